@@ -1,0 +1,42 @@
+//! The layout of objects on the heap.
+//!
+//! The header is one word, the vtable. Objects never move, so an object's address serves as its hash code
+//! and as the key of its monitor.
+
+use super::{VTable, WORD, displacement};
+
+/// The start of every object.
+#[repr(C)]
+pub struct Header {
+    pub vtable: &'static VTable,
+}
+
+/// The start of an array or a string: of any object whose vtable has an element size.
+#[repr(C)]
+pub struct SequenceHeader {
+    pub vtable: &'static VTable,
+    /// The number of elements, in all dimensions together. At most `i32::MAX`.
+    pub length: u32,
+}
+
+/// One dimension of an array that is not a vector. These lie between the header and the elements.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bounds {
+    pub length: i32,
+    pub lower: i32,
+}
+
+/// Every object's address and size are multiples of this.
+pub const ALIGNMENT: usize = 8;
+/// Objects above this size are never allocated inline.
+pub const INLINE_ALLOCATION_LIMIT: usize = 8192;
+
+pub const VTABLE: i32 = displacement!(Header, vtable);
+pub const LENGTH: i32 = displacement!(SequenceHeader, length);
+/// Where the first field of an object, or the value in a box, starts.
+pub const FIELDS: i32 = WORD as i32;
+/// Where a vector's elements, or another array's bounds, start.
+pub const ELEMENTS: i32 = size_of::<SequenceHeader>() as i32;
+/// Where a string's characters start. A NUL follows the last one.
+pub const CHARS: i32 = LENGTH + size_of::<u32>() as i32;

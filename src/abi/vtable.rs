@@ -1,0 +1,82 @@
+//! The vtable: all that compiled code and the collector know about a type.
+//!
+//! ```text
+//!  -2 words  slot table of the ancestor at depth 2   (only in classes with shared generic ancestors)
+//!  -1 word   slot table of the ancestor at depth 1
+//!   0        VTable
+//!   METHODS  an entry pointer for each virtual method
+//! ```
+//!
+//! # Casts
+//!
+//! Whether a `vtable` is a subtype of `target` is told by one word, at `vtable + target.cast_offset`:
+//!
+//! | the word | answer |
+//! | --- | --- |
+//! | `target` | yes |
+//! | another, and the offset is below [`CAST_CACHE`] | no |
+//! | `target + 1` | no |
+//! | another | ask [`Helpers::is_subtype`](super::Helpers::is_subtype), which caches its answer there |
+
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+
+use super::{WORD, displacement, object};
+
+/// Classes down to this depth are tested against the display.
+pub const DISPLAY_DEPTH: usize = 6;
+/// The number of cached answers for other targets: interfaces, arrays, variant and deep classes.
+pub const CAST_CACHE_SIZE: usize = 4;
+
+/// The fixed part of a vtable.
+#[repr(C)]
+#[derive(Debug, Default)]
+pub struct VTable {
+    /// The size of an instance, header included, or of an array or string without its elements.
+    pub base_size: u32,
+    /// The size of an array's or string's element; zero for any other type.
+    pub element_size: u32,
+    /// Where a subtype's vtable records that it is one.
+    pub cast_offset: u16,
+    /// Whether the static constructor has finished, or there is none.
+    pub initialized: AtomicBool,
+    /// Whether instances must be finalised. They are never allocated inline.
+    pub has_finalizer: bool,
+    /// The offsets of the references, ascending: from the start of the object, or in an array from the
+    /// start of each element. An array's first element is at `base_size`.
+    pub references: &'static [u32],
+    /// The address of the vtable of an array's elements.
+    pub element: usize,
+    /// The address of the current [dispatch table](super::dispatch).
+    pub dispatch: AtomicUsize,
+    /// The address of the loader's type.
+    pub owner: usize,
+    /// The address of the vtable of the ancestor at each depth, starting at 1; the class itself included.
+    pub display: [usize; DISPLAY_DEPTH],
+    pub cast_cache: [AtomicUsize; CAST_CACHE_SIZE],
+}
+
+impl VTable {
+    /// The bytes that an instance with `length` elements takes, or `None` if that overflows.
+    pub fn instance_size(&self, length: usize) -> Option<usize> {
+        let elements = length.checked_mul(self.element_size as usize)?;
+        elements.checked_add(self.base_size as usize)?.checked_next_multiple_of(object::ALIGNMENT)
+    }
+}
+
+pub const CAST_OFFSET: i32 = displacement!(VTable, cast_offset);
+pub const INITIALIZED: i32 = displacement!(VTable, initialized);
+pub const ELEMENT: i32 = displacement!(VTable, element);
+pub const DISPATCH: i32 = displacement!(VTable, dispatch);
+pub const DISPLAY: i32 = displacement!(VTable, display);
+pub const CAST_CACHE: i32 = displacement!(VTable, cast_cache);
+pub const METHODS: i32 = size_of::<VTable>() as i32;
+
+/// Where the entry pointer of virtual method `slot` is.
+pub const fn method_offset(slot: u32) -> i32 {
+    METHODS + (slot as usize * WORD) as i32
+}
+
+/// Where the slot table pointer of the generic ancestor at `depth` is. `Object` has depth 0.
+pub const fn context_offset(depth: u32) -> i32 {
+    -((depth as usize * WORD) as i32)
+}

@@ -1,0 +1,174 @@
+//! Builds a function one instruction at a time.
+//!
+//! A producer needs no phis: it keeps its variables in frame slots, and the optimiser promotes them.
+
+use super::{
+    Address, Alias, BinaryOp, Block, BlockId, Call, Callee, Cond, Conversion, FrameSlot, Function, Inst, Mem,
+    Op, Signature, Site, SlotId, Terminator, Ty, Value, Values,
+};
+use crate::abi::Trap;
+
+/// A function under construction.
+pub struct Builder {
+    pub function: Function,
+    /// The block that receives new instructions.
+    pub block: BlockId,
+    /// The site that they get.
+    pub site: Site,
+}
+
+impl Builder {
+    /// Starts a function, in its entry block.
+    pub fn new(signature: Signature) -> Self {
+        let params = signature.params.clone();
+        let function = Function { signature, blocks: vec![Block::default()], ..Function::default() };
+        let mut builder = Self { function, block: BlockId::ENTRY, site: Site::PROLOGUE };
+        builder.value(Op::Hidden, Ty::WORD);
+        for (index, ty) in params.into_iter().enumerate() {
+            builder.value(Op::Param(index as u32), ty);
+        }
+        builder
+    }
+
+    pub fn hidden(&self) -> Value {
+        Value(0)
+    }
+
+    pub fn param(&self, index: usize) -> Value {
+        Value::new(index + 1)
+    }
+
+    /// The type of an instruction that has a result.
+    pub fn ty(&self, value: Value) -> Ty {
+        self.function[value].ty.unwrap_or(Ty::WORD)
+    }
+
+    pub fn as_const(&self, value: Value) -> Option<i64> {
+        self.function.as_const(value)
+    }
+
+    pub fn new_block(&mut self) -> BlockId {
+        self.function.blocks.push(Block::default());
+        BlockId::new(self.function.blocks.len() - 1)
+    }
+
+    pub fn new_cold_block(&mut self) -> BlockId {
+        let block = self.new_block();
+        self.function[block].cold = true;
+        block
+    }
+
+    pub fn new_slot(&mut self, size: u32) -> SlotId {
+        self.function.slots.push(FrameSlot { size, pinned: false });
+        SlotId::new(self.function.slots.len() - 1)
+    }
+
+    fn append(&mut self, op: Op, ty: Option<Ty>) -> Value {
+        let value = Value::new(self.function.insts.len());
+        self.function.insts.push(Inst { op, ty, site: self.site });
+        self.function[self.block].insts.push(value);
+        value
+    }
+
+    /// Adds an operation that has a result, or returns an existing value that equals it.
+    pub fn value(&mut self, op: Op, ty: Ty) -> Value {
+        self.append(op, Some(ty))
+    }
+
+    /// Adds an operation that has no result, unless it is known to do nothing.
+    pub fn effect(&mut self, op: Op) {
+        self.append(op, None);
+    }
+
+    /// Ends the current block. The caller moves to another before it adds more.
+    pub fn terminate(&mut self, terminator: Terminator) {
+        self.function[self.block].terminator = terminator;
+    }
+
+    pub fn jump(&mut self, target: BlockId) {
+        self.terminate(Terminator::Jump(target));
+    }
+
+    pub fn branch(&mut self, cond: Cond, left: Value, right: Value, then: BlockId, otherwise: BlockId) {
+        self.terminate(Terminator::Branch { cond, left, right, then, otherwise });
+    }
+
+    /// The outcome of a comparison, if the operands alone decide it.
+    pub fn decide(&self, cond: Cond, left: Value, right: Value) -> Option<bool> {
+        let (left, right) = (self.as_const(left)?, self.as_const(right)?);
+        match cond {
+            Cond::Eq => Some(left == right),
+            Cond::Ne => Some(left != right),
+            _ => None,
+        }
+    }
+
+    /// An integer of type `ty`, truncated to it.
+    pub fn int(&mut self, ty: Ty, value: i64) -> Value {
+        self.value(Op::Const(if ty == Ty::I32 { i64::from(value as i32) } else { value }), ty)
+    }
+
+    pub fn i32(&mut self, value: i32) -> Value {
+        self.int(Ty::I32, value.into())
+    }
+
+    pub fn word(&mut self, value: usize) -> Value {
+        self.int(Ty::WORD, value as i64)
+    }
+
+    pub fn float(&mut self, ty: Ty, value: f64) -> Value {
+        let bits = if ty == Ty::F32 { (value as f32).to_bits().into() } else { value.to_bits() };
+        self.value(Op::Const(bits as i64), ty)
+    }
+
+    pub fn binary(&mut self, op: BinaryOp, left: Value, right: Value) -> Value {
+        self.value(Op::Binary(op, left, right), self.ty(left))
+    }
+
+    pub fn convert(&mut self, conversion: Conversion, value: Value, to: Ty) -> Value {
+        self.value(Op::Convert(conversion, value), to)
+    }
+
+    /// Brings an integer to type `to`, which may be the type it has.
+    pub fn resize(&mut self, value: Value, to: Ty, signed: bool) -> Value {
+        match (self.ty(value), to) {
+            (Ty::I32, Ty::I64) if signed => self.convert(Conversion::SignExtend, value, to),
+            (Ty::I32, Ty::I64) => self.convert(Conversion::ZeroExtend, value, to),
+            (Ty::I64, Ty::I32) => self.convert(Conversion::Truncate, value, to),
+            _ => value,
+        }
+    }
+
+    pub fn compare(&mut self, cond: Cond, left: Value, right: Value) -> Value {
+        self.value(Op::Compare(cond, left, right), Ty::I32)
+    }
+
+    /// Raises `trap` if the condition holds.
+    pub fn check(&mut self, cond: Cond, left: Value, right: Value, trap: Trap) {
+        self.effect(Op::Check(cond, left, right, trap));
+    }
+
+    pub fn check_not_null(&mut self, pointer: Value) {
+        let null = self.word(0);
+        self.check(Cond::Eq, pointer, null, Trap::NullReference);
+    }
+
+    pub fn load(&mut self, mem: Mem, address: Address, alias: Alias) -> Value {
+        self.value(Op::Load(mem, address, alias), mem.ty())
+    }
+
+    pub fn store(&mut self, mem: Mem, address: Address, value: Value, alias: Alias) {
+        self.effect(Op::Store(mem, address, value, alias));
+    }
+
+    pub fn address_of(&mut self, address: Address) -> Value {
+        self.value(Op::AddressOf(address), Ty::WORD)
+    }
+
+    /// Adds a call, and returns its results.
+    pub fn call(&mut self, callee: Callee, args: &[Value], results: &[Ty]) -> Values {
+        let call = Call { callee, args: args.into(), results: results.into() };
+        let call = self.append(Op::Call(Box::new(call)), None);
+        results.iter().zip(0..).map(|(&ty, index)| self.value(Op::Result(call, index), ty)).collect()
+    }
+}

@@ -1,0 +1,125 @@
+//! A function: its instructions, blocks, frame slots and exception handlers.
+//!
+//! # Handlers
+//!
+//! A handler's first block is a further root of the control-flow graph: no edge leads to it, and no value is
+//! live into it. What a handler, or the code after it, needs from before the exception is in frame slots.
+//! Any instruction that can throw may transfer control to any handler.
+
+use std::ops::{Index, IndexMut};
+
+use smallvec::SmallVec;
+
+use super::{BlockId, Op, Site, Terminator, Ty, Value};
+
+/// The types that a function takes and returns, besides the hidden argument.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Signature {
+    pub params: SmallVec<[Ty; 16]>,
+    /// At most [`Signature::MAX_RESULTS`]: a small struct is returned as its fields.
+    pub results: SmallVec<[Ty; 4]>,
+}
+
+impl Signature {
+    pub const MAX_RESULTS: usize = 4;
+}
+
+/// An instruction.
+#[derive(Clone, Debug)]
+pub struct Inst {
+    pub op: Op,
+    /// The type of the result, if there is one.
+    pub ty: Option<Ty>,
+    pub site: Site,
+}
+
+/// A basic block.
+#[derive(Clone, Debug, Default)]
+pub struct Block {
+    /// Phis come first.
+    pub insts: Vec<Value>,
+    pub terminator: Terminator,
+    /// Whether the block is expected to run rarely.
+    pub cold: bool,
+}
+
+/// A piece of the frame, aligned for any scalar. It starts with undefined contents.
+#[derive(Clone, Copy, Debug)]
+pub struct FrameSlot {
+    pub size: u32,
+    /// Every store to the slot really happens, so that the collector sees it until it is overwritten.
+    pub pinned: bool,
+}
+
+/// How a handler is entered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HandlerKind {
+    /// By a jump, once the stack has been cut back to this frame.
+    Landing,
+    /// By a call, on top of the throwing frames, with this frame's frame pointer. The blocks that it reaches
+    /// belong to it alone, and end in [`Terminator::EndFilter`].
+    Filter,
+}
+
+/// A root of the control-flow graph other than the entry.
+#[derive(Clone, Copy, Debug)]
+pub struct Handler {
+    pub block: BlockId,
+    pub kind: HandlerKind,
+}
+
+/// An incoming argument that the frame keeps, so that a stack walk can find the exact instantiation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum KeptContext {
+    Hidden,
+    FirstParam,
+}
+
+/// A function.
+#[derive(Clone, Debug, Default)]
+pub struct Function {
+    pub signature: Signature,
+    /// Every instruction ever made. Only those that a reachable block lists are part of the function.
+    pub insts: Vec<Inst>,
+    pub blocks: Vec<Block>,
+    pub slots: Vec<FrameSlot>,
+    /// Passes keep these in order, and never remove one.
+    pub handlers: Vec<Handler>,
+    pub kept_context: Option<KeptContext>,
+}
+
+impl Index<Value> for Function {
+    type Output = Inst;
+    fn index(&self, value: Value) -> &Inst {
+        &self.insts[value.index()]
+    }
+}
+
+impl IndexMut<Value> for Function {
+    fn index_mut(&mut self, value: Value) -> &mut Inst {
+        &mut self.insts[value.index()]
+    }
+}
+
+impl Index<BlockId> for Function {
+    type Output = Block;
+    fn index(&self, block: BlockId) -> &Block {
+        &self.blocks[block.index()]
+    }
+}
+
+impl IndexMut<BlockId> for Function {
+    fn index_mut(&mut self, block: BlockId) -> &mut Block {
+        &mut self.blocks[block.index()]
+    }
+}
+
+impl Function {
+    /// The value of an integer constant, sign-extended.
+    pub fn as_const(&self, value: Value) -> Option<i64> {
+        match self[value] {
+            Inst { op: Op::Const(bits), ty: Some(Ty::I32 | Ty::I64), .. } => Some(bits),
+            _ => None,
+        }
+    }
+}

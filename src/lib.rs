@@ -1,0 +1,11 @@
+//! An embeddable .NET (ECMA-335) runtime built around shared generic code.
+
+// In layer order: a module imports only those above it.
+mod abi;
+
+mod ir;
+
+#[path = "../arch/mod.rs"]
+mod arch;
+
+mod gc;

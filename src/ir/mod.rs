@@ -1,13 +1,17 @@
 //! The intermediate representation: typed, in SSA form, and ignorant of both metadata and targets.
 
 mod builder;
+mod cfg;
 mod entities;
 mod function;
 mod op;
 mod operands;
+mod print;
+mod properties;
 mod types;
 
 pub use builder::Builder;
+pub use cfg::{Cfg, Dominators, Loop, Loops};
 pub use entities::{BlockId, LookupKey, Site, SlotId, Value};
 pub use function::{Block, FrameSlot, Function, Handler, HandlerKind, Inst, KeptContext, Signature};
 pub use op::{

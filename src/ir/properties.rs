@@ -1,0 +1,57 @@
+//! What each operation and condition means to a pass that wants to move, merge or delete it.
+
+use super::{Cond, Op};
+
+impl Op {
+    /// Whether control may leave for a handler here. A pure lookup and a subtype test never throw.
+    pub fn can_throw(&self) -> bool {
+        match self {
+            Op::Lookup(lookup) => !lookup.pure,
+            Op::Checked(..)
+            | Op::Check(..)
+            | Op::StackAlloc(_)
+            | Op::Call(_)
+            | Op::InitClass(_)
+            | Op::New { .. }
+            | Op::NewArray { .. }
+            | Op::Dispatch { .. }
+            | Op::Poll => true,
+            _ => false,
+        }
+    }
+}
+
+impl Cond {
+    /// The condition that holds exactly when this one does not. On floats, that takes NaN into account.
+    pub fn negated(self, float: bool) -> Cond {
+        use Cond::*;
+        match (self, float) {
+            (Eq, _) => Ne,
+            (Ne, _) => Eq,
+            (Lt, false) | (LtU, true) => Ge,
+            (Le, false) | (LeU, true) => Gt,
+            (Gt, false) | (GtU, true) => Le,
+            (Ge, false) | (GeU, true) => Lt,
+            (LtU, false) | (Lt, true) => GeU,
+            (LeU, false) | (Le, true) => GtU,
+            (GtU, false) | (Gt, true) => LeU,
+            (GeU, false) | (Ge, true) => LtU,
+        }
+    }
+
+    /// The same condition for operands that have changed places.
+    pub fn swapped(self) -> Cond {
+        use Cond::*;
+        match self {
+            Eq | Ne => self,
+            Lt => Gt,
+            Le => Ge,
+            Gt => Lt,
+            Ge => Le,
+            LtU => GtU,
+            LeU => GeU,
+            GtU => LtU,
+            GeU => LeU,
+        }
+    }
+}

@@ -1,1 +1,5 @@
 //! The targets.
+
+mod spill;
+
+pub use spill::with_spilled_registers;

@@ -1,1 +1,37 @@
-//! The collector.
+//! The heap and its collector: non-moving, generational, precise in the heap and conservative on stacks.
+//!
+//! An object is *old* once a collection has set its mark bit, and *young* until then. A minor collection
+//! keeps the bits, so it traces only young objects; a full one clears them first. For that to be right,
+//! every store of a reference to an object or a registered root must dirty a card before the next safepoint.
+//!
+//! An [`Object`] passed to this module must be a live object of the same heap, held by a running thread.
+
+mod bitmap;
+mod cards;
+mod chunk;
+mod collection;
+mod conservative;
+mod handles;
+mod heap;
+mod holes;
+mod mapping;
+mod marker;
+mod mutator;
+mod object;
+mod policy;
+mod roots;
+mod space;
+mod watched;
+mod world;
+
+pub use handles::{Handle, HandleKind};
+pub use heap::{Heap, HeapConfig, Statistics};
+pub use mutator::{Interrupter, Mutator};
+pub use object::Object;
+pub use roots::RootsId;
+
+/// A range of addresses.
+type Span = std::ops::Range<usize>;
+
+const KIB: usize = 1 << 10;
+const MIB: usize = 1 << 20;

@@ -1,0 +1,284 @@
+//! One runtime's heap: what all its threads share.
+//!
+//! A collection takes the locks here only once the world has stopped, and nothing reaches a safepoint while
+//! it holds one. So no method of [`Heap`] but `attach` waits for a collection on a running thread.
+
+use std::io;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+
+use parking_lot::Mutex;
+
+use super::cards::Cards;
+use super::collection::Collection;
+use super::handles::{Handle, HandleKind, Handles};
+use super::object::{Allocated, Object};
+use super::policy::Policy;
+use super::roots::{Roots, RootsId};
+use super::space::Space;
+use super::watched::Watched;
+use super::world::{Member, World};
+use super::{Mutator, Span};
+use crate::abi::ThreadState;
+
+/// How a heap is to behave.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct HeapConfig {
+    /// The most memory that objects may occupy.
+    pub max_bytes: Option<usize>,
+    /// Collect at every allocation, allocate nothing inline, and poison freed memory.
+    pub stress: bool,
+}
+
+/// What a heap has done so far.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Statistics {
+    /// The number of collections of young objects only.
+    pub minor_collections: u64,
+    /// The number of collections of the whole heap.
+    pub full_collections: u64,
+    /// The memory that objects occupy, dead ones that have not been collected included.
+    pub bytes_in_use: usize,
+    /// The size of all the objects ever allocated.
+    pub bytes_allocated: u64,
+}
+
+/// Why a thread wants a collection.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Cause {
+    /// It needs memory, having seen this many collections. Any later one will do.
+    Allocation(u64),
+    Minor,
+    Full,
+}
+
+/// A thread's request for memory for an object.
+#[derive(Clone, Copy)]
+pub(super) struct Request {
+    pub size: usize,
+    /// Whether the thread will put more objects in the run.
+    pub is_run: bool,
+    /// Whether a collection has just been tried, so that one being due is no reason to refuse.
+    pub insists: bool,
+}
+
+struct Memory {
+    space: Space,
+    policy: Policy,
+    full_collections: u64,
+    /// Counts the threads' current runs in whole.
+    bytes_allocated: u64,
+}
+
+/// A garbage-collected heap. Dropping it returns all its memory, and runs no finaliser.
+pub struct Heap {
+    pub(super) world: World,
+    pub(super) config: HeapConfig,
+    pub(super) mark_stack_limit: usize,
+    cards: Cards,
+    memory: Mutex<Memory>,
+    roots: Mutex<Roots>,
+    handles: Handles,
+    watched: Mutex<Watched>,
+    /// Whether `watched.ready` has any member.
+    has_finalizable: AtomicBool,
+    collections: AtomicU64,
+}
+
+impl Heap {
+    /// An empty heap. It maps memory for objects only as they are allocated.
+    pub fn new(config: HeapConfig) -> io::Result<Heap> {
+        let (space, policy) = (Space::new(config.stress), Policy::new(&config));
+        Ok(Heap {
+            world: World::default(),
+            config,
+            mark_stack_limit: usize::MAX,
+            cards: Cards::new()?,
+            memory: Mutex::new(Memory { space, policy, full_collections: 0, bytes_allocated: 0 }),
+            roots: Mutex::default(),
+            handles: Handles::default(),
+            watched: Mutex::default(),
+            has_finalizable: AtomicBool::new(false),
+            collections: AtomicU64::new(0),
+        })
+    }
+
+    /// Attaches the calling thread, in the running state. Its stack is scanned below `stack_top`, which must
+    /// be an address in that stack or its end.
+    pub fn attach(
+        self: &Arc<Self>,
+        state: Arc<ThreadState>,
+        stack_top: usize,
+        stack_limit: usize,
+    ) -> Mutator {
+        state.cards.store(self.cards.address(), Relaxed);
+        state.stack_limit.store(stack_limit, Relaxed);
+        Mutator::new(self.clone(), self.world.join(state, stack_top), stack_limit)
+    }
+
+    /// Records a store of a reference to `address`, which may be anywhere.
+    #[inline]
+    pub fn write_barrier(&self, address: usize) {
+        self.cards.dirty(address);
+    }
+
+    /// Records stores of references to the `len` bytes at `address`.
+    #[inline]
+    pub fn write_barrier_range(&self, address: usize, len: usize) {
+        self.cards.dirty_span(address..address.saturating_add(len));
+    }
+
+    /// Makes roots of the words at `offsets` from `base`. Until they are removed, they must hold references
+    /// or null, and every store to them needs the write barrier.
+    pub fn add_roots(&self, base: usize, offsets: &'static [u32]) -> RootsId {
+        self.roots.lock().add(base, offsets, &self.cards)
+    }
+
+    /// Undoes [`Heap::add_roots`]. The memory may be freed once this returns.
+    pub fn remove_roots(&self, id: RootsId) {
+        self.roots.lock().remove(id);
+    }
+
+    pub fn new_handle(&self, kind: HandleKind, target: Option<Object>) -> Handle {
+        self.handles.lock().create(kind, target.map(Allocated::of))
+    }
+
+    #[inline]
+    pub fn handle_target(&self, handle: Handle) -> Option<Object> {
+        self.handles.target(handle).map(Allocated::object)
+    }
+
+    pub fn set_handle_target(&self, handle: Handle, target: Option<Object>) {
+        self.handles.lock().set(handle, target.map(Allocated::of));
+    }
+
+    /// Frees a handle. Any thread may, attached or not.
+    pub fn free_handle(&self, handle: Handle) {
+        self.handles.lock().free(handle);
+    }
+
+    /// Makes each (key, value) element of `array` keep its value only while something else keeps its key.
+    /// A dead key becomes the tombstone, and its value null. This does not keep the array alive.
+    pub fn register_ephemerons(&self, array: Object) {
+        self.watched.lock().ephemeron_arrays.insert(Allocated::of(array));
+    }
+
+    /// Sets, and keeps alive, what replaces dead ephemeron keys.
+    pub fn set_tombstone(&self, tombstone: Object) {
+        self.watched.lock().tombstone = Some(Allocated::of(tombstone));
+    }
+
+    /// Has `object` queued for finalisation, once, when it becomes unreachable.
+    pub fn register_finalizer(&self, object: Object) {
+        let object = Allocated::of(object);
+        if object.vtable().has_finalizer {
+            self.watched.lock().finalizable.insert(object);
+        }
+    }
+
+    /// Cancels the finalisation of `object`, even if it is already queued.
+    pub fn suppress_finalizer(&self, object: Object) {
+        let object = Allocated::of(object);
+        if object.vtable().has_finalizer {
+            self.update_watched(|watched| {
+                watched.finalizable.remove(object);
+                watched.ready.remove(&object);
+            });
+        }
+    }
+
+    /// Takes an object off the finalisation queue, which has kept it alive.
+    pub fn next_finalizable(&self) -> Option<Object> {
+        self.update_watched(|watched| watched.ready.pop_first()).map(Allocated::object)
+    }
+
+    /// Whether the finalisation queue has an object. This is one load.
+    #[inline]
+    pub fn has_finalizable(&self) -> bool {
+        self.has_finalizable.load(Relaxed)
+    }
+
+    fn update_watched<R>(&self, update: impl FnOnce(&mut Watched) -> R) -> R {
+        let mut watched = self.watched.lock();
+        let result = update(&mut watched);
+        self.has_finalizable.store(!watched.ready.is_empty(), Relaxed);
+        result
+    }
+
+    pub fn statistics(&self) -> Statistics {
+        let memory = self.memory.lock();
+        let unused = self.world.unused_runs();
+        Statistics {
+            minor_collections: self.collections() - memory.full_collections,
+            full_collections: memory.full_collections,
+            bytes_in_use: memory.space.occupied().saturating_sub(unused),
+            bytes_allocated: memory.bytes_allocated.saturating_sub(unused as u64),
+        }
+    }
+
+    /// Whether `object` has survived a collection.
+    pub fn is_old(&self, object: Object) -> bool {
+        Allocated::of(object).is_marked()
+    }
+
+    pub(super) fn collections(&self) -> u64 {
+        self.collections.load(Relaxed)
+    }
+
+    /// Zeroed memory for `member`'s next object. If the request is for a run, what the object leaves becomes
+    /// the thread's run. `None` calls for a collection.
+    pub(super) fn grant(&self, member: &Member, request: Request) -> Option<Span> {
+        let Request { size, is_run, insists } = request;
+        let mut memory = self.memory.lock();
+        let Memory { space, policy, bytes_allocated, .. } = &mut *memory;
+        let occupied = space.occupied();
+        if size > policy.room(occupied) || (!insists && policy.is_due(occupied, size)) {
+            return None;
+        }
+        let grant = space.grant(size, if is_run { policy.run_length(occupied) } else { size })?;
+        let run = grant.run();
+        *bytes_allocated += size as u64;
+        if is_run {
+            *bytes_allocated += (run.len() - size) as u64;
+            *bytes_allocated -= member.retire_run() as u64;
+            member.state.cursor.store(run.start + size, Relaxed);
+            member.state.run_end.store(run.end, Relaxed);
+        }
+        drop(memory);
+        grant.zero();
+        Some(run)
+    }
+
+    /// Removes `member`, which is the calling thread and is running.
+    pub(super) fn detach(&self, member: &Arc<Member>) {
+        self.memory.lock().bytes_allocated -= member.retire_run() as u64;
+        self.world.quit(member);
+    }
+
+    /// Stops the world and collects. The calling thread must not be running.
+    pub(super) fn collect(&self, cause: Cause) {
+        let needed = || !matches!(cause, Cause::Allocation(seen) if seen != self.collections());
+        let Some(world) = self.world.stop(needed) else { return };
+        let Memory { space, policy, full_collections, bytes_allocated } = &mut *self.memory.lock();
+        *bytes_allocated -= world.retire_runs() as u64;
+        let full = match cause {
+            Cause::Allocation(seen) => policy.wants_full(seen),
+            Cause::Minor => false,
+            Cause::Full => true,
+        };
+
+        let before = space.occupied();
+        self.update_watched(|watched| {
+            let (roots, handles) = (&self.roots.lock(), self.handles.lock());
+            let (world, cards, mark_stack_limit) = (&world, &self.cards, self.mark_stack_limit);
+            Collection { full, mark_stack_limit, world, cards, space, roots, handles, watched }.run();
+        });
+        policy.record(full, before, space.occupied());
+        if full {
+            space.trim(policy.reserve());
+            *full_collections += 1;
+        }
+        self.collections.fetch_add(1, Relaxed);
+    }
+}

@@ -1,0 +1,175 @@
+//! One thread's side of the heap: allocation, safepoints, and going in and out of native code.
+//!
+//! A thread stops only inside [`Mutator::blocking`], with its registers on its stack. So Rust code may hold
+//! objects in its locals across any call here.
+
+use std::cell::Cell;
+use std::marker::PhantomData;
+use std::ptr::NonNull;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+
+use super::heap::{Cause, Heap, Request};
+use super::object::Object;
+use super::world::{Member, POLL_REQUESTED};
+use crate::abi::object::{ALIGNMENT, Header, INLINE_ALLOCATION_LIMIT, SequenceHeader};
+use crate::abi::{ThreadState, VTable};
+use crate::arch::with_spilled_registers;
+
+/// A thread that is attached to a heap. Dropping it detaches the thread.
+pub struct Mutator {
+    heap: Arc<Heap>,
+    member: Arc<Member>,
+    /// What the thread's `stack_limit` is while no poll is requested.
+    stack_limit: Cell<usize>,
+    stays_on_its_thread: PhantomData<*const ()>,
+}
+
+/// Gets a thread's attention from any other.
+#[derive(Clone)]
+pub struct Interrupter(Arc<ThreadState>);
+
+impl Interrupter {
+    /// Makes the thread's next poll site call the runtime. Record the reason before this, and look for it
+    /// after [`Mutator::poll`].
+    pub fn request(&self) {
+        self.0.stack_limit.store(POLL_REQUESTED, SeqCst);
+    }
+}
+
+/// Runs a closure at the end of a scope, also in a panic.
+struct OnExit<F: FnMut()>(F);
+
+impl<F: FnMut()> Drop for OnExit<F> {
+    #[inline]
+    fn drop(&mut self) {
+        (self.0)();
+    }
+}
+
+impl Mutator {
+    pub(super) fn new(heap: Arc<Heap>, member: Arc<Member>, stack_limit: usize) -> Mutator {
+        Mutator { heap, member, stack_limit: Cell::new(stack_limit), stays_on_its_thread: PhantomData }
+    }
+
+    /// A zeroed object with its header written, or `None` if a full collection leaves no room for it.
+    /// `length` is ignored unless the type is an array or a string. The thread must be running.
+    #[inline]
+    pub fn allocate(&self, vtable: &'static VTable, length: u32) -> Option<Object> {
+        debug_assert!(self.member.is_running());
+        let is_sequence = vtable.element_size != 0;
+        if is_sequence && i32::try_from(length).is_err() {
+            return None;
+        }
+        let size = vtable.instance_size(length as usize)?;
+        // A pointer to an object also keeps an array that ends there. Weak references have finalisers, and
+        // tend to be allocated right after their targets.
+        let gap = if vtable.has_finalizer && size < INLINE_ALLOCATION_LIMIT { ALIGNMENT } else { 0 };
+        let address = self.bump(gap + size).or_else(|| self.allocate_slowly(gap + size))? + gap;
+        let object = NonNull::new(address as *mut Header)?;
+        // SAFETY: the memory is this thread's, and an instance is at least as large as its header.
+        unsafe {
+            object.write(Header { vtable });
+            if is_sequence {
+                (*object.cast::<SequenceHeader>().as_ptr()).length = length;
+            }
+        }
+        if vtable.has_finalizer {
+            self.heap.register_finalizer(object);
+        }
+        Some(object)
+    }
+
+    /// Takes `size` bytes from the thread's run, as compiled code does.
+    #[inline]
+    fn bump(&self, size: usize) -> Option<usize> {
+        let cursor = &self.member.state.cursor;
+        let address = cursor.load(Relaxed);
+        (size <= self.member.unused_run()).then(|| {
+            cursor.store(address + size, Relaxed);
+            address
+        })
+    }
+
+    #[inline(never)]
+    fn allocate_slowly(&self, size: usize) -> Option<usize> {
+        let is_run = size <= INLINE_ALLOCATION_LIMIT && !self.heap.config.stress;
+        let attempt = |insists| self.heap.grant(&self.member, Request { size, is_run, insists });
+        let after = |cause| {
+            self.blocking(|| self.heap.collect(cause));
+            attempt(true)
+        };
+        let run = attempt(false).or_else(|| after(Cause::Allocation(self.heap.collections())));
+        Some(run.or_else(|| after(Cause::Full))?.start)
+    }
+
+    /// Collects the young objects, or all.
+    pub fn collect(&self, full: bool) {
+        self.blocking(|| self.heap.collect(if full { Cause::Full } else { Cause::Minor }));
+    }
+
+    /// Withdraws any request for a poll, and waits for a pending collection to end.
+    pub fn poll(&self) {
+        // In this order: a request that the swap overwrites has published its reason already.
+        self.member.state.stack_limit.swap(self.stack_limit.get(), SeqCst);
+        if self.heap.world.is_stopping() {
+            self.blocking(|| ());
+        }
+    }
+
+    /// Runs `f` while collections go ahead without this thread. `f` must touch no managed reference that its
+    /// caller does not also hold, and store none. Inside another `blocking`, this just calls `f`.
+    #[inline]
+    pub fn blocking<R>(&self, f: impl FnOnce() -> R) -> R {
+        if !self.member.is_running() {
+            return f();
+        }
+        with_spilled_registers(|stack_pointer| {
+            // SAFETY: the frames above `stack_pointer` stay until the guard has entered again.
+            unsafe { self.heap.world.leave(&self.member, stack_pointer) };
+            let _enter = OnExit(|| self.heap.world.enter(&self.member));
+            f()
+        })
+    }
+
+    /// Inside [`Mutator::blocking`] or after [`Mutator::idle`], runs `f` with the use of the heap. Nothing
+    /// keeps an object that `f` returns. On a running thread, this just calls `f`.
+    #[inline]
+    pub fn resumed<R>(&self, f: impl FnOnce() -> R) -> R {
+        if self.member.is_running() {
+            return f();
+        }
+        let stack_pointer = self.member.stack_pointer();
+        self.heap.world.enter(&self.member);
+        // SAFETY: this goes back to the state that the thread was in, whose frames are still there.
+        let _leave = OnExit(|| unsafe { self.heap.world.leave(&self.member, stack_pointer) });
+        f()
+    }
+
+    /// Stops running, for a host thread that stays attached between its calls. From here on the thread's
+    /// stack keeps no object, except during [`Mutator::resumed`].
+    pub fn idle(&self) {
+        if self.member.is_running() {
+            // SAFETY: the range of stack is empty.
+            unsafe { self.heap.world.leave(&self.member, self.member.stack_top) };
+        }
+    }
+
+    /// Sets the real stack limit. A pending request for a poll stays pending.
+    pub fn set_stack_limit(&self, limit: usize) {
+        let previous = self.stack_limit.replace(limit);
+        // This fails only if a poll is requested, and that will install the new limit.
+        let _ = self.member.state.stack_limit.compare_exchange(previous, limit, SeqCst, SeqCst);
+    }
+
+    pub fn interrupter(&self) -> Interrupter {
+        Interrupter(self.member.state.clone())
+    }
+}
+
+impl Drop for Mutator {
+    fn drop(&mut self) {
+        self.heap.world.enter(&self.member);
+        self.heap.detach(&self.member);
+    }
+}

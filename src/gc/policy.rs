@@ -1,0 +1,73 @@
+//! When to collect, and whether fully. All sizes are of occupied memory, in bytes.
+
+use super::{HeapConfig, KIB, MIB};
+
+/// How much a thread is given at once. It is zeroed just before use, and should stay in the L1 cache.
+const RUN: usize = 16 * KIB;
+/// How much may be allocated between collections while little survives them.
+const SMALLEST_NURSERY: usize = 3 * MIB;
+/// The nursery may grow to an eighth of the old generation, held within these bounds.
+const LARGEST_NURSERY: (usize, usize) = (2 * SMALLEST_NURSERY, 64 * MIB);
+/// The old generation grows by half, and at least by this, between full collections.
+const SMALLEST_GROWTH: usize = 4 * MIB;
+/// Under stress, one collection in this many is full.
+const STRESS_FULL_PERIOD: u64 = 64;
+
+pub struct Policy {
+    stress: bool,
+    limit: usize,
+    nursery: usize,
+    /// What was occupied after the last collection.
+    old: usize,
+    /// The size of the old generation that calls for a full collection.
+    full_at: usize,
+}
+
+impl Policy {
+    pub fn new(config: &HeapConfig) -> Policy {
+        let limit = config.max_bytes.unwrap_or(usize::MAX).min(isize::MAX as usize);
+        Policy { stress: config.stress, limit, nursery: SMALLEST_NURSERY, old: 0, full_at: SMALLEST_GROWTH }
+    }
+
+    /// How many more bytes the heap's limit allows.
+    pub fn room(&self, occupied: usize) -> usize {
+        self.limit.saturating_sub(occupied)
+    }
+
+    /// The length of run to ask for.
+    pub fn run_length(&self, occupied: usize) -> usize {
+        if self.stress { 0 } else { RUN.min(self.room(occupied)) }
+    }
+
+    /// Whether a collection should come before allocating `size` more bytes.
+    pub fn is_due(&self, occupied: usize, size: usize) -> bool {
+        self.stress || (occupied - self.old).saturating_add(size) > self.nursery
+    }
+
+    /// Whether the collection that follows `collections` others should be full.
+    pub fn wants_full(&self, collections: u64) -> bool {
+        self.old >= self.full_at || (self.stress && (collections + 1).is_multiple_of(STRESS_FULL_PERIOD))
+    }
+
+    /// Adapts to a collection that took the occupied memory from `before` to `after`.
+    pub fn record(&mut self, full: bool, before: usize, after: usize) {
+        if full {
+            self.full_at = after.saturating_add((after / 2).max(SMALLEST_GROWTH));
+        } else {
+            let (young, survived) = (before - self.old, after - self.old);
+            if survived > young / 8 {
+                self.nursery *= 2;
+            } else if survived < young / 32 {
+                self.nursery -= self.nursery / 4;
+            }
+        }
+        self.nursery =
+            self.nursery.clamp(SMALLEST_NURSERY, (after / 8).clamp(LARGEST_NURSERY.0, LARGEST_NURSERY.1));
+        self.old = after;
+    }
+
+    /// The free memory that will be used before the next full collection.
+    pub fn reserve(&self) -> usize {
+        self.full_at.saturating_sub(self.old) + self.nursery
+    }
+}

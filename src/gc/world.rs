@@ -1,0 +1,185 @@
+//! Stopping the world, without signals.
+//!
+//! A thread writes its status and then reads `stopping`; the collector writes `stopping` and then reads each
+//! status. Both are sequentially consistent, so at least one sees the other, and a thread that leaves or
+//! enters managed code while nothing is pending takes no lock.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicUsize};
+
+use parking_lot::{Condvar, Mutex};
+
+use crate::abi::{ThreadState, WORD};
+
+/// The stack limit that sends a thread to the runtime at its next poll.
+pub const POLL_REQUESTED: usize = usize::MAX;
+
+/// The thread may be using the heap.
+const RUNNING: u8 = 0;
+/// The thread does not use the heap, and its stack can be scanned.
+const AWAY: u8 = 1;
+/// As `AWAY`, and the end of the collection makes it `RUNNING`. So each thread gets a turn between two.
+const WAITING: u8 = 2;
+
+/// An attached thread.
+pub struct Member {
+    pub state: Arc<ThreadState>,
+    pub stack_top: usize,
+    /// While the thread is not running, the low end of the part of its stack that may hold references.
+    stack_pointer: AtomicUsize,
+    status: AtomicU8,
+}
+
+impl Member {
+    /// Only the thread itself may ask.
+    #[inline]
+    pub fn is_running(&self) -> bool {
+        self.status.load(Relaxed) == RUNNING
+    }
+
+    #[inline]
+    pub fn stack_pointer(&self) -> usize {
+        self.stack_pointer.load(Relaxed)
+    }
+
+    /// The unused bytes in the thread's run. Another thread's answer is a little out of date.
+    pub fn unused_run(&self) -> usize {
+        self.state.run_end.load(Relaxed).saturating_sub(self.state.cursor.load(Relaxed))
+    }
+
+    /// Takes the thread's run away, and returns its unused bytes.
+    pub fn retire_run(&self) -> usize {
+        let unused = self.unused_run();
+        self.state.run_end.store(0, Relaxed);
+        self.state.cursor.store(0, Relaxed);
+        unused
+    }
+}
+
+#[derive(Default)]
+pub struct World {
+    /// Changes only under the lock.
+    stopping: AtomicBool,
+    members: Mutex<Vec<Arc<Member>>>,
+    /// Tells the collector that a thread no longer runs.
+    left: Condvar,
+    /// Tells everyone that a collection is over.
+    resumed: Condvar,
+}
+
+impl World {
+    /// Adds the calling thread, which runs when this returns.
+    pub fn join(&self, state: Arc<ThreadState>, stack_top: usize) -> Arc<Member> {
+        let member =
+            Arc::new(Member { state, stack_top, stack_pointer: stack_top.into(), status: AWAY.into() });
+        self.members.lock().push(member.clone());
+        self.enter(&member);
+        member
+    }
+
+    /// Removes the calling thread, which must be running.
+    pub fn quit(&self, member: &Arc<Member>) {
+        self.members.lock().retain(|other| !Arc::ptr_eq(other, member));
+        self.left.notify_one();
+    }
+
+    pub fn unused_runs(&self) -> usize {
+        self.members.lock().iter().map(|member| member.unused_run()).fold(0, usize::saturating_add)
+    }
+
+    #[inline]
+    pub fn is_stopping(&self) -> bool {
+        self.stopping.load(SeqCst)
+    }
+
+    /// Lets collections run without the calling thread.
+    ///
+    /// # Safety
+    /// The thread's stack must stay readable from `stack_pointer` to its top until it calls `enter`.
+    #[inline]
+    pub unsafe fn leave(&self, member: &Member, stack_pointer: usize) {
+        member.stack_pointer.store(stack_pointer, Relaxed);
+        member.status.store(AWAY, SeqCst);
+        if self.is_stopping() {
+            self.report_leaving();
+        }
+    }
+
+    #[cold]
+    fn report_leaving(&self) {
+        let _members = self.members.lock();
+        self.left.notify_one();
+    }
+
+    /// Makes the calling thread run again, after any collection that is under way.
+    #[inline]
+    pub fn enter(&self, member: &Member) {
+        member.status.store(RUNNING, SeqCst);
+        if self.is_stopping() {
+            self.wait_for_resumption(member);
+        }
+    }
+
+    #[cold]
+    fn wait_for_resumption(&self, member: &Member) {
+        let mut members = self.members.lock();
+        if self.is_stopping() {
+            member.status.store(WAITING, SeqCst);
+            self.left.notify_one();
+            self.resumed.wait_while(&mut members, |_| !member.is_running());
+        }
+    }
+
+    /// Stops every thread, unless the last collection has made that no longer `needed`. The caller must
+    /// have left, so that another thread that wants the same does not wait for it.
+    pub fn stop(&self, needed: impl FnOnce() -> bool) -> Option<Stopped<'_>> {
+        let mut members = self.members.lock();
+        self.resumed.wait_while(&mut members, |_| self.is_stopping());
+        if !needed() {
+            return None;
+        }
+        self.stopping.store(true, SeqCst);
+        let runs = |member: &Arc<Member>| member.status.load(SeqCst) == RUNNING;
+        for member in members.iter().filter(|member| runs(member)) {
+            member.state.stack_limit.store(POLL_REQUESTED, SeqCst);
+        }
+        self.left.wait_while(&mut members, |members| members.iter().any(runs));
+        Some(Stopped { world: self, members: members.clone() })
+    }
+}
+
+/// Proof that no thread is running. Dropping it lets them go on.
+pub struct Stopped<'a> {
+    world: &'a World,
+    members: Vec<Arc<Member>>,
+}
+
+impl Stopped<'_> {
+    /// Takes every thread's run away, and returns their unused bytes.
+    pub fn retire_runs(&self) -> usize {
+        self.members.iter().map(|member| member.retire_run()).sum()
+    }
+
+    /// Every word on every stack, and so in every register.
+    pub fn stack_words(&self) -> impl Iterator<Item = usize> {
+        let words = self
+            .members
+            .iter()
+            .flat_map(|member| member.stack_pointer().div_ceil(WORD)..member.stack_top / WORD);
+        // SAFETY: `leave` requires the range to be readable. Native code may be writing to it, but not to a
+        // word that holds the only reference to an object.
+        words.map(|index| unsafe { ((index * WORD) as *const usize).read_volatile() })
+    }
+}
+
+impl Drop for Stopped<'_> {
+    fn drop(&mut self) {
+        let members = self.world.members.lock();
+        for member in members.iter().filter(|member| member.status.load(SeqCst) == WAITING) {
+            member.status.store(RUNNING, SeqCst);
+        }
+        self.world.stopping.store(false, SeqCst);
+        self.world.resumed.notify_all();
+    }
+}

@@ -40,6 +40,8 @@ pub struct Statistics {
     pub full_collections: u64,
     /// The memory that objects occupy, dead ones that have not been collected included.
     pub bytes_in_use: usize,
+    /// The memory that is mapped for objects, free or not.
+    pub bytes_mapped: usize,
     /// The size of all the objects ever allocated.
     pub bytes_allocated: u64,
 }
@@ -213,6 +215,7 @@ impl Heap {
             minor_collections: self.collections() - memory.full_collections,
             full_collections: memory.full_collections,
             bytes_in_use: memory.space.occupied().saturating_sub(unused),
+            bytes_mapped: memory.space.capacity(),
             bytes_allocated: memory.bytes_allocated.saturating_sub(unused as u64),
         }
     }

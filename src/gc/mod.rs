@@ -21,6 +21,8 @@ mod object;
 mod policy;
 mod roots;
 mod space;
+#[cfg(test)]
+mod tests;
 mod watched;
 mod world;
 

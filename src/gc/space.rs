@@ -57,6 +57,10 @@ impl Space {
         &self.runs
     }
 
+    pub fn capacity(&self) -> usize {
+        self.capacity
+    }
+
     /// The bytes in marked lines, runs and solitary chunks.
     pub fn occupied(&self) -> usize {
         self.capacity - self.holes.bytes()

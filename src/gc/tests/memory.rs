@@ -1,0 +1,75 @@
+//! Limits, accounting and the return of memory.
+
+use super::*;
+use crate::gc::space::POISON;
+use crate::gc::{KIB, MIB};
+
+#[test]
+fn a_full_heap_refuses_and_then_recovers() {
+    for size in [200, 50 * KIB, 3 * MIB] {
+        let rig = Rig::new(HeapConfig { max_bytes: Some(16 * MIB), stress: false });
+        let objects = std::iter::from_fn(|| rig.mutator.allocate(rig.types.bytes, size as u32));
+        let handles: Vec<_> = objects.map(|object| rig.handle(HandleKind::Strong, object)).collect();
+        assert!((14 * MIB..=16 * MIB).contains(&(handles.len() * size)), "{} of {size}", handles.len());
+        handles.into_iter().for_each(|handle| rig.heap.free_handle(handle));
+        assert!(rig.mutator.allocate(rig.types.bytes, 15 * MIB as u32).is_some());
+    }
+}
+
+#[test]
+fn an_impossible_length_is_refused() {
+    let rig = Rig::new(HeapConfig { max_bytes: Some(1024 * MIB), stress: false });
+    for (vtable, length) in
+        [(rig.types.bytes, u32::MAX), (rig.types.bytes, i32::MAX as u32), (rig.types.triples, 1 << 30)]
+    {
+        assert!(rig.mutator.allocate(vtable, length).is_none(), "{length}");
+    }
+}
+
+#[test]
+fn garbage_that_grew_old_does_not_grow_the_heap() {
+    let rig = Rig::new(NORMAL);
+    let table = rig.allocate(rig.types.references, 1000);
+    rig.handle(HandleKind::Strong, table);
+    for index in 0..200_000 {
+        store(&rig.heap, table, index % 1000, Some(rig.allocate(rig.types.bytes, 1000)));
+        assert!(rig.heap.statistics().bytes_mapped <= 24 * MIB);
+    }
+    let statistics = rig.heap.statistics();
+    assert!(0 < statistics.full_collections && statistics.full_collections < statistics.minor_collections);
+}
+
+#[test]
+fn a_full_collection_returns_empty_chunks() {
+    for size in [100 * KIB, 5 * MIB] {
+        let rig = Rig::new(NORMAL);
+        let hold = |_| rig.handle(HandleKind::Strong, rig.allocate(rig.types.bytes, size));
+        let handles: Vec<_> = (0..60 * MIB / size).map(hold).collect();
+        assert!(rig.heap.statistics().bytes_mapped >= 59 * MIB);
+        handles.into_iter().for_each(|handle| rig.heap.free_handle(handle));
+        rig.mutator.collect(true);
+        assert!(rig.heap.statistics().bytes_mapped <= 12 * MIB);
+        assert_eq!(rig.heap.statistics().bytes_in_use, 0);
+    }
+}
+
+#[test]
+fn the_count_of_allocated_bytes_is_exact() {
+    for config in [NORMAL, STRESS] {
+        let rig = Rig::new(config);
+        let mut expected = 0;
+        for length in (0..40_000).step_by(97) {
+            rig.allocate(rig.types.bytes, length);
+            expected += rig.types.bytes.instance_size(length).unwrap() as u64;
+            assert_eq!(rig.heap.statistics().bytes_allocated, expected);
+        }
+    }
+}
+
+#[test]
+fn stress_poisons_freed_memory() {
+    let rig = Rig::new(STRESS);
+    let object = rig.node();
+    rig.mutator.collect(false);
+    assert_eq!(read(address(object)).to_ne_bytes(), [POISON; WORD]);
+}

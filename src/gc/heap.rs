@@ -265,19 +265,19 @@ impl Heap {
         let Some(world) = self.world.stop(needed) else { return };
         let Memory { space, policy, full_collections, bytes_allocated } = &mut *self.memory.lock();
         *bytes_allocated -= world.retire_runs() as u64;
+        policy.begin(space);
         let full = match cause {
             Cause::Allocation(seen) => policy.wants_full(seen),
             Cause::Minor => false,
             Cause::Full => true,
         };
 
-        let before = space.occupied();
         self.update_watched(|watched| {
             let (roots, handles) = (&self.roots.lock(), self.handles.lock());
             let (world, cards, mark_stack_limit) = (&world, &self.cards, self.mark_stack_limit);
             Collection { full, mark_stack_limit, world, cards, space, roots, handles, watched }.run();
         });
-        policy.record(full, before, space.occupied());
+        policy.end(full, space.occupied());
         if full {
             space.trim(policy.reserve());
             *full_collections += 1;

@@ -4,7 +4,7 @@
 //! since the last one, so it need sweep only the holes that were *opened*, and nothing has to be merged.
 
 use super::Span;
-use super::chunk::CHUNK;
+use super::chunk::{CHUNK, LINE};
 
 const CLASSES: usize = CHUNK.ilog2() as usize;
 
@@ -20,11 +20,25 @@ pub struct Holes {
     /// The holes that memory was taken from since the last collection, as they were before that.
     opened: Vec<Span>,
     bytes: usize,
+    class_bytes: [usize; CLASSES],
 }
 
 impl Holes {
     pub fn bytes(&self) -> usize {
         self.bytes
+    }
+
+    /// The largest power of two, up to `most`, below which the holes total no more than `allowance`.
+    pub fn negligible_below(&self, allowance: usize, most: usize) -> usize {
+        let (mut size, mut total) = (LINE, 0);
+        while size < most {
+            total += self.class_bytes[class_of(size)];
+            if total > allowance {
+                break;
+            }
+            size *= 2;
+        }
+        size
     }
 
     /// Adds a hole. Only for a sweep, when there are no remnants.
@@ -40,10 +54,8 @@ impl Holes {
 
     /// Takes between `least` and `most` bytes from the smallest class that has them at hand.
     pub fn take(&mut self, least: usize, most: usize) -> Option<Span> {
-        let mut classes = self.classes.iter_mut().skip(least.ilog2() as usize);
-        let Hole { span, remnant } =
-            classes.find_map(|class| class.pop_if(|hole| hole.span.len() >= least))?;
-        self.bytes -= span.len();
+        let fits = |hole: &Hole| hole.span.len() >= least;
+        let Hole { span, remnant } = (class_of(least)..CLASSES).find_map(|class| self.pop_if(class, fits))?;
         if !remnant {
             self.opened.push(span.clone());
         }
@@ -56,10 +68,8 @@ impl Holes {
 
     /// Withdraws the opened holes, remnants included, for the caller to sweep.
     pub fn withdraw_opened(&mut self) -> Vec<Span> {
-        for class in &mut self.classes {
-            while let Some(remnant) = class.pop_if(|hole| hole.remnant) {
-                self.bytes -= remnant.span.len();
-            }
+        for class in 0..CLASSES {
+            while self.pop_if(class, |hole| hole.remnant).is_some() {}
         }
         std::mem::take(&mut self.opened)
     }
@@ -70,7 +80,20 @@ impl Holes {
     }
 
     fn push(&mut self, hole: Hole) {
+        let class = class_of(hole.span.len());
         self.bytes += hole.span.len();
-        self.classes[hole.span.len().ilog2() as usize].push(hole);
+        self.class_bytes[class] += hole.span.len();
+        self.classes[class].push(hole);
     }
+
+    fn pop_if(&mut self, class: usize, wanted: impl Fn(&Hole) -> bool) -> Option<Hole> {
+        let hole = self.classes[class].pop_if(|hole| wanted(hole))?;
+        self.bytes -= hole.span.len();
+        self.class_bytes[class] -= hole.span.len();
+        Some(hole)
+    }
+}
+
+fn class_of(size: usize) -> usize {
+    size.ilog2() as usize
 }

@@ -27,11 +27,12 @@ impl Allocated {
 
     /// Takes the word of the runtime, which passes only live objects (see the header of `gc`).
     pub fn of(object: Object) -> Allocated {
-        Allocated(object.expose_provenance())
+        Allocated(object.addr())
     }
 
     pub fn object(self) -> Object {
-        NonNull::with_exposed_provenance(self.0)
+        // SAFETY: the address is not zero.
+        unsafe { NonNull::new_unchecked(self.address() as *mut Header) }
     }
 
     #[inline]

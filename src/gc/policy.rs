@@ -1,5 +1,6 @@
 //! When to collect, and whether fully. All sizes are of occupied memory, in bytes.
 
+use super::space::{SHORT_RUN, Space};
 use super::{HeapConfig, KIB, MIB};
 
 /// How much a thread is given at once. It is zeroed just before use, and should stay in the L1 cache.
@@ -10,6 +11,9 @@ const SMALLEST_NURSERY: usize = 3 * MIB;
 const LARGEST_NURSERY: (usize, usize) = (2 * SMALLEST_NURSERY, 64 * MIB);
 /// The old generation grows by half, and at least by this, between full collections.
 const SMALLEST_GROWTH: usize = 4 * MIB;
+/// Dead old objects break the free memory into short runs. When handing those out has taken twice as long as
+/// a full collection would, one is due. A run takes about as long as marking half this many bytes.
+const SHORT_RUN_COST: usize = 128;
 /// Under stress, one collection in this many is full.
 const STRESS_FULL_PERIOD: u64 = 64;
 
@@ -21,12 +25,24 @@ pub struct Policy {
     old: usize,
     /// The size of the old generation that calls for a full collection.
     full_at: usize,
+    /// How many more short runs call for a full collection.
+    short_runs_left: usize,
+    /// What was occupied when the current collection began.
+    before: usize,
 }
 
 impl Policy {
     pub fn new(config: &HeapConfig) -> Policy {
         let limit = config.max_bytes.unwrap_or(usize::MAX).min(isize::MAX as usize);
-        Policy { stress: config.stress, limit, nursery: SMALLEST_NURSERY, old: 0, full_at: SMALLEST_GROWTH }
+        Policy {
+            stress: config.stress,
+            limit,
+            nursery: SMALLEST_NURSERY,
+            old: 0,
+            full_at: SMALLEST_GROWTH,
+            short_runs_left: short_runs_worth_marking(0),
+            before: 0,
+        }
     }
 
     /// How many more bytes the heap's limit allows.
@@ -46,15 +62,25 @@ impl Policy {
 
     /// Whether the collection that follows `collections` others should be full.
     pub fn wants_full(&self, collections: u64) -> bool {
-        self.old >= self.full_at || (self.stress && (collections + 1).is_multiple_of(STRESS_FULL_PERIOD))
+        self.old >= self.full_at
+            || self.short_runs_left == 0
+            || (self.stress && (collections + 1).is_multiple_of(STRESS_FULL_PERIOD))
     }
 
-    /// Adapts to a collection that took the occupied memory from `before` to `after`.
-    pub fn record(&mut self, full: bool, before: usize, after: usize) {
+    /// Notes what was allocated, as a collection begins.
+    pub fn begin(&mut self, space: &Space) {
+        let short_runs = space.runs().iter().filter(|run| run.len() < SHORT_RUN).count();
+        self.short_runs_left = self.short_runs_left.saturating_sub(short_runs);
+        self.before = space.occupied();
+    }
+
+    /// Adapts to the collection, which left `after` occupied.
+    pub fn end(&mut self, full: bool, after: usize) {
         if full {
             self.full_at = after.saturating_add((after / 2).max(SMALLEST_GROWTH));
+            self.short_runs_left = short_runs_worth_marking(after);
         } else {
-            let (young, survived) = (before - self.old, after - self.old);
+            let (young, survived) = (self.before - self.old, after - self.old);
             if survived > young / 8 {
                 self.nursery *= 2;
             } else if survived < young / 32 {
@@ -70,4 +96,9 @@ impl Policy {
     pub fn reserve(&self) -> usize {
         self.full_at.saturating_sub(self.old) + self.nursery
     }
+}
+
+/// The extra mebibyte stands for the part of a full collection's cost that is fixed.
+fn short_runs_worth_marking(live: usize) -> usize {
+    (live + MIB) / SHORT_RUN_COST
 }

@@ -9,6 +9,10 @@ use super::{KIB, MIB, Span};
 
 /// What the heap leaves for the rest of the process, so that it is the first to run out of memory.
 const HEADROOM: usize = 16 * MIB;
+/// A run below this costs more to hand out than to fill.
+pub const SHORT_RUN: usize = 4 * KIB;
+/// How much may lie unused in holes that would make short runs, besides a sixteenth of the heap.
+const PASSED_OVER: usize = 2 * MIB;
 /// Smaller holes are not worth a system call.
 const SMALLEST_DISCARD: usize = 256 * KIB;
 /// Fills freed memory under stress, so that a stale reference fails at once.
@@ -82,18 +86,21 @@ impl Space {
     pub fn grant(&mut self, least: usize, wanted: usize) -> Option<Grant> {
         let least = least.checked_next_multiple_of(LINE)?;
         let most = least.max(wanted / LINE * LINE);
-        let run = if least > LARGEST_SHARED {
-            self.grow(least)?
-        } else if let Some(run) = self.holes.take(least, most) {
-            run
-        } else {
-            let area = self.grow(least)?;
-            self.holes.insert_opened(area);
-            self.holes.take(least, most)?
-        };
+        let run = if least > LARGEST_SHARED { self.grow(least)? } else { self.take_lines(least, most)? };
         let stale = self.chunk_containing(run.start)?.hand_out(run.clone());
         self.runs.push(run.clone());
         Some(Grant { run, stale })
+    }
+
+    /// A short run soon sends its thread back for another, so the smallest holes are passed over for as long
+    /// as they are a small part of the heap and it can grow.
+    fn take_lines(&mut self, least: usize, most: usize) -> Option<Span> {
+        let worthwhile = self.holes.negligible_below(PASSED_OVER + self.capacity / 16, SHORT_RUN);
+        self.holes.take(worthwhile.clamp(least, most), most).or_else(|| {
+            let Some(area) = self.grow(least) else { return self.holes.take(least, most) };
+            self.holes.insert_opened(area);
+            self.holes.take(most, most)
+        })
     }
 
     /// Adds a chunk for an object of `size` bytes, and returns its area.

@@ -73,3 +73,17 @@ fn stress_poisons_freed_memory() {
     rig.mutator.collect(false);
     assert_eq!(read(address(object)).to_ne_bytes(), [POISON; WORD]);
 }
+
+#[test]
+fn the_gaps_between_scattered_survivors_are_reused() {
+    let rig = Rig::new(NORMAL);
+    let table = rig.allocate(rig.types.references, 30_000);
+    rig.handle(HandleKind::Strong, table);
+    for index in 0..30_000 {
+        store(&rig.heap, table, index, Some(rig.node()));
+        rig.allocate(rig.types.bytes, 200);
+        (0..100).for_each(|_| _ = rig.node());
+    }
+    // Each survivor holds a line, 8 MiB in all. With its gap it would hold 100 MiB.
+    assert!(rig.heap.statistics().bytes_mapped <= 24 * MIB);
+}

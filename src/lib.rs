@@ -3,6 +3,12 @@
 // In layer order: a module imports only those above it.
 mod abi;
 
+mod metadata;
+
+mod loader;
+
+mod sharing;
+
 mod ir;
 
 #[path = "../arch/mod.rs"]

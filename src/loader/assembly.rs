@@ -1,0 +1,210 @@
+//! A loaded assembly, and its types by row and by name.
+
+use std::path::PathBuf;
+
+use hashbrown::HashMap;
+use once_cell::race::OnceRef;
+use once_cell::sync::OnceCell;
+
+use super::probe::is_framework;
+use super::scope::TokenCache;
+use super::{LoadError, LoadErrorKind, Loader, Method, Result, Scope, TypeDef, by_address};
+use crate::metadata::{AssemblyName, Bytes, Image, TableId, Token};
+
+/// How long a chain of type forwarders or enclosing types may be. A longer one is a cycle.
+const MAX_HOPS: u32 = 64;
+
+/// A loaded assembly.
+pub struct Assembly {
+    pub loader: &'static Loader,
+    pub image: Image<'static>,
+    pub name: AssemblyName<'static>,
+    /// The absolute path, unless it was loaded from memory.
+    pub path: Option<PathBuf>,
+    pub is_core: bool,
+    definitions: RowCache<TypeDef>,
+    references: RowCache<TypeDef>,
+    /// The top-level types that it defines or forwards.
+    by_name: OnceCell<HashMap<(&'static str, &'static str), Token>>,
+    pub(super) tokens: TokenCache,
+}
+
+by_address!(Assembly, |this| this);
+
+/// One lazily computed value for each row of a table.
+pub(super) struct RowCache<T: 'static>(TableId, Box<[OnceRef<'static, T>]>);
+
+impl<T> RowCache<T> {
+    pub(super) fn new(image: &Image<'_>, table: TableId) -> Self {
+        Self(table, (0..image.row_count(table)).map(|_| OnceRef::new()).collect())
+    }
+
+    pub(super) fn cell(&self, row: u32) -> Result<&OnceRef<'static, T>> {
+        let cell = self.1.get((row as usize).wrapping_sub(1));
+        cell.ok_or_else(|| LoadError::bad_image(format!("There is no row {row} in the {} table.", self.0)))
+    }
+}
+
+impl Assembly {
+    pub(super) fn new(
+        loader: &'static Loader,
+        bytes: &'static Bytes,
+        path: Option<PathBuf>,
+        is_core: bool,
+    ) -> Result<Self> {
+        let refuse = |why: &dyn std::fmt::Display| {
+            let what = path.as_ref().map_or("the assembly".into(), |path| format!("'{}'", path.display()));
+            LoadError::bad_image(format!("Could not load {what}: {why}."))
+        };
+        let image = Image::parse(bytes).map_err(|error| refuse(&error))?;
+        let name = image.name().map_err(|error| refuse(&error))?;
+        Ok(Self {
+            name: name.ok_or_else(|| refuse(&"it is a module, with no assembly manifest"))?,
+            definitions: RowCache::new(&image, TableId::TypeDef),
+            references: RowCache::new(&image, TableId::TypeRef),
+            by_name: OnceCell::new(),
+            tokens: TokenCache::new(&image),
+            loader,
+            image,
+            path,
+            is_core,
+        })
+    }
+
+    /// The method that starts the program, if this is one.
+    pub fn entry_point(&'static self) -> Result<Option<Method>> {
+        self.image.pe.entry_point_token().filter(|token| !token.is_null()).map(|t| self.method(t)).transpose()
+    }
+
+    /// The type in a row of the definition table. Row 1 holds the global functions and fields.
+    pub fn type_def(&'static self, row: u32) -> Result<&'static TypeDef> {
+        self.loader.cached(self.definitions.cell(row)?, || TypeDef::read(self, row))
+    }
+
+    /// A top-level type that this assembly defines or forwards.
+    pub fn find_type(&'static self, namespace: &str, name: &str) -> Result<Option<&'static TypeDef>> {
+        self.follow(namespace, name, MAX_HOPS)
+    }
+
+    /// As [`Assembly::find_type`], but a missing type is an error.
+    pub fn require_type(&'static self, namespace: &str, name: &str) -> Result<&'static TypeDef> {
+        self.find_type(namespace, name)?.ok_or_else(|| self.missing_type(namespace, name, self.name.name))
+    }
+
+    pub(super) fn defined_type(
+        &'static self,
+        namespace: &str,
+        name: &str,
+    ) -> Result<Option<&'static TypeDef>> {
+        let token = self.token_of(namespace, name)?.filter(|token| token.table() == Some(TableId::TypeDef));
+        token.map(|token| self.type_def(token.rid())).transpose()
+    }
+
+    /// The definition that a type definition or reference token stands for.
+    pub(super) fn definition(&'static self, token: Token) -> Result<&'static TypeDef> {
+        self.definition_within(token, MAX_HOPS)
+    }
+
+    fn definition_within(&'static self, token: Token, hops: u32) -> Result<&'static TypeDef> {
+        match token.table() {
+            Some(TableId::TypeDef) => self.type_def(token.rid()),
+            Some(TableId::TypeRef) if hops > 0 => self
+                .references
+                .cell(token.rid())?
+                .get_or_try_init(|| self.resolve_reference(token.rid(), hops)),
+            _ => Err(LoadError::bad_image(format!("Token {token} in '{}' names no class.", self.name.name))),
+        }
+    }
+
+    fn resolve_reference(&'static self, row: u32, hops: u32) -> Result<&'static TypeDef> {
+        let row = self.image.tables().type_ref(row)?;
+        let (namespace, name) = (self.image.string(row.type_namespace)?, self.image.string(row.type_name)?);
+        let scope = row.resolution_scope;
+        match scope.table() {
+            Some(TableId::AssemblyRef) => self.import(scope.rid(), namespace, name, hops),
+            Some(TableId::TypeRef) => {
+                let outer = self.definition_within(scope, hops - 1)?;
+                let nested = outer.nested_types()?.into_iter().find(|nested| nested.name == name);
+                nested.ok_or_else(|| {
+                    self.missing_type("", &format!("{outer}+{name}"), outer.assembly.name.name)
+                })
+            }
+            _ => self.require_type(namespace, name),
+        }
+    }
+
+    /// A type of the assembly in row `reference` of the reference table.
+    fn import(
+        &'static self,
+        reference: u32,
+        namespace: &str,
+        name: &str,
+        hops: u32,
+    ) -> Result<&'static TypeDef> {
+        let wanted = self.image.reference(reference)?.name;
+        let assembly = self.loader.find_assembly(wanted)?;
+        let mut found =
+            assembly.map(|assembly| assembly.follow(namespace, name, hops - 1)).transpose()?.flatten();
+        if found.is_none() && is_framework(wanted) {
+            found = self.loader.find_framework_type(namespace, name)?;
+        }
+        found.ok_or_else(|| match assembly {
+            None if !is_framework(wanted) => LoadError::new(
+                LoadErrorKind::FileNotFound,
+                format!(
+                    "Could not load file or assembly '{wanted}', which '{}' needs for {}: there is no \
+                     {wanted}.dll beside the program or in the class library.",
+                    self.name.name,
+                    dotted(namespace, name),
+                ),
+            ),
+            _ => self.missing_type(namespace, name, wanted),
+        })
+    }
+
+    fn follow(&'static self, namespace: &str, name: &str, hops: u32) -> Result<Option<&'static TypeDef>> {
+        match self.token_of(namespace, name)? {
+            Some(token) if token.table() == Some(TableId::TypeDef) => self.type_def(token.rid()).map(Some),
+            Some(token) if hops > 0 => self.import(token.rid(), namespace, name, hops).map(Some),
+            _ => Ok(None),
+        }
+    }
+
+    /// A type definition, or the assembly reference that the type is forwarded to.
+    fn token_of(&self, namespace: &str, name: &str) -> Result<Option<Token>> {
+        let by_name: &HashMap<(&str, &str), Token> = self.by_name.get_or_try_init(|| self.index_names())?;
+        Ok(by_name.get(&(namespace, name)).copied())
+    }
+
+    fn index_names(&self) -> Result<HashMap<(&'static str, &'static str), Token>> {
+        let (image, tables) = (&self.image, self.image.tables());
+        let mut names = HashMap::with_capacity(image.row_count(TableId::TypeDef) as usize);
+        for row in 1..=image.row_count(TableId::ExportedType) {
+            let row = tables.exported_type(row)?;
+            if row.implementation.table() == Some(TableId::AssemblyRef) {
+                names.insert(
+                    (image.string(row.type_namespace)?, image.string(row.type_name)?),
+                    row.implementation,
+                );
+            }
+        }
+        for number in 1..=image.row_count(TableId::TypeDef) {
+            let row = tables.type_def(number)?;
+            if !row.is_nested() {
+                let name = (image.string(row.type_namespace)?, image.string(row.type_name)?);
+                names.insert(name, Token::new(TableId::TypeDef, number));
+            }
+        }
+        Ok(names)
+    }
+
+    fn missing_type(&self, namespace: &str, name: &str, assembly: &str) -> LoadError {
+        let advice = if is_framework(assembly) { self.loader.missing_from_library() } else { "" };
+        let name = dotted(namespace, name);
+        LoadError::type_load(format!("Could not load type '{name}' from assembly '{assembly}'.{advice}"))
+    }
+}
+
+fn dotted(namespace: &str, name: &str) -> String {
+    if namespace.is_empty() { name.to_owned() } else { format!("{namespace}.{name}") }
+}

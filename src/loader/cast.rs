@@ -1,0 +1,123 @@
+//! Which types an object may be cast to (ECMA-335 I.8.7).
+//!
+//! A hole counts as a class that only extends `Object`. So in shared code a "yes" holds for every
+//! instantiation, and a "no" must be asked again at run time.
+
+use super::{Generics, Result, Storage, Type, TypeKind};
+use crate::metadata::flags::ParamFlags;
+
+/// How deep the questions about variant arguments may go. With contravariance they need not end.
+const MAX_DEPTH: u32 = 64;
+
+impl Type {
+    /// Whether an object of exactly this type, a box if it is a value type, is also a `target`.
+    pub fn is_subtype_of(self, target: Type) -> Result<bool> {
+        self.is_subtype_within(target, MAX_DEPTH)
+    }
+
+    /// Whether some argument of this interface or delegate may differ in a subtype.
+    pub fn is_variant(self) -> bool {
+        let variant = ParamFlags::COVARIANT | ParamFlags::CONTRAVARIANT;
+        self.def()
+            .is_some_and(|def| def.params().is_ok_and(|all| all.iter().any(|p| p.flags.intersects(variant))))
+    }
+
+    /// Whether this and `target` instantiate one definition, with arguments that its variance allows.
+    pub(super) fn is_variant_of(self, target: Type) -> Result<bool> {
+        self.is_variant_within(target, MAX_DEPTH)
+    }
+
+    /// Whether a box of this type may be unboxed as `target`: an enum and its underlying type may be mixed.
+    pub fn unboxes_as(self, target: Type) -> bool {
+        self == target || matches!(self.storage, Storage::Primitive(_)) && self.storage == target.storage
+    }
+
+    fn is_subtype_within(self, target: Type, depth: u32) -> Result<bool> {
+        if self == target {
+            return Ok(true);
+        }
+        let Some(depth) = depth.checked_sub(1) else { return Ok(false) };
+        match (self.kind, target.kind) {
+            (TypeKind::Pointer(_) | TypeKind::ByRef(_), _) => Ok(false),
+            _ if target == self.loader.basics().object => Ok(true),
+            (TypeKind::Param(param), _) => {
+                let class = param.class.as_type()?;
+                let method = param.method.map(|method| method.on(class)).transpose()?;
+                let generics = Generics { class: class.args(), method: method.map(|method| method.args) };
+                any(&param.constraints()?, |bound| {
+                    bound.substitute(generics)?.is_subtype_within(target, depth)
+                })
+            }
+            (TypeKind::Vector(from), TypeKind::Vector(to) | TypeKind::Array(to, 1)) => {
+                from.is_element_of(to, depth)
+            }
+            (TypeKind::Array(from, rank), TypeKind::Array(to, other)) => {
+                Ok(rank == other && from.is_element_of(to, depth)?)
+            }
+            (TypeKind::Vector(from), TypeKind::Class(_, &[to]))
+                if target.vector_interface_prefix().is_some() =>
+            {
+                from.is_element_of(to, depth)
+            }
+            _ if target.is_interface() => Ok(self.is_variant_within(target, depth)?
+                || any(
+                    self.interfaces()?,
+                    |own| Ok(own == target || own.is_variant_within(target, depth)?),
+                )?),
+            _ => Ok(self.ancestors()?.contains(&target) || self.is_variant_within(target, depth)?),
+        }
+    }
+
+    /// Whether an array of this type is also an array of `target`.
+    fn is_element_of(self, target: Type, depth: u32) -> Result<bool> {
+        match (self.storage, target.storage) {
+            (Storage::Primitive(from), Storage::Primitive(to)) if self.def().and(target.def()).is_some() => {
+                Ok(from.reduced() == to.reduced())
+            }
+            _ => self.converts_by_reference(target, depth),
+        }
+    }
+
+    fn converts_by_reference(self, target: Type, depth: u32) -> Result<bool> {
+        let is_class = match self.kind {
+            TypeKind::Param(param) => {
+                param.flags.contains(ParamFlags::REFERENCE_TYPE)
+                    || param.constraints()?.iter().any(|bound| {
+                        bound.def().is_some()
+                            && !bound.is_interface()
+                            && *bound != self.loader.basics().value_type
+                    })
+            }
+            _ => self.is_reference(),
+        };
+        Ok(self == target || is_class && self.is_subtype_within(target, depth)?)
+    }
+
+    fn is_variant_within(self, target: Type, depth: u32) -> Result<bool> {
+        let (TypeKind::Class(def, own), TypeKind::Class(other, wanted)) = (self.kind, target.kind) else {
+            return Ok(false);
+        };
+        if def != other {
+            return Ok(false);
+        }
+        for ((param, &own), &wanted) in def.params()?.iter().zip(own).zip(wanted) {
+            let fits = own == wanted
+                || param.flags.contains(ParamFlags::COVARIANT) && own.converts_by_reference(wanted, depth)?
+                || param.flags.contains(ParamFlags::CONTRAVARIANT)
+                    && wanted.converts_by_reference(own, depth)?;
+            if !fits {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}
+
+fn any(types: &[Type], test: impl Fn(Type) -> Result<bool>) -> Result<bool> {
+    for &ty in types {
+        if test(ty)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}

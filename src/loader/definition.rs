@@ -1,0 +1,404 @@
+//! Definitions: what an assembly says about a type, method or field, before any instantiation.
+//!
+//! The types in a definition mention its generic parameters by position, as [`TypeKind::Var`] and
+//! [`TypeKind::MethodVar`].
+
+use std::sync::atomic::AtomicU32;
+
+use once_cell::race::OnceRef;
+
+use super::virtuals::Virtuals;
+use super::{
+    Assembly, LoadError, Loader, Method, MethodData, Primitive, Result, Scope, Signature, Type, TypeData,
+    TypeKind, Types, by_address,
+};
+use crate::metadata::cil::Clause;
+use crate::metadata::flags::{FieldFlags, ImplFlags, MethodFlags, ParamFlags, TypeFlags};
+use crate::metadata::rows::TypeDefRow;
+use crate::metadata::signature::FieldSig;
+use crate::metadata::{Rid, TableId, Token, read_compressed_u32};
+
+/// The kind of type that a definition defines.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Category {
+    Class,
+    Interface,
+    Struct,
+    Enum(Primitive),
+    Primitive(Primitive),
+    Void,
+}
+
+/// A row of the type definition table.
+pub struct TypeDef {
+    pub assembly: &'static Assembly,
+    pub token: Token,
+    pub namespace: &'static str,
+    pub name: &'static str,
+    pub flags: TypeFlags,
+    pub category: Category,
+    /// The number of generic parameters, those of enclosing types included.
+    pub arity: usize,
+    extends: Token,
+    as_type: OnceRef<'static, TypeData>,
+    params: OnceRef<'static, Vec<GenericParam>>,
+    interfaces: OnceRef<'static, Vec<Type>>,
+    methods: OnceRef<'static, Vec<MethodDef>>,
+    fields: OnceRef<'static, Vec<FieldDef>>,
+    pub(super) virtuals: OnceRef<'static, Virtuals>,
+}
+
+/// A generic parameter of a type or method.
+pub struct GenericParam {
+    pub class: &'static TypeDef,
+    /// The method, if it is a method's parameter.
+    pub method: Option<&'static MethodDef>,
+    pub token: Token,
+    pub index: usize,
+    pub name: &'static str,
+    pub flags: ParamFlags,
+}
+
+/// A row of the method table, or a method made at run time.
+pub struct MethodDef {
+    pub owner: &'static TypeDef,
+    /// Null for a method made at run time.
+    pub token: Token,
+    pub name: &'static str,
+    pub flags: MethodFlags,
+    pub impl_flags: ImplFlags,
+    pub arity: usize,
+    /// The virtual slot; valid once the owner's virtual methods have been laid out.
+    pub(super) slot: AtomicU32,
+    /// The method itself, if neither it nor its class is generic.
+    pub(super) plain: OnceRef<'static, MethodData>,
+    params: OnceRef<'static, Vec<GenericParam>>,
+    signature: OnceRef<'static, Signature>,
+    body: OnceRef<'static, Option<Body>>,
+}
+
+/// A row of the field table.
+pub struct FieldDef {
+    pub owner: &'static TypeDef,
+    pub token: Token,
+    /// Its position among the owner's fields.
+    pub index: usize,
+    pub name: &'static str,
+    pub flags: FieldFlags,
+    ty: OnceRef<'static, TypeData>,
+}
+
+/// A method's CIL, wherever it came from.
+pub struct Body {
+    pub code: &'static [u8],
+    pub locals: Vec<Local>,
+    pub clauses: Vec<Clause>,
+    /// What the tokens in the code and the clauses mean.
+    pub scope: &'static dyn Scope,
+}
+
+#[derive(Clone, Copy)]
+pub struct Local {
+    pub ty: Type,
+    pub pinned: bool,
+}
+
+by_address!(TypeDef, |this| this);
+by_address!(GenericParam, |this| this);
+by_address!(MethodDef, |this| this);
+by_address!(FieldDef, |this| this);
+
+impl TypeDef {
+    pub(super) fn read(assembly: &'static Assembly, number: u32) -> Result<Self> {
+        let image = &assembly.image;
+        let token = Token::new(TableId::TypeDef, number);
+        let row = image.tables().type_def(number)?;
+        Ok(Self {
+            assembly,
+            token,
+            namespace: image.string(row.type_namespace)?,
+            name: image.string(row.type_name)?,
+            flags: TypeFlags::from_bits_retain(row.flags),
+            category: categorize(assembly, token, &row)?,
+            arity: image.tables().generic_params(token)?.len(),
+            extends: row.extends,
+            as_type: OnceRef::new(),
+            params: OnceRef::new(),
+            interfaces: OnceRef::new(),
+            methods: OnceRef::new(),
+            fields: OnceRef::new(),
+            virtuals: OnceRef::new(),
+        })
+    }
+
+    pub fn loader(&self) -> &'static Loader {
+        self.assembly.loader
+    }
+
+    /// Whether this is the core library's type of that name.
+    pub fn is(&self, namespace: &str, name: &str) -> bool {
+        self.assembly.is_core && self.name == name && self.namespace == namespace
+    }
+
+    /// The type itself or, if it is generic, its definition as reflection shows it: `List<T>`.
+    pub fn as_type(&'static self) -> Result<Type> {
+        let make = || self.instantiate(&as_types(self.params()?)?).map(Type::data);
+        self.as_type.get_or_try_init(make).map(Type::from)
+    }
+
+    /// The type as its own members mention it: `List<!0>`.
+    pub(super) fn as_seen_inside(&'static self) -> Result<Type> {
+        let vars = (0..self.arity as u32).map(|index| self.loader().intern(TypeKind::Var(index)));
+        self.instantiate(&vars.collect::<Result<Types>>()?)
+    }
+
+    pub fn params(&'static self) -> Result<&'static [GenericParam]> {
+        if self.arity == 0 {
+            return Ok(&[]);
+        }
+        Ok(self.loader().cached(&self.params, || read_params(self, None))?)
+    }
+
+    /// The class that it extends.
+    pub(super) fn base(&self) -> Result<Option<Type>> {
+        if self.extends.is_null() { Ok(None) } else { self.assembly.ty(self.extends).map(Some) }
+    }
+
+    /// The interfaces that it lists itself.
+    pub fn listed_interfaces(&self) -> Result<&'static [Type]> {
+        let tables = self.assembly.image.tables();
+        let read = |row| self.assembly.ty(tables.interface_impl(row)?.interface);
+        let rows = || tables.rows_for_parent(TableId::InterfaceImpl, self.token);
+        Ok(self.loader().cached(&self.interfaces, || rows()?.into_iter().map(read).collect())?)
+    }
+
+    pub fn enclosing(&self) -> Result<Option<&'static TypeDef>> {
+        let outer = self.assembly.image.tables().enclosing_type(Rid::new(self.token.rid()))?;
+        outer.map(|outer| self.assembly.type_def(outer.get())).transpose()
+    }
+
+    pub fn nested_types(&self) -> Result<Vec<&'static TypeDef>> {
+        let rows = self.assembly.image.tables().nested_types(Rid::new(self.token.rid()))?;
+        rows.into_iter().map(|row| self.assembly.type_def(row)).collect()
+    }
+
+    pub fn methods(&'static self) -> Result<&'static [MethodDef]> {
+        let rows = || self.assembly.image.tables().method_range(Rid::new(self.token.rid()));
+        Ok(self.loader().cached(&self.methods, || rows()?.map(|row| MethodDef::read(self, row)).collect())?)
+    }
+
+    pub fn fields(&'static self) -> Result<&'static [FieldDef]> {
+        let rows = || self.assembly.image.tables().field_range(Rid::new(self.token.rid()));
+        let read = |(index, row)| FieldDef::read(self, index, row);
+        Ok(self.loader().cached(&self.fields, || rows()?.enumerate().map(read).collect())?)
+    }
+
+    pub fn static_constructor(&'static self) -> Result<Option<&'static MethodDef>> {
+        Ok(self.methods()?.iter().find(|method| method.name == ".cctor" && method.is_static()))
+    }
+}
+
+/// Tells a definition's category by the name of its base, which therefore need not be loaded.
+fn categorize(assembly: &Assembly, token: Token, row: &TypeDefRow) -> Result<Category> {
+    let image = &assembly.image;
+    if row.is_interface() {
+        return Ok(Category::Interface);
+    }
+    let base_is_core = assembly.is_core || row.extends.table() == Some(TableId::TypeRef);
+    let own_name =
+        image.type_name(token)?.filter(|&(namespace, _)| assembly.is_core && namespace == "System");
+    Ok(match (image.type_name(row.extends)?.filter(|_| base_is_core), own_name) {
+        (Some(("System", "Enum")), _) => Category::Enum(underlying_type(assembly, token)?),
+        (Some(("System", "ValueType")), Some((_, "Enum"))) => Category::Class,
+        (Some(("System", "ValueType")), Some((_, "Void"))) => Category::Void,
+        (Some(("System", "ValueType")), own) => {
+            let primitive = Primitive::ALL.iter().find(|p| own.is_some_and(|(_, name)| name == p.name()));
+            primitive.map_or(Category::Struct, |&primitive| Category::Primitive(primitive))
+        }
+        _ => Category::Class,
+    })
+}
+
+fn underlying_type(assembly: &Assembly, token: Token) -> Result<Primitive> {
+    let tables = assembly.image.tables();
+    for row in tables.field_range(Rid::new(token.rid()))? {
+        let row = tables.field(row)?;
+        if !row.is_static()
+            && let Some(primitive) =
+                assembly.image.blob(row.signature)?.last().copied().and_then(Primitive::from_element_type)
+        {
+            return Ok(primitive);
+        }
+    }
+    let (_, name) = assembly.image.type_name(token)?.unwrap_or_default();
+    Err(LoadError::type_load(format!("The enum '{name}' has no underlying integer type.")))
+}
+
+fn read_params(class: &'static TypeDef, method: Option<&'static MethodDef>) -> Result<Vec<GenericParam>> {
+    let image = &class.assembly.image;
+    let rows = image.tables().generic_params(method.map_or(class.token, |method| method.token))?;
+    let read = |(index, number)| {
+        let row = image.tables().generic_param(number)?;
+        let (token, flags) =
+            (Token::new(TableId::GenericParam, number), ParamFlags::from_bits_retain(row.flags));
+        Ok(GenericParam { class, method, token, index, name: image.string(row.name)?, flags })
+    };
+    rows.into_iter().enumerate().map(read).collect()
+}
+
+fn as_types(params: &'static [GenericParam]) -> Result<Types> {
+    params.iter().map(|param| param.class.loader().intern(TypeKind::Param(param))).collect()
+}
+
+impl GenericParam {
+    /// The types that an argument must be assignable to.
+    pub fn constraints(&self) -> Result<Types> {
+        let assembly = self.class.assembly;
+        let tables = assembly.image.tables();
+        let rows = tables.rows_for_parent(TableId::GenericParamConstraint, self.token)?;
+        rows.into_iter().map(|row| assembly.ty(tables.generic_param_constraint(row)?.constraint)).collect()
+    }
+}
+
+impl MethodDef {
+    fn read(owner: &'static TypeDef, number: u32) -> Result<Self> {
+        const GENERIC: u8 = 0x10;
+        let image = &owner.assembly.image;
+        let row = image.tables().method_def(number)?;
+        let arity = match image.blob(row.signature)? {
+            [convention, rest @ ..] if convention & GENERIC != 0 => read_compressed_u32(rest)?.0 as usize,
+            _ => 0,
+        };
+        Ok(Self {
+            token: Token::new(TableId::MethodDef, number),
+            impl_flags: ImplFlags::from_bits_retain(row.impl_flags),
+            arity,
+            ..Self::blank(owner, image.string(row.name)?, MethodFlags::from_bits_retain(row.flags))
+        })
+    }
+
+    fn blank(owner: &'static TypeDef, name: &'static str, flags: MethodFlags) -> Self {
+        Self {
+            owner,
+            token: Token(0),
+            name,
+            flags,
+            impl_flags: ImplFlags::empty(),
+            arity: 0,
+            slot: AtomicU32::new(0),
+            plain: OnceRef::new(),
+            params: OnceRef::new(),
+            signature: OnceRef::new(),
+            body: OnceRef::new(),
+        }
+    }
+
+    /// Makes a static method that no assembly contains. It counts as a member of `owner`, which is not generic.
+    pub fn synthesize(
+        owner: &'static TypeDef,
+        name: &str,
+        signature: Signature,
+        body: Body,
+    ) -> Result<Method> {
+        let arena = owner.loader().arena;
+        let def = arena.alloc(Self::blank(owner, arena.str(name), MethodFlags::PUBLIC | MethodFlags::STATIC));
+        def.signature.get_or_init(|| arena.alloc(signature));
+        def.body.get_or_init(|| arena.alloc(Some(body)));
+        def.instantiate(owner.as_type()?, &[])
+    }
+
+    pub fn is_static(&self) -> bool {
+        self.flags.contains(MethodFlags::STATIC)
+    }
+
+    pub fn is_virtual(&self) -> bool {
+        self.flags.contains(MethodFlags::VIRTUAL)
+    }
+
+    pub fn is_abstract(&self) -> bool {
+        self.flags.contains(MethodFlags::ABSTRACT)
+    }
+
+    pub fn params(&'static self) -> Result<&'static [GenericParam]> {
+        if self.arity == 0 {
+            return Ok(&[]);
+        }
+        Ok(self.owner.loader().cached(&self.params, || read_params(self.owner, Some(self)))?)
+    }
+
+    /// The method as a member of `owner`; if it is generic, its definition as reflection shows it.
+    pub fn on(&'static self, owner: Type) -> Result<Method> {
+        self.instantiate(owner, &as_types(self.params()?)?)
+    }
+
+    pub fn signature(&self) -> Result<&'static Signature> {
+        let assembly = self.owner.assembly;
+        assembly.loader.cached(&self.signature, || {
+            let row = assembly.image.tables().method_def(self.token.rid())?;
+            let signature = assembly.method_signature(assembly.image.blob(row.signature)?)?;
+            if signature.has_this == self.is_static() {
+                return Err(LoadError::bad_image(format!(
+                    "The signature of '{self}' contradicts its flags."
+                )));
+            }
+            Ok(signature)
+        })
+    }
+
+    /// The CIL, unless the method is abstract or the runtime supplies it.
+    pub fn body(&self) -> Result<Option<&'static Body>> {
+        let assembly = self.owner.assembly;
+        let body = assembly.loader.cached(&self.body, || {
+            let row = assembly.image.tables().method_def(self.token.rid())?;
+            let Some(raw) = assembly.image.body(&row)? else { return Ok(None) };
+            let locals = raw.locals.map(|token| assembly.locals(token)).transpose()?.unwrap_or_default();
+            Ok(Some(Body { code: raw.code, locals, clauses: raw.clauses, scope: assembly }))
+        })?;
+        Ok(body.as_ref())
+    }
+}
+
+impl FieldDef {
+    fn read(owner: &'static TypeDef, index: usize, number: u32) -> Result<Self> {
+        let image = &owner.assembly.image;
+        let row = image.tables().field(number)?;
+        let (token, flags) = (Token::new(TableId::Field, number), FieldFlags::from_bits_retain(row.flags));
+        Ok(Self { owner, token, index, name: image.string(row.name)?, flags, ty: OnceRef::new() })
+    }
+
+    pub fn is_static(&self) -> bool {
+        self.flags.contains(FieldFlags::STATIC)
+    }
+
+    fn signature(&self) -> Result<FieldSig<'static>> {
+        let image = &self.owner.assembly.image;
+        Ok(FieldSig::parse(image.blob(image.tables().field(self.token.rid())?.signature)?)?)
+    }
+
+    pub fn ty(&self) -> Result<Type> {
+        let read = || self.owner.assembly.signature_type(&self.signature()?.type_).map(Type::data);
+        self.ty.get_or_try_init(read).map(Type::from)
+    }
+
+    /// The field's type, or `object` for any class. Laying out a field so loads no assembly for its class.
+    pub(super) fn ty_for_layout(&self) -> Result<Type> {
+        use crate::metadata::signature::Type as Sig;
+        if let Some(ty) = self.ty.get() {
+            return Ok(ty.into());
+        }
+        match self.signature()?.type_ {
+            Sig::Class(_)
+            | Sig::SzArray(..)
+            | Sig::Array(..)
+            | Sig::GenericInst { is_value_type: false, .. } => Ok(self.owner.loader().basics().object),
+            _ => self.ty(),
+        }
+    }
+
+    /// The bytes that the assembly holds for the field, if it has any.
+    pub fn initial_data(&self) -> Result<Option<&'static [u8]>> {
+        let image = &self.owner.assembly.image;
+        let Some(rva) = image.tables().field_rva_of(Rid::new(self.token.rid()))? else { return Ok(None) };
+        Ok(Some(image.pe.rva_slice(rva, self.ty()?.size()? as usize)?))
+    }
+}

@@ -1,0 +1,226 @@
+//! Where instance fields lie. Instantiations that differ only in their references share one layout.
+
+use std::cmp::Reverse;
+
+use smallvec::{SmallVec, smallvec};
+
+use super::types::MAX_NESTING;
+use super::{Category, FieldDef, LoadError, Result, Storage, Type, TypeDef};
+use crate::abi::{WORD, object};
+use crate::metadata::Rid;
+use crate::metadata::flags::TypeFlags;
+
+/// The largest object or value, not counting the elements of an array.
+const MAX_SIZE: u32 = 1 << 27;
+const WORD_SIZE: u32 = WORD as u32;
+
+/// A primitive, a reference or a managed pointer inside a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Scalar {
+    pub offset: u32,
+    pub storage: Storage,
+}
+
+/// The layout of an object, or of a value without a box.
+#[derive(Clone, Debug, Default)]
+pub struct Layout {
+    /// For a class, where its last field ends.
+    pub size: u32,
+    pub align: u32,
+    /// The offset of each instance field, by [`FieldDef::index`].
+    pub offsets: Vec<u32>,
+    /// The offsets of the references, ascending.
+    pub references: Vec<u32>,
+    /// For a value that is no more than a few scalars which do not overlap, those scalars.
+    pub scalars: Option<SmallVec<[Scalar; Layout::MAX_SCALARS]>>,
+}
+
+impl Layout {
+    pub const MAX_SCALARS: usize = 4;
+
+    fn scalar(storage: Storage) -> Self {
+        let size = match storage {
+            Storage::Primitive(primitive) => primitive.size(),
+            _ => WORD_SIZE,
+        };
+        Self {
+            size,
+            // C aligns 64-bit fields to 4 bytes on x86, and sequential structs must agree with it.
+            align: size.min(align_of::<u64>() as u32),
+            offsets: vec![0],
+            references: if storage == Storage::Reference { vec![0] } else { Vec::new() },
+            scalars: Some(smallvec![Scalar { offset: 0, storage }]),
+        }
+    }
+
+    /// Puts a value at `offset`, or returns `None` if the whole would be too large.
+    fn place(&mut self, value: &Layout, offset: u32) -> Option<u32> {
+        self.size = self.size.max(offset.checked_add(value.size).filter(|&end| end <= MAX_SIZE)?);
+        self.references.extend(value.references.iter().map(|reference| offset + reference));
+        self.scalars = self.scalars.take().zip(value.scalars.as_ref()).and_then(|(mut all, more)| {
+            all.extend(more.iter().map(|scalar| Scalar { offset: offset + scalar.offset, ..*scalar }));
+            (all.len() <= Self::MAX_SCALARS).then_some(all)
+        });
+        Some(offset)
+    }
+
+    /// Puts a value after all others, and returns its offset.
+    pub(super) fn append(&mut self, value: &Layout, align: u32) -> Option<u32> {
+        self.align = self.align.max(align);
+        self.place(value, self.size.next_multiple_of(align))
+    }
+
+    /// The alignment at which loads and stores are atomic.
+    pub(super) fn natural_align(&self) -> u32 {
+        if self.size == 8 && self.offsets.len() == 1 { 8 } else { self.align }
+    }
+}
+
+impl Type {
+    /// The layout of an instance: of the object for a class, of the bare value for anything else.
+    pub fn layout(self) -> Result<&'static Layout> {
+        self.layout_within(MAX_NESTING)
+    }
+
+    /// The layout of a variable of this type: for a class, one reference.
+    pub fn value_layout(self) -> Result<&'static Layout> {
+        self.value_layout_within(MAX_NESTING)
+    }
+
+    /// The size of a variable of this type.
+    pub fn size(self) -> Result<u32> {
+        Ok(self.value_layout()?.size)
+    }
+
+    fn value_layout_within(self, depth: u16) -> Result<&'static Layout> {
+        if self.is_reference() {
+            // A hole stands for any reference, and has no fields of its own.
+            return self.loader.intern(super::TypeKind::Hole(0))?.layout_within(depth);
+        }
+        self.layout_within(depth)
+    }
+
+    fn layout_within(self, depth: u16) -> Result<&'static Layout> {
+        self.layout.get_or_try_init(|| {
+            let erased = self.erased()?;
+            let layout = match self.def() {
+                _ if erased != self => return erased.layout_within(depth),
+                Some(def)
+                    if matches!(def.category, Category::Class | Category::Interface | Category::Struct) =>
+                {
+                    let endless = || self.unloadable("it contains itself");
+                    self.lay_out(def, depth.checked_sub(1).ok_or_else(endless)?)?
+                }
+                Some(def) if def.category == Category::Void => {
+                    return Err(self.unloadable("it has no values"));
+                }
+                Some(def) => Layout { offsets: vec![0; def.fields()?.len()], ..Layout::scalar(self.storage) },
+                None => Layout::scalar(self.storage),
+            };
+            Ok(self.loader.arena.alloc(layout))
+        })
+    }
+
+    fn lay_out(self, def: &'static TypeDef, depth: u16) -> Result<Layout> {
+        let mut fields = Vec::new();
+        for field in def.fields()?.iter().filter(|field| !field.is_static()) {
+            fields.push((
+                field,
+                field.ty_for_layout()?.substitute(self.generics())?.value_layout_within(depth)?,
+            ));
+        }
+        let mut layout = self.inherited_layout(depth)?;
+        layout.offsets = vec![0; def.fields()?.len()];
+        let start = layout.size;
+        let declared = def.assembly.image.tables().class_layout_of(Rid::new(def.token.rid()))?;
+        let pack = declared.map(|row| u32::from(row.packing_size)).filter(|pack| pack.is_power_of_two());
+        // A reference stays aligned whatever the packing.
+        let packed = |value: &Layout| {
+            value.align.min(pack.filter(|_| value.references.is_empty()).unwrap_or(u32::MAX))
+        };
+
+        if def.flags.contains(TypeFlags::EXPLICIT) {
+            layout.align = fields.iter().map(|(_, value)| packed(value)).fold(layout.align, u32::max);
+            self.place_explicitly(&mut layout, &fields)?;
+        } else {
+            let sequential = def.flags.contains(TypeFlags::SEQUENTIAL);
+            let align = |value: &Layout| {
+                if sequential || self.is_value_type() { packed(value) } else { value.natural_align() }
+            };
+            if !sequential {
+                fields.sort_by_key(|(_, value)| Reverse(align(value)));
+            }
+            for (field, value) in fields {
+                layout.offsets[field.index] =
+                    layout.append(value, align(value)).ok_or_else(|| self.too_large())?;
+            }
+        }
+
+        // An empty struct declares a size of one byte, which holds nothing.
+        let least = declared.map_or(0, |row| row.class_size).saturating_add(start);
+        if least > MAX_SIZE {
+            return Err(self.too_large());
+        }
+        if least > layout.size.max(1) {
+            layout.scalars = None;
+            layout.size =
+                if layout.references.is_empty() { least } else { least.next_multiple_of(WORD_SIZE) };
+        } else if self.is_value_type() {
+            layout.size = layout.size.max(1).next_multiple_of(layout.align);
+        }
+        Ok(layout)
+    }
+
+    fn inherited_layout(self, depth: u16) -> Result<Layout> {
+        if self.is_value_type() {
+            return Ok(Layout { align: 1, scalars: Some(SmallVec::new()), ..Layout::default() });
+        }
+        // Going from the root down keeps the recursion one level deep, however long the chain is.
+        let mut parent = None;
+        for ancestor in self.ancestors()? {
+            parent = Some(ancestor.layout_within(depth)?);
+        }
+        Ok(parent.cloned().unwrap_or(Layout {
+            size: object::FIELDS as u32,
+            align: WORD_SIZE,
+            ..Layout::default()
+        }))
+    }
+
+    fn place_explicitly(self, layout: &mut Layout, fields: &[(&FieldDef, &Layout)]) -> Result<()> {
+        let start = layout.size;
+        for (field, value) in fields {
+            let offset = field.owner.assembly.image.tables().field_layout_of(Rid::new(field.token.rid()))?;
+            let offset =
+                offset.ok_or_else(|| self.unloadable(&format!("field '{}' has no offset", field.name)))?;
+            let offset = layout.place(value, offset.saturating_add(start));
+            layout.offsets[field.index] = offset.ok_or_else(|| self.too_large())?;
+        }
+        layout.scalars = None;
+        layout.references.sort_unstable();
+        layout.references.dedup();
+
+        for (field, value) in fields {
+            let from = layout.offsets[field.index];
+            let overlaps = |&&at: &&u32| at + WORD_SIZE > from && at < from + value.size;
+            let is_own =
+                |at: u32| at.is_multiple_of(WORD_SIZE) && value.references.contains(&at.wrapping_sub(from));
+            if let Some(at) = layout.references.iter().filter(overlaps).find(|&&at| !is_own(at)) {
+                let at = at - start;
+                return Err(self.unloadable(&format!(
+                    "the reference at offset {at} is misaligned, or overlapped by a field that is not one"
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn too_large(self) -> LoadError {
+        self.unloadable(&format!("it is larger than {MAX_SIZE} bytes"))
+    }
+
+    /// The error for a type that breaks a rule.
+    pub fn unloadable(self, why: &str) -> LoadError {
+        LoadError::type_load(format!("Could not load type '{}': {why}.", self.short_name()))
+    }
+}

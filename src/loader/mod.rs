@@ -1,0 +1,134 @@
+//! The class loader: assemblies, and the types, methods and fields that they define or imply.
+//!
+//! Types and methods are interned, so equality is identity. Naming a type loads nothing but its definition's
+//! row; its parent, interfaces, layout and virtual methods are each worked out on first use. That is what
+//! lets `A<T> : C<B<T>>` and `B<T> : C<A<T>>` load. The lazy parts are pure functions of the metadata: racing
+//! threads may both compute one, the first answer is kept, and no lock is held meanwhile.
+
+mod assembly;
+mod basics;
+mod cast;
+mod definition;
+mod error;
+mod interfaces;
+mod layout;
+mod member;
+mod names;
+mod probe;
+mod scope;
+mod statics;
+mod substitute;
+mod types;
+mod virtuals;
+
+use hashbrown::{DefaultHashBuilder, HashTable};
+use once_cell::race::OnceRef;
+use once_cell::sync::OnceCell;
+use parking_lot::Mutex;
+
+pub use assembly::Assembly;
+pub use basics::{Basics, Primitive};
+pub use definition::{Body, Category, FieldDef, GenericParam, Local, MethodDef, TypeDef};
+pub use error::{LoadError, LoadErrorKind, Result};
+pub use layout::{Layout, Scalar};
+pub use member::{Convention, Field, Method, MethodData, Signature};
+pub use probe::Library;
+pub use scope::{ArrayMethod, Member, Scope};
+pub use statics::{StaticBlock, StaticPlace, Statics};
+pub use substitute::Generics;
+pub use types::{Storage, Type, TypeData, TypeKind, Types};
+
+use crate::abi::Arena;
+
+/// One runtime's assemblies, types and methods.
+pub struct Loader {
+    pub arena: &'static Arena,
+    pub library: Library,
+    /// The code that a new method's entry starts with.
+    lazy_compile: usize,
+    assemblies: Mutex<probe::Assemblies>,
+    core: OnceCell<&'static Assembly>,
+    basics: OnceCell<Basics>,
+    hasher: DefaultHashBuilder,
+    types: Mutex<HashTable<Type>>,
+    methods: Mutex<HashTable<Method>>,
+}
+
+impl Loader {
+    /// Loads the core assembly of `library`. Every method's entry will start out calling `lazy_compile`.
+    pub fn new(arena: &'static Arena, library: Library, lazy_compile: usize) -> Result<&'static Self> {
+        let loader = arena.alloc(Self {
+            arena,
+            library,
+            lazy_compile,
+            assemblies: Mutex::default(),
+            core: OnceCell::new(),
+            basics: OnceCell::new(),
+            hasher: DefaultHashBuilder::default(),
+            types: Mutex::default(),
+            methods: Mutex::default(),
+        });
+        let core = loader.core.get_or_try_init(|| loader.load_core())?;
+        loader.basics.get_or_try_init(|| Basics::load(core))?;
+        Ok(loader)
+    }
+
+    /// The assembly that defines `System.Object`.
+    pub fn core(&self) -> &'static Assembly {
+        self.core.wait()
+    }
+
+    /// The types that signatures can name without a token, and the roots of the hierarchy.
+    pub fn basics(&self) -> &Basics {
+        self.basics.wait()
+    }
+
+    /// A type of the core assembly, by its full name. A generic type is given as its definition.
+    pub fn core_type(&'static self, name: &str) -> Result<Type> {
+        let (namespace, name) = name.rsplit_once('.').unwrap_or(("", name));
+        self.core().require_type(namespace, name)?.as_type()
+    }
+
+    /// The number of generic types and methods that have been given real type arguments.
+    pub fn instantiations(&self) -> usize {
+        let types = self.types.lock().iter().filter(|ty| ty.is_closed() && !ty.args().is_empty()).count();
+        types + self.methods.lock().iter().filter(|m| m.is_closed() && !m.args.is_empty()).count()
+    }
+
+    /// The value in `cell`, which `compute` makes if there is none.
+    fn cached<T: Send + Sync>(
+        &self,
+        cell: &OnceRef<'static, T>,
+        compute: impl FnOnce() -> Result<T>,
+    ) -> Result<&'static T> {
+        cell.get_or_try_init(|| Ok(self.arena.alloc(compute()?)))
+    }
+}
+
+/// Gives a reference to an interned record the equality and hash of its address.
+macro_rules! by_address {
+    ($name:ty, |$this:ident| $record:expr) => {
+        impl PartialEq for $name {
+            fn eq(&self, other: &Self) -> bool {
+                self.address() == other.address()
+            }
+        }
+
+        impl Eq for $name {}
+
+        impl std::hash::Hash for $name {
+            fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+                self.address().hash(state);
+            }
+        }
+
+        impl $name {
+            /// The record's address, which is how compiled code and managed handles name it.
+            pub fn address(&self) -> usize {
+                let $this = self;
+                std::ptr::from_ref($record).expose_provenance()
+            }
+        }
+    };
+}
+use by_address;

@@ -1,0 +1,136 @@
+//! Finds assemblies: the core, those given by path or as bytes, and those that others name.
+//!
+//! A name is looked for among the loaded assemblies, then beside each assembly that was loaded by path, then
+//! in the class library. Versions and keys are not compared, and a name is loaded at most once.
+
+use std::path::{Path, PathBuf};
+
+use super::{Assembly, LoadError, LoadErrorKind, Loader, Result, TypeDef};
+use crate::metadata::Bytes;
+
+/// Where the class library comes from.
+#[derive(Clone, Debug)]
+pub enum Library {
+    /// One assembly that stands in for the whole framework.
+    Builtin(&'static [u8]),
+    /// A folder with `mscorlib.dll` and its companions.
+    Directory(PathBuf),
+}
+
+/// The library assemblies that may have a type which a facade promises, in the order they are asked.
+const IMPLEMENTATIONS: &[&str] =
+    &["mscorlib", "System", "System.Core", "System.Numerics", "System.Xml", "System.Xml.Linq", "System.Data"];
+
+#[derive(Default)]
+pub(super) struct Assemblies {
+    loaded: Vec<&'static Assembly>,
+    folders: Vec<PathBuf>,
+}
+
+/// Whether a name is that of a part of some .NET framework, whose types may live in another part here.
+pub(super) fn is_framework(name: &str) -> bool {
+    matches!(name, "mscorlib" | "netstandard" | "System") || name.starts_with("System.")
+}
+
+impl Loader {
+    pub(super) fn load_core(&'static self) -> Result<&'static Assembly> {
+        match &self.library {
+            Library::Builtin(bytes) => self.register(Bytes::Embedded(bytes), None, true),
+            Library::Directory(folder) => self.open(&folder.join("mscorlib.dll"), true),
+        }
+    }
+
+    /// Loads the assembly at `path`, and looks beside it for references from now on.
+    pub fn load_file(&'static self, path: &Path) -> Result<&'static Assembly> {
+        let assembly = self.open(path, false)?;
+        if let Some(folder) = assembly.path.as_deref().and_then(Path::parent) {
+            let folders = &mut self.assemblies.lock().folders;
+            if !folders.iter().any(|known| known == folder) {
+                folders.push(folder.to_owned());
+            }
+        }
+        Ok(assembly)
+    }
+
+    /// Loads an assembly from memory.
+    pub fn load_bytes(&'static self, bytes: Bytes) -> Result<&'static Assembly> {
+        self.register(bytes, None, false)
+    }
+
+    /// Every assembly loaded so far, in order.
+    pub fn assemblies(&self) -> Vec<&'static Assembly> {
+        self.assemblies.lock().loaded.clone()
+    }
+
+    /// The assembly with this simple name, or `None` if there is none to be found.
+    pub fn find_assembly(&'static self, name: &str) -> Result<Option<&'static Assembly>> {
+        let mut folders = {
+            let assemblies = self.assemblies.lock();
+            if let Some(&found) = assemblies.loaded.iter().find(|a| a.name.name.eq_ignore_ascii_case(name)) {
+                return Ok(Some(found));
+            }
+            assemblies.folders.clone()
+        };
+        if let Library::Directory(library) = &self.library {
+            folders.extend([library.clone(), library.join("Facades")]);
+        }
+        let files =
+            folders.iter().flat_map(|folder| ["dll", "exe"].map(|end| folder.join(format!("{name}.{end}"))));
+        files.into_iter().find(|file| file.is_file()).map(|file| self.open(&file, false)).transpose()
+    }
+
+    /// Looks for a framework type by name alone, wherever this class library keeps it.
+    pub(super) fn find_framework_type(
+        &'static self,
+        namespace: &str,
+        name: &str,
+    ) -> Result<Option<&'static TypeDef>> {
+        for assembly in IMPLEMENTATIONS {
+            if let Some(assembly) = self.find_assembly(assembly)?
+                && let Some(found) = assembly.defined_type(namespace, name)?
+            {
+                return Ok(Some(found));
+            }
+        }
+        Ok(None)
+    }
+
+    /// What to add to the message about a framework type or member that is missing.
+    pub(super) fn missing_from_library(&self) -> &'static str {
+        match self.library {
+            Library::Builtin(_) => {
+                " The built-in core library does not have it: install Mono's class library (the Debian \
+                 package libmono-system-core4.0-cil)."
+            }
+            Library::Directory(_) => "",
+        }
+    }
+
+    fn open(&'static self, path: &Path, is_core: bool) -> Result<&'static Assembly> {
+        let unreadable = |error: std::io::Error| {
+            LoadError::new(
+                LoadErrorKind::FileNotFound,
+                format!("Could not read '{}': {error}.", path.display()),
+            )
+        };
+        let absolute = std::path::absolute(path).map_err(unreadable)?;
+        self.register(Bytes::open(path).map_err(unreadable)?, Some(absolute), is_core)
+    }
+
+    fn register(
+        &'static self,
+        bytes: Bytes,
+        path: Option<PathBuf>,
+        is_core: bool,
+    ) -> Result<&'static Assembly> {
+        let assembly = Assembly::new(self, self.arena.alloc(bytes), path, is_core)?;
+        let loaded = &mut self.assemblies.lock().loaded;
+        let same = |other: &&Assembly| other.path.is_some() && other.path == assembly.path;
+        if let Some(known) = loaded.iter().copied().find(same) {
+            return Ok(known);
+        }
+        let assembly = self.arena.alloc(assembly);
+        loaded.push(assembly);
+        Ok(assembly)
+    }
+}

@@ -1,0 +1,201 @@
+//! One assembly file, with its headers parsed.
+
+use std::fs::File;
+use std::ops::Deref;
+use std::path::Path;
+
+use cildec::tables::{MethodDefRow, Tables};
+use cildec::{BlobIndex, ErrorKind, Metadata, PeImage, StringIndex, UserStringToken};
+use memmap2::Mmap;
+
+use super::cil::RawBody;
+use super::{DecodeError, TableId, Token};
+
+/// The contents of an assembly file.
+pub enum Bytes {
+    Mapped(Mmap),
+    Embedded(&'static [u8]),
+    Owned(Box<[u8]>),
+}
+
+impl Bytes {
+    /// Maps a file.
+    pub fn open(path: &Path) -> std::io::Result<Self> {
+        let file = File::open(path)?;
+        if file.metadata()?.is_dir() {
+            return Err(std::io::ErrorKind::IsADirectory.into());
+        }
+        // SAFETY: like a shared library, an assembly must not be rewritten in place while it is loaded.
+        // The documentation states that limit.
+        unsafe { Mmap::map(&file) }.map(Bytes::Mapped)
+    }
+}
+
+impl Deref for Bytes {
+    type Target = [u8];
+    fn deref(&self) -> &[u8] {
+        match self {
+            Bytes::Mapped(map) => map,
+            Bytes::Embedded(bytes) => bytes,
+            Bytes::Owned(bytes) => bytes,
+        }
+    }
+}
+
+/// Why a file is not an assembly.
+#[derive(Debug, thiserror::Error)]
+pub enum ImageError {
+    #[error("the file is empty")]
+    Empty,
+    #[error("it is not a .NET assembly: it has no PE header")]
+    NotPe,
+    #[error("it is not a .NET assembly: it is a native Windows binary, with no CLI header")]
+    Native,
+    #[error("the file is truncated: it has {actual} of {expected} bytes")]
+    Truncated { actual: usize, expected: usize },
+    #[error("the file is truncated: it ends inside its headers")]
+    TruncatedHeaders,
+    #[error("its metadata is damaged: {0}")]
+    Damaged(DecodeError),
+}
+
+impl From<DecodeError> for ImageError {
+    fn from(error: DecodeError) -> Self {
+        ImageError::Damaged(error)
+    }
+}
+
+/// The identity of an assembly, or of one that it refers to.
+#[derive(Clone, Copy, Debug)]
+pub struct AssemblyName<'a> {
+    pub name: &'a str,
+    pub version: [u16; 4],
+    pub culture: &'a str,
+    /// The public key, or in a reference usually its token. Empty if the assembly is not signed.
+    pub key: &'a [u8],
+    pub flags: u32,
+}
+
+/// A parsed assembly file.
+pub struct Image<'a> {
+    pub pe: PeImage<'a>,
+    pub metadata: Metadata<'a>,
+}
+
+impl<'a> Image<'a> {
+    pub fn parse(bytes: &'a [u8]) -> Result<Self, ImageError> {
+        if bytes.is_empty() {
+            return Err(ImageError::Empty);
+        }
+        if !bytes.starts_with(b"MZ") {
+            return Err(ImageError::NotPe);
+        }
+        let pe = PeImage::parse(bytes).map_err(|error| match error.kind {
+            ErrorKind::Truncated | ErrorKind::OutOfRange => ImageError::TruncatedHeaders,
+            _ => ImageError::Damaged(error),
+        })?;
+        let ends = pe.sections().iter().map(|s| s.pointer_to_raw_data.saturating_add(s.size_of_raw_data));
+        let expected = ends.max().unwrap_or(0) as usize;
+        if bytes.len() < expected {
+            return Err(ImageError::Truncated { actual: bytes.len(), expected });
+        }
+        if pe.data_directory(cildec::pe::CLI_HEADER_DIRECTORY).is_empty() {
+            return Err(ImageError::Native);
+        }
+        let metadata = pe.metadata()?;
+        Ok(Self { pe, metadata })
+    }
+
+    pub fn tables(&self) -> &Tables<'a> {
+        self.metadata.tables()
+    }
+
+    pub fn row_count(&self, table: TableId) -> u32 {
+        self.tables().row_count(table)
+    }
+
+    pub fn string(&self, index: StringIndex) -> Result<&'a str, DecodeError> {
+        self.metadata.strings().str(index)
+    }
+
+    pub fn blob(&self, index: BlobIndex) -> Result<&'a [u8], DecodeError> {
+        self.metadata.blobs().get(index)
+    }
+
+    /// The operand of `ldstr`.
+    pub fn user_string(&self, token: Token) -> Result<Vec<u16>, DecodeError> {
+        Ok(self.metadata.user_strings().get(UserStringToken(token.0))?.code_units().collect())
+    }
+
+    /// The assembly's own name; `None` for a module without a manifest.
+    pub fn name(&self) -> Result<Option<AssemblyName<'a>>, DecodeError> {
+        if self.row_count(TableId::Assembly) == 0 {
+            return Ok(None);
+        }
+        let row = self.tables().assembly(1)?;
+        Ok(Some(AssemblyName {
+            name: self.string(row.name)?,
+            version: [row.major_version, row.minor_version, row.build_number, row.revision_number],
+            culture: self.string(row.culture)?,
+            key: self.blob(row.public_key)?,
+            flags: row.flags,
+        }))
+    }
+
+    /// The name in a row of the assembly reference table.
+    pub fn reference(&self, row: u32) -> Result<AssemblyName<'a>, DecodeError> {
+        let row = self.tables().assembly_ref(row)?;
+        Ok(AssemblyName {
+            name: self.string(row.name)?,
+            version: [row.major_version, row.minor_version, row.build_number, row.revision_number],
+            culture: self.string(row.culture)?,
+            key: self.blob(row.public_key_or_token)?,
+            flags: row.flags,
+        })
+    }
+
+    /// The namespace and name of a type definition or reference; `None` for any other token.
+    pub fn type_name(&self, token: Token) -> Result<Option<(&'a str, &'a str)>, DecodeError> {
+        let (namespace, name) = match token.table() {
+            _ if token.is_null() => return Ok(None),
+            Some(TableId::TypeDef) => {
+                self.tables().type_def(token.rid()).map(|r| (r.type_namespace, r.type_name))?
+            }
+            Some(TableId::TypeRef) => {
+                self.tables().type_ref(token.rid()).map(|r| (r.type_namespace, r.type_name))?
+            }
+            _ => return Ok(None),
+        };
+        Ok(Some((self.string(namespace)?, self.string(name)?)))
+    }
+
+    /// The value of the custom attribute on `parent` whose class has this name. Nothing is loaded to tell.
+    pub fn attribute(
+        &self,
+        parent: Token,
+        namespace: &str,
+        name: &str,
+    ) -> Result<Option<&'a [u8]>, DecodeError> {
+        let tables = self.tables();
+        for row in tables.custom_attributes(parent)? {
+            let row = tables.custom_attribute(row)?;
+            let class = match row.constructor.as_rid() {
+                Some(method) => tables.type_of_method(method)?.map_or(Token(0), Token::from),
+                None => tables.member_ref(row.constructor.rid())?.class,
+            };
+            if self.type_name(class)? == Some((namespace, name)) {
+                return self.blob(row.value).map(Some);
+            }
+        }
+        Ok(None)
+    }
+
+    /// A method's CIL, if it has any.
+    pub fn body(&self, method: &MethodDefRow) -> Result<Option<RawBody<'a>>, DecodeError> {
+        Ok(cildec::MethodBody::from_image(&self.pe, method)?.map(|body| RawBody {
+            code: body.code,
+            locals: body.local_var_sig.filter(|token| !token.is_null()),
+            clauses: body.exception_handlers,
+        }))
+    }
+}

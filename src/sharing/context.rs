@@ -1,0 +1,173 @@
+//! Run-time generic contexts: each instantiation's table of slots.
+//!
+//! Compiled code reads tables without a lock. That is safe because a slot only ever goes from empty to its
+//! one value, and because growing a table makes a longer copy and leaves the old one valid until the runtime
+//! is dropped. A reader of an old table at worst takes a miss, which points it to the new one.
+
+use std::ptr::NonNull;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+
+use hashbrown::HashMap;
+use parking_lot::Mutex;
+
+use super::{Owner, Policy, Slot, SlotKey, SlotLayout};
+use crate::abi::WORD;
+use crate::abi::table::TableHeader;
+use crate::loader::{LoadError, Loader, Result, Type};
+
+/// Every table starts with this many slots after the type arguments, so most lookups need no length check.
+const SPARE_SLOTS: usize = 3;
+
+/// One instantiation's context.
+pub struct Context {
+    layout: &'static SlotLayout,
+    /// The types that fill the holes of the shape.
+    pub fillers: &'static [Type],
+    /// The address of the newest table.
+    table: AtomicUsize,
+    /// Held to write a slot or to replace the table.
+    writing: Mutex<()>,
+}
+
+/// What the tables have cost so far.
+#[derive(Default)]
+pub struct TableStatistics {
+    pub slots_filled: AtomicUsize,
+    pub bytes: AtomicUsize,
+    pub growths: AtomicUsize,
+}
+
+/// One runtime's layouts and contexts.
+pub struct Contexts {
+    loader: &'static Loader,
+    pub policy: Policy,
+    /// The stress mode in which a table has no slot until that very slot is needed.
+    minimal_tables: bool,
+    layouts: Mutex<HashMap<Owner, &'static SlotLayout>>,
+    contexts: Mutex<HashMap<Owner, &'static Context>>,
+    pub statistics: TableStatistics,
+}
+
+/// A published table.
+#[derive(Clone, Copy)]
+struct Table(NonNull<TableHeader>);
+
+impl Table {
+    /// # Safety
+    /// `word` holds the address of a table.
+    unsafe fn read(word: &AtomicUsize) -> Self {
+        // SAFETY: the caller's promise.
+        Self(unsafe { NonNull::new_unchecked(std::ptr::with_exposed_provenance_mut(word.load(Acquire))) })
+    }
+
+    fn address(self) -> usize {
+        self.0.as_ptr().expose_provenance()
+    }
+
+    fn slots(self) -> &'static [AtomicUsize] {
+        // SAFETY: `length` words follow the header, and a table lives as long as the runtime.
+        unsafe { std::slice::from_raw_parts(self.0.add(1).cast().as_ptr(), self.0.as_ref().length) }
+    }
+
+    fn owner(self) -> &'static Context {
+        // SAFETY: `new_table` stores the address of a context in the arena.
+        unsafe { &*std::ptr::with_exposed_provenance(self.0.as_ref().owner) }
+    }
+}
+
+impl Context {
+    /// The context whose table `word` points to.
+    ///
+    /// # Safety
+    /// `word` was given a value from [`Context::table_address`].
+    pub unsafe fn at(word: &AtomicUsize) -> &'static Context {
+        // SAFETY: the caller's promise.
+        unsafe { Table::read(word) }.owner()
+    }
+
+    /// What a vtable or an entry holds to point to this context.
+    pub fn table_address(&self) -> usize {
+        self.table().address()
+    }
+
+    fn table(&self) -> Table {
+        // SAFETY: a context is given a table before it is published.
+        unsafe { Table::read(&self.table) }
+    }
+
+    /// The slot's value, or `None` if it is unfilled or newer than the table.
+    pub fn peek(&self, slot: Slot) -> Option<usize> {
+        self.table().slots().get(slot.0 as usize).map(|value| value.load(Acquire)).filter(|&value| value != 0)
+    }
+
+    /// What belongs in `slot`, in exact types.
+    pub fn key(&self, slot: Slot) -> Result<SlotKey> {
+        let key = self.layout.key(slot).ok_or_else(|| LoadError::invalid_program("a lookup has no slot"))?;
+        key.fill_holes(self.fillers)
+    }
+}
+
+impl Contexts {
+    pub fn new(loader: &'static Loader, policy: Policy, minimal_tables: bool) -> Self {
+        let (layouts, contexts, statistics) = Default::default();
+        Self { loader, policy, minimal_tables, layouts, contexts, statistics }
+    }
+
+    /// The layout of a shape.
+    pub fn layout(&self, shape: Owner) -> Result<&'static SlotLayout> {
+        if let Some(layout) = self.layouts.lock().get(&shape) {
+            return Ok(layout);
+        }
+        let holes = self.policy.shape(shape)?.map_or(0, |(_, fillers)| fillers.len());
+        let layout = SlotLayout::new(self.loader, holes, if self.minimal_tables { 0 } else { SPARE_SLOTS })?;
+        Ok(self.layouts.lock().entry(shape).or_insert_with(|| self.loader.arena.alloc(layout)))
+    }
+
+    /// The context of an exact instantiation, or `None` if it is not shared.
+    pub fn context(&self, owner: Owner) -> Result<Option<&'static Context>> {
+        if let Some(context) = self.contexts.lock().get(&owner) {
+            return Ok(Some(context));
+        }
+        let Some((shape, fillers)) = self.policy.shape(owner)? else { return Ok(None) };
+        let (arena, layout) = (self.loader.arena, self.layout(shape)?);
+        let fillers = arena.slice(&fillers);
+        let context =
+            arena.alloc(Context { layout, fillers, table: AtomicUsize::new(0), writing: Mutex::new(()) });
+        let length = if self.minimal_tables { layout.guaranteed() } else { layout.full_length() };
+        context.table.store(self.new_table(context, length)?.address(), Release);
+        Ok(Some(self.contexts.lock().entry(owner).or_insert(context)))
+    }
+
+    /// Stores the value of a slot, growing the table if it is too short.
+    pub fn fill(&self, context: &'static Context, slot: Slot, value: usize) -> Result<()> {
+        let index = slot.0 as usize;
+        let _writing = context.writing.lock();
+        let mut table = context.table();
+        if index >= table.slots().len() {
+            // Growing by half at least bounds the memory left behind in old tables.
+            let roomy = context.layout.full_length().max(table.slots().len() * 3 / 2);
+            let longer =
+                self.new_table(context, if self.minimal_tables { index + 1 } else { roomy.max(index + 1) })?;
+            for (old, new) in table.slots().iter().zip(longer.slots()) {
+                new.store(old.load(Relaxed), Relaxed);
+            }
+            table = longer;
+            context.table.store(table.address(), Release);
+            self.statistics.growths.fetch_add(1, Relaxed);
+        }
+        if table.slots()[index].swap(value, Release) == 0 {
+            self.statistics.slots_filled.fetch_add(1, Relaxed);
+        }
+        Ok(())
+    }
+
+    fn new_table(&self, owner: &'static Context, length: usize) -> Result<Table> {
+        let size = size_of::<TableHeader>() + length * WORD;
+        let header = self.loader.arena.zeroed(size).ok_or_else(LoadError::out_of_memory)?.cast();
+        // SAFETY: the memory is new, aligned, and large enough for the header.
+        unsafe { header.write(TableHeader { length, owner: std::ptr::from_ref(owner).expose_provenance() }) };
+        self.statistics.bytes.fetch_add(size, Relaxed);
+        Ok(Table(header))
+    }
+}

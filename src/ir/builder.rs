@@ -2,9 +2,10 @@
 //!
 //! A producer needs no phis: it keeps its variables in frame slots, and the optimiser promotes them.
 
+use super::fold::Folded;
 use super::{
-    Address, Alias, BinaryOp, Block, BlockId, Call, Callee, Cond, Conversion, FrameSlot, Function, Inst, Mem,
-    Op, Signature, Site, SlotId, Terminator, Ty, Value, Values,
+    Address, Alias, BinaryOp, Block, BlockId, Call, Callee, Cond, Conversion, Function, Inst, Mem, Op,
+    Signature, Site, SlotId, Terminator, Ty, Value, Values,
 };
 use crate::abi::Trap;
 
@@ -48,8 +49,7 @@ impl Builder {
     }
 
     pub fn new_block(&mut self) -> BlockId {
-        self.function.blocks.push(Block::default());
-        BlockId::new(self.function.blocks.len() - 1)
+        self.function.add_block(Block::default())
     }
 
     pub fn new_cold_block(&mut self) -> BlockId {
@@ -59,29 +59,33 @@ impl Builder {
     }
 
     pub fn new_slot(&mut self, size: u32) -> SlotId {
-        self.function.slots.push(FrameSlot { size, pinned: false });
-        SlotId::new(self.function.slots.len() - 1)
+        self.function.add_slot(size)
     }
 
     fn append(&mut self, op: Op, ty: Option<Ty>) -> Value {
-        let value = Value::new(self.function.insts.len());
-        self.function.insts.push(Inst { op, ty, site: self.site });
+        let value = self.function.add_inst(Inst { op, ty, site: self.site });
         self.function[self.block].insts.push(value);
         value
     }
 
     /// Adds an operation that has a result, or returns an existing value that equals it.
-    pub fn value(&mut self, op: Op, ty: Ty) -> Value {
-        self.append(op, Some(ty))
+    pub fn value(&mut self, mut op: Op, ty: Ty) -> Value {
+        match self.fold(&mut op, Some(ty)) {
+            Folded::Value(value) => value,
+            Folded::Kept | Folded::Gone => self.append(op, Some(ty)),
+        }
     }
 
     /// Adds an operation that has no result, unless it is known to do nothing.
-    pub fn effect(&mut self, op: Op) {
-        self.append(op, None);
+    pub fn effect(&mut self, mut op: Op) {
+        if let Folded::Kept = self.fold(&mut op, None) {
+            self.append(op, None);
+        }
     }
 
     /// Ends the current block. The caller moves to another before it adds more.
-    pub fn terminate(&mut self, terminator: Terminator) {
+    pub fn terminate(&mut self, mut terminator: Terminator) {
+        self.fold_terminator(&mut terminator);
         self.function[self.block].terminator = terminator;
     }
 
@@ -93,19 +97,9 @@ impl Builder {
         self.terminate(Terminator::Branch { cond, left, right, then, otherwise });
     }
 
-    /// The outcome of a comparison, if the operands alone decide it.
-    pub fn decide(&self, cond: Cond, left: Value, right: Value) -> Option<bool> {
-        let (left, right) = (self.as_const(left)?, self.as_const(right)?);
-        match cond {
-            Cond::Eq => Some(left == right),
-            Cond::Ne => Some(left != right),
-            _ => None,
-        }
-    }
-
     /// An integer of type `ty`, truncated to it.
     pub fn int(&mut self, ty: Ty, value: i64) -> Value {
-        self.value(Op::Const(if ty == Ty::I32 { i64::from(value as i32) } else { value }), ty)
+        self.append(Op::Const(if ty == Ty::I32 { i64::from(value as i32) } else { value }), Some(ty))
     }
 
     pub fn i32(&mut self, value: i32) -> Value {

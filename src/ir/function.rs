@@ -10,7 +10,7 @@ use std::ops::{Index, IndexMut};
 
 use smallvec::SmallVec;
 
-use super::{BlockId, Op, Site, Terminator, Ty, Value};
+use super::{BlockId, Op, Site, SlotId, Terminator, Ty, Value};
 
 /// The types that a function takes and returns, besides the hidden argument.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -115,6 +115,34 @@ impl IndexMut<BlockId> for Function {
 }
 
 impl Function {
+    /// Makes an instruction, which no block lists yet.
+    pub fn add_inst(&mut self, inst: Inst) -> Value {
+        self.insts.push(inst);
+        Value::new(self.insts.len() - 1)
+    }
+
+    pub fn add_block(&mut self, block: Block) -> BlockId {
+        self.blocks.push(block);
+        BlockId::new(self.blocks.len() - 1)
+    }
+
+    pub fn add_slot(&mut self, size: u32) -> SlotId {
+        self.slots.push(FrameSlot { size, pinned: false });
+        SlotId::new(self.slots.len() - 1)
+    }
+
+    /// The phis that a block starts with.
+    pub fn phis(&self, block: BlockId) -> &[Value] {
+        let insts = &self[block].insts;
+        &insts[..insts.iter().take_while(|&&value| matches!(self[value].op, Op::Phi(_))).count()]
+    }
+
+    /// What `value` takes from a predecessor, if it is a phi.
+    pub fn phi_input(&self, value: Value, from: BlockId) -> Option<Value> {
+        let Op::Phi(inputs) = &self[value].op else { return None };
+        inputs.iter().find(|input| input.0 == from).map(|input| input.1)
+    }
+
     /// The value of an integer constant, sign-extended.
     pub fn as_const(&self, value: Value) -> Option<i64> {
         match self[value] {

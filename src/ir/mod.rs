@@ -3,12 +3,15 @@
 mod builder;
 mod cfg;
 mod entities;
+mod fold;
 mod function;
 mod op;
 mod operands;
+mod opt;
 mod print;
 mod properties;
 mod types;
+mod verify;
 
 pub use builder::Builder;
 pub use cfg::{Cfg, Dominators, Loop, Loops};
@@ -18,4 +21,6 @@ pub use op::{
     Address, Alias, AtomicOp, Base, BinaryOp, Call, Callee, CheckedOp, Cond, Conversion, Lookup, Op,
     Terminator, UnaryOp, Values,
 };
+pub use opt::{Level, optimize};
 pub use types::{Mem, Ty};
+pub use verify::{VerifyError, verify};

@@ -1,6 +1,6 @@
 //! What each operation and condition means to a pass that wants to move, merge or delete it.
 
-use super::{Cond, Op};
+use super::{Address, Alias, BinaryOp, Cond, Op};
 
 impl Op {
     /// Whether control may leave for a handler here. A pure lookup and a subtype test never throw.
@@ -18,6 +18,41 @@ impl Op {
             | Op::Poll => true,
             _ => false,
         }
+    }
+
+    /// Whether the operation must run even if nothing uses its result.
+    pub fn has_effect(&self) -> bool {
+        match self {
+            Op::New { .. } | Op::NewArray { .. } => false,
+            Op::Load(.., alias) => *alias == Alias::Volatile,
+            Op::Store(..) | Op::Copy { .. } | Op::Zero { .. } | Op::Atomic { .. } | Op::Fence => true,
+            Op::KeepAlive(_) => true,
+            _ => self.can_throw(),
+        }
+    }
+
+    /// The address that is written, then the one that is read or taken.
+    pub fn addresses(&self) -> [Option<&Address>; 2] {
+        match self {
+            Op::Store(_, to, ..) | Op::Zero { to, .. } => [Some(to), None],
+            Op::Load(_, from, _) | Op::AddressOf(from) => [None, Some(from)],
+            Op::Copy { to, from, .. } => [Some(to), Some(from)],
+            _ => [None, None],
+        }
+    }
+}
+
+impl BinaryOp {
+    pub fn commutes(self) -> bool {
+        matches!(self, Self::Add | Self::Mul | Self::And | Self::Or | Self::Xor)
+    }
+
+    pub fn is_shift(self) -> bool {
+        matches!(self, Self::Shl | Self::Shr | Self::ShrU)
+    }
+
+    pub fn is_division(self) -> bool {
+        matches!(self, Self::Div | Self::DivU | Self::Rem | Self::RemU)
     }
 }
 

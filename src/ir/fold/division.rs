@@ -1,0 +1,64 @@
+//! Division by a constant, as shifts and a multiplication (Granlund and Montgomery's method).
+//!
+//! Divisors other than powers of two need a product twice as wide, so only `I32` on a 64-bit target has them.
+
+use super::constant::unsigned;
+use crate::ir::BinaryOp::{self, *};
+use crate::ir::{Builder, Op, Ty, UnaryOp, Value};
+
+impl Builder {
+    pub(super) fn fold_division(&mut self, op: BinaryOp, a: Value, divisor: i64, ty: Ty) -> Option<Value> {
+        let signed = matches!(op, Div | Rem);
+        let magnitude = if signed { divisor.unsigned_abs() } else { unsigned(divisor, ty) };
+        let can_widen = ty == Ty::I32 && Ty::WORD == Ty::I64;
+        let quotient = match (magnitude.is_power_of_two(), signed) {
+            (true, false) if op == RemU => return Some(self.by_constant(And, a, divisor.wrapping_sub(1))),
+            (true, false) => self.by_constant(ShrU, a, magnitude.ilog2().into()),
+            (true, true) => self.shift_towards_zero(a, magnitude.ilog2().into(), ty),
+            (false, _) if magnitude == 0 || !can_widen => return None,
+            (false, true) => self.signed_quotient(a, magnitude),
+            (false, false) => self.unsigned_quotient(a, magnitude),
+        };
+        Some(match op {
+            Rem | RemU => {
+                let multiple = self.by_constant(Mul, quotient, magnitude as i64);
+                self.binary(Sub, a, multiple)
+            }
+            Div if divisor < 0 => self.value(Op::Unary(UnaryOp::Neg, quotient), ty),
+            _ => quotient,
+        })
+    }
+
+    fn shift_towards_zero(&mut self, a: Value, count: i64, ty: Ty) -> Value {
+        if count == 0 {
+            return a;
+        }
+        let width = i64::from(8 * ty.size());
+        let sign = if count == 1 { a } else { self.by_constant(Shr, a, width - 1) };
+        let bias = self.by_constant(ShrU, sign, width - count);
+        let biased = self.binary(Add, a, bias);
+        self.by_constant(Shr, biased, count)
+    }
+
+    fn signed_quotient(&mut self, a: Value, divisor: u64) -> Value {
+        let shift = 32 + divisor.ilog2();
+        let wide = self.resize(a, Ty::I64, true);
+        let product = self.by_constant(Mul, wide, ((1 << shift) / divisor + 1) as i64);
+        let floor = self.by_constant(Shr, product, shift.into());
+        let floor = self.resize(floor, Ty::I32, true);
+        let negative = self.by_constant(ShrU, a, 31);
+        self.binary(Add, floor, negative)
+    }
+
+    /// The multiplier has 33 bits. Its top one is applied by an addition, so that the product fits.
+    fn unsigned_quotient(&mut self, a: Value, divisor: u64) -> Value {
+        let shift = divisor.ilog2() + 1;
+        let low_bits = (((1 << shift) - divisor) << 32) / divisor + 1;
+        let wide = self.resize(a, Ty::I64, false);
+        let product = self.by_constant(Mul, wide, low_bits as i64);
+        let high = self.by_constant(ShrU, product, 32);
+        let sum = self.binary(Add, high, wide);
+        let quotient = self.by_constant(ShrU, sum, shift.into());
+        self.resize(quotient, Ty::I32, false)
+    }
+}

@@ -1,0 +1,101 @@
+//! The optimiser: which passes run, and in what order.
+//!
+//! Each pass leaves a function that verifies, and takes time about linear in its size. None adds a poll, and
+//! only [`polls`] removes one, so every cycle that came with a poll keeps one unless it is sure to end soon.
+
+mod duplicate;
+mod facts;
+mod hoist;
+mod induction;
+mod memory;
+mod number;
+mod peel;
+mod polls;
+mod promote;
+mod rotate;
+mod support;
+mod sweep;
+mod thread;
+mod tidy;
+
+use support::Graph;
+
+use super::{Cfg, Function, verify};
+
+/// How hard to optimise.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Level {
+    /// Only what the builder folds: the reference against which the passes are tested.
+    None,
+    Full,
+}
+
+/// How often the scalar passes may repeat because one gave another more to do.
+const MAX_ROUNDS: usize = 4;
+
+/// Optimises a function. Afterwards phis name only the predecessors that are reachable.
+pub fn optimize(function: &mut Function, level: Level) {
+    if level == Level::None {
+        tidy::prune_phis(function, &Cfg::new(function));
+        return check(function, "building");
+    }
+    let mut graph = Graph::new(tidy::run(function).cfg);
+    check(function, "building");
+    if rotate::run(function, &graph) {
+        graph = Graph::new(tidy::run(function).cfg);
+        check(function, "rotation");
+    }
+    let mut cfg = simplify(function, graph, true);
+    if cfg.has_backward_edge() {
+        cfg = optimize_loops(function, cfg);
+    }
+    polls::run(function, cfg);
+    check(function, "poll removal");
+}
+
+/// Runs the scalar passes, and returns the graph that they leave.
+fn simplify(function: &mut Function, mut graph: Graph, mut has_variables: bool) -> Cfg {
+    let mut round = 1;
+    loop {
+        let exposed = if has_variables { promote::run(function, &graph) } else { 0 };
+        check(function, "promotion");
+        let numbered = number::run(function, &graph);
+        let cfg = if numbered.cut_edges { Cfg::new(function) } else { graph.cfg };
+        if numbered.cut_edges {
+            tidy::prune_phis(function, &cfg);
+        }
+        check(function, "value numbering");
+        sweep::run(function, &cfg);
+        check(function, "sweeping");
+        let may_repeat = round < MAX_ROUNDS;
+        let freed = exposed > 0 && promote::count_exposed(function, &cfg) < exposed;
+        has_variables = may_repeat && (thread::run(function, &cfg, &numbered.shortcuts) || freed);
+        let tidied = tidy::run(function);
+        check(function, "threading and tidying");
+        if !(has_variables || may_repeat && tidied.removed_phis) {
+            if tidied.removed_branches {
+                sweep::run(function, &tidied.cfg);
+            }
+            return tidied.cfg;
+        }
+        graph = Graph::new(tidied.cfg);
+        round += 1;
+    }
+}
+
+fn optimize_loops(function: &mut Function, cfg: Cfg) -> Cfg {
+    let mut graph = hoist::run(function, Graph::new(cfg));
+    check(function, "hoisting");
+    if peel::run(function, &graph) {
+        check(function, "peeling");
+        let cfg = simplify(function, Graph::new(Cfg::new(function)), true);
+        graph = hoist::run(function, Graph::new(cfg));
+        check(function, "hoisting");
+    }
+    // Only now is each loop's limit one value, as the removal of bounds checks needs.
+    simplify(function, graph, false)
+}
+
+fn check(function: &Function, pass: &str) {
+    debug_assert_eq!(verify(function), Ok(()), "after {pass}:\n{function}");
+}

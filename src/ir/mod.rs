@@ -10,6 +10,8 @@ mod operands;
 mod opt;
 mod print;
 mod properties;
+#[cfg(test)]
+pub mod testing;
 mod types;
 mod verify;
 

@@ -15,6 +15,8 @@ mod promote;
 mod rotate;
 mod support;
 mod sweep;
+#[cfg(test)]
+mod tests;
 mod thread;
 mod tidy;
 

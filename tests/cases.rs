@@ -1,0 +1,114 @@
+//! Runs whole programs through the `rgctx` command: each suite under each of its configurations.
+//!
+//! A test is named `SUITE::PROGRAM::CONFIGURATION`, so `cargo test --test cases -- generics::` picks a suite and
+//! `-- ::off` a configuration. A program added to a suite's folder is tested with no change here.
+
+mod support;
+
+use std::error::Error;
+use std::path::Path;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use libtest_mimic::{Arguments, Failed, Trial};
+
+use support::command::{Run, rgctx};
+use support::program::Program;
+use support::repository;
+
+/// An option of `rgctx run` and its value, which also names the tests. None may change what a program prints.
+#[derive(Clone, Copy)]
+struct Configuration(&'static str, &'static str);
+
+const POLICIES: &[Configuration] = &[
+    Configuration("--sharing", "off"),
+    Configuration("--sharing", "reference"),
+    Configuration("--sharing", "partial"),
+];
+
+const COMPILER_STRESS: &[Configuration] = &[
+    Configuration("--stress", "one-slot-tables"),
+    Configuration("--stress", "few-registers"),
+    Configuration("--stress", "no-optimize"),
+];
+
+const COLLECTOR_STRESS: &[Configuration] = &[Configuration("--stress", "collect-always")];
+
+const EVERYTHING: &[&[Configuration]] = &[POLICIES, COMPILER_STRESS, COLLECTOR_STRESS];
+
+/// A folder of programs, the class library that they run on, and the ways to run them.
+struct Suite {
+    folder: &'static str,
+    library: &'static str,
+    configurations: &'static [&'static [Configuration]],
+}
+
+const BUILTIN: &str = "builtin";
+
+const SUITES: &[Suite] = &[
+    Suite { folder: "examples", library: BUILTIN, configurations: &[POLICIES] },
+    Suite { folder: "tests/cases/generics", library: BUILTIN, configurations: EVERYTHING },
+    Suite { folder: "tests/cases/runtime", library: BUILTIN, configurations: EVERYTHING },
+    // These allocate too much for a collection at every allocation.
+    Suite { folder: "tests/cases/workloads", library: BUILTIN, configurations: &[POLICIES, COMPILER_STRESS] },
+];
+
+const CONFORMANCE: &str = "tests/conformance/conformance.exe";
+
+fn main() -> Result<ExitCode, Box<dyn Error>> {
+    let mut trials = conformance_trials();
+    for suite in SUITES {
+        trials.extend(suite.trials().map_err(|error| format!("{}: {error}", suite.folder))?);
+    }
+    Ok(libtest_mimic::run(&Arguments::from_args(), trials).exit_code())
+}
+
+impl Suite {
+    fn trials(&'static self) -> Result<Vec<Trial>, Box<dyn Error>> {
+        let suite = self.folder.trim_start_matches("tests/cases/");
+        let mut trials = Vec::new();
+        for program in Program::all_in(&repository(self.folder))?.into_iter().map(Arc::new) {
+            for configuration in self.configurations.concat() {
+                let name = format!("{suite}::{}::{}", program.name, configuration.1);
+                let program = Arc::clone(&program);
+                trials.push(Trial::test(name, move || {
+                    let run = configuration.run(self.library, &program.assembly()?, &[])?;
+                    run.expect_stdout(&program.expected_stdout()?)?;
+                    run.expect_exit_code(program.expected_exit_code()?)
+                }));
+            }
+        }
+        if trials.is_empty() { Err("there are no programs here".into()) } else { Ok(trials) }
+    }
+}
+
+impl Configuration {
+    fn run(self, library: &str, assembly: &Path, arguments: &[&str]) -> Result<Run, Failed> {
+        Run::of(
+            rgctx().args(["run", "--class-library", library, self.0, self.1]).arg(assembly).args(arguments),
+        )
+    }
+}
+
+/// A test for each case and configuration. The suite itself lists its cases; a failure to do so is a failed test.
+fn conformance_trials() -> Vec<Trial> {
+    let cases = conformance_cases();
+    let mut trials = Vec::new();
+    for case in cases.iter().flatten() {
+        for configuration in EVERYTHING.concat() {
+            let case = case.clone();
+            trials.push(Trial::test(format!("conformance::{case}::{}", configuration.1), move || {
+                configuration.run(BUILTIN, &repository(CONFORMANCE), &[&case])?.expect_exit_code(0)
+            }));
+        }
+    }
+    trials.push(Trial::test("conformance::lists-its-cases", || cases.map(drop)));
+    trials
+}
+
+fn conformance_cases() -> Result<Vec<String>, Failed> {
+    let run = POLICIES[0].run(BUILTIN, &repository(CONFORMANCE), &[])?;
+    run.expect_exit_code(0)?;
+    let cases: Vec<_> = run.stdout().lines().map(String::from).collect();
+    if cases.is_empty() { Err("the conformance suite listed no cases".into()) } else { Ok(cases) }
+}

@@ -1,0 +1,11 @@
+//! What the integration tests share: building programs from source, and running the `rgctx` command.
+
+pub mod command;
+pub mod program;
+
+use std::path::{Path, PathBuf};
+
+/// The absolute path of a file in the repository.
+pub fn repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}

@@ -1,0 +1,116 @@
+//! Finds test programs and builds them with Mono's compilers.
+//!
+//! A program is `NAME.cs` or `NAME.il`. Where both exist, the CIL is a library named `opcodes` that the C# calls.
+//! Each build lives in a folder named for the hash of its sources. The folder appears by a rename, so
+//! processes that race to build one program never see half of it.
+
+use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::OnceLock;
+use std::{fs, io};
+
+use libtest_mimic::Failed;
+
+/// A compiler, and the Debian package that has it.
+#[derive(Hash)]
+struct Tool {
+    name: &'static str,
+    package: &'static str,
+    flags: &'static [&'static str],
+}
+
+const MCS: Tool = Tool { name: "mcs", package: "mono-mcs", flags: &["-optimize+", "-unsafe"] };
+const ILASM: Tool = Tool { name: "ilasm", package: "mono-devel", flags: &["/quiet"] };
+
+impl Tool {
+    fn run(&self, source: &Path, folder: &Path, arguments: &[&str]) -> Result<(), Failed> {
+        let Self { name, package, flags } = self;
+        let output = Command::new(name).args(*flags).args(arguments).arg(source).current_dir(folder).output();
+        let output = output
+            .map_err(|error| format!("cannot run {name}: {error}; install the Debian package {package}"))?;
+        if output.status.success() {
+            return Ok(());
+        }
+        let messages = [output.stdout, output.stderr].concat();
+        Err(format!("{} does not build:\n{}", source.display(), String::from_utf8_lossy(&messages)).into())
+    }
+}
+
+/// A program that is built when a test first needs it.
+pub struct Program {
+    /// The file name of its sources, without the extension.
+    pub name: String,
+    main: PathBuf,
+    library: Option<PathBuf>,
+    built: OnceLock<Result<PathBuf, Failed>>,
+}
+
+impl Program {
+    /// The programs in `folder`, sorted by name.
+    pub fn all_in(folder: &Path) -> io::Result<Vec<Self>> {
+        let mut sources = BTreeMap::<String, Vec<PathBuf>>::new();
+        for entry in fs::read_dir(folder)? {
+            let path = entry?.path();
+            if let (Some(name), Some("cs" | "il")) =
+                (path.file_stem(), path.extension().and_then(|e| e.to_str()))
+            {
+                sources.entry(name.display().to_string()).or_default().push(path);
+            }
+        }
+        let programs = sources.into_iter().map(|(name, mut files)| {
+            files.sort();
+            Self { name, main: files.remove(0), library: files.pop(), built: OnceLock::new() }
+        });
+        Ok(programs.collect())
+    }
+
+    /// What the program must print: the contents of `NAME.out`.
+    pub fn expected_stdout(&self) -> Result<String, Failed> {
+        read(&self.main.with_extension("out"))
+    }
+
+    /// The number on a source line `// Exit code: N`, or 0 if there is no such line.
+    pub fn expected_exit_code(&self) -> Result<i32, Failed> {
+        let source = read(&self.main)?;
+        Ok(source.lines().find_map(|line| line.strip_prefix("// Exit code: ")).unwrap_or("0").parse()?)
+    }
+
+    /// The path of the built assembly.
+    pub fn assembly(&self) -> Result<PathBuf, Failed> {
+        self.built.get_or_init(|| self.build_unless_cached()).clone()
+    }
+
+    fn build_unless_cached(&self) -> Result<PathBuf, Failed> {
+        let mut hasher = DefaultHasher::new();
+        (MCS, ILASM, read(&self.main)?, self.library.as_deref().map(read).transpose()?).hash(&mut hasher);
+        let cache = Path::new(env!("CARGO_TARGET_TMPDIR")).join("programs");
+        let folder = cache.join(format!("{}-{:016x}", self.name, hasher.finish()));
+        let file = format!("{}.exe", self.name);
+        if !folder.exists() {
+            fs::create_dir_all(&cache)?;
+            let scratch = tempfile::tempdir_in(&cache)?;
+            self.build(scratch.path(), &file)?;
+            // Losing the race to another process is no failure.
+            fs::rename(&scratch, &folder)
+                .or_else(|error| if folder.exists() { Ok(()) } else { Err(error) })?;
+        }
+        Ok(folder.join(file))
+    }
+
+    fn build(&self, folder: &Path, file: &str) -> Result<(), Failed> {
+        if let Some(library) = &self.library {
+            ILASM.run(library, folder, &["/dll", "/output:opcodes.dll"])?;
+            MCS.run(&self.main, folder, &[&format!("-out:{file}"), "-reference:opcodes.dll"])
+        } else if self.main.extension().is_some_and(|extension| extension == "il") {
+            ILASM.run(&self.main, folder, &[&format!("/output:{file}")])
+        } else {
+            MCS.run(&self.main, folder, &[&format!("-out:{file}")])
+        }
+    }
+}
+
+fn read(path: &Path) -> Result<String, Failed> {
+    fs::read_to_string(path).map_err(|error| format!("{}: {error}", path.display()).into())
+}

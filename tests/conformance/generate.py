@@ -152,7 +152,9 @@ class Case:
 
     def il(self) -> str:
         owners = self.owners()
-        types = {self.operand.holder: (), **owners} if self.operand is not Operand.ARGUMENT or self.rule.members else owners
+        types = (
+            {self.operand.holder: (), **owners} if self.operand is not Operand.ARGUMENT or self.rule.members else owners
+        )
         lines = [self.definition(name, hosts) for name, hosts in types.items()]
         if self.rule.sample == "$SUB":
             lines.append(self.subclass())

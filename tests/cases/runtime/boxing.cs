@@ -36,14 +36,16 @@ static class Program
         Unbox<IComparable>(boxes);
 
         Person? some = person, none = null;
-        Console.WriteLine($"{((object)some).GetType()} {(object)none == null} {some.Equals(person)} {none.Equals(null)}");
+        Console.WriteLine(
+            $"{((object)some).GetType()} {(object)none == null} {some.Equals(person)} {none.Equals(null)}");
         try { Console.WriteLine(none.Value); }
         catch (InvalidOperationException) { Console.WriteLine("no value"); }
         try { Console.WriteLine(none.GetType()); }
         catch (NullReferenceException) { Console.WriteLine("no type"); }
 
         var twin = new Person { name = new string('a', 1), age = 2 };
-        Console.WriteLine($"{person.Equals(twin)} {person.Equals(boxes[6])} {person.GetHashCode() == twin.GetHashCode()}");
+        Console.WriteLine(
+            $"{person.Equals(twin)} {person.Equals(boxes[6])} {person.GetHashCode() == twin.GetHashCode()}");
         Console.WriteLine($"{ReferenceEquals(3, 3)} {Equals(3, 3)} {Equals(3, 3L)} {Equals(Small.One, (byte)1)}");
     }
 }

@@ -16,7 +16,9 @@
 }
 
 .class Base extends [mscorlib]System.Object {
-  .method public specialname rtspecialname instance void .ctor() { ldarg.0 call instance void [mscorlib]System.Object::.ctor() ret }
+  .method public specialname rtspecialname instance void .ctor() {
+    ldarg.0 call instance void [mscorlib]System.Object::.ctor() ret
+  }
   .method public newslot virtual instance object Name() { ldstr "base" ret }
   .method public instance object Plain() { ldstr "plain" ret }
 }
@@ -81,7 +83,8 @@ more: ldarg.1 ldarg.0 ldarg.1 rem ldftn int32 Gcd(int32, int32) tail. calli int3
   ldloc boxed unbox Counter ldfld int64 Counter::count ldstr "ldvirtftn on a box" call void Show(int64, string)
   ldc.i4.8 stloc n ldloca n mkrefany int32 refanyval int32 ldind.i4 ldstr "refanyval" call void Show(int32, string)
   ldloca n mkrefany int32 refanytype
-  call class [mscorlib]System.Type [mscorlib]System.Type::GetTypeFromHandle(valuetype [mscorlib]System.RuntimeTypeHandle)
+  call class [mscorlib]System.Type [mscorlib]System.Type::GetTypeFromHandle(
+    valuetype [mscorlib]System.RuntimeTypeHandle)
     ldstr "refanytype" call void Show(object, string)
   ldnull call instance object Base::Plain() ldstr "call takes a null this" call void Show(object, string)
   .try { ldnull callvirt instance object Base::Plain() pop leave done }

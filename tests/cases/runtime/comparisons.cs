@@ -6,7 +6,8 @@ static class Program
     static readonly int[] ints = { int.MinValue, -1, 0, 1, int.MaxValue };
     static readonly long[] longs = { long.MinValue, -0x100000000, -1, 0, 1, 0x80000000, 0x100000000, long.MaxValue };
     static readonly IntPtr[] natives = Array.ConvertAll(ints, x => (IntPtr)x);
-    static readonly double[] doubles = { double.NegativeInfinity, -1, -0.0, 0, 0.1, double.PositiveInfinity, double.NaN };
+    static readonly double[] doubles = { double.NegativeInfinity, -1, -0.0, 0, 0.1, double.PositiveInfinity,
+        double.NaN };
     static readonly float[] floats = Array.ConvertAll(doubles, x => (float)x);
 
     static void Row<A, B>(string name, A[] lefts, B[] rights, Func<A, B, bool> holds)

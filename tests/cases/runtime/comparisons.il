@@ -45,15 +45,25 @@
   .method public static bool Clt(native int, native int) { ldarg.0 ldarg.1 clt ret }
   .method public static bool CltUn(native int, native int) { ldarg.0 ldarg.1 clt.un ret }
   .method public static bool Beq(native int, native int) { ldarg.0 ldarg.1 beq.s yes ldc.i4.0 ret yes: ldc.i4.1 ret }
-  .method public static bool BneUn(native int, native int) { ldarg.0 ldarg.1 bne.un.s yes ldc.i4.0 ret yes: ldc.i4.1 ret }
+  .method public static bool BneUn(native int, native int) {
+    ldarg.0 ldarg.1 bne.un.s yes ldc.i4.0 ret yes: ldc.i4.1 ret
+  }
   .method public static bool Bge(native int, native int) { ldarg.0 ldarg.1 bge.s yes ldc.i4.0 ret yes: ldc.i4.1 ret }
-  .method public static bool BgeUn(native int, native int) { ldarg.0 ldarg.1 bge.un.s yes ldc.i4.0 ret yes: ldc.i4.1 ret }
+  .method public static bool BgeUn(native int, native int) {
+    ldarg.0 ldarg.1 bge.un.s yes ldc.i4.0 ret yes: ldc.i4.1 ret
+  }
   .method public static bool Bgt(native int, native int) { ldarg.0 ldarg.1 bgt.s yes ldc.i4.0 ret yes: ldc.i4.1 ret }
-  .method public static bool BgtUn(native int, native int) { ldarg.0 ldarg.1 bgt.un.s yes ldc.i4.0 ret yes: ldc.i4.1 ret }
+  .method public static bool BgtUn(native int, native int) {
+    ldarg.0 ldarg.1 bgt.un.s yes ldc.i4.0 ret yes: ldc.i4.1 ret
+  }
   .method public static bool Ble(native int, native int) { ldarg.0 ldarg.1 ble.s yes ldc.i4.0 ret yes: ldc.i4.1 ret }
-  .method public static bool BleUn(native int, native int) { ldarg.0 ldarg.1 ble.un.s yes ldc.i4.0 ret yes: ldc.i4.1 ret }
+  .method public static bool BleUn(native int, native int) {
+    ldarg.0 ldarg.1 ble.un.s yes ldc.i4.0 ret yes: ldc.i4.1 ret
+  }
   .method public static bool Blt(native int, native int) { ldarg.0 ldarg.1 blt.s yes ldc.i4.0 ret yes: ldc.i4.1 ret }
-  .method public static bool BltUn(native int, native int) { ldarg.0 ldarg.1 blt.un.s yes ldc.i4.0 ret yes: ldc.i4.1 ret }
+  .method public static bool BltUn(native int, native int) {
+    ldarg.0 ldarg.1 blt.un.s yes ldc.i4.0 ret yes: ldc.i4.1 ret
+  }
 }
 
 .class public abstract sealed R4 extends [mscorlib]System.Object {

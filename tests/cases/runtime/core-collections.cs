@@ -37,7 +37,8 @@ static class Program
                 queue.Enqueue(n);
                 stack.Push(n);
             } else {
-                checksum += (list.Remove(n) ? 1 : 0) + (map.Remove("k" + n) ? 2 : 0) + (set.Remove((long)n << 32) ? 4 : 0);
+                checksum += (list.Remove(n) ? 1 : 0) + (map.Remove("k" + n) ? 2 : 0) +
+                    (set.Remove((long)n << 32) ? 4 : 0);
                 if (queue.Count > 0) checksum += queue.Dequeue() * stack.Pop();
             }
             checksum = checksum * 3 + (map.TryGetValue("k" + Next(40), out found) ? found : list.IndexOf(n));

@@ -35,7 +35,8 @@ static class Program
 
         Shape shape = new Circle();
         Func<string> name = shape.Name;
-        Console.WriteLine($"{name()} {((Circle)shape).Inherited()()} {name.Target == shape} {new Func<string>(name)()}");
+        Console.WriteLine(
+            $"{name()} {((Circle)shape).Inherited()()} {name.Target == shape} {new Func<string>(name)()}");
         Console.WriteLine($"{name == shape.Name} {name == new Circle().Name} {twice == Twice}");
 
         var counter = new Counter();

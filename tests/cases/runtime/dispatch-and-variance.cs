@@ -46,8 +46,10 @@ static class Program
         Console.WriteLine(((ISource<Animal>)new Both()).Get() + " " + ((ISource<IComparable>)new Both()).Get());
         Console.WriteLine(((ISink<ISink<Animal>>)new Nested()).Put(new Pipe<Animal>()));
 
-        foreach (object pipe in new object[] { new Pipe<Cat>(), new Pipe<Animal>(), new Pipe<object>(), new Pipe<int>() })
-            Console.WriteLine($"{pipe is ISource<object>} {pipe is ISource<Cat>} {pipe is ISink<Cat>} {pipe is ISink<int>}");
+        foreach (object pipe in new object[] { new Pipe<Cat>(), new Pipe<Animal>(), new Pipe<object>(),
+            new Pipe<int>() })
+            Console.WriteLine(
+                $"{pipe is ISource<object>} {pipe is ISource<Cat>} {pipe is ISink<Cat>} {pipe is ISink<int>}");
 
         Func<Animal, Cat> adopt = _ => new Cat();
         Func<Cat, object> wider = adopt;

@@ -15,13 +15,17 @@
   call void [mscorlib]System.Console::WriteLine(string, object, object) ret
 }
 
-.class sequential sealed Triple extends [mscorlib]System.ValueType { .field public int8 a .field public object b .field public int64 c }
+.class sequential sealed Triple extends [mscorlib]System.ValueType {
+  .field public int8 a .field public object b .field public int64 c
+}
 .class Holder extends [mscorlib]System.Object {
   .field public int16 narrow
   .field public valuetype Triple triple
   .field public static uint8 small
   .field public static int32 preset at Preset
-  .method public specialname rtspecialname instance void .ctor() { ldarg.0 call instance void [mscorlib]System.Object::.ctor() ret }
+  .method public specialname rtspecialname instance void .ctor() {
+    ldarg.0 call instance void [mscorlib]System.Object::.ctor() ret
+  }
 }
 .data Preset = int32(1234)
 

@@ -23,7 +23,8 @@ static class Program
         var cube = new double[2, 3, 4];
         cube[1, 2, 3] = 1.5;
         cube.SetValue(2.5, 0, 1, 2);
-        Console.WriteLine($"{cube.GetValue(1, 2, 3)} {cube[0, 1, 2]} {cube[1, 1, 1]} {((double[,,])cube.Clone())[1, 2, 3]}");
+        Console.WriteLine(
+            $"{cube.GetValue(1, 2, 3)} {cube[0, 1, 2]} {cube[1, 1, 1]} {((double[,,])cube.Clone())[1, 2, 3]}");
 
         var cells = new Cell[2, 2];
         cells[1, 0].text = new string('c', 2);

@@ -73,11 +73,13 @@ equal: ldstr "beq branches" call void [mscorlib]System.Console::WriteLine(string
     ldstr "a pointer minus a pointer" call void Show(int32, string)
   .try { ldloc numbers ldc.i4.m1 call native int Native(int32) ldelem.i4 pop leave checked }
   catch [mscorlib]System.IndexOutOfRangeException { pop
-    ldstr "a negative native index is out of range" call void [mscorlib]System.Console::WriteLine(string) leave checked }
+    ldstr "a negative native index is out of range" call void [mscorlib]System.Console::WriteLine(string)
+      leave checked }
 checked:
   .try { ldc.i4.m1 call native int Native(int32) ldc.i4.1 conv.i add.ovf.un pop leave done }
   catch [mscorlib]System.OverflowException { pop
-    ldstr "add.ovf.un overflows at the size of a pointer" call void [mscorlib]System.Console::WriteLine(string) leave done }
+    ldstr "add.ovf.un overflows at the size of a pointer" call void [mscorlib]System.Console::WriteLine(string)
+      leave done }
 done:
   ret
 }

@@ -40,8 +40,12 @@
 
 .class public abstract sealed Round extends [mscorlib]System.Object {
   .method public static float64 InLocal(float64) { .locals (float32 x) ldarg.0 stloc x ldloc x ret }
-  .method public static float64 InElement(float64) { ldc.i4.1 newarr float32 dup ldc.i4.0 ldarg.0 stelem.r4 ldc.i4.0 ldelem.r4 ret }
-  .method public static float64 ByPointer(float64) { .locals (float32 x) ldloca x ldarg.0 stind.r4 ldloca x ldind.r4 ret }
+  .method public static float64 InElement(float64) {
+    ldc.i4.1 newarr float32 dup ldc.i4.0 ldarg.0 stelem.r4 ldc.i4.0 ldelem.r4 ret
+  }
+  .method public static float64 ByPointer(float64) {
+    .locals (float32 x) ldloca x ldarg.0 stind.r4 ldloca x ldind.r4 ret
+  }
   .method public static float64 InBox(float64) { ldarg.0 box float32 unbox.any float32 ret }
   .method public static float64 InCall(float64) { ldarg.0 call float32 Round::Same(float32) ret }
   .method public static float32 Same(float32) noinlining { ldarg.0 ret }

@@ -30,7 +30,8 @@ static class Program
             i = j + a; j = k * 3; k = l / (b | 1L); l = m << (c & 15); m = n ^ o; n = o - p; o = p + h; p = wide;
             double real = q;
             q = r + s; r = s - t; s = t * 0.5; t = u; u = v + trip; v = w; w = -x; x = real;
-            if (trip % 3 == 0) p += Weigh(a, q, i, (float)r, (sbyte)b, s, (ushort)c, t, d, u, j, 1, e, v, f, w, true, 2, text);
+            if (trip % 3 == 0) p += Weigh(a, q, i, (float)r, (sbyte)b, s, (ushort)c, t, d, u, j, 1, e, v, f, w,
+                true, 2, text);
             string swapped = text;
             text = other + trip % 10;
             other = swapped;

@@ -15,8 +15,17 @@ class SlowFailure
 }
 
 // Each is started by its own thread, and then needs the other. At least one must see the other unfinished.
-class Left { public static int seen, done; static Left() { Program.meeting.SignalAndWait(); seen = Right.done; done = 1; } }
-class Right { public static int seen, done; static Right() { Program.meeting.SignalAndWait(); seen = Left.done; done = 1; } }
+class Left
+{
+    public static int seen, done;
+    static Left() { Program.meeting.SignalAndWait(); seen = Right.done; done = 1; }
+}
+
+class Right
+{
+    public static int seen, done;
+    static Right() { Program.meeting.SignalAndWait(); seen = Left.done; done = 1; }
+}
 
 static class Program
 {

@@ -10,7 +10,8 @@
 .class abstract sealed Variable extends [mscorlib]System.Object {
   .method public static vararg void List(string title) {
     .locals init (valuetype [mscorlib]System.ArgIterator rest)
-    ldloca rest arglist call instance void [mscorlib]System.ArgIterator::.ctor(valuetype [mscorlib]System.RuntimeArgumentHandle)
+    ldloca rest arglist
+      call instance void [mscorlib]System.ArgIterator::.ctor(valuetype [mscorlib]System.RuntimeArgumentHandle)
   next:
     ldloca rest call instance int32 [mscorlib]System.ArgIterator::GetRemainingCount() brfalse done
     ldloca rest call instance typedref [mscorlib]System.ArgIterator::GetNextArg()

@@ -7,7 +7,8 @@ class Node
 {
     public Node left, right;
 
-    public static Node Tree(int depth) => depth == 0 ? new Node() : new Node { left = Tree(depth - 1), right = Tree(depth - 1) };
+    public static Node Tree(int depth) =>
+        depth == 0 ? new Node() : new Node { left = Tree(depth - 1), right = Tree(depth - 1) };
     public int Count() => left == null ? 1 : 1 + left.Count() + right.Count();
 }
 

@@ -1,5 +1,13 @@
-//! The targets.
+//! The targets: from IR to machine code, and the ways in and out of that code. docs/abi.md has the contract.
+//!
+//! `common` holds what AMD64 and 32-bit x86 share, and takes the rest from the module named `target`.
 
+#[cfg(target_arch = "x86_64")]
+#[path = "amd64/mod.rs"]
+mod target;
+
+mod common;
 mod spill;
 
+pub use common::{Compiled, Error, Frame, Options, Trampolines, compile, context_binding_stub};
 pub use spill::with_spilled_registers;

@@ -15,3 +15,5 @@ mod ir;
 mod arch;
 
 mod gc;
+
+mod jit;

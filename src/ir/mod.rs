@@ -5,11 +5,13 @@ mod cfg;
 mod entities;
 mod fold;
 mod function;
+pub mod lower;
 mod op;
 mod operands;
 mod opt;
 mod print;
 mod properties;
+pub mod regalloc;
 #[cfg(test)]
 pub mod testing;
 mod types;

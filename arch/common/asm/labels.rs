@@ -1,0 +1,209 @@
+//! Labels, and the choice between short and long jumps.
+//!
+//! Jumps and padding are kept beside the bytes, as *gaps*. Each starts at its greatest size, and a jump shrinks
+//! if its target is then in reach. Nothing ever grows, so a fixed number of rounds is safe.
+
+use dynasmrt::DynasmApi;
+
+use super::Asm;
+
+/// A place in the code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Label(u32);
+
+/// A condition code, by its number in an opcode.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cc {
+    Overflow = 0,
+    Below = 2,
+    AboveOrEqual = 3,
+    Equal = 4,
+    NotEqual = 5,
+    BelowOrEqual = 6,
+    Above = 7,
+    Parity = 10,
+    Less = 12,
+    GreaterOrEqual = 13,
+    LessOrEqual = 14,
+    Greater = 15,
+}
+
+const ROUNDS: usize = 2;
+const SHORT: u8 = 2;
+const JUMP_SHORT: u8 = 0xeb;
+const JUMP_LONG: u8 = 0xe9;
+const JUMP_IF_SHORT: u8 = 0x70;
+const JUMP_IF_LONG: u8 = 0x80;
+
+/// The recommended no-operation of each length.
+const NOPS: [&[u8]; 9] = [
+    &[],
+    &[0x90],
+    &[0x66, 0x90],
+    &[0x0f, 0x1f, 0x00],
+    &[0x0f, 0x1f, 0x40, 0],
+    &[0x0f, 0x1f, 0x44, 0, 0],
+    &[0x66, 0x0f, 0x1f, 0x44, 0, 0],
+    &[0x0f, 0x1f, 0x80, 0, 0, 0, 0],
+    &[0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0],
+];
+
+/// A place, as the numbers of bytes and of gaps before it.
+#[derive(Clone, Copy, Default)]
+struct Mark {
+    bytes: u32,
+    gaps: u32,
+}
+
+#[derive(Clone, Copy)]
+enum Filling {
+    Jump(Option<Cc>, Label),
+    Padding { alignment: u8 },
+}
+
+struct Gap {
+    at: u32,
+    size: u8,
+    filling: Filling,
+}
+
+/// All that depends on where labels end up.
+#[derive(Default)]
+pub struct Links {
+    labels: Vec<Mark>,
+    gaps: Vec<Gap>,
+    /// Four-byte fields, each to have its own distance to a label added.
+    distances: Vec<(Mark, Label)>,
+    /// For each gap and for the end, the total size of the gaps before it.
+    growth: Vec<u32>,
+}
+
+impl Links {
+    pub(super) fn new_label(&mut self) -> Label {
+        self.labels.push(Mark::default());
+        Label(self.labels.len() as u32 - 1)
+    }
+
+    /// Where a label is in the finished code.
+    pub fn offset(&self, label: Label) -> u32 {
+        self.locate(self.labels[label.0 as usize])
+    }
+
+    fn locate(&self, mark: Mark) -> u32 {
+        mark.bytes + self.growth[mark.gaps as usize]
+    }
+
+    /// The distance from the end of a gap to a label.
+    fn reach(&self, gap: usize, label: Label) -> i32 {
+        self.offset(label).wrapping_sub(self.gaps[gap].at + self.growth[gap + 1]) as i32
+    }
+
+    fn measure(&mut self, settle_padding: bool) {
+        let mut total = 0;
+        self.growth.clear();
+        self.growth.push(0);
+        for gap in &mut self.gaps {
+            if let (true, Filling::Padding { alignment }) = (settle_padding, gap.filling) {
+                let needed = ((gap.at + total).wrapping_neg() % u32::from(alignment)) as u8;
+                gap.size = if needed <= gap.size { needed } else { 0 };
+            }
+            total += u32::from(gap.size);
+            self.growth.push(total);
+        }
+    }
+
+    fn relax(&mut self) {
+        for _ in 0..ROUNDS {
+            self.measure(false);
+            for index in 0..self.gaps.len() {
+                if let Filling::Jump(_, label) = self.gaps[index].filling
+                    && i8::try_from(self.reach(index, label)).is_ok()
+                {
+                    self.gaps[index].size = SHORT;
+                }
+            }
+        }
+        self.measure(true);
+    }
+
+    fn fill(&self, index: usize, code: &mut Vec<u8>) {
+        let Gap { size, filling, .. } = self.gaps[index];
+        let Filling::Jump(cc, label) = filling else {
+            let first = usize::from(size).min(NOPS.len() - 1);
+            return code.extend(NOPS[first].iter().chain(NOPS[usize::from(size) - first]));
+        };
+        match (cc, size) {
+            (None, SHORT) => code.push(JUMP_SHORT),
+            (None, _) => code.push(JUMP_LONG),
+            (Some(cc), SHORT) => code.push(JUMP_IF_SHORT | cc as u8),
+            (Some(cc), _) => code.extend([super::forms::ESCAPE, JUMP_IF_LONG | cc as u8]),
+        }
+        code.extend(&self.reach(index, label).to_le_bytes()[..if size == SHORT { 1 } else { 4 }]);
+    }
+}
+
+impl Asm {
+    pub fn new_label(&mut self) -> Label {
+        self.links.new_label()
+    }
+
+    pub fn bind(&mut self, label: Label) {
+        self.links.labels[label.0 as usize] = self.mark();
+    }
+
+    /// A new label, bound to this place.
+    pub fn here(&mut self) -> Label {
+        let label = self.new_label();
+        self.bind(label);
+        label
+    }
+
+    pub fn jump(&mut self, target: Label) {
+        self.gap(5, Filling::Jump(None, target));
+    }
+
+    pub fn jump_if(&mut self, cc: Cc, target: Label) {
+        self.gap(6, Filling::Jump(Some(cc), target));
+    }
+
+    /// Pads to a multiple of `alignment`, which is at most 16, unless that takes more than `most` bytes.
+    pub fn pad(&mut self, alignment: u8, most: u8) {
+        self.gap(most, Filling::Padding { alignment });
+    }
+
+    /// Four bytes that hold `addend` plus the distance from their start to a label.
+    pub fn distance_to(&mut self, label: Label, addend: i32) {
+        self.links.distances.push((self.mark(), label));
+        self.push_i32(addend);
+    }
+
+    fn mark(&self) -> Mark {
+        Mark { bytes: self.offset().0 as u32, gaps: self.links.gaps.len() as u32 }
+    }
+
+    fn gap(&mut self, size: u8, filling: Filling) {
+        self.links.gaps.push(Gap { at: self.offset().0 as u32, size, filling });
+    }
+
+    /// The code, and the offsets of its labels.
+    pub fn finish(mut self) -> (Vec<u8>, Links) {
+        self.place_literals();
+        let (mut bytes, mut links) = (self.bytes.finalize(), self.links);
+        links.relax();
+        for &(mark, label) in &links.distances {
+            if let Some(field) = bytes[mark.bytes as usize..].first_chunk_mut() {
+                let distance = links.offset(label).wrapping_sub(links.locate(mark));
+                *field = u32::from_le_bytes(*field).wrapping_add(distance).to_le_bytes();
+            }
+        }
+        let mut code = Vec::with_capacity(bytes.len() + links.growth[links.gaps.len()] as usize);
+        let mut copied = 0;
+        for (index, gap) in links.gaps.iter().enumerate() {
+            code.extend(&bytes[copied..gap.at as usize]);
+            copied = gap.at as usize;
+            links.fill(index, &mut code);
+        }
+        code.extend(&bytes[copied..]);
+        (code, links)
+    }
+}

@@ -1,0 +1,71 @@
+//! The back end for the x86 family.
+//!
+//! | file | job |
+//! | --- | --- |
+//! | `asm` | instructions to bytes, in their shortest encodings |
+//! | `registers` | the registers that both targets have, and where arguments and results go |
+//! | `select` | what each instruction demands of the register allocator |
+//! | `frame` | the layout of a frame, and the walk from one to the next |
+//! | `emit` | the code of each instruction, once it has its registers |
+//! | `trampolines` | the ways between compiled code and Rust |
+
+pub(super) mod asm;
+mod emit;
+mod frame;
+pub(super) mod registers;
+mod select;
+#[cfg(test)]
+mod tests;
+mod trampolines;
+
+pub use frame::Frame;
+pub use trampolines::{Trampolines, context_binding_stub};
+
+use crate::abi::WORD;
+use crate::ir::lower::{self, Order};
+use crate::ir::{Function, Site, regalloc};
+
+/// Whether instructions can have 64-bit operands, and addresses relative to themselves.
+const LONG_MODE: bool = WORD == 8;
+
+/// How to compile.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// A stress mode: allocates no more registers than the most demanding instruction needs.
+    pub few_registers: bool,
+}
+
+/// The machine code of a function.
+pub struct Compiled {
+    /// It runs at any address that is a multiple of 16.
+    pub code: Vec<u8>,
+    /// The offset of every return address through which Rust can be reached, ascending.
+    pub sites: Vec<(u32, Site)>,
+    /// The offset of each of the function's handlers.
+    pub handlers: Vec<u32>,
+    /// The distance from the stack pointer up to the frame pointer, before any `StackAlloc`.
+    pub frame_size: u32,
+}
+
+/// Why a function cannot be compiled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    #[error("the method's frame is too large")]
+    FrameTooLarge,
+    #[error("the method has too many parameters")]
+    TooManyParameters,
+}
+
+/// Translates a well-formed function to machine code.
+pub fn compile(
+    mut function: Function,
+    trampolines: &Trampolines,
+    options: Options,
+) -> Result<Compiled, Error> {
+    lower::expand(&mut function);
+    let order = Order::new(&function);
+    let (program, selection) = select::select(&function, &order);
+    let allocation = regalloc::allocate(&function, &order, program, registers::machine(options));
+    let layout = frame::Layout::new(&function, &order, &selection, &allocation)?;
+    Ok(emit::emit(&function, &order, &selection, &allocation, &layout, trampolines))
+}

@@ -1,0 +1,110 @@
+//! Rewrites single instructions as short sequences that are cheaper, or need fewer registers at once.
+//!
+//! The last instruction of a sequence keeps the number of the one it replaces, so no use has to change.
+
+use crate::abi::vtable;
+use crate::ir::{
+    Address, Alias, Base, BlockId, Callee, Cond, Function, Inst, Mem, Op, Site, Terminator, Ty, Value,
+};
+
+/// Collects the instructions of a block that is being rewritten.
+pub(super) struct Rewriter<'a> {
+    pub function: &'a mut Function,
+    pub insts: Vec<Value>,
+    pub site: Site,
+}
+
+impl Rewriter<'_> {
+    pub fn append(&mut self, op: Op, ty: Option<Ty>) -> Value {
+        let value = Value::new(self.function.insts.len());
+        self.function.insts.push(Inst { op, ty, site: self.site });
+        self.insts.push(value);
+        value
+    }
+
+    pub fn value(&mut self, op: Op, ty: Ty) -> Value {
+        self.append(op, Some(ty))
+    }
+
+    fn without_index(&mut self, address: Address) -> Address {
+        match address.index {
+            Some(_) => Address::at(self.value(Op::AddressOf(address), Ty::WORD), 0),
+            None => address,
+        }
+    }
+
+    fn expand(&mut self, inst: Value) {
+        self.site = self.function[inst].site;
+        self.function[inst].op = match self.function[inst].op {
+            Op::Copy { to, from, size } => {
+                Op::Copy { to: self.without_index(to), from: self.without_index(from), size }
+            }
+            Op::Zero { to, size } => Op::Zero { to: self.without_index(to), size },
+            Op::IsSubtype { vtable, target, offset } => match self.function.as_const(offset) {
+                Some(offset) if offset < vtable::CAST_CACHE.into() => {
+                    let load = Op::Load(Mem::WORD, Address::at(vtable, offset as i32), Alias::Immutable);
+                    Op::Compare(Cond::Eq, self.value(load, Ty::WORD), target)
+                }
+                _ => return,
+            },
+            Op::Check(cond, left, right, trap) => {
+                let (cond, left, right) = self.fused(cond, left, right);
+                Op::Check(cond, left, right, trap)
+            }
+            _ => return,
+        };
+    }
+
+    /// Looks through a test of a comparison's outcome.
+    fn fused(&self, cond: Cond, left: Value, right: Value) -> (Cond, Value, Value) {
+        match (cond, &self.function[left].op, self.function.as_const(right)) {
+            (Cond::Ne, &Op::Compare(inner, a, b), Some(0)) => (inner, a, b),
+            (Cond::Eq, &Op::Compare(inner, a, b), Some(0)) => {
+                (inner.negated(self.function[a].ty.is_some_and(Ty::is_float)), a, b)
+            }
+            _ => (cond, left, right),
+        }
+    }
+
+    fn expand_terminator(&mut self, terminator: &mut Terminator, exposes_frame: bool) {
+        match terminator {
+            Terminator::Branch { cond, left, right, .. } => {
+                (*cond, *left, *right) = self.fused(*cond, *left, *right)
+            }
+            Terminator::TailCall(call, site) if exposes_frame || matches!(call.callee, Callee::Helper(_)) => {
+                self.site = *site;
+                let inst = self.append(Op::Call(call.clone()), None);
+                let results =
+                    call.results.iter().zip(0..).map(|(&ty, at)| self.value(Op::Result(inst, at), ty));
+                *terminator = Terminator::Return(results.collect());
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Takes the indices out of `Copy` and `Zero`, makes a subtype test against the display a comparison, lets
+/// branches make their own comparisons, and makes each tail call that must keep the frame an ordinary one.
+pub fn expand(function: &mut Function) {
+    let has_tail_call =
+        function.blocks.iter().any(|block| matches!(block.terminator, Terminator::TailCall(..)));
+    let exposes_frame = has_tail_call && exposes_frame(function);
+    let mut rewriter = Rewriter { function, insts: Vec::new(), site: Site::PROLOGUE };
+    for block in (0..rewriter.function.blocks.len()).map(BlockId::new) {
+        let mut old = std::mem::take(&mut rewriter.function[block]);
+        for inst in old.insts.drain(..) {
+            rewriter.expand(inst);
+            rewriter.insts.push(inst);
+        }
+        rewriter.expand_terminator(&mut old.terminator, exposes_frame);
+        old.insts.append(&mut rewriter.insts);
+        rewriter.function[block] = old;
+    }
+}
+
+/// Whether a callee could get hold of an address in the frame.
+fn exposes_frame(function: &Function) -> bool {
+    function.blocks.iter().flat_map(|block| &block.insts).any(|&inst| {
+        matches!(function[inst].op, Op::StackAlloc(_) | Op::AddressOf(Address { base: Base::Slot(_), .. }))
+    })
+}

@@ -1,0 +1,12 @@
+//! Late lowering: the rewrites and analyses that every target wants between the optimiser and instruction
+//! selection.
+
+mod expand;
+mod order;
+mod slots;
+mod uses;
+
+pub use expand::expand;
+pub use order::Order;
+pub use slots::SlotLayout;
+pub use uses::Uses;

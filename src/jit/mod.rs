@@ -1,0 +1,3 @@
+//! From CIL to installed machine code.
+
+pub mod code_heap;

@@ -42,7 +42,8 @@ impl Address {
 pub enum Alias {
     /// Anything, a frame slot whose address was taken included.
     Any,
-    /// A field of an object; it overlaps only those accesses of this class that cover the same offset.
+    /// A field of an object, whose start is the base of the address. It overlaps only those accesses of this
+    /// class that cover the same offset.
     Field,
     /// An element of an array, or part of one.
     Element,

@@ -11,7 +11,11 @@ fn displaced(address: Address, bytes: i64) -> Option<Address> {
 }
 
 impl Builder {
-    pub(super) fn fold_address(&self, address: &mut Address) {
+    /// A field keeps its base, because its offset says what it may overlap.
+    pub(super) fn fold_address(&self, address: &mut Address, alias: Alias) {
+        if alias == Alias::Field {
+            return;
+        }
         for _ in 0..MAX_STEPS {
             let Some(simpler) = self.absorb_index(*address).or_else(|| self.absorb_base(*address)) else {
                 return;

@@ -75,7 +75,7 @@ impl Builder {
             (Shl | Shr | ShrU, _) if !(0..width).contains(&constant) => {
                 Some(self.by_constant(op, a, constant & (width - 1)))
             }
-            (Div | DivU | Rem | RemU, _) => self.fold_division(op, a, constant, ty),
+
             _ => None,
         }
     }

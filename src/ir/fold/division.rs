@@ -1,5 +1,6 @@
 //! Division by a constant, as shifts and a multiplication (Granlund and Montgomery's method).
 //!
+//! The optimiser asks for this once it knows the sign of the dividend; the builder leaves a division alone.
 //! Divisors other than powers of two need a product twice as wide, so only `I32` on a 64-bit target has them.
 
 use super::constant::unsigned;
@@ -7,15 +8,20 @@ use crate::ir::BinaryOp::{self, *};
 use crate::ir::{Builder, Op, Ty, UnaryOp, Value};
 
 impl Builder {
-    pub(super) fn fold_division(&mut self, op: BinaryOp, a: Value, divisor: i64, ty: Ty) -> Option<Value> {
+    /// Adds what an instruction stands for, if it is such a division.
+    pub(in crate::ir) fn divide_by_constant(&mut self, value: Value) -> Option<Value> {
+        let Op::Binary(op @ (Div | DivU | Rem | RemU), a, divisor) = self.function[value].op else {
+            return None;
+        };
+        let (divisor, ty) = (self.as_const(divisor)?, self.ty(a));
         let signed = matches!(op, Div | Rem);
         let magnitude = if signed { divisor.unsigned_abs() } else { unsigned(divisor, ty) };
-        let can_widen = ty == Ty::I32 && Ty::WORD == Ty::I64;
+
         let quotient = match (magnitude.is_power_of_two(), signed) {
             (true, false) if op == RemU => return Some(self.by_constant(And, a, divisor.wrapping_sub(1))),
             (true, false) => self.by_constant(ShrU, a, magnitude.ilog2().into()),
             (true, true) => self.shift_towards_zero(a, magnitude.ilog2().into(), ty),
-            (false, _) if magnitude == 0 || !can_widen => return None,
+            (false, _) if magnitude == 0 || ty.size() >= Ty::WORD.size() => return None,
             (false, true) => self.signed_quotient(a, magnitude),
             (false, false) => self.unsigned_quotient(a, magnitude),
         };
@@ -50,11 +56,17 @@ impl Builder {
         self.binary(Add, floor, negative)
     }
 
-    /// The multiplier has 33 bits. Its top one is applied by an addition, so that the product fits.
+    /// Where 32 bits of multiplier are not exact it has 33. The top one is applied by an addition, so that the product fits.
     fn unsigned_quotient(&mut self, a: Value, divisor: u64) -> Value {
-        let shift = divisor.ilog2() + 1;
-        let low_bits = (((1 << shift) - divisor) << 32) / divisor + 1;
         let wide = self.resize(a, Ty::I64, false);
+        let (short_shift, shift) = (32 + divisor.ilog2(), divisor.ilog2() + 1);
+        let short = (1 << short_shift) / divisor + 1;
+        if short * divisor - (1 << short_shift) <= 1 << divisor.ilog2() {
+            let product = self.by_constant(Mul, wide, short as i64);
+            let quotient = self.by_constant(ShrU, product, short_shift.into());
+            return self.resize(quotient, Ty::I32, false);
+        }
+        let low_bits = (((1 << shift) - divisor) << 32) / divisor + 1;
         let product = self.by_constant(Mul, wide, low_bits as i64);
         let high = self.by_constant(ShrU, product, 32);
         let sum = self.binary(Add, high, wide);

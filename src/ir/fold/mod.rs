@@ -13,7 +13,7 @@ mod range;
 
 pub(super) use range::{Outcomes, Range};
 
-use super::{Builder, Op, Terminator, Ty, Value};
+use super::{Alias, Builder, Op, Terminator, Ty, Value};
 
 /// What is left of an operation.
 pub(super) enum Folded {
@@ -40,17 +40,21 @@ impl Builder {
                 return if self.decide(*cond, *a, *b) == Some(false) { Folded::Gone } else { Folded::Kept };
             }
             Op::Load(mem, address, alias) => {
-                self.fold_address(address);
+                self.fold_address(address, *alias);
                 self.fold_header_load(*mem, *address, *alias)
             }
             Op::Copy { size: 0, .. } | Op::Zero { size: 0, .. } => return Folded::Gone,
-            Op::Store(_, address, ..) | Op::AddressOf(address) | Op::Zero { to: address, .. } => {
-                self.fold_address(address);
+            Op::Store(_, address, _, alias) => {
+                self.fold_address(address, *alias);
+                None
+            }
+            Op::AddressOf(address) | Op::Zero { to: address, .. } => {
+                self.fold_address(address, Alias::Any);
                 None
             }
             Op::Copy { to, from, .. } => {
-                self.fold_address(to);
-                self.fold_address(from);
+                self.fold_address(to, Alias::Any);
+                self.fold_address(from, Alias::Any);
                 return if to == from { Folded::Gone } else { Folded::Kept };
             }
             Op::IsSubtype { vtable, target, .. } if self.function.same(*vtable, *target) => Some(self.i32(1)),

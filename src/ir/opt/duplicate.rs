@@ -127,6 +127,19 @@ pub fn copy(function: &mut Function, path: &[BlockId]) -> BlockId {
     function.add_block(copy)
 }
 
+/// Copies isolated blocks, with the edges between them. An edge to the first still leads to the original.
+pub fn region(function: &mut Function, blocks: &[BlockId]) -> Vec<BlockId> {
+    let copies: Vec<_> = blocks.iter().map(|&block| copy(function, &[block])).collect();
+    for &copy in &copies {
+        function[copy].terminator.visit_successors_mut(|target| {
+            if let Some(index @ 1..) = blocks.iter().position(|block| block == target) {
+                *target = copies[index];
+            }
+        });
+    }
+    copies
+}
+
 /// How many instructions a copy of these blocks adds to the machine code, roughly.
 pub fn cost(function: &Function, blocks: &[BlockId]) -> usize {
     let insts = blocks.iter().flat_map(|&block| &function[block].insts);

@@ -8,6 +8,9 @@ use crate::ir::{BinaryOp, Cond, Function, Op, Ty, Value};
 /// How many of a value's latest facts are searched for a relation to another value.
 const MAX_SEARCH: usize = 16;
 
+/// How many values a search for a chain of inequalities may visit.
+const MAX_STEPS: u32 = 16;
+
 struct Fact {
     value: Value,
     /// All that is known of the value's range, earlier facts included.
@@ -81,6 +84,51 @@ impl Facts {
         }
         let possible = function.outcomes(left, right, |value| self.range(function, value));
         let related = self.about(left).take(MAX_SEARCH).filter(|fact| function.same(fact.other, right));
-        related.fold(possible, |possible, fact| possible & fact.outcomes).decide(cond)
+        let decided = related.fold(possible, |possible, fact| possible & fact.outcomes).decide(cond);
+        let is_bounds_test = matches!(cond, Cond::LtU | Cond::GeU) && !function.is_float(left);
+        decided.or_else(|| {
+            (is_bounds_test && self.is_in_bounds(function, left, right)).then_some(cond == Cond::LtU)
+        })
+    }
+
+    /// A negative length is above every index that is not, so the search may take the length to be natural.
+    fn is_in_bounds(&self, function: &Function, index: Value, length: Value) -> bool {
+        let mut search = Search { facts: self, function, length, steps: MAX_STEPS };
+        self.range(function, index).min >= 0 && search.is_at_most(index, -1)
+    }
+}
+
+/// A search for a chain of inequalities that ends in a length.
+struct Search<'a> {
+    facts: &'a Facts,
+    function: &'a Function,
+    length: Value,
+    steps: u32,
+}
+
+impl Search<'_> {
+    fn minimum(&self, value: Value) -> i64 {
+        if value == self.length { 0 } else { self.facts.range(self.function, value).min }
+    }
+
+    /// Whether `value <= length + slack`, in unbounded integers.
+    fn is_at_most(&mut self, value: Value, slack: i128) -> bool {
+        if value == self.length || self.steps == 0 {
+            return value == self.length && slack >= 0;
+        }
+        self.steps -= 1;
+        // A sum that wraps round upwards only gets smaller.
+        if let Some((base, addend)) = self.function.with_constant(BinaryOp::Add, value)
+            && (addend >= 0 || self.minimum(base) >= 0)
+            && self.is_at_most(base, slack - i128::from(addend))
+        {
+            return true;
+        }
+        self.facts.about(value).take(MAX_SEARCH).any(|fact| {
+            let implies = |cond| fact.outcomes.decide(cond) == Some(true);
+            let strict = !fact.outcomes.contains(Outcomes::EQUAL);
+            (implies(Cond::Le) || implies(Cond::LeU) && self.minimum(fact.other) >= 0)
+                && self.is_at_most(fact.other, slack + i128::from(strict))
+        })
     }
 }

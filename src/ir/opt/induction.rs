@@ -58,7 +58,7 @@ pub fn assume(
     phi: Value,
     invariant: impl Fn(Value) -> Option<Value>,
 ) -> Option<()> {
-    let Counter { next, step, .. } = Counter::new(function, phi, edges.latch)?;
+    let next = function.phi_input(phi, edges.latch)?;
     let (start, ty) = (invariant(function.phi_input(phi, edges.entry)?)?, function[phi].ty?);
     // What both edges into the header say of their input is true of the phi.
     if let Some((cond, limit)) =
@@ -68,6 +68,7 @@ pub fn assume(
     {
         facts.assume(function, cond, phi, limit);
     }
+    let step = Counter::new(function, phi, edges.latch)?.step;
     let mut stepping = facts.range(function, phi);
     let test = staying_condition(function, graph, graph.loops.innermost(header)?, header);
     if let Some((cond, limit)) = test.and_then(|test| about(phi, test)) {
@@ -77,11 +78,5 @@ pub fn assume(
     // A counter that never wraps round stays on one side of its start.
     stepping.plus(step, ty)?;
     facts.assume(function, if step > 0 { Cond::Ge } else { Cond::Le }, phi, start);
-    if let Some((length, ..0)) = function.with_constant(BinaryOp::Add, start)
-        && step < 0
-        && facts.range(function, phi).min >= 0
-    {
-        facts.assume(function, Cond::LtU, phi, length);
-    }
     Some(())
 }

@@ -4,10 +4,14 @@
 //! only [`polls`] removes one, so every cycle that came with a poll keeps one unless it is sure to end soon.
 
 mod duplicate;
+mod escape;
 mod facts;
+mod finally;
 mod hoist;
 mod induction;
+mod key;
 mod memory;
+mod narrow;
 mod number;
 mod peel;
 mod polls;
@@ -33,7 +37,7 @@ pub enum Level {
 }
 
 /// How often the scalar passes may repeat because one gave another more to do.
-const MAX_ROUNDS: usize = 4;
+const MAX_ROUNDS: usize = 6;
 
 /// Optimises a function. Afterwards phis name only the predecessors that are reachable.
 pub fn optimize(function: &mut Function, level: Level) {
@@ -43,6 +47,10 @@ pub fn optimize(function: &mut Function, level: Level) {
     }
     let mut graph = Graph::new(tidy::run(function).cfg);
     check(function, "building");
+    if finally::run(function, &graph) {
+        graph = Graph::new(tidy::run(function).cfg);
+        check(function, "copying finally bodies");
+    }
     if rotate::run(function, &graph) {
         graph = Graph::new(tidy::run(function).cfg);
         check(function, "rotation");
@@ -71,7 +79,9 @@ fn simplify(function: &mut Function, mut graph: Graph, mut has_variables: bool) 
         check(function, "sweeping");
         let may_repeat = round < MAX_ROUNDS;
         let freed = exposed > 0 && promote::count_exposed(function, &cfg) < exposed;
-        has_variables = may_repeat && (thread::run(function, &cfg, &numbered.shortcuts) || freed);
+        let replaced = may_repeat && numbered.allocates && escape::run(function, &cfg);
+        let threaded = may_repeat && thread::run(function, &cfg, &numbered.shortcuts);
+        has_variables = may_repeat && freed || replaced || threaded;
         let tidied = tidy::run(function);
         check(function, "threading and tidying");
         if !(has_variables || may_repeat && tidied.removed_phis) {

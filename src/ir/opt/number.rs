@@ -13,17 +13,21 @@ use smallvec::SmallVec;
 
 use super::facts::Facts;
 use super::induction::{self, Edges};
+use super::key::{Key, is_repeatable};
 use super::memory::{Regions, Writes};
+use super::narrow;
 use super::support::{Graph, Substitution, edge_condition, reopen, successors, with_builder};
 use super::thread::{self, Shortcut};
 use super::tidy::sole_input;
 use crate::ir::fold::Folded;
-use crate::ir::{Address, Alias, BlockId, Builder, Function, Mem, Op, Terminator, Value};
+use crate::ir::{Alias, BlockId, Builder, Function, Op, Terminator, Value};
 
 #[derive(Default)]
 pub struct Numbered {
     /// Whether an edge was removed. Phis may then still have inputs for it.
     pub cut_edges: bool,
+    /// Whether the function makes any object.
+    pub allocates: bool,
     pub shortcuts: Vec<Shortcut>,
 }
 
@@ -90,12 +94,6 @@ struct Numbering<'a> {
     states: Vec<State>,
     exits: Vec<Writes>,
     result: Numbered,
-}
-
-/// What makes two accesses name the same bytes in the same way.
-fn place(op: &Op) -> Option<(Mem, &Address, bool)> {
-    let (Op::Load(mem, address, alias) | Op::Store(mem, address, _, alias)) = op else { return None };
-    Some((if *mem == Mem::Ref { Mem::WORD } else { *mem }, address, *alias == Alias::Immutable))
 }
 
 impl Numbering<'_> {
@@ -294,28 +292,50 @@ impl Numbering<'_> {
                 self.find_or_record(value, self.builder.block, written);
                 return self.keep(value);
             }
+            Op::New { .. } => self.result.allocates = true,
+            Op::Checked(..) => return self.arithmetic(value),
+            Op::Binary(op, ..) if op.is_division() => return self.arithmetic(value),
             Op::Compare(cond, left, right) => {
                 if let Some(holds) = self.facts.decide(function, cond, left, right) {
                     return self.rebuild(value, |builder| builder.i32(holds.into()));
                 }
-                if self.reuse(value) {
-                    return;
-                }
+                return self.reuse_or_keep(value);
             }
-            ref op if is_repeatable(op) => {
-                if self.reuse(value) {
-                    return;
-                }
-            }
+            ref op if is_repeatable(op) => return self.reuse_or_keep(value),
             _ => {}
         }
         self.write(written);
         self.keep(value);
     }
 
-    fn reuse(&mut self, value: Value) -> bool {
-        let equal = self.find_or_record(value, self.builder.block, Regions::NONE);
-        equal.map(|equal| self.substitution.replace(value, equal)).is_some()
+    /// Numbers a division or a checked operation, in the cheapest form that the facts allow.
+    fn arithmetic(&mut self, value: Value) {
+        let function = &mut self.builder.function;
+        if let Some(op) = narrow::simpler(&self.facts, function, &function[value].op) {
+            function[value].op = op;
+        }
+        let bound = narrow::bound(&self.facts, function, &function[value].op);
+        let height = function[self.builder.block].insts.len();
+        match self.builder.divide_by_constant(value) {
+            Some(equal) => {
+                self.number_additions(height);
+                self.substitution.replace(value, equal);
+            }
+            None => self.reuse_or_keep(value),
+        }
+        if let Some((cond, limit)) = bound {
+            self.facts.assume(&self.builder.function, cond, self.substitution.resolve(value), limit);
+        }
+    }
+
+    fn reuse_or_keep(&mut self, value: Value) {
+        match self.find_or_record(value, self.builder.block, Regions::NONE) {
+            Some(equal) => self.substitution.replace(value, equal),
+            None => {
+                self.write(Regions::written_by(&self.builder.function[value].op));
+                self.keep(value);
+            }
+        }
     }
 
     /// Finds an equal instruction that dominates this one, with no write to `regions` since. Failing that,
@@ -323,17 +343,9 @@ impl Numbering<'_> {
     fn find_or_record(&mut self, value: Value, block: BlockId, regions: Regions) -> Option<Value> {
         let function = &self.builder.function;
         let inst = &function[value];
-        let key = place(&inst.op);
-        let hash = key.map_or_else(|| self.hasher.hash_one(&inst.op), |key| self.hasher.hash_one(key)) as u32;
-        let is_equal = |known: &Known| {
-            let other = &function[known.value];
-            known.hash == hash
-                && if key.is_some() {
-                    place(&other.op) == key
-                } else {
-                    other.ty == inst.ty && other.op == inst.op
-                }
-        };
+        let key = Key::of(inst);
+        let hash = self.hasher.hash_one(&key) as u32;
+        let is_equal = |known: &Known| known.hash == hash && Key::of(&function[known.value]) == key;
         let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
         let entry = self.known.entry(spread(hash), is_equal, |known| spread(known.hash));
         if let Entry::Occupied(found) = &entry
@@ -381,21 +393,4 @@ impl Numbering<'_> {
         }
         self.facts.cut_back(height);
     }
-}
-
-/// Whether running the operation again with the same operands adds nothing.
-fn is_repeatable(op: &Op) -> bool {
-    matches!(
-        op,
-        Op::Thread
-            | Op::Unary(..)
-            | Op::Binary(..)
-            | Op::Checked(..)
-            | Op::Convert(..)
-            | Op::AddressOf(_)
-            | Op::Lookup(_)
-            | Op::InitClass(_)
-            | Op::IsSubtype { .. }
-            | Op::Dispatch { .. }
-    )
 }

@@ -34,14 +34,7 @@ pub fn run(function: &mut Function, graph: &Graph) -> bool {
     }
     duplicate::isolate(function, &graph.cfg, &bodies.iter().flatten().copied().collect::<Vec<_>>());
     for body in bodies {
-        let copies: Vec<_> = body.iter().map(|&block| duplicate::copy(function, &[block])).collect();
-        for &copy in &copies {
-            function[copy].terminator.visit_successors_mut(|target| {
-                if let Some(index @ 1..) = body.iter().position(|block| block == target) {
-                    *target = copies[index];
-                }
-            });
-        }
+        let copies = duplicate::region(function, &body);
         for preheader in graph.entries(body[0]) {
             redirect(function, preheader, body[0], copies[0]);
         }

@@ -1,7 +1,7 @@
 //! Removes the polls that no cycle needs.
 //!
 //! A loop needs only one, if every trip passes it, and a short counted loop needs none. A call does not stand
-//! in for a poll, because a leaf makes none. A cycle that is not a natural loop leaves every poll in place.
+//! in for a poll, because a leaf makes none. Polls stay wherever a cycle may run that is not a natural loop.
 
 use super::duplicate;
 use super::induction::{Counter, about, staying_condition};
@@ -12,30 +12,22 @@ use crate::ir::{BlockId, Cfg, Cond, Function, Op, Ty, Value};
 const MAX_COST: usize = 48;
 
 pub fn run(function: &mut Function, cfg: Cfg) {
-    // An exception can close a cycle that the graph does not show.
-    let straight_code_polls = !function.handlers.is_empty();
-    if !cfg.has_backward_edge() {
-        if !straight_code_polls {
-            cfg.order().iter().for_each(|&block| remove(function, block, None));
-        }
-        return;
+    if function.handlers.is_empty() && !cfg.has_backward_edge() {
+        return cfg.order().iter().for_each(|&block| remove(function, block, None));
     }
     let graph = Graph::new(cfg);
-    let order = graph.cfg.order();
-    if order
-        .iter()
-        .any(|&block| graph.entries(block).any(|from| graph.cfg.position(from) > graph.cfg.position(block)))
-    {
-        return;
-    }
-    for &block in order.iter().filter(|&&block| !straight_code_polls && graph.loops.depth(block) == 0) {
-        remove(function, block, None);
+    let tangled = tangled_blocks(function, &graph);
+    for &block in graph.cfg.order() {
+        if !tangled[block.index()] && graph.loops.depth(block) == 0 {
+            remove(function, block, None);
+        }
     }
     // An outer loop without a poll of its own on every trip may rely on any that is inside it.
     let (bodies, leaves) = (graph.bodies(), graph.leaves());
     let mut settled = vec![false; bodies.len()];
     for (index, body) in bodies.iter().enumerate().rev() {
-        if graph.loops.all()[index].parent.is_some_and(|parent| !settled[parent]) {
+        if tangled[body[0].index()] || graph.loops.all()[index].parent.is_some_and(|parent| !settled[parent])
+        {
             continue;
         }
         let last = graph.last_common_block(body[0]);
@@ -46,6 +38,23 @@ pub fn run(function: &mut Function, cfg: Cfg) {
         let kept = (!(leaves[index] && ends_soon(function, &graph, index, body))).then_some(poll);
         body.iter().for_each(|&block| remove(function, block, kept));
     }
+}
+
+/// The blocks after a handler, which can close a cycle that the graph does not show, or after a backward edge
+/// that does not close a natural loop.
+fn tangled_blocks(function: &Function, graph: &Graph) -> Vec<bool> {
+    let cfg = &graph.cfg;
+    let is_tangle =
+        |&block: &BlockId| graph.entries(block).any(|from| cfg.position(from) > cfg.position(block));
+    let mut pending: Vec<_> =
+        cfg.order().iter().copied().filter(is_tangle).chain(function.roots().skip(1)).collect();
+    let mut tangled = vec![false; function.blocks.len()];
+    while let Some(block) = pending.pop() {
+        if !std::mem::replace(&mut tangled[block.index()], true) {
+            function[block].terminator.visit_successors(|&target| pending.push(target));
+        }
+    }
+    tangled
 }
 
 fn remove(function: &mut Function, block: BlockId, kept: Option<Value>) {

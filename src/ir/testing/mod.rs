@@ -19,7 +19,7 @@ pub use source::{Source, Test, Variable};
 pub use statement::{Features, generate};
 
 /// A seeded generator of numbers (SplitMix64). A seed gives the same ones on every target.
-struct Random(u64);
+pub struct Random(pub u64);
 
 impl Random {
     fn next(&mut self) -> u64 {
@@ -29,11 +29,11 @@ impl Random {
         bits ^ bits >> 31
     }
 
-    fn below(&mut self, limit: usize) -> usize {
+    pub fn below(&mut self, limit: usize) -> usize {
         (self.next() % limit as u64) as usize
     }
 
-    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+    pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
         choices[self.below(choices.len())]
     }
 

@@ -220,7 +220,12 @@ impl Generator {
         match self.below(6) {
             0..=2 => {
                 let shape = (self.i32(first), self.pick(&[Cond::Lt, Cond::Lt, Cond::LtU, Cond::Le]), step);
-                self.count(shape, length, body);
+                let skew = if shape.1 == Cond::LtU { 0 } else { self.pick(&[0, 0, 0, -1, 1]) };
+                let limit = |g: &mut Self| {
+                    let length = length(g);
+                    g.by(BinaryOp::Add, length, skew)
+                };
+                self.count(shape, limit, body);
             }
             3 => {
                 let (length, skew) = (length(self), self.pick(&[-1, -1, -1, -2, 0]));

@@ -2,16 +2,38 @@
 //!
 //! Liveness is found for one variable at a time, by walking back from its loads, so the work is the size of
 //! the live ranges. A root at which a variable is live counts as storing it.
+//!
+//! That can be variables times blocks, and so can the phis. So the work is paid for: each variable has an
+//! allowance, and draws on a common fund beyond it. One that cannot pay stays in the frame.
+
+use smallvec::SmallVec;
 
 use super::layout::{Layout, Variable};
 use crate::ir::opt::support::{Graph, Lists};
-use crate::ir::{BlockId, Function, Inst, Op, Site, Value};
+use crate::ir::{BlockId, Cfg, Function, Inst, Op, Site, Value};
+
+// Work is counted in the edges that a search follows.
+const ALLOWANCE: usize = 64;
+const ALLOWANCE_PER_EVENT: usize = 16;
+const FUND: usize = 16384;
+const FUND_PER_ACCESS: usize = 64;
+const PHI_INPUT_COST: usize = 8;
+const RELOAD_COST: usize = 32;
+
+/// Where a variable's value is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Home {
+    Values,
+    /// Its loads go, and its stores stay.
+    WrittenThrough,
+    Frame,
+}
 
 pub struct Placement {
     /// The new phis are the values from this one on. They have no inputs yet.
     first_phi: usize,
     phi_variables: Vec<u32>,
-    pub written_through: Vec<bool>,
+    pub homes: Vec<Home>,
     /// The variables that each handler's first block must load.
     pub reloads: Lists<u32>,
 }
@@ -39,12 +61,13 @@ struct Marks {
 }
 
 pub fn place(function: &mut Function, graph: &Graph, layout: &Layout, variables: &[Variable]) -> Placement {
+    let pinned = |variable: &Variable| function.slots[variable.slot.index()].pinned;
     let mut placement = Placement {
         first_phi: function.insts.len(),
         phi_variables: Vec::new(),
-        written_through: variables
+        homes: variables
             .iter()
-            .map(|variable| function.slots[variable.slot.index()].pinned)
+            .map(|v| if pinned(v) { Home::WrittenThrough } else { Home::Values })
             .collect(),
         reloads: Lists::new(function.blocks.len()),
     };
@@ -52,53 +75,107 @@ pub fn place(function: &mut Function, graph: &Graph, layout: &Layout, variables:
         return placement;
     }
     let events = events(function, layout, variables.len());
-    let frontiers = frontiers(function, graph);
-    let mut marks = vec![Marks::default(); function.blocks.len()];
-    let (mut live, mut stores) = (Vec::with_capacity(16), Vec::with_capacity(16));
+    let mut search = Search {
+        frontiers: frontiers(function, graph),
+        marks: vec![Marks::default(); function.blocks.len()],
+        fund: FUND + FUND_PER_ACCESS * layout.accesses.len(),
+        has_handlers: !function.handlers.is_empty(),
+        cfg: &graph.cfg,
+        live: Blocks::new(),
+        stores: Blocks::new(),
+        handlers: Blocks::new(),
+        joins: Blocks::new(),
+    };
     for (index, variable) in variables.iter().enumerate() {
-        let mark = index as u32 + 1;
-        stores.clear();
-        for Event { block, is_store } in events.get(index) {
-            let marks = &mut marks[block.index()];
-            *if is_store { &mut marks.stored } else { &mut marks.live_in } = mark;
-            if is_store { &mut stores } else { &mut live }.push(block);
-        }
-        // Without handlers, a store in the entry dominates everything, and alone it needs no phi.
-        if live.is_empty() || function.handlers.is_empty() && stores == [BlockId::ENTRY] {
-            live.clear();
+        if search.run(index as u32 + 1, events.get(index)).is_none() {
+            placement.homes[index] = Home::Frame;
             continue;
         }
-        while let Some(block) = live.pop() {
-            let sources = graph.cfg.predecessors(block);
-            if sources.is_empty() {
-                stores.push(block);
-                if block != BlockId::ENTRY {
-                    placement.written_through[index] = true;
-                    placement.reloads.push(block.index(), index as u32);
-                }
-            }
-            for &source in sources {
-                let marks = &mut marks[source.index()];
-                if marks.stored != mark && std::mem::replace(&mut marks.live_in, mark) != mark {
-                    live.push(source);
-                }
-            }
+        for handler in &search.handlers {
+            placement.homes[index] = Home::WrittenThrough;
+            placement.reloads.push(handler.index(), index as u32);
         }
-        while let Some(block) = stores.pop() {
-            for join in frontiers.get(block.index()) {
-                let marks = &mut marks[join.index()];
-                if marks.live_in == mark && std::mem::replace(&mut marks.has_phi, mark) != mark {
-                    let ty = Some(variable.piece.mem.ty());
-                    let phi =
-                        function.add_inst(Inst { op: Op::Phi(Default::default()), ty, site: Site::PROLOGUE });
-                    function[join].insts.insert(0, phi);
-                    placement.phi_variables.push(index as u32);
-                    stores.push(join);
-                }
-            }
+        for &join in &search.joins {
+            let (op, ty) = (Op::Phi(Default::default()), Some(variable.piece.mem.ty()));
+            let phi = function.add_inst(Inst { op, ty, site: Site::PROLOGUE });
+            function[join].insts.insert(0, phi);
+            placement.phi_variables.push(index as u32);
         }
     }
     placement
+}
+
+type Blocks = SmallVec<[BlockId; 16]>;
+
+/// Finds the `handlers` at which a variable is live, and the `joins` at which it needs a phi.
+struct Search<'a> {
+    cfg: &'a Cfg,
+    frontiers: Lists<BlockId>,
+    has_handlers: bool,
+    marks: Vec<Marks>,
+    fund: usize,
+    live: Blocks,
+    stores: Blocks,
+    handlers: Blocks,
+    joins: Blocks,
+}
+
+impl Search<'_> {
+    /// Fails if the variable cannot pay.
+    fn run(&mut self, mark: u32, events: impl Iterator<Item = Event>) -> Option<()> {
+        for list in [&mut self.live, &mut self.stores, &mut self.handlers, &mut self.joins] {
+            list.clear();
+        }
+        let mut credit = std::mem::take(&mut self.fund) + ALLOWANCE;
+        for Event { block, is_store } in events {
+            let marks = &mut self.marks[block.index()];
+            *if is_store { &mut marks.stored } else { &mut marks.live_in } = mark;
+            if is_store { &mut self.stores } else { &mut self.live }.push(block);
+            credit += ALLOWANCE_PER_EVENT;
+        }
+        // Without handlers, a store in the entry dominates everything, and alone it needs no phi.
+        if !self.live.is_empty() && (self.has_handlers || self.stores[..] != [BlockId::ENTRY]) {
+            credit = self.find_live_blocks(mark, credit)?;
+            credit = self.find_joins(mark, credit)?;
+        }
+        self.fund = credit;
+        Some(())
+    }
+
+    /// Returns the credit that is left.
+    fn find_live_blocks(&mut self, mark: u32, mut credit: usize) -> Option<usize> {
+        while let Some(block) = self.live.pop() {
+            let sources = self.cfg.predecessors(block);
+            credit = credit.checked_sub(if sources.is_empty() { RELOAD_COST } else { sources.len() })?;
+            if sources.is_empty() {
+                self.stores.push(block);
+                self.handlers.extend((block != BlockId::ENTRY).then_some(block));
+            }
+            for &source in sources {
+                let marks = &mut self.marks[source.index()];
+                if marks.stored != mark && std::mem::replace(&mut marks.live_in, mark) != mark {
+                    self.live.push(source);
+                }
+            }
+        }
+        Some(credit)
+    }
+
+    /// Returns the credit that is left.
+    fn find_joins(&mut self, mark: u32, mut credit: usize) -> Option<usize> {
+        while let Some(block) = self.stores.pop() {
+            for join in self.frontiers.get(block.index()) {
+                let marks = &mut self.marks[join.index()];
+                credit = credit.checked_sub(1)?;
+                if marks.live_in == mark && std::mem::replace(&mut marks.has_phi, mark) != mark {
+                    credit = credit.checked_sub(PHI_INPUT_COST * self.cfg.predecessors(join).len())?;
+                    self.joins.push(join);
+                    self.stores.push(join);
+                }
+            }
+        }
+        Some(credit)
+    }
 }
 
 /// For each variable, the blocks that store it and those that load it first.

@@ -3,7 +3,7 @@
 //! A variable holds what a load of its piece would give: a store to a narrow piece truncates.
 
 use super::layout::{Layout, Variable, slot_of};
-use super::placement::Placement;
+use super::placement::{Home, Placement};
 use crate::ir::fold::Folded;
 use crate::ir::opt::support::{Graph, Substitution, reopen, successors};
 use crate::ir::{Alias, BlockId, Builder, Conversion, Mem, Op, Value};
@@ -87,6 +87,7 @@ impl Renamer<'_> {
         };
         let first = variables.start;
         match inst.op {
+            Op::Load(..) | Op::Store(..) if self.placement.homes[first] == Home::Frame => true,
             Op::Load(mem, ..) => {
                 let (held, held_as) = (self.get(first), self.variables[first].piece.mem);
                 let loaded = if mem == held_as { held } else { self.builder.reinterpret(held, mem) };
@@ -96,7 +97,7 @@ impl Renamer<'_> {
             Op::Store(_, _, stored, _) => {
                 let held = self.builder.reinterpret(stored, self.variables[first].piece.mem);
                 self.set(first, held);
-                self.placement.written_through[first]
+                self.placement.homes[first] != Home::Values
             }
             _ => {
                 variables.for_each(|variable| self.clear(variable));
@@ -126,7 +127,7 @@ impl Renamer<'_> {
     fn clear(&mut self, index: usize) {
         let variable = self.variables[index];
         let zero = self.builder.int(variable.piece.mem.ty(), 0);
-        if self.placement.written_through[index] {
+        if self.placement.homes[index] != Home::Values {
             self.builder.store(variable.piece.mem, variable.address(), zero, Alias::Any);
         }
         self.set(index, zero);

@@ -1,0 +1,140 @@
+//! Rotation, hoisting, peeling and polls.
+
+use super::*;
+
+#[test]
+fn a_loop_tests_at_the_bottom() {
+    let function = optimized(|s, [_, _, n, _]| sum_up_to(s, |_| n, |_, i| i));
+    let graph = Graph::new(Cfg::new(&function));
+    let [Loop { header, .. }] = *graph.loops.all() else { panic!("{function}") };
+    assert_eq!(graph.latches(header).collect::<Vec<_>>(), [header], "{function}");
+    assert_census!(function, phis, (1, 2));
+}
+
+#[test]
+fn a_pure_lookup_leaves_nested_loops_even_from_under_a_branch() {
+    let function = optimized(|s, [_, _, n, m]| {
+        let body = |s: &mut Source, i| {
+            let then = |s: &mut Source| {
+                let class = lookup(s, true);
+                s.observe(class);
+            };
+            s.choose((Cond::Eq, i, n), then, |_| {});
+            i
+        };
+        sum_up_to(s, |_| n, |s, _| sum_up_to(s, |_| m, body))
+    });
+    assert_census!(function, lookups, (1, 0));
+}
+
+#[test]
+fn a_static_constructor_is_checked_for_on_the_first_trip_only() {
+    let function = optimized(|s, [class, _, n, _]| {
+        let body = |s: &mut Source, i| {
+            s.observe(i);
+            s.effect(Op::InitClass(class));
+            let statics = lookup(s, false);
+            s.load(Mem::I32, Address::at(statics, 0), Alias::Static)
+        };
+        sum_up_to(s, |_| n, body)
+    });
+    assert_census!(function, class_inits, (1, 0));
+    assert_census!(function, lookups, (1, 0));
+    assert_census!(function, loads, (1, 1));
+    let text = function.to_string();
+    assert!(text.find("call helper") < text.find("init_class"), "{text}");
+}
+
+#[test]
+fn a_static_constructor_that_may_not_be_needed_stays_in_its_loop() {
+    let function = optimized(|s, [class, _, n, m]| {
+        let body = |s: &mut Source, i| {
+            s.choose((Cond::Eq, i, m), |s| s.effect(Op::InitClass(class)), |_| {});
+            i
+        };
+        sum_up_to(s, |_| n, body)
+    });
+    assert_census!(function, class_inits, (0, 1));
+}
+
+#[test]
+fn a_field_leaves_a_loop_that_does_not_write_it() {
+    for (written, inside) in [(12, 0), (8, 1)] {
+        let function = optimized(|s, [p, q, n, _]| {
+            let body = |s: &mut Source, i| {
+                let value = read_field(s, p, 8);
+                write_field(s, q, written, i);
+                value
+            };
+            sum_up_to(s, |_| n, body)
+        });
+        assert_eq!(census(&function, loads).1, inside, "{function}");
+        assert_eq!(census(&function, null_checks).1, 0, "{function}");
+    }
+}
+
+#[test]
+fn a_length_leaves_a_loop_that_makes_calls() {
+    let function = optimized(|s, [array, _, n, _]| {
+        let body = |s: &mut Source, i| {
+            let element = read_element(s, array, i);
+            s.observe(element);
+            element
+        };
+        sum_up_to(s, |_| n, body)
+    });
+    assert_census!(function, |op| matches!(op, Op::Load(.., Alias::Immutable)), (1, 0));
+}
+
+#[test]
+fn only_the_outer_of_two_counted_loops_polls() {
+    let function = optimized(|s, [_, _, n, m]| sum_up_to(s, |_| n, |s, _| sum_up_to(s, |_| m, |_, j| j)));
+    assert_census!(function, polls, (0, 1));
+}
+
+#[test]
+fn a_loop_that_may_never_end_keeps_its_poll() {
+    for (cond, step) in [(Cond::Le, 1), (Cond::Ne, 2), (Cond::Lt, 0)] {
+        let function = optimized(|s, [_, _, n, start]| sum(s, (start, cond, step), |_| n, |_, i| i));
+        assert_census!(function, polls, (0, 1));
+    }
+}
+
+#[test]
+fn a_cycle_through_a_handler_keeps_its_poll() {
+    let function = optimized(|s, [p, _, x, _]| {
+        let (pointer, result) = (s.keep(p), s.keep(x));
+        let ((landing, site), again) = (s.handler(HandlerKind::Landing), s.new_block());
+        s.jump(again);
+        s.arm(landing, again, |s| s.effect(Op::Poll));
+        let pointer = s.get(pointer);
+        s.protected(site, |s| s.check_not_null(pointer));
+        s.get(result)
+    });
+    assert_census!(function, polls, (1, 0));
+}
+
+#[test]
+fn a_finally_does_not_keep_later_variables_in_the_frame() {
+    let function = optimized(|s, [p, _, n, _]| {
+        let (pointer, limit) = (s.keep(p), s.keep(n));
+        let body = |s: &mut Source, i| {
+            let (counter, continuation) = (s.keep(i), s.variable(Mem::I32));
+            let protected = |s: &mut Source| {
+                let pointer = s.get(pointer);
+                s.touch(pointer);
+                s.set_to(continuation, 0);
+            };
+            s.attempt(protected, |s| s.set_to(continuation, 1));
+            let cleaning = s.i32(7);
+            s.observe(cleaning);
+            let (index, rest, rethrow) = (s.get(continuation), s.new_block(), s.new_cold_block());
+            s.terminate(Terminator::Switch { index, targets: [rest].into(), default: rethrow });
+            s.block = rest;
+            s.get(counter)
+        };
+        sum_up_to(s, |s| s.get(limit), body)
+    });
+    assert_census!(function, frame_accesses, (0, 0));
+    assert_census!(function, |op| matches!(op, Op::Call(_)), (1, 2));
+}

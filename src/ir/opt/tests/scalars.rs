@@ -1,0 +1,107 @@
+//! Folding, value numbering, threading and dead code.
+
+use super::*;
+use crate::ir::testing::{Input, evaluate};
+
+#[test]
+fn equal_expressions_are_computed_once() {
+    let function = optimized(|s, [_, _, x, y]| {
+        let (a, b) = (s.binary(BinaryOp::Mul, x, y), s.binary(BinaryOp::Mul, y, x));
+        s.binary(BinaryOp::Add, a, b)
+    });
+    assert_census!(function, |op| matches!(op, Op::Binary(BinaryOp::Mul, ..)), (1, 0));
+}
+
+#[test]
+fn constants_flow_through_variables_and_decide_branches() {
+    let function = optimized(|s, [p, _, x, y]| {
+        let (flag, result) = (s.variable(Mem::U8), s.keep(x));
+        s.set_to(flag, 256);
+        let test = (Cond::Ne, s.get(flag), s.i32(0));
+        let dead = |s: &mut Source| {
+            s.touch(p);
+            s.set(result, y);
+        };
+        s.choose(test, dead, |_| {});
+        s.get(result)
+    });
+    assert_eq!(returned_param(&function), Some(2));
+}
+
+#[test]
+fn an_unused_lookup_goes_only_if_it_is_pure() {
+    for pure in [false, true] {
+        let function = optimized(|s, [_, _, x, _]| {
+            lookup(s, pure);
+            lookup(s, pure);
+            x
+        });
+        assert_census!(function, lookups, ((!pure).into(), 0));
+    }
+}
+
+#[test]
+fn a_variable_that_feeds_only_itself_goes() {
+    let function = optimized(|s, [_, _, n, _]| {
+        sum_up_to(s, |_| n, |s, i| s.binary(BinaryOp::Mul, i, i));
+        n
+    });
+    assert_census!(function, phis, (0, 1));
+}
+
+#[test]
+fn an_inlined_predicate_branches_straight_to_its_users() {
+    let function = optimized(|s, [p, q, x, y]| {
+        let result = s.variable(Mem::I32);
+        let second = |s: &mut Source| {
+            let limit = s.i32(10);
+            let below = s.compare(Cond::Lt, y, limit);
+            s.set(result, below);
+        };
+        s.choose((Cond::Lt, x, y), second, |s| s.set_to(result, 0));
+        let test = (Cond::Ne, s.get(result), s.i32(0));
+        s.choose(test, |s| s.touch(p), |s| s.touch(q));
+        x
+    });
+    assert_census!(function, |op| matches!(op, Op::Phi(_) | Op::Compare(..)), (0, 0));
+}
+
+#[test]
+fn division_by_a_constant_is_exact_without_dividing() {
+    use BinaryOp::*;
+    let large =
+        [641, 1000, 1_000_000_007, 0x7fff_ffff, -0x7fff_ffff, -0x8000_0000, 1 << 40, i64::MAX, i64::MIN];
+    for (ty, op) in [Ty::I32, Ty::I64].into_iter().flat_map(|ty| [Div, DivU, Rem, RemU].map(|op| (ty, op))) {
+        for divisor in
+            (-40..=130).chain(large).filter(|&n| n != 0 && n != -1 && (ty == Ty::I64 || n as i32 as i64 == n))
+        {
+            let mut source = Source::new(&[Ty::WORD, ty]);
+            let dividend = source.param(1);
+            let result = source.by(op, dividend, divisor);
+            let original = source.finish(&[result]);
+            let mut function = original.clone();
+            optimize(&mut function, Level::Full);
+            if ty.size() < Ty::WORD.size() || divisor.count_ones() == 1 {
+                assert_census!(function, |op| matches!(op, Op::Binary(op, ..) if op.is_division()), (0, 0));
+            }
+            let mut input = Input::new(0);
+            for edge in [0, 1000, i32::MAX.into(), u32::MAX.into(), i64::MAX, i64::MIN + 1, i32::MIN.into()] {
+                let multiple = edge / divisor * divisor;
+                for dividend in [edge, edge.wrapping_add(1), multiple, multiple.wrapping_sub(1), !multiple] {
+                    input.numbers[0] = if ty == Ty::I32 { (dividend as u32).into() } else { dividend as u64 };
+                    assert_eq!(
+                        evaluate(&function, &input),
+                        evaluate(&original, &input),
+                        "{dividend}\n{original}"
+                    );
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_remainder_of_a_counter_by_a_power_of_two_is_a_mask() {
+    let function = optimized(|s, [_, _, n, _]| sum_up_to(s, |_| n, |s, i| s.by(BinaryOp::Rem, i, 8)));
+    assert_census!(function, |op| matches!(op, Op::Binary(op, ..) if *op != BinaryOp::Add), (0, 1));
+}

@@ -6,6 +6,7 @@ use super::{Address, AtomicOp, Base, BlockId, Call, Callee, Op, Terminator, Valu
 macro_rules! visitors {
     ($values:ident, $successors:ident, $($mutable:tt)?) => {
         impl Address {
+            #[inline]
             pub fn $values(&$($mutable)? self, visit: &mut impl FnMut(&$($mutable)? Value)) {
                 if let Base::Value(base) = &$($mutable)? self.base {
                     visit(base);
@@ -17,6 +18,7 @@ macro_rules! visitors {
         }
 
         impl Call {
+            #[inline]
             pub fn $values(&$($mutable)? self, visit: &mut impl FnMut(&$($mutable)? Value)) {
                 if let Callee::Entry(target) | Callee::Code(target) = &$($mutable)? self.callee {
                     visit(target);
@@ -29,6 +31,7 @@ macro_rules! visitors {
 
         impl Op {
             /// Visits each operand.
+            #[inline]
             pub fn $values(&$($mutable)? self, mut visit: impl FnMut(&$($mutable)? Value)) {
                 match self {
                     Op::Const(_) | Op::Param(_) | Op::Hidden | Op::Thread | Op::Fence | Op::Poll => {}
@@ -84,6 +87,7 @@ macro_rules! visitors {
 
         impl Terminator {
             /// Visits each operand.
+            #[inline]
             pub fn $values(&$($mutable)? self, mut visit: impl FnMut(&$($mutable)? Value)) {
                 match self {
                     Terminator::Unreachable | Terminator::Jump(_) => {}
@@ -102,6 +106,7 @@ macro_rules! visitors {
             }
 
             /// Visits the target of each edge.
+            #[inline]
             pub fn $successors(&$($mutable)? self, mut visit: impl FnMut(&$($mutable)? BlockId)) {
                 match self {
                     Terminator::Jump(target) => visit(target),

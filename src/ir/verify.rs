@@ -239,3 +239,53 @@ fn converts(conversion: Conversion, from: Ty, to: Ty) -> bool {
         Conversion::Bitcast => from.is_float() != to.is_float() && from.size() == to.size(),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ir::testing::Source;
+    use crate::ir::{Cond, HandlerKind};
+
+    #[test]
+    fn each_broken_rule_is_named() {
+        type Mistake = fn(&mut Source, Value);
+        let cases: [(Mistake, &str); 7] = [
+            (
+                |s, _| {
+                    s.jump(BlockId::ENTRY);
+                    s.block = s.new_block();
+                },
+                "an edge leads to a root",
+            ),
+            (|s, x| s.function.blocks[1].insts.push(x), "it is listed twice"),
+            (|s, _| _ = s.value(Op::Param(0), Ty::I32), "an argument is not first in the entry"),
+            (|s, x| _ = s.value(Op::Unary(UnaryOp::Sqrt, x), Ty::I32), MISTYPED),
+            (
+                |s, x| _ = s.value(Op::Phi([(BlockId(1), x)][..].into()), Ty::I32),
+                "a phi does not match the predecessors",
+            ),
+            (
+                |s, x| {
+                    let mut inner = x;
+                    let zero = s.i32(0);
+                    s.choose((Cond::Eq, x, zero), |s| inner = s.observe(x), |_| {});
+                    s.observe(inner);
+                },
+                UNDOMINATED,
+            ),
+            (
+                |s, x| {
+                    s.block = s.handler(HandlerKind::Landing).0;
+                    s.observe(x);
+                },
+                UNDOMINATED,
+            ),
+        ];
+        for (mistake, rule) in cases {
+            let mut source = Source::new(&[Ty::I32]);
+            let param = source.param(0);
+            mistake(&mut source, param);
+            assert_eq!(verify(&source.finish(&[])).map_err(|error| error.rule), Err(rule));
+        }
+    }
+}

@@ -1,8 +1,8 @@
 //! Moves what is the same on every trip out of loops.
 //!
-//! Arithmetic, pure lookups and loads that cannot fault move from any block that is not cold. Checks and other
-//! loads move only from the start of the header, which is sure to run, and only while that changes neither
-//! which exception comes first nor what has been done by then.
+//! Arithmetic, pure lookups and loads that cannot fault move from any block that is not cold. Checks, class
+//! initialisation and other loads move only from the start of the header, which is sure to run, and only while
+//! that changes neither which exception comes first nor what has been read or done by then.
 
 use smallvec::SmallVec;
 
@@ -13,7 +13,8 @@ use crate::abi::object;
 use crate::ir::{Address, Alias, Base, Block, BlockId, Cfg, Cond, Function, Inst, Op, Terminator, Ty, Value};
 
 /// Returns the new graph, in which each loop has a preheader: a sole entry, which only jumps to it.
-pub fn run(function: &mut Function, mut graph: Graph) -> Graph {
+/// Also returns whether anything moved.
+pub fn run(function: &mut Function, mut graph: Graph) -> (Graph, bool) {
     let mut added = false;
     for found in graph.loops.all() {
         added |= add_preheader(function, &graph, found.header);
@@ -25,6 +26,7 @@ pub fn run(function: &mut Function, mut graph: Graph) -> Graph {
         homes: homes(function, &graph.cfg),
         null_checks: Lists::new(function.insts.len()),
         graph: &graph,
+        moved: false,
     };
     for &value in graph.cfg.order().iter().flat_map(|&block| &function[block].insts) {
         if let Op::Check(Cond::Eq, pointer, null, _) = function[value].op
@@ -43,7 +45,8 @@ pub fn run(function: &mut Function, mut graph: Graph) -> Graph {
             }
         }
     }
-    graph
+    let moved = hoister.moved;
+    (graph, moved)
 }
 
 fn add_preheader(function: &mut Function, graph: &Graph, header: BlockId) -> bool {
@@ -78,6 +81,8 @@ fn add_preheader(function: &mut Function, graph: &Graph, header: BlockId) -> boo
 enum Progress {
     /// Nothing that a program can see.
     Fresh,
+    /// A load, which a static constructor must not overtake.
+    Read,
     /// Effects, which a throw must not overtake.
     Acted,
     /// A check, a call or a branch, on which the instruction may rely.
@@ -94,6 +99,7 @@ struct Hoister<'a> {
     graph: &'a Graph,
     homes: Vec<BlockId>,
     null_checks: Lists<Value>,
+    moved: bool,
 }
 
 /// How many of a pointer's null checks are searched for one that comes before a loop.
@@ -109,6 +115,7 @@ impl Hoister<'_> {
                 moves = moves && !self.graph.loops.contains(target.index, self.homes[operand.index()])
             });
             if moves {
+                self.moved = true;
                 function[target.preheader].insts.push(value);
                 self.homes[value.index()] = target.preheader;
             } else {
@@ -117,6 +124,7 @@ impl Hoister<'_> {
                     Op::New { .. } | Op::NewArray { .. } => Progress::Acted,
                     _ if op.can_throw() => Progress::Guarded,
                     _ if op.has_effect() => Progress::Acted,
+                    Op::Load(..) => Progress::Read,
                     _ => Progress::Fresh,
                 });
             }
@@ -137,9 +145,10 @@ impl Hoister<'_> {
             | Op::Convert(..)
             | Op::Compare(..) => true,
             Op::AddressOf(_) => true,
-            Op::Lookup(lookup) => lookup.pure,
+            Op::Lookup(lookup) if lookup.pure => true,
+            Op::Lookup(_) | Op::InitClass(_) => progress == Progress::Fresh,
             Op::IsSubtype { .. } => progress < Progress::Guarded,
-            Op::Check(..) | Op::Checked(..) | Op::Dispatch { .. } => progress == Progress::Fresh,
+            Op::Check(..) | Op::Checked(..) | Op::Dispatch { .. } => progress <= Progress::Read,
             Op::Load(mem, address, alias) => {
                 !Regions::of(&address, mem.size(), alias).overlaps(target.written)
                     && (progress < Progress::Guarded || self.cannot_fault(function, op, target.preheader))

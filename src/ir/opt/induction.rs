@@ -3,7 +3,7 @@
 use super::facts::Facts;
 use super::support::{Graph, edge_condition, successors};
 use crate::ir::fold::Range;
-use crate::ir::{BinaryOp, BlockId, Cond, Function, Value};
+use crate::ir::{BinaryOp, BlockId, Cond, Function, Op, Value};
 
 /// A phi that changes by a constant on each trip round a loop with one latch.
 pub struct Counter {
@@ -79,4 +79,14 @@ pub fn assume(
     stepping.plus(step, ty)?;
     facts.assume(function, if step > 0 { Cond::Ge } else { Cond::Le }, phi, start);
     Some(())
+}
+
+/// Whether a loop has a check or a division, which facts about its counter may simplify.
+pub fn has_uses(function: &Function, graph: &Graph) -> bool {
+    let blocks = graph.cfg.order().iter().filter(|&&block| graph.loops.depth(block) > 0);
+    blocks.flat_map(|&block| &function[block].insts).any(|&value| match function[value].op {
+        Op::Check(cond, ..) => cond != Cond::Eq,
+        Op::Binary(op, ..) => op.is_division(),
+        _ => false,
+    })
 }

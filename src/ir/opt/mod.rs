@@ -96,16 +96,20 @@ fn simplify(function: &mut Function, mut graph: Graph, mut has_variables: bool) 
 }
 
 fn optimize_loops(function: &mut Function, cfg: Cfg) -> Cfg {
-    let mut graph = hoist::run(function, Graph::new(cfg));
+    let (mut graph, mut moved) = hoist::run(function, Graph::new(cfg));
     check(function, "hoisting");
     if peel::run(function, &graph) {
         check(function, "peeling");
         let cfg = simplify(function, Graph::new(Cfg::new(function)), true);
-        graph = hoist::run(function, Graph::new(cfg));
+        (graph, moved) = hoist::run(function, Graph::new(cfg));
         check(function, "hoisting");
     }
     // Only now is each loop's limit one value, as the removal of bounds checks needs.
-    simplify(function, graph, false)
+    if moved || induction::has_uses(function, &graph) {
+        simplify(function, graph, false)
+    } else {
+        tidy::run(function).cfg
+    }
 }
 
 fn check(function: &Function, pass: &str) {

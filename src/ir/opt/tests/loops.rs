@@ -138,3 +138,19 @@ fn a_finally_does_not_keep_later_variables_in_the_frame() {
     assert_census!(function, frame_accesses, (0, 0));
     assert_census!(function, |op| matches!(op, Op::Call(_)), (1, 2));
 }
+
+#[test]
+fn a_static_constructor_leaves_an_outer_loop_unless_it_would_overtake_a_load() {
+    for reads_first in [false, true] {
+        let function = optimized(|s, [class, statics, n, m]| {
+            let body = |s: &mut Source, i| {
+                let term =
+                    if reads_first { s.load(Mem::I32, Address::at(statics, 0), Alias::Static) } else { i };
+                s.effect(Op::InitClass(class));
+                sum_up_to(s, |_| m, |_, _| term)
+            };
+            sum_up_to(s, |_| n, body)
+        });
+        assert_census!(function, class_inits, if reads_first { (0, 1) } else { (1, 0) });
+    }
+}

@@ -5,6 +5,14 @@ use super::constant::unsigned;
 use crate::ir::{Address, Base, BinaryOp, Builder, CheckedOp, Conversion, Function, Op, Ty, UnaryOp, Value};
 
 impl Function {
+    /// A value whose lowest `count` bytes are those of `value`.
+    pub(super) fn low_bytes(&self, value: Value, count: u32) -> Value {
+        match self[value].op {
+            Op::Convert(Conversion::Narrow(mem), wide) if mem.size() >= count => wide,
+            _ => value,
+        }
+    }
+
     /// The operands of `value`, if it is this operation with a constant on the right.
     pub(in crate::ir) fn with_constant(&self, op: BinaryOp, value: Value) -> Option<(Value, i64)> {
         match self[value].op {
@@ -36,7 +44,9 @@ impl Builder {
         ty: Ty,
     ) -> Option<Value> {
         if ty.is_float() {
-            return self.constant_float_binary(*op, *a, *b, ty);
+            return self
+                .constant_float_binary(*op, *a, *b, ty)
+                .or_else(|| self.scale_exactly(*op, *a, *b, ty));
         }
         match (self.as_const(*a), self.as_const(*b)) {
             (Some(a), Some(b)) => self.constant_binary(*op, a, b, ty),
@@ -57,6 +67,16 @@ impl Builder {
             _ if a == b && matches!(op, BinaryOp::Sub | BinaryOp::Xor) => Some(self.int(ty, 0)),
             _ => None,
         }
+    }
+
+    /// Dividing by a power of two is multiplying by its reciprocal, which is exact.
+    fn scale_exactly(&mut self, op: BinaryOp, a: Value, b: Value, ty: Ty) -> Option<Value> {
+        let divisor = self.function.as_float(b).filter(|_| op == BinaryOp::Div)?;
+        let whole = divisor.abs() as u64;
+        (whole.is_power_of_two() && whole as f64 == divisor.abs()).then(|| {
+            let reciprocal = self.float(ty, divisor.recip());
+            self.binary(BinaryOp::Mul, a, reciprocal)
+        })
     }
 
     fn fold_constant_operand(&mut self, op: BinaryOp, a: Value, constant: i64, ty: Ty) -> Option<Value> {

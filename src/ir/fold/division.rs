@@ -4,7 +4,7 @@
 //! Divisors other than powers of two need a product twice as wide, so only `I32` on a 64-bit target has them.
 
 use super::constant::unsigned;
-use crate::ir::BinaryOp::{self, *};
+use crate::ir::BinaryOp::*;
 use crate::ir::{Builder, Op, Ty, UnaryOp, Value};
 
 impl Builder {

@@ -44,8 +44,9 @@ impl Builder {
                 self.fold_header_load(*mem, *address, *alias)
             }
             Op::Copy { size: 0, .. } | Op::Zero { size: 0, .. } => return Folded::Gone,
-            Op::Store(_, address, _, alias) => {
+            Op::Store(mem, address, value, alias) => {
                 self.fold_address(address, *alias);
+                *value = self.function.low_bytes(*value, mem.size());
                 None
             }
             Op::AddressOf(address) | Op::Zero { to: address, .. } => {

@@ -105,3 +105,27 @@ fn a_remainder_of_a_counter_by_a_power_of_two_is_a_mask() {
     let function = optimized(|s, [_, _, n, _]| sum_up_to(s, |_| n, |s, i| s.by(BinaryOp::Rem, i, 8)));
     assert_census!(function, |op| matches!(op, Op::Binary(op, ..) if *op != BinaryOp::Add), (0, 1));
 }
+
+#[test]
+fn a_float_division_becomes_a_multiplication_only_if_that_is_exact() {
+    for (divisor, left) in [(2.0, 0), (-1024.0, 0), (3.0, 1), (2.5, 1), (0.0, 1)] {
+        let function = optimized(|s, [_, _, x, _]| {
+            let (dividend, divisor) =
+                (s.convert(Conversion::IntToFloat, x, Ty::F64), s.float(Ty::F64, divisor));
+            s.binary(BinaryOp::Div, dividend, divisor)
+        });
+        assert_census!(function, |op| matches!(op, Op::Binary(BinaryOp::Div, ..)), (left, 0));
+    }
+}
+
+#[test]
+fn a_narrow_store_does_its_own_truncating() {
+    for (stored, left) in [(Mem::I8, 0), (Mem::U16, 0), (Mem::I32, 1)] {
+        let function = optimized(|s, [p, _, x, _]| {
+            let narrow = s.convert(Conversion::Narrow(Mem::I16), x, Ty::I32);
+            s.store(stored, Address::at(p, 8), narrow, Alias::Field);
+            x
+        });
+        assert_census!(function, |op| matches!(op, Op::Convert(..)), (left, 0));
+    }
+}

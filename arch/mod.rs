@@ -6,6 +6,10 @@
 #[path = "amd64/mod.rs"]
 mod target;
 
+#[cfg(target_arch = "x86")]
+#[path = "x86/mod.rs"]
+mod target;
+
 mod common;
 mod spill;
 

@@ -94,7 +94,7 @@ impl Layout {
     ) -> Result<Self, Error> {
         let incoming = Places::stack_size(function.signature.params.iter().copied());
         let incoming = u16::try_from(incoming).map_err(|_| Error::TooManyParameters)?;
-        let slots = SlotLayout::new(function, order);
+        let slots = SlotLayout::new(function, &order.cfg);
         let spills_size = u64::from(allocation.spill_slots) * u64::from(SPILL_SIZE);
         if slots.size + spills_size + u64::from(selection.outgoing) > LARGEST_FRAME {
             return Err(Error::FrameTooLarge);

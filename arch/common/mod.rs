@@ -10,10 +10,10 @@
 //! | `trampolines` | the ways between compiled code and Rust |
 
 pub(super) mod asm;
-mod emit;
+pub(super) mod emit;
 mod frame;
 pub(super) mod registers;
-mod select;
+pub(super) mod select;
 #[cfg(test)]
 mod tests;
 mod trampolines;
@@ -62,6 +62,10 @@ pub fn compile(
     trampolines: &Trampolines,
     options: Options,
 ) -> Result<Compiled, Error> {
+    lower::demote_tail_calls(&mut function);
+    if !LONG_MODE {
+        function = lower::split(function, super::target::INTEGER_RESULTS.len());
+    }
     lower::expand(&mut function);
     let order = Order::new(&function);
     let (program, selection) = select::select(&function, &order);

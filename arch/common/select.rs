@@ -87,6 +87,11 @@ pub fn popped_by(function: &Function, call: &Call) -> u32 {
     Places::stack_size(call.args.iter().map(|&arg| type_of(function, arg)))
 }
 
+/// The results at the start of `following`.
+fn results(function: &Function, following: &[Value]) -> impl Iterator<Item = Value> {
+    following.iter().copied().take_while(|&inst| matches!(function[inst].op, Op::Result(..)))
+}
+
 pub struct Selector<'a> {
     function: &'a Function,
     uses: Uses,
@@ -112,6 +117,13 @@ impl Selector<'_> {
                 Op::Call(call) => {
                     self.arguments(call);
                     self.results(call, &insts[index + 1..]);
+                    self.program.end_step(Some(inst));
+                }
+                #[cfg(target_arch = "x86")]
+                op @ Op::Pair(pair_op, operands) => {
+                    self.selection.has_slow_paths |= op.can_throw();
+                    let results: crate::ir::Values = results(function, &insts[index + 1..]).collect();
+                    crate::arch::target::pairs::select(self, *pair_op, operands, &results);
                     self.program.end_step(Some(inst));
                 }
                 op => {
@@ -213,6 +225,10 @@ impl Selector<'_> {
         self.program.operand(value, Def, Rule::In(RegSet::class(self.ty(value))));
     }
 
+    pub fn clobber(&mut self, registers: RegSet) {
+        self.program.clobber(registers);
+    }
+
     fn temp(&mut self) {
         self.program.temp(RegSet::INTEGERS);
     }
@@ -271,14 +287,12 @@ impl Selector<'_> {
         self.program.call(VOLATILE);
         let mut places = Places::results();
         let places: smallvec::SmallVec<[Loc; 8]> = call.results.iter().map(|&ty| places.next(ty)).collect();
-        for &inst in following {
+        for inst in results(self.function, following) {
             match (&self.function[inst].op, call.callee) {
-                (Op::Result(..), Callee::Helper(_)) => self.def(inst),
-                (&Op::Result(_, index), _) => {
+                (&Op::Result(_, index), Callee::Entry(_) | Callee::Code(_)) => {
                     self.program.operand(inst, Def, Rule::At(places[usize::from(index)]))
                 }
-                (Op::Const(_), _) => {}
-                _ => break,
+                _ => self.def(inst),
             }
         }
     }
@@ -410,7 +424,7 @@ impl Selector<'_> {
     fn widening(&mut self, inst: Value, left: Value, right: Value, result: Reg) {
         self.fixed(left, Use, AX);
         self.place(right, LateUse);
-        self.program.clobber(RegSet::of(&[AX, DX]));
+        self.clobber(RegSet::of(&[AX, DX]));
         self.fixed(inst, Def, result);
     }
 

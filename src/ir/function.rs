@@ -49,6 +49,9 @@ pub struct FrameSlot {
     pub size: u32,
     /// Every store to the slot really happens, so that the collector sees it until it is overwritten.
     pub pinned: bool,
+    /// The slot is a temporary: it is written before it is read each time that control reaches its first use,
+    /// and no call keeps or returns its address. Other slots may take its place after its last use.
+    pub transient: bool,
 }
 
 /// How a handler is entered.
@@ -127,7 +130,7 @@ impl Function {
     }
 
     pub fn add_slot(&mut self, size: u32) -> SlotId {
-        self.slots.push(FrameSlot { size, pinned: false });
+        self.slots.push(FrameSlot { size, pinned: false, transient: false });
         SlotId::new(self.slots.len() - 1)
     }
 

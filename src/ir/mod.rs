@@ -22,7 +22,7 @@ pub use cfg::{Cfg, Dominators, Loop, Loops};
 pub use entities::{BlockId, LookupKey, Site, SlotId, Value};
 pub use function::{Block, FrameSlot, Function, Handler, HandlerKind, Inst, KeptContext, Signature};
 pub use op::{
-    Address, Alias, AtomicOp, Base, BinaryOp, Call, Callee, CheckedOp, Cond, Conversion, Lookup, Op,
+    Address, Alias, AtomicOp, Base, BinaryOp, Call, Callee, CheckedOp, Cond, Conversion, Lookup, Op, PairOp,
     Terminator, UnaryOp, Values,
 };
 pub use opt::{Level, optimize};

@@ -140,6 +140,34 @@ pub enum AtomicOp {
     CompareExchange { expected: Value },
 }
 
+/// An operation on 64-bit integers that are each two `I32` operands or results, the low half first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum PairOp {
+    Add,
+    Sub,
+    CheckedAdd,
+    CheckedAddU,
+    CheckedSub,
+    CheckedSubU,
+    /// The whole product of two unsigned `I32` values.
+    Product,
+    /// A shift takes a pair and a count.
+    Shl,
+    Shr,
+    ShrU,
+    /// A comparison gives one `I32`.
+    Less,
+    LessU,
+    /// The `F64` with the bits of a pair.
+    Join,
+    /// The pair with the bits of an `F64`.
+    Halves,
+    /// An atomic update takes a pointer, the operand, and any expected value.
+    AtomicAdd,
+    AtomicExchange,
+    AtomicCompareExchange,
+}
+
 /// What a call calls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Callee {
@@ -229,6 +257,8 @@ pub enum Op {
     Call(Box<Call>),
     /// The result with this index of a call.
     Result(Value, u8),
+    /// Like a call, it is followed by its results. Only [`split`](super::lower::split) makes these.
+    Pair(PairOp, Values),
 
     Lookup(Lookup),
     /// Runs the static constructor of the class with this vtable, unless it has run.
@@ -284,7 +314,8 @@ pub enum Terminator {
         default: BlockId,
     },
     Return(Values),
-    /// Returns what a call of managed code returns, giving up this frame first where the target can.
+    /// Returns what a call of managed code returns, giving up this frame first unless an argument
+    /// points into it. The callee must not reach the frame in any other way.
     TailCall(Box<Call>, Site),
     /// Leaves a filter with an `I32` verdict.
     EndFilter(Value),

@@ -75,6 +75,11 @@ macro_rules! visitors {
                         }
                     }
                     Op::Call(call) => call.$values(&mut visit),
+                    Op::Pair(_, operands) => {
+                        for operand in operands {
+                            visit(operand);
+                        }
+                    }
                     Op::Lookup(lookup) => visit(&$($mutable)? lookup.context),
                     Op::IsSubtype { vtable, target, offset } => {
                         visit(vtable);

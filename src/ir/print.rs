@@ -69,6 +69,7 @@ impl Display for Op {
             Op::StackAlloc(size) => write!(f, "stack_alloc {size:?}"),
             Op::Call(call) => write!(f, "call {call}"),
             Op::Result(call, index) => write!(f, "result {index} of {call:?}"),
+            Op::Pair(op, operands) => write!(f, "pair {op:?} {operands:?}"),
             Op::Lookup(lookup) => {
                 let purity = if lookup.pure { "" } else { " impure" };
                 write!(f, "lookup {:?}, {:?}{purity}", lookup.context, lookup.key)

@@ -1,13 +1,17 @@
 //! What each operation and condition means to a pass that wants to move, merge or delete it.
 
-use super::{Address, Alias, BinaryOp, Cond, Op};
+use super::{Address, Alias, BinaryOp, Cond, Op, PairOp};
 
 impl Op {
     /// Whether control may leave for a handler here. A pure lookup and a subtype test never throw.
     pub fn can_throw(&self) -> bool {
         match self {
             Op::Lookup(lookup) => !lookup.pure,
-            Op::Checked(..)
+            Op::Pair(
+                PairOp::CheckedAdd | PairOp::CheckedAddU | PairOp::CheckedSub | PairOp::CheckedSubU,
+                _,
+            )
+            | Op::Checked(..)
             | Op::Check(..)
             | Op::StackAlloc(_)
             | Op::Call(_)

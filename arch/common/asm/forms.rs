@@ -91,7 +91,6 @@ forms! {
     CALL = (call DWORD [eax]);
     JUMP = (jmp DWORD [eax]);
     TEST = (test [eax], eax);
-    TEST_IMMEDIATE = (test DWORD [eax], 0);
     COMPARE_BYTE = (cmp BYTE [eax], 0);
     SET_IF = (seto BYTE [eax]);
     MOVE_IF = (cmovo eax, [eax]);
@@ -101,7 +100,6 @@ forms! {
     IMUL_IMMEDIATE = (imul eax, [eax], DWORD 0);
     IMUL_IMMEDIATE_8 = (imul eax, [eax], BYTE 0);
     WIDE_MUL = (mul DWORD [eax]);
-    WIDE_IMUL = (imul DWORD [eax]);
     DIV = (div DWORD [eax]);
     IDIV = (idiv DWORD [eax]);
     EXCHANGE = (xchg [eax], eax);
@@ -141,6 +139,8 @@ macro_rules! alu {
 }
 
 alu! { ADD = add; SUB = sub; AND = and; OR = or; XOR = xor; CMP = cmp; }
+#[cfg(target_arch = "x86")]
+alu! { ADC = adc; SBB = sbb; }
 
 /// The forms of a shift.
 pub struct Shift {

@@ -177,6 +177,14 @@ impl Asm {
         self.push_i32(addend);
     }
 
+    /// Adds to a register the distance from the offset `origin`, which no gap has followed, to a label.
+    #[cfg(target_arch = "x86")]
+    pub fn add_distance(&mut self, to: crate::ir::regalloc::Reg, label: Label, origin: usize) {
+        let opcode = super::forms::Form { immediate: 0, ..super::forms::ADD.immediate };
+        self.unary(opcode, crate::ir::Ty::I32, to);
+        self.distance_to(label, (self.offset().0 - origin) as i32);
+    }
+
     fn mark(&self) -> Mark {
         Mark { bytes: self.offset().0 as u32, gaps: self.links.gaps.len() as u32 }
     }

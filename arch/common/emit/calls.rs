@@ -9,7 +9,7 @@ use crate::arch::common::select::popped_by;
 use crate::arch::common::trampolines::Routine;
 use crate::arch::target::HIDDEN;
 use crate::ir::regalloc::Role;
-use crate::ir::{Call, Callee, HandlerKind, KeptContext, Op, Ty, Value};
+use crate::ir::{Call, Callee, HandlerKind, KeptContext, Ty, Value};
 
 /// Where a managed call goes, once its callee is in the hidden register.
 fn destination(callee: Callee) -> Arg {
@@ -91,11 +91,8 @@ impl Emitter<'_> {
         self.asm.constant(Ty::WORD, AX, helper as i64);
         self.trampolines.call(&mut self.asm, Routine::CallHelper);
         self.record_site();
-        // A result that is wider than a word has been split in two.
-        for result in self.operands.iter().filter(|operand| operand.role == Role::Def) {
-            if let (&Op::Result(_, half), Some(to)) = (&self.function[result.value].op, result.loc.reg()) {
-                self.asm.mov(self.ty(result.value), to, Addr::at(SP, i32::from(half) * WORD as i32));
-            }
+        if let Some(result) = self.operands.iter().find(|operand| operand.role == Role::Def) {
+            self.asm.mov(self.ty(result.value), self.result(), Addr::at(SP, 0));
         }
     }
 

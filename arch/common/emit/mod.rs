@@ -130,6 +130,10 @@ impl<'a> Emitter<'a> {
             Op::IsSubtype { vtable, target, offset } => self.is_subtype(vtable, target, offset),
             Op::Dispatch { vtable, selector } => self.dispatch(vtable, selector),
             Op::Poll => self.poll(SP),
+            #[cfg(target_arch = "x86")]
+            Op::Pair(op, ref operands) => crate::arch::target::pairs::emit(self, op, operands),
+            #[cfg(not(target_arch = "x86"))]
+            Op::Pair(..) => unreachable!("only 32-bit targets split integers"),
             Op::Const(_) | Op::Param(_) | Op::Hidden | Op::Thread | Op::Phi(_) => {}
             Op::Result(..) | Op::KeepAlive(_) => {}
         }
@@ -227,7 +231,7 @@ impl<'a> Emitter<'a> {
         self.reg_in(value, RegSet::ALL)
     }
 
-    fn nth(&self, role: Role, index: usize) -> Reg {
+    pub fn nth(&self, role: Role, index: usize) -> Reg {
         let operand = self.operands.iter().filter(|operand| operand.role == role).nth(index);
         operand.and_then(|operand| operand.loc.reg()).expect("selection asks for a register")
     }

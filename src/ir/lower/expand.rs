@@ -3,27 +3,20 @@
 //! The last instruction of a sequence keeps the number of the one it replaces, so no use has to change.
 
 use crate::abi::vtable;
-use crate::ir::{
-    Address, Alias, Base, BlockId, Callee, Cond, Function, Inst, Mem, Op, Site, Terminator, Ty, Value,
-};
+use crate::ir::{Address, Alias, BlockId, Cond, Function, Inst, Mem, Op, Site, Terminator, Ty, Value};
 
 /// Collects the instructions of a block that is being rewritten.
-pub(super) struct Rewriter<'a> {
-    pub function: &'a mut Function,
-    pub insts: Vec<Value>,
-    pub site: Site,
+struct Rewriter<'a> {
+    function: &'a mut Function,
+    insts: Vec<Value>,
+    site: Site,
 }
 
 impl Rewriter<'_> {
-    pub fn append(&mut self, op: Op, ty: Option<Ty>) -> Value {
-        let value = Value::new(self.function.insts.len());
-        self.function.insts.push(Inst { op, ty, site: self.site });
+    fn value(&mut self, op: Op, ty: Ty) -> Value {
+        let value = self.function.add_inst(Inst { op, ty: Some(ty), site: self.site });
         self.insts.push(value);
         value
-    }
-
-    pub fn value(&mut self, op: Op, ty: Ty) -> Value {
-        self.append(op, Some(ty))
     }
 
     fn without_index(&mut self, address: Address) -> Address {
@@ -65,30 +58,11 @@ impl Rewriter<'_> {
             _ => (cond, left, right),
         }
     }
-
-    fn expand_terminator(&mut self, terminator: &mut Terminator, exposes_frame: bool) {
-        match terminator {
-            Terminator::Branch { cond, left, right, .. } => {
-                (*cond, *left, *right) = self.fused(*cond, *left, *right)
-            }
-            Terminator::TailCall(call, site) if exposes_frame || matches!(call.callee, Callee::Helper(_)) => {
-                self.site = *site;
-                let inst = self.append(Op::Call(call.clone()), None);
-                let results =
-                    call.results.iter().zip(0..).map(|(&ty, at)| self.value(Op::Result(inst, at), ty));
-                *terminator = Terminator::Return(results.collect());
-            }
-            _ => {}
-        }
-    }
 }
 
-/// Takes the indices out of `Copy` and `Zero`, makes a subtype test against the display a comparison, lets
-/// branches make their own comparisons, and makes each tail call that must keep the frame an ordinary one.
+/// Takes the indices out of `Copy` and `Zero`, makes a subtype test against the display a comparison, and lets
+/// branches and checks make their own comparisons.
 pub fn expand(function: &mut Function) {
-    let has_tail_call =
-        function.blocks.iter().any(|block| matches!(block.terminator, Terminator::TailCall(..)));
-    let exposes_frame = has_tail_call && exposes_frame(function);
     let mut rewriter = Rewriter { function, insts: Vec::new(), site: Site::PROLOGUE };
     for block in (0..rewriter.function.blocks.len()).map(BlockId::new) {
         let mut old = std::mem::take(&mut rewriter.function[block]);
@@ -96,15 +70,10 @@ pub fn expand(function: &mut Function) {
             rewriter.expand(inst);
             rewriter.insts.push(inst);
         }
-        rewriter.expand_terminator(&mut old.terminator, exposes_frame);
+        if let Terminator::Branch { cond, left, right, .. } = &mut old.terminator {
+            (*cond, *left, *right) = rewriter.fused(*cond, *left, *right);
+        }
         old.insts.append(&mut rewriter.insts);
         rewriter.function[block] = old;
     }
-}
-
-/// Whether a callee could get hold of an address in the frame.
-fn exposes_frame(function: &Function) -> bool {
-    function.blocks.iter().flat_map(|block| &block.insts).any(|&inst| {
-        matches!(function[inst].op, Op::StackAlloc(_) | Op::AddressOf(Address { base: Base::Slot(_), .. }))
-    })
 }

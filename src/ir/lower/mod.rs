@@ -4,9 +4,13 @@
 mod expand;
 mod order;
 mod slots;
+mod split;
+mod tail;
 mod uses;
 
 pub use expand::expand;
 pub use order::Order;
 pub use slots::SlotLayout;
+pub use split::split;
+pub use tail::demote_tail_calls;
 pub use uses::Uses;

@@ -170,6 +170,7 @@ impl<'a> Scan<'a> {
         let step = self.program.steps[self.step as usize];
         let first_edit = self.edits.len();
         (self.busy, self.late) = (step.clobbers | step.fixed, RegSet::EMPTY);
+        self.used |= self.busy;
         if step.has_fixed_use || !step.clobbers.is_empty() {
             self.place_fixed(step.operands, step.clobbers);
         }

@@ -2,7 +2,7 @@
 
 use super::input::{ARRAYS, DATA, LINK, MAX_LENGTH, OBJECT_SIZE, OBJECTS, STATICS};
 use super::statement::Generator;
-use super::{Test, Variable};
+use super::{Random, Test, Variable};
 use crate::abi::{Trap, object};
 use crate::ir::{
     Address, Alias, AtomicOp, BinaryOp, CheckedOp, Cond, Conversion, Lookup, LookupKey, Mem, Op, Ty, UnaryOp,
@@ -15,12 +15,19 @@ pub const INT_MEMS: [Mem; 8] = [Mem::I8, Mem::U8, Mem::I16, Mem::U16, Mem::I32, 
 pub const RECORD: u32 = 16;
 
 impl Generator {
+    /// Each function has a few favourites among any number of choices. It so repeats itself, and has what makes an
+    /// optimisation apply, such as two accesses to one place, far more often than by even chances.
     pub(super) fn below(&mut self, limit: usize) -> usize {
-        self.state.random.below(limit)
+        let choice = self.state.random.below(limit);
+        if self.state.random.below(8) >= self.state.narrowness {
+            return choice;
+        }
+        let favourite = self.state.random.below(limit.ilog2().max(2) as usize);
+        Random(self.state.taste ^ (limit << 8 | favourite) as u64).below(limit)
     }
 
     pub(super) fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
-        self.state.random.pick(choices)
+        choices[self.below(choices.len())]
     }
 
     pub(super) fn mem(&mut self, ty: Ty) -> Mem {
@@ -143,7 +150,7 @@ impl Generator {
         self.resize(value, ty, false)
     }
 
-    fn runtime_query(&mut self) -> Value {
+    pub(super) fn runtime_query(&mut self) -> Value {
         let (context, number) = (self.get(self.state.memory), 1 + self.below(7));
         let (class, object) = (self.word(number), self.one_of(self.state.objects));
         if self.below(2) == 0 {

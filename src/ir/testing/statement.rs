@@ -22,6 +22,9 @@ pub(super) type Generator = Source<Scope>;
 /// What a statement may use.
 pub(super) struct Scope {
     pub random: Random,
+    /// What settles the favourite choices, and how many choices in eight are among them.
+    pub taste: u64,
+    pub narrowness: usize,
     pub features: Features,
     /// Whether structs may be accessed as unions, by index, or as volatile.
     pub unruly: bool,
@@ -54,7 +57,12 @@ pub fn generate(seed: u64, features: Features) -> Function {
         let (wide, scaled) = (generator.resize(bits, Ty::I64, true), generator.by(BinaryOp::Mul, sum, 31));
         sum = generator.binary(BinaryOp::Add, scaled, wide);
     }
-    let last = generator.expression(Ty::I32, 2);
+    let mut last = generator.expression(Ty::I32, 2);
+    for _ in 0..generator.below(4) {
+        let (mem, address, alias) = generator.place(Ty::I32);
+        let part = generator.load(mem, address, alias);
+        last = generator.binary(BinaryOp::Add, last, part);
+    }
     generator.finish(&[sum, last])
 }
 
@@ -70,6 +78,8 @@ fn start(mut random: Random, features: Features) -> Generator {
         variable
     };
     let scope = Scope {
+        taste: random.next(),
+        narrowness: random.pick(&[0, 6, 7, 8]),
         unruly: random.below(3) == 0,
         memory: pointer(0),
         objects: OBJECTS.map(&mut pointer),
@@ -87,6 +97,36 @@ fn start(mut random: Random, features: Features) -> Generator {
 }
 
 impl Generator {
+    /// Shows the innermost counter's relation to a constant, or a static field on both sides of a constructor.
+    fn probe(&mut self) {
+        let variable = self.number_variable(Ty::I32);
+        if let (Some(counter), 0) = (self.state.counters.last().copied(), self.below(2)) {
+            let (cond, bound) = (self.pick(&[Cond::Lt, Cond::Ge, Cond::LtU]), self.pick(&[0, 1, 3]));
+            let (counter, bound) = (self.get(counter), self.i32(bound));
+            let relation = self.compare(cond, counter, bound);
+            return self.increase(variable, relation);
+        }
+        let field = Address::at(self.get(self.state.memory), STATICS);
+        let before = self.load(Mem::I32, field, Alias::Static);
+        match self.below(3) {
+            0 if self.state.features.runtime => self.initialize_class(),
+            1 if self.state.features.runtime => _ = self.runtime_query(),
+            _ => {
+                let changed = self.by(BinaryOp::Add, before, 1);
+                self.store(Mem::I32, field, changed, Alias::Static);
+            }
+        }
+        let after = self.load(Mem::I32, field, Alias::Static);
+        let both = self.binary(BinaryOp::Xor, before, after);
+        self.increase(variable, both);
+    }
+
+    fn initialize_class(&mut self) {
+        let class = 1 + self.below(7);
+        let class = self.word(class);
+        self.effect(Op::InitClass(class));
+    }
+
     fn statements(&mut self, depth: usize) {
         for _ in 0..=self.below(3) {
             self.statement(depth);
@@ -103,7 +143,7 @@ impl Generator {
             }
             3 | 4 => self.inlined_predicate(depth),
             5..=8 => self.counted_loop(depth),
-            9 => self.tangled_loop(depth),
+            9 | 16 => self.tangled_loop(depth),
             10 => self.switch(depth),
             11 | 12 if !self.state.exits.is_empty() => self.early_exit(),
             13 if handlers => self.attempt(|g| g.statements(depth), |g| g.maybe_statement(depth)),
@@ -121,7 +161,7 @@ impl Generator {
 
     fn simple_statement(&mut self) {
         let ty = self.pick(&TYPES);
-        match self.below(24) {
+        match self.below(26) {
             0..=4 => {
                 let (value, (mem, address, alias)) = (self.expression(ty, 2), self.place(ty));
                 let value = self.without_nan(value);
@@ -139,11 +179,8 @@ impl Generator {
                 let pointer = self.address_of(address);
                 self.touch(pointer);
             }
-            13 if self.state.features.runtime => {
-                let class = 1 + self.below(7);
-                let class = self.word(class);
-                self.effect(Op::InitClass(class));
-            }
+            13 if self.state.features.runtime => self.initialize_class(),
+            15..=18 => self.probe(),
             14 if self.below(3) == 0 => {
                 let (cond, left, right) = self.test(1);
                 self.check(cond, left, right, Trap::InvalidCast);
@@ -249,7 +286,8 @@ impl Generator {
     fn tangled_loop(&mut self, depth: usize) {
         let [top, middle, exit] = [(); 3].map(|()| self.new_block());
         let (counter, (cond, left, right)) = (self.variable(Mem::I32), self.test(0));
-        self.set_to(counter, 0);
+        let start = self.pick(&[0, 0, 5]);
+        self.set_to(counter, start);
         let other = self.pick(&[top, middle]);
         self.branch(cond, left, right, top, other);
         self.state.counters.push(counter);

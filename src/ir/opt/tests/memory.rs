@@ -212,3 +212,14 @@ fn many_variables_and_many_handlers_do_not_multiply() {
     assert!(census(&function, |_| true).0 < 40 * COUNT, "{:?}", census(&function, |_| true));
     assert_eq!(evaluate(&function, &Input::new(1)), evaluate(&original, &Input::new(1)));
 }
+
+#[test]
+fn clearing_part_of_a_variable_keeps_the_rest() {
+    let function = optimized(|s, _| {
+        let variable = s.variable(Mem::I32);
+        s.set_to(variable, 0x1122_3344);
+        s.effect(Op::Zero { to: variable.address.plus(2), size: 2 });
+        s.get(variable)
+    });
+    assert_eq!(evaluate(&function, &Input::new(0)).outcome, Ok(vec![0x3344]));
+}

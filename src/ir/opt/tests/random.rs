@@ -27,17 +27,17 @@ fn compare(features: Features, default_seeds: u64) {
 
 #[test]
 fn small_functions_keep_their_behaviour() {
-    compare(Features { statements: 2, handlers: false, runtime: true }, 3000);
+    compare(Features { statements: 2, handlers: false, runtime: true }, 10_000);
 }
 
 #[test]
 fn large_functions_keep_their_behaviour() {
-    compare(Features { statements: 8, handlers: false, runtime: false }, 500);
+    compare(Features { statements: 8, handlers: false, runtime: false }, 1000);
 }
 
 #[test]
 fn functions_with_handlers_keep_their_behaviour() {
-    compare(Features { statements: 4, handlers: true, runtime: true }, 1000);
+    compare(Features { statements: 4, handlers: true, runtime: true }, 2000);
 }
 
 /// A few checks that relate three numbers and their neighbours, and then some comparisons of them.

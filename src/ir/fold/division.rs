@@ -56,7 +56,8 @@ impl Builder {
         self.binary(Add, floor, negative)
     }
 
-    /// Where 32 bits of multiplier are not exact it has 33. The top one is applied by an addition, so that the product fits.
+    /// Where 32 bits of multiplier are not exact it has 33. The top one is applied by an addition, so that
+    /// the product fits.
     fn unsigned_quotient(&mut self, a: Value, divisor: u64) -> Value {
         let wide = self.resize(a, Ty::I64, false);
         let (short_shift, shift) = (32 + divisor.ilog2(), divisor.ilog2() + 1);

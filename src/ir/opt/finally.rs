@@ -1,8 +1,8 @@
 //! Gives the exceptional path its own copy of a `finally` body.
 //!
 //! Such a body is entered with a number in a slot, and ends in a switch on it. While the paths share it, a
-//! handler seems to reach all the code after it, which keeps that code's variables in the frame and spoils any
-//! loop around it. Once they are apart, promotion decides the switches.
+//! handler seems to reach all the code after it, which keeps that code's variables in the frame and spoils
+//! any loop around it. Once they are apart, promotion decides the switches.
 
 use hashbrown::HashSet;
 
@@ -58,6 +58,7 @@ fn body(function: &Function, graph: &Graph, tree: &[BlockId], thrower: BlockId) 
 
 fn stores_constant(function: &Function, block: BlockId, address: Address) -> bool {
     function[block].insts.iter().any(|&value| {
-        matches!(function[value].op, Op::Store(_, to, stored, _) if to == address && function.as_const(stored).is_some())
+        let Op::Store(_, to, stored, _) = function[value].op else { return false };
+        to == address && function.as_const(stored).is_some()
     })
 }

@@ -1,8 +1,8 @@
 //! Moves what is the same on every trip out of loops.
 //!
 //! Arithmetic, pure lookups and loads that cannot fault move from any block that is not cold. Checks, class
-//! initialisation and other loads move only from the start of the header, which is sure to run, and only while
-//! that changes neither which exception comes first nor what has been read or done by then.
+//! initialisation and other loads move only from the start of the header, which is sure to run, and only
+//! while that changes neither which exception comes first nor what has been read or done by then.
 
 use smallvec::SmallVec;
 

@@ -232,7 +232,8 @@ impl Numbering<'_> {
         self.builder.function[value].op.visit_values_mut(|operand| self.substitution.update(operand));
     }
 
-    /// Numbers what the builder added since the block had `height` instructions. Returns whether it added any.
+    /// Numbers what the builder added since the block had `height` instructions. Returns whether it added
+    /// any.
     fn number_additions(&mut self, height: usize) -> bool {
         let insts = &mut self.builder.function[self.builder.block].insts;
         if insts.len() == height {

@@ -1,7 +1,8 @@
-//! Loop rotation: a loop that tests at the top gets a copy of the test in front, and then tests at the bottom.
+//! Loop rotation: a loop that tests at the top gets a copy of the test in front, and then tests at the
+//! bottom.
 //!
-//! A trip then takes one branch, and the body is sure to run once the loop is entered, so checks can leave it.
-//! This runs before promotion, while a test has next to no values in common with other blocks.
+//! A trip then takes one branch, and the body is sure to run once the loop is entered, so checks can leave
+//! it. This runs before promotion, while a test has next to no values in common with other blocks.
 
 use super::duplicate;
 use super::induction::staying_condition;

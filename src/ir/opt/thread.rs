@@ -1,7 +1,7 @@
 //! Jump threading: an edge that decides a branch on a phi just ahead goes straight to where that leads.
 //!
-//! This undoes the joins that inlined predicates and type tests leave. No shortcut passes the head of a cycle,
-//! so none gives a loop a second way in.
+//! This undoes the joins that inlined predicates and type tests leave. No shortcut passes the head of a
+//! cycle, so none gives a loop a second way in.
 
 use smallvec::SmallVec;
 

@@ -1,7 +1,8 @@
 //! Runs a function, and panics where machine code would fault or read garbage.
 //!
-//! Each slot and object is a segment of its own, so a stray access is caught. A trap at site `n` goes to handler
-//! `n - 1`, or leaves the function if `n` is zero. A filter that accepts hands over to the next handler.
+//! Each slot and object is a segment of its own, so a stray access is caught. A trap at site `n` goes to
+//! handler `n - 1`, or leaves the function if `n` is zero. A filter that accepts hands over to the next
+//! handler.
 //!
 //! The runtime is a model. A class is a number; its static constructor logs it, changes a static field, and
 //! fails if the number is a multiple of seven. An impure lookup runs the constructor of its key.

@@ -15,8 +15,8 @@ pub const INT_MEMS: [Mem; 8] = [Mem::I8, Mem::U8, Mem::I16, Mem::U16, Mem::I32, 
 pub const RECORD: u32 = 16;
 
 impl Generator {
-    /// Each function has a few favourites among any number of choices. It so repeats itself, and has what makes an
-    /// optimisation apply, such as two accesses to one place, far more often than by even chances.
+    /// Each function has a few favourites among any number of choices. It so repeats itself, and has what
+    /// makes an optimisation apply, such as two accesses to one place, far more often than by even chances.
     pub(super) fn below(&mut self, limit: usize) -> usize {
         let choice = self.state.random.below(limit);
         if self.state.random.below(8) >= self.state.narrowness {

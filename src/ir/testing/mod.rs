@@ -1,8 +1,9 @@
 //! The reference semantics of the IR, and random functions to hold the optimiser and the back ends to it.
 //!
-//! A [generated](generate) function takes the address of [`Input::memory`], then [`Input::numbers`]. It always
-//! ends, and neither an address nor the bits of a NaN reach its [`Behaviour`]. So machine code for it, run on
-//! the same input, must give [`Behaviour::new`] of what it returned, left in memory and [logged](take_log).
+//! A [generated](generate) function takes the address of [`Input::memory`], then [`Input::numbers`]. It
+//! always ends, and neither an address nor the bits of a NaN reach its [`Behaviour`]. So machine code for it,
+//! run on the same input, must give [`Behaviour::new`] of what it returned, left in memory and
+//! [logged](take_log).
 
 mod arithmetic;
 mod evaluate;

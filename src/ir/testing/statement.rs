@@ -11,7 +11,8 @@ use crate::ir::{Address, Alias, BinaryOp, BlockId, Cond, Function, HandlerKind, 
 pub struct Features {
     /// How many statements it has at the top level.
     pub statements: usize,
-    /// Landings and filters. A trap at site `n` goes to handler `n - 1`; a filter's landing is the next handler.
+    /// Landings and filters. A trap at site `n` goes to handler `n - 1`; a filter's landing is the next
+    /// handler.
     pub handlers: bool,
     /// Allocation, lookups, class initialisation, type tests and dispatch, as the evaluator models them.
     pub runtime: bool,
@@ -97,7 +98,8 @@ fn start(mut random: Random, features: Features) -> Generator {
 }
 
 impl Generator {
-    /// Shows the innermost counter's relation to a constant, or a static field on both sides of a constructor.
+    /// Shows the innermost counter's relation to a constant, or a static field on both sides of a
+    /// constructor.
     fn probe(&mut self) {
         let variable = self.number_variable(Ty::I32);
         if let (Some(counter), 0) = (self.state.counters.last().copied(), self.below(2)) {

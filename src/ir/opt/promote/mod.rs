@@ -1,8 +1,8 @@
 //! Promotes frame slots to SSA values, a piece at a time.
 //!
-//! [`layout`] cuts slots into *pieces*, each a variable. [`placement`] finds where a variable needs a phi, and
-//! [`rename`] replaces its loads. A variable that a handler reads, or that is pinned, is *written through*:
-//! its stores stay, and each handler that needs it starts by loading it. No edge changes.
+//! [`layout`] cuts slots into *pieces*, each a variable. [`placement`] finds where a variable needs a phi,
+//! and [`rename`] replaces its loads. A variable that a handler reads, or that is pinned, is *written
+//! through*: its stores stay, and each handler that needs it starts by loading it. No edge changes.
 
 mod copies;
 mod layout;

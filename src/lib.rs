@@ -17,3 +17,12 @@ mod arch;
 mod gc;
 
 mod jit;
+
+mod vm;
+
+mod icalls;
+
+mod api;
+
+pub use api::{Assembly, Body, ClassLibrary, Config, Error, Runtime, Statistics, Stress};
+pub use sharing::Policy;

@@ -33,11 +33,13 @@ pub enum Trap {
     InvalidCast,
     ArrayTypeMismatch,
     StackOverflow,
+    /// A delegate of an instance method was given no target.
+    NullDelegateTarget,
 }
 
 impl Trap {
     /// Every trap, in the order of their numbers.
-    pub const ALL: [Trap; 8] = [
+    pub const ALL: [Trap; 9] = [
         Trap::NullReference,
         Trap::IndexOutOfRange,
         Trap::Overflow,
@@ -46,6 +48,7 @@ impl Trap {
         Trap::InvalidCast,
         Trap::ArrayTypeMismatch,
         Trap::StackOverflow,
+        Trap::NullDelegateTarget,
     ];
 }
 

@@ -40,6 +40,8 @@ pub struct ThreadState {
     /// The address of the array of this thread's static blocks, and its length.
     pub statics: AtomicUsize,
     pub statics_length: AtomicUsize,
+    /// The address of the virtual machine's record of the thread.
+    pub owner: AtomicUsize,
 }
 
 /// A place in managed code. No register but these and the thread register has a value there.

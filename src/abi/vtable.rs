@@ -41,6 +41,9 @@ pub struct VTable {
     pub initialized: AtomicBool,
     /// Whether instances must be finalised. They are never allocated inline.
     pub has_finalizer: bool,
+    /// For a primitive or an enum, the signature code of the primitive; else zero. Boxes that agree in it can
+    /// be unboxed as each other.
+    pub underlying: u8,
     /// The offsets of the references, ascending: from the start of the object, or in an array from the
     /// start of each element. An array's first element is at `base_size`.
     pub references: &'static [u32],
@@ -65,6 +68,7 @@ impl VTable {
 
 pub const CAST_OFFSET: i32 = displacement!(VTable, cast_offset);
 pub const INITIALIZED: i32 = displacement!(VTable, initialized);
+pub const UNDERLYING: i32 = displacement!(VTable, underlying);
 pub const ELEMENT: i32 = displacement!(VTable, element);
 pub const DISPATCH: i32 = displacement!(VTable, dispatch);
 pub const DISPLAY: i32 = displacement!(VTable, display);

@@ -1,3 +1,129 @@
-//! From CIL to installed machine code.
+//! The compiler: from a method's CIL to installed machine code.
+//!
+//! It takes no lock while it works and runs no managed code. Two threads may compile one method at once; the
+//! virtual machine keeps the first result.
 
+mod code;
 pub mod code_heap;
+mod convention;
+mod emitter;
+mod host;
+mod import;
+mod stubs;
+pub mod types;
+
+pub use code::{Code, CodeMap, Selector};
+use code::{Position, Protection};
+use code_heap::CodeHeap;
+pub use convention::{Prototype, mem_of};
+pub use host::{FinalValue, Host, Native, Service};
+use import::Imported;
+pub use stubs::{DelegateFields, Stub};
+
+use crate::arch::{self, Trampolines};
+use crate::ir::{self, Function, Level, Op};
+use crate::loader::{LoadError, Loader, Method, Result};
+use crate::sharing::{ContextSource, Contexts, Owner, SlotKey};
+
+/// How to compile.
+#[derive(Clone, Copy)]
+pub struct Options {
+    pub level: Level,
+    pub target: arch::Options,
+}
+
+/// One runtime's compiler, and the code that it has made.
+pub struct Compiler {
+    loader: &'static Loader,
+    contexts: &'static Contexts,
+    options: Options,
+    heap: CodeHeap,
+    pub trampolines: Trampolines,
+    pub delegates: DelegateFields,
+    pub code: CodeMap,
+}
+
+impl Compiler {
+    /// The trampolines are in `heap`.
+    pub fn new(
+        loader: &'static Loader,
+        contexts: &'static Contexts,
+        heap: CodeHeap,
+        trampolines: Trampolines,
+        options: Options,
+    ) -> Result<Self> {
+        let delegates = DelegateFields::load(loader)?;
+        Ok(Self { loader, contexts, options, heap, trampolines, delegates, code: CodeMap::default() })
+    }
+
+    /// Compiles an exact method, or a shape.
+    pub fn compile(&self, host: &dyn Host, method: Method) -> Result<&'static Code> {
+        let Imported { mut function, keys, positions, inlined, regions } =
+            import::import(self, host, method)?;
+        ir::optimize(&mut function, self.options.level);
+        self.assign_slots(method, &mut function, &keys)?;
+        let (compiled, code) = self.assemble(function)?;
+
+        let address = |handler: usize| code.start + compiled.handlers[handler] as usize;
+        let protections = regions.into_iter().map(|region| Protection {
+            selector: match region.selector {
+                Selector::Filter(handler) => Selector::Filter(address(handler)),
+                other => other,
+            },
+            landing: address(region.landing),
+            ..region
+        });
+        let position = |site: ir::Site| positions.get(site.index()).copied().unwrap_or(Position::PROLOGUE);
+        Ok(self.register(Code {
+            method: Some(method),
+            context: method.has_holes().then(|| ContextSource::of(method)),
+            sites: compiled.sites.iter().map(|&(offset, site)| (offset, position(site))).collect(),
+            inlined: inlined.into(),
+            protections: protections.collect(),
+            ..code
+        }))
+    }
+
+    pub fn compile_stub(&self, host: &dyn Host, stub: Stub, prototype: &Prototype) -> Result<&'static Code> {
+        let mut function = stubs::build(host, &self.delegates, stub, prototype);
+        ir::optimize(&mut function, self.options.level);
+        Ok(self.register(self.assemble(function)?.1))
+    }
+
+    /// Installs code that makes no frame, and returns its address.
+    pub fn install(&self, code: &[u8]) -> Result<usize> {
+        self.heap.install(code).map_err(|_| LoadError::out_of_memory())
+    }
+
+    /// Gives a slot to each lookup that optimisation has left.
+    fn assign_slots(&self, method: Method, function: &mut Function, keys: &[SlotKey]) -> Result<()> {
+        if keys.is_empty() {
+            return Ok(());
+        }
+        let layout = self.contexts.layout(Owner::of(method))?;
+        let cfg = ir::Cfg::new(function);
+        for &block in cfg.order() {
+            for value in &function.blocks[block.index()].insts {
+                if let Op::Lookup(lookup) = &mut function.insts[value.index()].op {
+                    let slot = layout.slot(keys[lookup.key.index()]);
+                    (lookup.slot, lookup.always_present) = (slot.0, layout.is_in_every_table(slot));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn assemble(&self, function: Function) -> Result<(arch::Compiled, Code)> {
+        let compiled = arch::compile(function, &self.trampolines, self.options.target)
+            .map_err(|error| LoadError::invalid_program(error.to_string()))?;
+        let (start, size) = (self.install(&compiled.code)?, compiled.code.len());
+        let code = Code { start, size, frame_size: compiled.frame_size, ..Code::default() };
+        Ok((compiled, code))
+    }
+
+    fn register(&self, code: Code) -> &'static Code {
+        let code = self.loader.arena.alloc(code);
+        self.code.insert(code);
+        code
+    }
+}

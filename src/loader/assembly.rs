@@ -76,6 +76,18 @@ impl Assembly {
         self.image.pe.entry_point_token().filter(|token| !token.is_null()).map(|t| self.method(t)).transpose()
     }
 
+    /// Whether its handlers want a thrown object that is no exception wrapped in one.
+    pub fn wraps_thrown_objects(&self) -> bool {
+        let manifest = Token::new(TableId::Assembly, 1);
+        let value = self.image.attribute(
+            manifest,
+            "System.Runtime.CompilerServices",
+            "RuntimeCompatibilityAttribute",
+        );
+        // The attribute's one property is a `bool`, and comes last.
+        value.is_ok_and(|value| value.is_some_and(|value| value.len() > 4 && value.ends_with(&[1])))
+    }
+
     /// The type in a row of the definition table. Row 1 holds the global functions and fields.
     pub fn type_def(&'static self, row: u32) -> Result<&'static TypeDef> {
         self.loader.cached(self.definitions.cell(row)?, || TypeDef::read(self, row))

@@ -12,6 +12,7 @@ pub enum LoadErrorKind {
     TypeLoad,
     MissingMethod,
     MissingField,
+    MemberAccess,
     InvalidProgram,
     OutOfMemory,
 }

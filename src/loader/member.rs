@@ -48,6 +48,7 @@ impl Signature {
 
 /// A method of one instantiation of its class, with its own type arguments.
 #[derive(Clone, Copy)]
+#[repr(transparent)]
 pub struct Method(&'static MethodData);
 
 by_address!(Method, |this| this.0);
@@ -61,6 +62,8 @@ pub struct MethodData {
     pub owner: Type,
     pub args: &'static [Type],
     signature: OnceRef<'static, Signature>,
+    /// For the VM: the stub through which Rust calls the method.
+    pub invoker: OnceRef<'static, Entry>,
 }
 
 impl Deref for Method {
@@ -86,6 +89,7 @@ impl MethodDef {
                 owner,
                 args: loader.arena.slice(args),
                 signature: OnceRef::new(),
+                invoker: OnceRef::new(),
             })
         };
         if args.is_empty() && owner.args().is_empty() {
@@ -144,6 +148,11 @@ impl Field {
         self.def.ty()?.substitute(self.owner.generics())
     }
 
+    /// The layout of the field's value. For a reference, no assembly is loaded to tell.
+    pub fn value_layout(self) -> Result<&'static super::Layout> {
+        self.def.ty_for_layout()?.substitute(self.owner.generics())?.value_layout()
+    }
+
     /// Where an instance field is: in a class from the start of the object, in a value from its first byte.
     pub fn offset(self) -> Result<u32> {
         Ok(self.owner.layout()?.offsets[self.def.index])
@@ -189,6 +198,11 @@ impl Type {
         let found =
             self.find_method(".ctor", |def| def.signature().is_ok_and(|s| s.params[..] == *params))?;
         found.ok_or_else(|| self.missing_method(".ctor"))
+    }
+
+    /// The `Invoke` of a delegate type.
+    pub fn delegate_invoke(self) -> Result<Method> {
+        self.find_method("Invoke", |def| !def.is_static())?.ok_or_else(|| self.missing_method("Invoke"))
     }
 
     fn missing_method(self, name: &str) -> LoadError {

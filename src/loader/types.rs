@@ -27,6 +27,7 @@ pub type Types = SmallVec<[Type; 4]>;
 
 /// A type.
 #[derive(Clone, Copy)]
+#[repr(transparent)]
 pub struct Type(&'static TypeData);
 
 by_address!(Type, |this| this.0);

@@ -32,6 +32,8 @@ pub enum SlotKey {
     Constrained(Type, Method),
     /// What a `RuntimeFieldHandle` holds.
     FieldHandle(Field),
+    /// A static field whose initial value is in the assembly. All instantiations have the same one.
+    FieldData(Field),
 }
 
 impl SlotKey {
@@ -45,6 +47,7 @@ impl SlotKey {
             SlotKey::Entry(method) | SlotKey::FunctionPointer(method) => method.has_holes(),
             SlotKey::Constrained(ty, method) => ty.has_holes() || method.has_holes(),
             SlotKey::FieldHandle(field) => field.owner.has_holes(),
+            SlotKey::FieldData(_) => false,
         }
     }
 
@@ -62,6 +65,7 @@ impl SlotKey {
                 SlotKey::Constrained(ty.substitute(fillers)?, method.substitute(fillers)?)
             }
             SlotKey::FieldHandle(field) => SlotKey::FieldHandle(field.substitute(fillers)?),
+            SlotKey::FieldData(_) => self,
         })
     }
 }

@@ -83,6 +83,11 @@ impl Policy {
         Ok(Some((shape, fillers)))
     }
 
+    /// Whether the instantiations of `method`, which may have holes, run shared code.
+    pub(crate) fn shares(self, method: Method) -> Result<bool> {
+        Ok(self.shape(Owner::of(method))?.is_some())
+    }
+
     /// The method whose code `method` runs: its shape, or itself if it is not shared.
     pub(crate) fn code_of(self, method: Method) -> Result<Method> {
         // What the runtime supplies is a small stub around the exact types.

@@ -14,7 +14,7 @@ const LINES_SHOWN: usize = 30;
 
 /// The `rgctx` command, with no arguments yet.
 pub fn rgctx() -> Command {
-    let mut command = Command::new(option_env!("CARGO_BIN_EXE_rgctx").unwrap_or("rgctx"));
+    let mut command = Command::new(env!("CARGO_BIN_EXE_rgctx"));
     command.timeout(PATIENCE).env("LANG", "C.UTF-8");
     command
 }

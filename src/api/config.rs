@@ -1,0 +1,116 @@
+//! How a runtime is set up.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use crate::gc::HeapConfig;
+use crate::icalls::{Bindings, Sink};
+use crate::ir::Level;
+use crate::loader::Library;
+use crate::sharing::Policy;
+use crate::vm::Settings;
+use crate::{arch, jit};
+
+const BUILTIN_CORE: &[u8] = include_bytes!("../../corlib/mscorlib.dll");
+
+/// Where packages put Mono's class library.
+const INSTALLED_LIBRARIES: &[&str] = &["/usr/lib/mono/4.5", "/usr/local/lib/mono/4.5"];
+
+/// Where `System.Object` and its companions come from.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ClassLibrary {
+    /// Mono's class library if it is installed, else the built-in core.
+    #[default]
+    Automatic,
+    /// The small core that is embedded in rgctx.
+    Builtin,
+    /// The folder that holds Mono's `mscorlib.dll`.
+    Directory(PathBuf),
+}
+
+/// A mode that forces the runtime down its rare paths, to test it. None changes what a program does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stress {
+    /// A slot table grows by one slot at a time.
+    OneSlotTables,
+    /// The register allocator gets as few registers as it can work with.
+    FewRegisters,
+    /// Every allocation collects the heap.
+    CollectAlways,
+    /// Nothing is inlined or optimised.
+    NoOptimize,
+}
+
+/// The settings of a [`Runtime`](super::Runtime).
+#[derive(Default)]
+#[must_use]
+pub struct Config {
+    class_library: ClassLibrary,
+    sharing: Policy,
+    stress: Vec<Stress>,
+    pub(super) stdout: Option<Sink>,
+    pub(super) stderr: Option<Sink>,
+}
+
+impl Config {
+    /// The default settings.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Chooses the class library.
+    pub fn class_library(self, class_library: ClassLibrary) -> Self {
+        Self { class_library, ..self }
+    }
+
+    /// Chooses which instantiations share code.
+    pub fn sharing(self, sharing: Policy) -> Self {
+        Self { sharing, ..self }
+    }
+
+    /// Turns on a stress mode.
+    pub fn stress(mut self, mode: Stress) -> Self {
+        self.stress.push(mode);
+        self
+    }
+
+    /// Sends what managed code writes to its standard output to `writer`, and not to the process's.
+    pub fn stdout(self, writer: impl Write + Send + 'static) -> Self {
+        Self { stdout: Some(Box::new(writer)), ..self }
+    }
+
+    /// As [`Config::stdout`], for the standard error.
+    pub fn stderr(self, writer: impl Write + Send + 'static) -> Self {
+        Self { stderr: Some(Box::new(writer)), ..self }
+    }
+
+    pub(super) fn settings(&self) -> Settings {
+        let stressed = |mode| self.stress.contains(&mode);
+        Settings {
+            library: self.class_library.locate(),
+            policy: self.sharing,
+            minimal_tables: stressed(Stress::OneSlotTables),
+            heap: HeapConfig { max_bytes: None, stress: stressed(Stress::CollectAlways) },
+            jit: jit::Options {
+                level: if stressed(Stress::NoOptimize) { Level::None } else { Level::Full },
+                target: arch::Options { few_registers: stressed(Stress::FewRegisters) },
+            },
+            natives: Box::new(Bindings),
+        }
+    }
+}
+
+impl ClassLibrary {
+    fn locate(&self) -> Library {
+        let folder = match self {
+            ClassLibrary::Builtin => None,
+            ClassLibrary::Directory(folder) => Some(folder.as_path()),
+            ClassLibrary::Automatic => {
+                INSTALLED_LIBRARIES.iter().map(Path::new).find(|folder| folder.join("mscorlib.dll").is_file())
+            }
+        };
+        folder.map_or(Library::Builtin(BUILTIN_CORE), |folder| Library::Directory(folder.to_owned()))
+    }
+}

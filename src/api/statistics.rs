@@ -1,0 +1,82 @@
+//! What a runtime has compiled, and what that has cost.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::Ordering::Relaxed;
+
+use serde::Serialize;
+
+use super::Runtime;
+
+/// A runtime's counters.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Statistics {
+    /// The bodies compiled from CIL. Stubs are not counted.
+    pub methods_compiled: usize,
+    /// The size of their machine code.
+    pub native_code_bytes: usize,
+    /// The time spent compiling, in milliseconds.
+    pub jit_ms: f64,
+    /// The generic types and methods that have been given type arguments.
+    pub instantiations: usize,
+    /// The slots of generic contexts that hold a value.
+    pub rgctx_slots_filled: usize,
+    /// The size of all slot tables, outgrown ones included.
+    pub rgctx_bytes: usize,
+    /// How often a slot table was replaced by a longer one.
+    pub rgctx_tables_grown: usize,
+    /// The size of all the objects ever allocated.
+    pub bytes_allocated: u64,
+    /// The number of garbage collections, of any kind.
+    pub collections: u64,
+}
+
+/// One piece of machine code, and the methods that run it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Body {
+    /// The method's definition, as `Class.Method`.
+    pub definition: String,
+    /// The exact methods that have been called and run this code.
+    pub instantiations: Vec<String>,
+    /// Whether the code serves more instantiations than one.
+    pub shared: bool,
+    /// The size of the code.
+    pub native_bytes: usize,
+}
+
+impl Runtime {
+    /// The counters as they stand.
+    pub fn statistics(&self) -> Statistics {
+        let vm = self.vm();
+        let mut bodies = vm.entries.bodies();
+        bodies.retain(|code| code.method.is_some_and(|method| matches!(method.def.body(), Ok(Some(_)))));
+        let (tables, heap) = (&vm.contexts.statistics, vm.heap.statistics());
+        Statistics {
+            methods_compiled: bodies.len(),
+            native_code_bytes: bodies.iter().map(|code| code.size).sum(),
+            jit_ms: vm.entries.jit_nanoseconds.load(Relaxed) as f64 / 1e6,
+            instantiations: vm.loader.instantiations(),
+            rgctx_slots_filled: tables.slots_filled.load(Relaxed),
+            rgctx_bytes: tables.bytes.load(Relaxed),
+            rgctx_tables_grown: tables.growths.load(Relaxed),
+            bytes_allocated: heap.bytes_allocated,
+            collections: heap.minor_collections + heap.full_collections,
+        }
+    }
+
+    /// The code that has been called so far, in the order in which it was compiled.
+    pub fn bodies(&self) -> Vec<Body> {
+        let mut bodies = BTreeMap::new();
+        for (method, code) in self.vm().entries.called() {
+            let body = bodies.entry(code.start).or_insert_with(|| Body {
+                definition: method.def.to_string(),
+                instantiations: Vec::new(),
+                shared: code.context.is_some(),
+                native_bytes: code.size,
+            });
+            body.instantiations.push(method.to_string());
+        }
+        bodies.into_values().collect()
+    }
+}

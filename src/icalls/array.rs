@@ -1,0 +1,1 @@
+pub const BINDINGS: &[super::Class] = super::bindings! {};

@@ -1,0 +1,72 @@
+//! The tables of bindings, and how a method is found in them.
+
+use crate::abi::HelperFn;
+use crate::loader::{Method, Result, Storage, Type, TypeDef, TypeKind};
+use crate::vm::glue::Kind;
+
+/// The bindings of one managed class.
+pub struct Class {
+    /// With its namespace, and with `+` after an enclosing class.
+    pub name: &'static str,
+    pub bindings: &'static [Binding],
+}
+
+pub struct Binding {
+    /// The method's name and parameters, as [`spell_params`] writes them.
+    pub signature: &'static str,
+    pub function: HelperFn,
+    /// The kind of the function's result, then that of each argument.
+    pub kinds: fn() -> &'static [Kind],
+}
+
+/// A table: `"Class" { "Method(int32, string&)" => function, ... } ...`
+macro_rules! bindings {
+    ($($class:literal { $($signature:literal => $function:expr),* $(,)? })*) => {
+        &[$($crate::icalls::binding::Class {
+            name: $class,
+            bindings: &[$($crate::icalls::binding::Binding {
+                signature: $signature,
+                function: $crate::vm::glue::helper!($function),
+                kinds: || $crate::vm::glue::Helper::kinds(&$function),
+            }),*],
+        }),*]
+    };
+}
+pub(super) use bindings;
+
+fn spell(ty: Type) -> String {
+    let basics = ty.loader.basics();
+    match (ty.kind, ty.storage) {
+        _ if ty == basics.string => "string".into(),
+        _ if ty == basics.object => "object".into(),
+        (TypeKind::Class(..), Storage::Void) => "void".into(),
+        (TypeKind::Class(..), Storage::Primitive(primitive)) if !ty.is_enum() => primitive.keyword().into(),
+        (TypeKind::Class(def, _), _) => def.name.into(),
+        (TypeKind::Vector(element), _) => spell(element) + "[]",
+        (TypeKind::Pointer(target), _) => spell(target) + "*",
+        (TypeKind::ByRef(target), _) => spell(target) + "&",
+        _ => ty.to_string(),
+    }
+}
+
+/// A method's parameters: the keywords of CIL for primitives, and other classes without their namespaces.
+pub fn spell_params(method: Method) -> Result<String> {
+    Ok(method.def.signature()?.params.iter().map(|&param| spell(param)).collect::<Vec<_>>().join(", "))
+}
+
+fn is_named(class: &TypeDef, name: &str) -> bool {
+    name.ends_with(class.name) && name == class.to_string()
+}
+
+pub fn find(tables: &[&'static [Class]], method: Method) -> Result<Option<&'static Binding>> {
+    let classes = tables.iter().copied().flatten().filter(|class| is_named(method.def.owner, class.name));
+    for binding in classes.flat_map(|class| class.bindings) {
+        let params = binding.signature.strip_prefix(method.def.name).and_then(|rest| rest.strip_prefix('('));
+        if let Some(params) = params.and_then(|params| params.strip_suffix(')'))
+            && params == spell_params(method)?
+        {
+            return Ok(Some(binding));
+        }
+    }
+    Ok(None)
+}

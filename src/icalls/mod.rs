@@ -1,0 +1,52 @@
+//! The class library's internal calls: one set of bindings for Mono's library and for the built-in core.
+//!
+//! A binding is a safe function and a row in a table. See [`crate::vm::glue`] for the types that it may have.
+
+mod binding;
+
+mod array;
+mod console;
+mod environment;
+mod math;
+mod object;
+mod string;
+
+use binding::{Class, bindings};
+pub use console::{Console, Sink};
+pub use environment::Program;
+
+use crate::jit::Native;
+use crate::loader::{self, LoadError, LoadErrorKind, Method, Signature};
+use crate::vm::{Natives, Vm};
+
+/// Every table of bindings.
+#[rustfmt::skip]
+const TABLES: &[&[Class]] = &[
+    array::BINDINGS,
+    console::BINDINGS,
+    environment::BINDINGS,
+    math::BINDINGS,
+    object::BINDINGS,
+    string::BINDINGS,
+];
+
+/// The native methods of the class library.
+pub struct Bindings;
+
+impl Natives for Bindings {
+    fn find(&self, _: &'static Vm, method: Method) -> loader::Result<Native> {
+        let binding = binding::find(TABLES, method)?.ok_or_else(|| {
+            let (def, params) = (method.def, binding::spell_params(method).unwrap_or_default());
+            missing(format!("rgctx does not implement the internal call '{def}({params})'."))
+        })?;
+        Ok(Native::Direct(binding.function))
+    }
+
+    fn unmanaged_call(&self, _: &'static Vm, signature: &Signature) -> loader::Result<Native> {
+        Err(missing(format!("rgctx cannot call an unmanaged function pointer {signature}.")))
+    }
+}
+
+fn missing(message: String) -> LoadError {
+    LoadError::new(LoadErrorKind::MissingMethod, message)
+}

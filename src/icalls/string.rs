@@ -1,0 +1,12 @@
+//! `System.String`
+
+use super::{Class, bindings};
+use crate::vm::{Str, Thread};
+
+pub const BINDINGS: &[Class] = bindings! {
+    "System.String" {
+        "FastAllocateString(int32)" => Thread::allocate_string,
+        "InternalIntern(string)" => Thread::intern,
+        "InternalIsInterned(string)" => |thread: &Thread, string: Str| thread.interned(string.chars()),
+    }
+};

@@ -1,0 +1,117 @@
+//! What is known about compiled code: enough to walk a stack, name its frames and find their handlers.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use parking_lot::RwLock;
+
+use crate::loader::{Method, Type};
+use crate::sharing::ContextSource;
+
+/// An instruction of the compiled method, or of one that was inlined into it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Position {
+    /// Zero for the compiled method, else one more than an index into [`Code::inlined`].
+    pub frame: u32,
+    /// The offset in that method's CIL.
+    pub offset: u32,
+}
+
+impl Position {
+    /// Before the first instruction, outside every protected region.
+    pub const PROLOGUE: Position = Position { frame: 0, offset: u32::MAX };
+}
+
+/// A call that was replaced by the callee's body.
+#[derive(Clone, Copy)]
+pub struct Inlined {
+    /// In terms of the holes of the compiled method.
+    pub method: Method,
+    pub caller: Position,
+}
+
+/// Which exceptions a handler runs for.
+#[derive(Clone, Copy)]
+pub enum Selector {
+    /// Those of this type, which may have holes.
+    Catch(Type),
+    /// Those that the funclet at this address accepts.
+    Filter(usize),
+    /// All that pass through: it is a `finally` or a `fault`.
+    Unwind,
+}
+
+/// A protected region.
+#[derive(Clone)]
+pub struct Protection {
+    /// The offsets that it covers in the compiled method's CIL.
+    pub range: Range<u32>,
+    pub selector: Selector,
+    /// The address of its handler.
+    pub landing: usize,
+}
+
+/// One native body.
+#[derive(Default)]
+pub struct Code {
+    /// The method or shape that it was compiled from; `None` for a stub.
+    pub method: Option<Method>,
+    pub start: usize,
+    pub size: usize,
+    pub frame_size: u32,
+    /// Where a frame of this code has its context, if the code is shared.
+    pub context: Option<ContextSource>,
+    /// The position of each return address, by ascending offset from `start`.
+    pub(super) sites: Box<[(u32, Position)]>,
+    pub inlined: Box<[Inlined]>,
+    /// Inner regions come first.
+    pub protections: Box<[Protection]>,
+}
+
+impl Code {
+    /// The methods that are active at a return address, innermost first, each with its offset.
+    pub fn frames_at(&self, pc: usize) -> impl Iterator<Item = (Method, u32)> {
+        self.positions_at(pc).filter_map(|position| {
+            let method = self.inlinee(position).map(|inlined| inlined.method).or(self.method)?;
+            Some((method, position.offset))
+        })
+    }
+
+    /// The regions that cover a return address, innermost first, each with its index.
+    pub fn protections_at(&self, pc: usize) -> impl Iterator<Item = (usize, &Protection)> {
+        let outermost = if self.protections.is_empty() { None } else { self.positions_at(pc).last() };
+        let offset = outermost.unwrap_or(Position::PROLOGUE).offset;
+        self.protections.iter().enumerate().filter(move |(_, protection)| protection.range.contains(&offset))
+    }
+
+    fn positions_at(&self, pc: usize) -> impl Iterator<Item = Position> {
+        let site = self.sites.binary_search_by_key(&((pc - self.start) as u32), |&(offset, _)| offset);
+        let innermost = site.map_or(Position::PROLOGUE, |index| self.sites[index].1);
+        std::iter::successors(Some(innermost), |&position| Some(self.inlinee(position)?.caller))
+    }
+
+    fn inlinee(&self, position: Position) -> Option<&Inlined> {
+        self.inlined.get((position.frame as usize).wrapping_sub(1))
+    }
+}
+
+/// One runtime's code, by address.
+#[derive(Default)]
+pub struct CodeMap(RwLock<BTreeMap<usize, &'static Code>>);
+
+impl CodeMap {
+    pub(super) fn insert(&self, code: &'static Code) {
+        self.0.write().insert(code.start, code);
+    }
+
+    /// The code that a return address is in. A call that never returns may be its last instruction.
+    pub fn find(&self, pc: usize) -> Option<&'static Code> {
+        let code = *self.0.read().range(..pc).next_back()?.1;
+        (pc <= code.start + code.size).then_some(code)
+    }
+
+    /// The code whose first instruction is at `start`.
+    pub fn starting_at(&self, start: usize) -> Option<&'static Code> {
+        self.0.read().get(&start).copied()
+    }
+}

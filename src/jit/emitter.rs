@@ -1,0 +1,225 @@
+//! Sequences of IR that both the importer and the stubs need. They know representations, but no types.
+
+use std::ops::{Deref, DerefMut};
+
+use super::convention::{Part, Repr};
+use super::{Host, Service};
+use crate::abi::{WORD, object};
+use crate::ir::{self, Address, Alias, Base, Builder, Callee, Cond, Mem, Op, Terminator, Ty, Value, Values};
+
+/// A block with more references than this is copied whole, and its cards are dirtied by a call.
+const MAX_INLINE_BARRIERS: usize = 8;
+
+/// Memory that can be read and written.
+#[derive(Clone, Copy, Debug)]
+pub struct Place {
+    pub address: Address,
+    pub alias: Alias,
+}
+
+impl Place {
+    pub fn new(pointer: Value, offset: i32, alias: Alias) -> Self {
+        Self { address: Address::at(pointer, offset), alias }
+    }
+
+    pub fn plus(self, offset: i32) -> Self {
+        Self { address: self.address.plus(offset), ..self }
+    }
+
+    pub fn is_in_frame(self) -> bool {
+        matches!(self.address.base, Base::Slot(_))
+    }
+}
+
+/// A builder that can call the virtual machine.
+pub struct Emitter<'a> {
+    pub builder: Builder,
+    pub host: &'a dyn Host,
+}
+
+impl Deref for Emitter<'_> {
+    type Target = Builder;
+    fn deref(&self) -> &Builder {
+        &self.builder
+    }
+}
+
+impl DerefMut for Emitter<'_> {
+    fn deref_mut(&mut self) -> &mut Builder {
+        &mut self.builder
+    }
+}
+
+impl<'a> Emitter<'a> {
+    pub fn new(host: &'a dyn Host, signature: ir::Signature) -> Self {
+        Self { builder: Builder::new(signature), host }
+    }
+
+    /// A new piece of the frame.
+    pub fn temporary(&mut self, size: u32) -> Place {
+        Place { address: Address::slot(self.new_slot(size)), alias: Alias::Any }
+    }
+
+    /// A new piece of the frame that holds `value`.
+    pub fn variable(&mut self, value: Value) -> Place {
+        let ty = self.ty(value);
+        let place = self.temporary(ty.size());
+        self.assign(place, value);
+        place
+    }
+
+    pub fn read(&mut self, mem: Mem, place: Place) -> Value {
+        self.load(mem, place.address, place.alias)
+    }
+
+    pub fn write(&mut self, mem: Mem, place: Place, value: Value) {
+        self.store(mem, place.address, value, place.alias);
+    }
+
+    /// Writes the whole of `value`, with no barrier.
+    pub fn assign(&mut self, place: Place, value: Value) {
+        self.write(Mem::of(self.ty(value)), place, value);
+    }
+
+    pub fn pointer_to(&mut self, place: Place) -> Value {
+        match place.address {
+            Address { base: Base::Value(pointer), index: None, offset: 0 } => pointer,
+            address => self.address_of(address),
+        }
+    }
+
+    pub fn read_parts(&mut self, parts: &[Part], place: Place) -> Values {
+        parts.iter().map(|part| self.read(part.mem, place.plus(part.offset))).collect()
+    }
+
+    pub fn write_parts(&mut self, parts: &[Part], place: Place, values: &[Value]) {
+        for (part, &value) in parts.iter().zip(values) {
+            self.write(part.mem, place.plus(part.offset), value);
+        }
+    }
+
+    /// Copies a block, with the barriers that its references need.
+    pub fn copy(&mut self, to: Place, from: Place, size: u32, references: &[u32]) {
+        if to.is_in_frame() || references.is_empty() || references.len() > MAX_INLINE_BARRIERS {
+            self.copy_bytes(to, from, 0..size);
+            if !to.is_in_frame() && !references.is_empty() {
+                let args = [self.pointer_to(to), self.word(size as usize)];
+                self.service(Service::WriteBarrier, &args);
+            }
+            return;
+        }
+        let mut done = 0;
+        for &offset in references {
+            self.copy_bytes(to, from, done..offset);
+            let reference = self.read(Mem::Ref, from.plus(offset as i32));
+            self.write(Mem::Ref, to.plus(offset as i32), reference);
+            done = offset + WORD as u32;
+        }
+        self.copy_bytes(to, from, done..size);
+    }
+
+    fn copy_bytes(&mut self, to: Place, from: Place, range: std::ops::Range<u32>) {
+        if !range.is_empty() {
+            let start = range.start as i32;
+            let (to, from) = (to.address.plus(start), from.address.plus(start));
+            self.effect(Op::Copy { to, from, size: range.end - range.start });
+        }
+    }
+
+    /// A copy of a block, in the frame.
+    pub fn duplicate(&mut self, from: Place, size: u32) -> Place {
+        let copy = self.temporary(size);
+        self.copy_bytes(copy, from, 0..size);
+        copy
+    }
+
+    pub fn zero(&mut self, mem: Mem) -> Value {
+        self.value(Op::Const(0), mem.ty())
+    }
+
+    pub fn clear(&mut self, repr: &Repr, place: Place) {
+        if let Repr::Block { size, .. } = *repr {
+            self.effect(Op::Zero { to: place.address, size });
+        }
+        for part in repr.parts() {
+            let zero = self.zero(part.mem);
+            self.assign_part(part, place, zero);
+        }
+    }
+
+    /// Writes a part that needs no barrier.
+    fn assign_part(&mut self, part: &Part, place: Place, value: Value) {
+        self.write(if part.mem == Mem::Ref { Mem::WORD } else { part.mem }, place.plus(part.offset), value);
+    }
+
+    /// A word that never changes.
+    pub fn fixed_word(&mut self, pointer: Value, offset: i32) -> Value {
+        self.load(Mem::WORD, Address::at(pointer, offset), Alias::Immutable)
+    }
+
+    /// The vtable of an object that is not null.
+    pub fn vtable_of(&mut self, object: Value) -> Value {
+        self.fixed_word(object, object::VTABLE)
+    }
+
+    /// The length of an array or a string that is not null.
+    pub fn length_of(&mut self, sequence: Value) -> Value {
+        self.load(Mem::I32, Address::at(sequence, object::LENGTH), Alias::Immutable)
+    }
+
+    /// A word of the current thread's state.
+    pub fn thread_word(&mut self, offset: i32) -> Value {
+        let thread = self.value(Op::Thread, Ty::WORD);
+        self.load(Mem::WORD, Address::at(thread, offset), Alias::Any)
+    }
+
+    pub fn service(&mut self, service: Service, args: &[Value]) {
+        let callee = Callee::Helper(self.host.service(service) as usize);
+        self.call(callee, args, &[]);
+    }
+
+    pub fn service_value(&mut self, service: Service, args: &[Value], result: Ty) -> Value {
+        let callee = Callee::Helper(self.host.service(service) as usize);
+        self.call(callee, args, &[result])[0]
+    }
+
+    /// Calls a service that does not return, and ends the block.
+    pub fn raise(&mut self, service: Service, args: &[Value]) {
+        self.service(service, args);
+        let block = self.block;
+        self.function[block].cold = true;
+        self.terminate(Terminator::Unreachable);
+    }
+
+    /// Runs what `then` emits only if the condition holds.
+    pub fn when(&mut self, cond: Cond, left: Value, right: Value, then: impl FnOnce(&mut Self)) {
+        self.conditionally(false, (cond, left, right), then);
+    }
+
+    /// As [`Emitter::when`], for a condition that seldom holds.
+    pub fn rarely_when(&mut self, cond: Cond, left: Value, right: Value, then: impl FnOnce(&mut Self)) {
+        self.conditionally(true, (cond, left, right), then);
+    }
+
+    pub fn when_not_null(&mut self, pointer: Value, then: impl FnOnce(&mut Self)) {
+        let null = self.word(0);
+        self.when(Cond::Ne, pointer, null, then);
+    }
+
+    fn conditionally(&mut self, cold: bool, test: (Cond, Value, Value), then: impl FnOnce(&mut Self)) {
+        let (cond, left, right) = test;
+        match self.decide(cond, left, right) {
+            Some(true) => then(self),
+            Some(false) => {}
+            None => {
+                let arm = if cold { self.new_cold_block() } else { self.new_block() };
+                let join = self.new_block();
+                self.branch(cond, left, right, arm, join);
+                self.block = arm;
+                then(self);
+                self.jump(join);
+                self.block = join;
+            }
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! All that the compiler asks of the virtual machine.
+
+use super::{Prototype, Stub};
+use crate::abi::{Entry, HelperFn};
+use crate::loader::{Field, Method, Result, Signature, Type};
+use crate::sharing::SlotKey;
+
+/// The virtual machine, as the compiler sees it. No answer runs managed code.
+pub trait Host {
+    /// The value of a key that has no holes. The address of static fields implies no initialisation here.
+    fn constant(&self, key: SlotKey) -> Result<usize>;
+    /// The address of the interned string.
+    fn string(&self, text: &[u16]) -> Result<usize>;
+    /// The value of a read-only static field, if it is a scalar and its class has been initialised.
+    fn final_value(&self, field: Field) -> Option<FinalValue>;
+    fn service(&self, service: Service) -> HelperFn;
+    /// What implements an internal call or a platform invoke.
+    fn native(&self, method: Method) -> Result<Native>;
+    /// What calls an unmanaged function pointer, which it gets after the other arguments.
+    fn unmanaged_call(&self, signature: &Signature) -> Result<Native>;
+    /// The entry of a stub, which is compiled at its first call.
+    fn stub(&self, stub: Stub, prototype: Prototype) -> &'static Entry;
+}
+
+/// What a read-only static field holds.
+#[derive(Clone, Copy)]
+pub enum FinalValue {
+    /// A primitive, zero-extended.
+    Bits(u64),
+    /// The address of an object that now lives as long as the runtime, and its class.
+    Object(usize, Type),
+}
+
+/// Rust code that stands in for a method body.
+#[derive(Clone, Copy)]
+pub enum Native {
+    /// Gets a cell for each argument. A value of one scalar is in the cell; for any other the cell points to a
+    /// copy. A result of one scalar is returned; for any other a last cell points to where it goes.
+    Direct(HelperFn),
+    /// Gets two cells: this word, and the address of a list of pointers to each argument and then the result.
+    Listed(HelperFn, usize),
+}
+
+/// The operations that compiled code leaves to the virtual machine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Service {
+    /// `(exception)`
+    Throw,
+    /// `(exception)`: keeps its stack trace.
+    Rethrow,
+    /// `(exception, catching frame, catching clause, next clause)`: goes on after a `finally` or a `fault`.
+    ResumeUnwinding,
+    /// `(&LoadError)`
+    ThrowLoadError,
+    /// `(vtable) -> object`
+    NewObject,
+    /// `(vtable, count, pointer to that many int32) -> array`: an array type's constructor.
+    NewArray,
+    /// `(address, size)`: references were copied there.
+    WriteBarrier,
+    /// `(index) -> address`: makes this thread's block of some class's thread statics.
+    ThreadStatics,
+    /// `(delegate, target, entry)`
+    BindDelegate,
+    /// `(function pointer) -> entry`
+    EntryOfPointer,
+    /// `(entry) -> function pointer`
+    PointerOfEntry,
+    /// `(object)`
+    EnterMonitor,
+    /// `(object)`
+    ExitMonitor,
+    /// `(vtable) -> System.Type`
+    Reflect,
+    /// `(to, from, size)`
+    CopyBytes,
+    /// `(to, byte, size)`
+    FillBytes,
+    /// `(float64, float64) -> float64`
+    Remainder,
+    /// `(uint64) -> float64`
+    UnsignedToFloat,
+    /// `(float64) -> uint64`
+    FloatToUnsigned,
+}

@@ -1,0 +1,82 @@
+//! Boxing and unboxing. A box is allocated only when something needs the object.
+
+use super::{Class, Deferred, Importer, Item, Place, invalid};
+use crate::abi::{Trap, object, vtable};
+use crate::ir::{Address, Alias, Cond, Mem};
+use crate::loader::{Result, Storage, Type};
+
+impl Importer<'_> {
+    pub(super) fn box_value(&mut self, ty: Type) -> Result<()> {
+        if ty.nullable_value().is_some() {
+            return self.call_expanded(ty.method("Box", 1)?);
+        } else if ty.is_reference() {
+            // A deferred item that is a reference can stay so.
+            return self.stack_index(0).map(drop);
+        } else if ty.storage == Storage::ByRef {
+            return Err(invalid("a managed pointer cannot be boxed"));
+        }
+        let value = self.pop()?;
+        let value = self.conform(value, ty)?;
+        self.push_deferred(Deferred::Box(ty, Box::new(value)))
+    }
+
+    pub(super) fn allocate_box(&mut self, ty: Type, value: Item) -> Result<Item> {
+        let object = self.allocate(ty)?;
+        self.store(Place::new(object, object::FIELDS, Alias::Field), ty, value)?;
+        Ok(Item::Ref(object, Class::Exactly(ty)))
+    }
+
+    /// `unbox`
+    pub(super) fn unbox_address(&mut self, ty: Type) -> Result<()> {
+        let place = if ty.nullable_value().is_some() {
+            self.unbox_any(ty)?;
+            let value = self.pop()?;
+            self.spill(ty, value)?
+        } else {
+            self.pop_box(ty)?
+        };
+        self.push(Item::Address(place))
+    }
+
+    pub(super) fn unbox_any(&mut self, ty: Type) -> Result<()> {
+        if ty.is_reference() {
+            return self.cast(ty);
+        }
+        match (self.pop_raw()?, ty.nullable_value()) {
+            (Item::Deferred(Deferred::Box(own, value)), _) if own.unboxes_as(ty) => self.push(*value),
+            (other, Some(value)) => {
+                self.push(other)?;
+                // A nullable enum, unlike a bare one, is not unboxed from its underlying type.
+                self.cast(value)?;
+                self.call_expanded(ty.method("Unbox", 1)?)
+            }
+            (other, None) => {
+                self.push(other)?;
+                let place = self.pop_box(ty)?;
+                self.push_from(place, ty)
+            }
+        }
+    }
+
+    /// Pops a box of `ty`, and returns where its value is.
+    fn pop_box(&mut self, ty: Type) -> Result<Place> {
+        if ty.is_reference() || ty.storage == Storage::ByRef {
+            return Err(invalid(format!("'{ty}' is no value type")));
+        }
+        let (object, class) = self.pop_object()?;
+        let place = Place::new(object, object::FIELDS, Alias::Field);
+        if matches!(class, Class::Exactly(known) if known.unboxes_as(ty)) {
+            return Ok(place);
+        }
+        let actual = self.ir.vtable_of(object);
+        let Storage::Primitive(primitive) = ty.storage else {
+            let expected = self.vtable(ty)?;
+            self.ir.check(Cond::Ne, actual, expected, Trap::InvalidCast);
+            return Ok(place);
+        };
+        let underlying = self.ir.load(Mem::U8, Address::at(actual, vtable::UNDERLYING), Alias::Immutable);
+        let expected = self.ir.i32(primitive.element_type().into());
+        self.ir.check(Cond::Ne, underlying, expected, Trap::InvalidCast);
+        Ok(place)
+    }
+}

@@ -1,0 +1,192 @@
+//! Calls.
+
+use super::dispatch::Target;
+use super::variables::Name;
+use super::{Deferred, Importer, Item, Items, invalid};
+use crate::abi::WORD;
+use crate::ir::{Call, Callee, Terminator, Values};
+use crate::jit::convention::Repr;
+use crate::loader::{Convention, Member, Method, Primitive, Result, Signature, Storage, Type, Types};
+use crate::metadata::Token;
+use crate::metadata::cil::Prefixes;
+use crate::sharing::{ContextSource, SlotKey};
+
+impl Importer<'_> {
+    /// The types of all that a method is passed.
+    pub(super) fn argument_types(method: Method) -> Result<Types> {
+        let signature = method.signature()?;
+        let this = signature.has_this.then(|| method.this_type()).transpose()?;
+        Ok(argument_types(this, signature))
+    }
+
+    /// `call` and `callvirt`.
+    pub(super) fn call(&mut self, token: Token, is_virtual: bool, prefixes: &Prefixes) -> Result<()> {
+        let declared = match self.frame.member(token)? {
+            Member::Method(method) => method,
+            Member::VarArgCall(method, site) => self.pack_further_arguments(site).map(|()| method)?,
+            Member::ArrayMethod(ty, method) => return self.array_method(ty, method, prefixes.readonly),
+            _ => return Err(invalid("the token names no method")),
+        };
+        if declared.signature()?.convention != Convention::Managed
+            && !matches!(self.frame.scope.member(token)?, Member::VarArgCall(..))
+        {
+            self.pack_further_arguments(declared.signature()?)?;
+        }
+        if is_virtual && declared.def.is_static() {
+            return Err(invalid(format!("'{declared}' is static")));
+        }
+        let target = match prefixes.constrained {
+            Some(token) => self.dispatch_constrained(self.frame.ty(token)?, declared)?,
+            None if is_virtual => self.dispatch(declared)?,
+            None => Target::Known(declared),
+        };
+        match target {
+            Target::Known(method) => self.call_known(method, prefixes.tail, false),
+            Target::Indirect(callee) => {
+                let mut types = Self::argument_types(declared)?;
+                self.retype_receiver(declared.signature()?, &mut types)?;
+                let args = self.pop_arguments(&types)?;
+                self.emit_call(callee, &args, declared.signature()?.ret, prefixes.tail)
+            }
+        }
+    }
+
+    /// Makes `this` whatever the stack has, an object or a pointer, for a callee that is not known.
+    fn retype_receiver(&mut self, signature: &Signature, types: &mut Types) -> Result<()> {
+        if signature.has_this {
+            let receiver = &self.frame.stack[self.stack_index(types.len() - 1)?];
+            let is_object = matches!(receiver, Item::Ref(..) | Item::Deferred(_));
+            types[0] = if is_object { self.basics.object } else { self.basics.object.by_ref()? };
+        }
+        Ok(())
+    }
+
+    /// Calls a method with the arguments on the stack.
+    pub(super) fn call_direct(&mut self, method: Method) -> Result<()> {
+        self.call_known(method, false, false)
+    }
+
+    /// As [`Importer::call_direct`], for a method that stands in for an instruction.
+    pub(super) fn call_expanded(&mut self, method: Method) -> Result<()> {
+        self.call_known(method, false, true)
+    }
+
+    fn call_known(&mut self, method: Method, is_tail: bool, prefers_inlining: bool) -> Result<()> {
+        if self.expand_runtime_method(method, is_tail)?
+            || !is_tail && self.inline(method, prefers_inlining)?
+        {
+            return Ok(());
+        } else if method.def.is_abstract() {
+            return Err(invalid(format!("'{method}' is abstract")));
+        }
+        let args = self.pop_arguments(&Self::argument_types(method)?)?;
+        let callee = self.callee(method)?;
+        self.emit_call(callee, &args, method.signature()?.ret, is_tail)
+    }
+
+    fn callee(&mut self, method: Method) -> Result<Callee> {
+        // Code that finds its context in `this` needs none from its caller.
+        if method.has_holes() && ContextSource::of(method) == ContextSource::This {
+            let shape = self.compiler.contexts.policy.code_of(method)?;
+            if shape.def.body()?.is_some() && self.compiler.contexts.policy.shares(method)? {
+                return Ok(Callee::Entry(self.ir.word(shape.address())));
+            }
+        }
+        self.handle(SlotKey::Entry(method)).map(Callee::Entry)
+    }
+
+    pub(super) fn pop_arguments(&mut self, types: &[Type]) -> Result<Items> {
+        let mut args = Items::with_capacity(types.len());
+        for &ty in types.iter().rev() {
+            let item = self.pop_raw()?;
+            args.push(self.conform(item, ty)?);
+        }
+        args.reverse();
+        Ok(args)
+    }
+
+    /// Calls managed code, and pushes its result.
+    pub(super) fn emit_call(
+        &mut self,
+        callee: Callee,
+        args: &[Item],
+        ret: Type,
+        is_tail: bool,
+    ) -> Result<()> {
+        let result = Repr::of(ret)?;
+        if is_tail && let Some(args) = self.tail_arguments(args, &result)? {
+            let (call, site) = (Call { callee, args, results: result.results() }, self.ir.site);
+            self.ir.terminate(Terminator::TailCall(Box::new(call), site));
+            self.reachable = false;
+            return Ok(());
+        }
+        let mut values: Values = args.iter().flat_map(|arg| self.flatten(arg)).collect();
+        let buffer = if result.is_block() { Some(self.ir.temporary(ret.size()?)) } else { None };
+        values.extend(buffer.map(|buffer| self.ir.pointer_to(buffer)));
+        let results = self.ir.call(callee, &values, &result.results());
+        match buffer {
+            _ if ret.storage == Storage::Void => Ok(()),
+            Some(buffer) => self.push(Item::Block(ret, buffer)),
+            None => self.push(Item::of(ret, results)),
+        }
+    }
+
+    /// `calli`
+    pub(super) fn call_indirect(&mut self, token: Token, is_tail: bool) -> Result<()> {
+        let signature = self.frame.scope.signature(token)?.substitute(self.frame.method.generics())?;
+        if signature.convention == Convention::Unmanaged {
+            return self.call_unmanaged(&signature);
+        }
+        let callee = match self.pop_raw()? {
+            Item::Deferred(Deferred::Function(method)) => self.callee(method)?,
+            Item::Deferred(Deferred::FunctionOfEntry(entry)) => Callee::Entry(entry),
+            other => {
+                self.push(other)?;
+                let code = self.pop_scalar(Storage::Primitive(Primitive::I))?;
+                self.ir.check_not_null(code);
+                Callee::Code(code)
+            }
+        };
+        if signature.convention != Convention::Managed {
+            self.pack_further_arguments(&signature)?;
+        }
+        let mut types = argument_types(signature.has_this.then_some(self.basics.object), &signature);
+        self.retype_receiver(&signature, &mut types)?;
+        let args = self.pop_arguments(&types)?;
+        self.emit_call(callee, &args, signature.ret, is_tail)
+    }
+
+    /// `jmp`
+    pub(super) fn jump_to_method(&mut self, method: Method) -> Result<()> {
+        if !self.frame.stack.is_empty() {
+            return Err(invalid("the stack is not empty"));
+        }
+        for index in 0..self.frame.arguments.len() {
+            self.load_variable(Name::Argument(index as u16))?;
+        }
+        self.call_known(method, true, false)?;
+        if self.reachable { self.return_from_method() } else { Ok(()) }
+    }
+
+    /// Replaces the arguments after the fixed ones with the address of a list: their number, then the
+    /// type handle and the address of each.
+    pub(super) fn pack_further_arguments(&mut self, site: &Signature) -> Result<()> {
+        let types = &site.params[site.fixed_params().len()..];
+        let list = self.ir.temporary(((1 + 2 * types.len()) * WORD) as u32);
+        let mut words = vec![self.ir.word(types.len())];
+        for (item, &ty) in self.pop_arguments(types)?.into_iter().zip(types) {
+            let place = self.spill(ty, item)?;
+            words.extend([self.handle(SlotKey::TypeHandle(ty))?, self.ir.pointer_to(place)]);
+        }
+        for (index, word) in words.into_iter().enumerate() {
+            self.ir.assign(list.plus((index * WORD) as i32), word);
+        }
+        self.push(Item::Address(list))
+    }
+}
+
+fn argument_types(this: Option<Type>, signature: &Signature) -> Types {
+    let is_vararg = matches!(signature.convention, Convention::VarArg { .. });
+    let list = is_vararg.then(|| signature.ret.loader.basics().primitive(Primitive::I));
+    this.into_iter().chain(signature.fixed_params().iter().copied()).chain(list).collect()
+}

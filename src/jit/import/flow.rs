@@ -1,0 +1,202 @@
+//! The first pass over a body: its instructions, its basic blocks, and the order in which to import them.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use super::invalid;
+use crate::loader::{Body, Result};
+use crate::metadata::cil::{Clause, ClauseKind, FlowControl, Instruction, Instructions, OpCode, Operand};
+
+/// A basic block of CIL.
+#[derive(Default)]
+pub struct IlBlock {
+    pub offset: u32,
+    /// Indexes into [`Flow::instructions`].
+    pub instructions: Range<usize>,
+    /// Those in the code, and the handlers of the regions that start here.
+    successors: SmallVec<[usize; 2]>,
+    pub predecessors: u32,
+    /// Whether an edge comes to it from a block that is imported later.
+    pub is_loop_header: bool,
+    pub is_in_loop: bool,
+    pub throws: bool,
+}
+
+/// What a body does with an argument or a local.
+#[derive(Clone, Copy, Default)]
+pub struct Usage {
+    pub is_used: bool,
+    pub is_addressed: bool,
+    pub stores: u32,
+}
+
+/// The structure of a body.
+#[derive(Default)]
+pub struct Flow {
+    pub instructions: Vec<Instruction>,
+    pub blocks: Vec<IlBlock>,
+    /// The reachable blocks, in reverse postorder.
+    pub order: Vec<usize>,
+    pub arguments: Vec<Usage>,
+    pub locals: Vec<Usage>,
+    /// Whether it does something that only a frame of its own can do.
+    pub needs_own_frame: bool,
+    pub returns: bool,
+    pub has_loop: bool,
+}
+
+/// The offsets of a clause's filter; empty unless it has one.
+pub fn filter_range(clause: &Clause) -> Range<u32> {
+    match clause.kind {
+        ClauseKind::Filter { filter_offset } => filter_offset..clause.handler_offset,
+        _ => 0..0,
+    }
+}
+
+pub fn try_range(clause: &Clause) -> Range<u32> {
+    clause.try_offset..clause.try_end()
+}
+
+pub fn handler_range(clause: &Clause) -> Range<u32> {
+    clause.handler_offset..clause.handler_end()
+}
+
+fn falls_through(opcode: OpCode) -> bool {
+    !matches!(opcode.info().flow, FlowControl::Branch | FlowControl::Return | FlowControl::Throw)
+        && opcode != OpCode::Jmp
+}
+
+impl Flow {
+    pub fn new(body: &Body, argument_count: usize) -> Result<Self> {
+        let mut flow = Flow {
+            instructions: Vec::with_capacity(body.code.len() / 2 + 1),
+            arguments: vec![Usage::default(); argument_count],
+            locals: vec![Usage::default(); body.locals.len()],
+            needs_own_frame: !body.clauses.is_empty(),
+            ..Flow::default()
+        };
+        let mut leaders = vec![0];
+        for instruction in Instructions::new(body.code) {
+            let mut instruction = instruction.map_err(|error| invalid(error.to_string()))?;
+            let inner = &mut instruction.instruction;
+            inner.opcode = inner.opcode.canonical();
+            leaders.extend(inner.operand.branch_targets());
+            if !falls_through(inner.opcode) || inner.info().flow == FlowControl::CondBranch {
+                leaders.push(inner.next_offset());
+            }
+            flow.note(&instruction)?;
+            flow.instructions.push(instruction);
+        }
+        for range in body.clauses.iter().flat_map(|c| [try_range(c), filter_range(c), handler_range(c)]) {
+            leaders.extend([range.start, range.end]);
+        }
+        flow.split(leaders, body.code.len() as u32)?;
+        flow.connect(&body.clauses)?;
+        flow.sort();
+        Ok(flow)
+    }
+
+    /// The index of the block that starts at `offset`.
+    pub fn block_at(&self, offset: u32) -> Result<usize> {
+        let found = self.blocks.binary_search_by_key(&offset, |block| block.offset);
+        found.map_err(|_| invalid("control runs past the end of the method"))
+    }
+
+    fn note(&mut self, instruction: &Instruction) -> Result<()> {
+        use OpCode::*;
+        let opcode = instruction.instruction.opcode;
+        self.needs_own_frame |= instruction.prefixes.tail || matches!(opcode, Localloc | Jmp | Arglist);
+        self.returns |= matches!(opcode, Ret | Jmp);
+        if let Operand::Var(index) = instruction.instruction.operand {
+            let (list, what) = match opcode {
+                Ldarg | Ldarga | Starg => (&mut self.arguments, "argument"),
+                _ => (&mut self.locals, "local"),
+            };
+            let usage = list.get_mut(usize::from(index));
+            let usage = usage.ok_or_else(|| invalid(format!("there is no {what} {index}")))?;
+            usage.is_used = true;
+            usage.is_addressed |= matches!(opcode, Ldarga | Ldloca);
+            usage.stores += u32::from(matches!(opcode, Starg | Stloc));
+        }
+        Ok(())
+    }
+
+    fn split(&mut self, mut leaders: Vec<u32>, end: u32) -> Result<()> {
+        leaders.sort_unstable();
+        leaders.dedup();
+        for offset in leaders.into_iter().filter(|&offset| offset != end) {
+            let start =
+                self.instructions.binary_search_by_key(&offset, |instruction| instruction.first_offset);
+            let start = start.map_err(|_| {
+                invalid(format!("a branch or a handler names IL_{offset:04x}, where no instruction starts"))
+            })?;
+            if let Some(previous) = self.blocks.last_mut() {
+                previous.instructions.end = start;
+            }
+            let instructions = start..self.instructions.len();
+            self.blocks.push(IlBlock { offset, instructions, ..IlBlock::default() });
+        }
+        self.block_at(0).map(drop)
+    }
+
+    fn connect(&mut self, clauses: &[Clause]) -> Result<()> {
+        // The last block of the furthest-reaching loop that starts at each block.
+        let mut loop_ends = Vec::new();
+        for index in 0..self.blocks.len() {
+            let last = &self.instructions[self.blocks[index].instructions.end - 1].instruction;
+            let next = Some(index + 1).filter(|&next| falls_through(last.opcode) && next < self.blocks.len());
+            let targets = last.operand.branch_targets().iter().map(|&target| self.block_at(target));
+            let successors = targets.chain(next.map(Ok)).collect::<Result<SmallVec<[usize; 2]>>>()?;
+            loop_ends.extend(successors.iter().filter(|&&start| start <= index).map(|&start| (start, index)));
+            self.blocks[index].throws = last.info().flow == FlowControl::Throw;
+            self.blocks[index].successors = successors;
+        }
+        loop_ends.sort_unstable();
+        let mut marked = 0;
+        for (start, end) in loop_ends {
+            (start.max(marked)..=end).for_each(|index| self.blocks[index].is_in_loop = true);
+            marked = marked.max(end + 1);
+        }
+        for clause in clauses {
+            let start = self.block_at(clause.try_offset)?;
+            for range in [filter_range(clause), handler_range(clause)].iter().filter(|r| !r.is_empty()) {
+                let handler = self.block_at(range.start)?;
+                self.blocks[start].successors.push(handler);
+            }
+        }
+        Ok(())
+    }
+
+    fn sort(&mut self) {
+        #[derive(Clone, Copy, PartialEq)]
+        enum State {
+            New,
+            Open,
+            Done,
+        }
+        let mut states = vec![State::New; self.blocks.len()];
+        let mut path = vec![(0, 0)];
+        states[0] = State::Open;
+        self.blocks[0].predecessors = 1;
+        while let Some((block, visited)) = path.last_mut() {
+            let Some(&next) = self.blocks[*block].successors.get(*visited) else {
+                states[*block] = State::Done;
+                self.order.push(*block);
+                path.pop();
+                continue;
+            };
+            *visited += 1;
+            self.blocks[next].predecessors += 1;
+            match states[next] {
+                State::New => {
+                    states[next] = State::Open;
+                    path.push((next, 0));
+                }
+                State::Open => (self.blocks[next].is_loop_header, self.has_loop) = (true, true),
+                State::Done => {}
+            }
+        }
+        self.order.reverse();
+    }
+}

@@ -1,0 +1,150 @@
+//! The state of one method body while it is imported, and the walk over its blocks.
+
+use std::rc::Rc;
+
+use super::flow::Flow;
+use super::joins::Join;
+use super::variables::Variable;
+use super::{Importer, Item, Position, invalid, is_fatal};
+use crate::ir::Site;
+use crate::jit::Service;
+use crate::loader::{Body, LoadError, LoadErrorKind, Member, Method, Result, Scope, Type};
+use crate::metadata::Token;
+use crate::metadata::cil::Instruction;
+
+/// The root method, or a callee that is being inlined.
+pub struct Frame {
+    pub method: Method,
+    pub scope: &'static dyn Scope,
+    pub flow: Rc<Flow>,
+    /// What [`Position::frame`] is for its instructions.
+    pub number: u32,
+    /// How many callers it is inlined in.
+    pub depth: u32,
+    pub arguments: Vec<Variable>,
+    pub locals: Vec<Variable>,
+    pub stack: Vec<Item>,
+    /// What has arrived at each block.
+    pub joins: Vec<Join>,
+    /// What has arrived at the end of an inlined callee.
+    pub exit: Join,
+    /// The block that is being imported, and the index and offset of the instruction.
+    pub block: usize,
+    pub instruction: usize,
+    pub offset: u32,
+    /// Whether the call that it replaces is in a loop.
+    pub is_called_in_loop: bool,
+}
+
+impl Frame {
+    pub fn new(method: Method, body: Option<&Body>, flow: Rc<Flow>) -> Self {
+        Self {
+            method,
+            scope: body.map_or(method.def.owner.assembly, |body| body.scope),
+            joins: flow.blocks.iter().map(|_| Join::default()).collect(),
+            flow,
+            number: 0,
+            depth: 0,
+            arguments: Vec::new(),
+            locals: Vec::new(),
+            stack: Vec::new(),
+            exit: Join::default(),
+            block: 0,
+            instruction: 0,
+            offset: Position::PROLOGUE.offset,
+            is_called_in_loop: false,
+        }
+    }
+
+    pub fn is_in_loop(&self) -> bool {
+        self.is_called_in_loop || self.flow.blocks.get(self.block).is_some_and(|block| block.is_in_loop)
+    }
+
+    /// Whether the current block ends in a throw.
+    pub fn is_throwing(&self) -> bool {
+        self.flow.blocks.get(self.block).is_some_and(|block| block.throws)
+    }
+
+    /// The instruction that follows the current one in its block.
+    pub fn next_instruction(&self) -> Option<&Instruction> {
+        let block = self.flow.blocks.get(self.block)?;
+        self.flow.instructions[..block.instructions.end].get(self.instruction + 1)
+    }
+
+    pub fn position(&self) -> Position {
+        Position { frame: self.number, offset: self.offset }
+    }
+
+    /// The type that a token names in this instantiation.
+    pub fn ty(&self, token: Token) -> Result<Type> {
+        self.scope.ty(token)?.substitute(self.method.generics())
+    }
+
+    /// The member that a token names in this instantiation.
+    pub fn member(&self, token: Token) -> Result<Member> {
+        let generics = self.method.generics();
+        Ok(match self.scope.member(token)? {
+            Member::Type(ty) => Member::Type(ty.substitute(generics)?),
+            Member::Method(method) => Member::Method(method.substitute(generics)?),
+            Member::VarArgCall(method, site) => {
+                let site = method.owner.loader.arena.alloc(site.substitute(generics)?);
+                Member::VarArgCall(method.substitute(generics)?, site)
+            }
+            Member::ArrayMethod(ty, method) => Member::ArrayMethod(ty.substitute(generics)?, method),
+            Member::Field(field) => Member::Field(field.substitute(generics)?),
+        })
+    }
+}
+
+impl Importer<'_> {
+    /// Imports the current frame's body, starting in the current block of the IR.
+    pub(super) fn import_blocks(&mut self) -> Result<()> {
+        let flow = self.frame.flow.clone();
+        self.arrive(0)?;
+        for &index in &flow.order {
+            let block = &flow.blocks[index];
+            self.frame.block = index;
+            self.move_to(block.offset);
+            if !self.enter_block(index)? {
+                continue;
+            }
+            self.open_regions()?;
+            for at in block.instructions.clone() {
+                let instruction = &flow.instructions[at];
+                self.frame.instruction = at;
+                self.move_to(instruction.first_offset);
+                if let Err(error) = self.import_instruction(instruction) {
+                    self.fail_instruction(instruction, error)?;
+                }
+                if !self.reachable {
+                    break;
+                }
+            }
+            if self.reachable {
+                self.go_to(flow.instructions[block.instructions.end - 1].end_offset())?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes `offset` the position of what is emitted next.
+    pub(super) fn move_to(&mut self, offset: u32) {
+        self.frame.offset = offset;
+        self.ir.site = Site::new(self.positions.len());
+        self.positions.push(self.frame.position());
+    }
+
+    fn fail_instruction(&mut self, instruction: &Instruction, error: LoadError) -> Result<()> {
+        if error.kind() == LoadErrorKind::InvalidProgram {
+            let (offset, name) = (instruction.first_offset, instruction.instruction.opcode.name());
+            return Err(invalid(format!("IL_{offset:04x}: {name}: {error}")));
+        } else if is_fatal(&error) {
+            return Err(error);
+        }
+        let error = self.compiler.loader.arena.alloc(error);
+        let error = self.ir.word(std::ptr::from_ref(error).expose_provenance());
+        self.ir.raise(Service::ThrowLoadError, &[error]);
+        self.reachable = false;
+        Ok(())
+    }
+}

@@ -1,0 +1,111 @@
+//! What code needs to know about types and members at run time: a constant if it can be, else a lookup.
+
+use std::sync::atomic::Ordering::Acquire;
+
+use smallvec::smallvec;
+
+use super::{Class, Deferred, Importer, Item, invalid};
+use crate::ir::{Lookup, LookupKey, Op, Ty, Value};
+use crate::jit::Service;
+use crate::jit::types::{has_static_constructor, may_be_equal};
+use crate::loader::{Member, Result, Type};
+use crate::metadata::Token;
+use crate::sharing::SlotKey;
+
+impl Importer<'_> {
+    /// The word that `key` stands for in the instantiation that is running.
+    pub(super) fn handle(&mut self, key: SlotKey) -> Result<Value> {
+        if !key.has_holes() {
+            let constant = self.ir.host.constant(key)?;
+            return Ok(self.ir.word(constant));
+        }
+        let pure = match key {
+            SlotKey::StaticBase(ty) | SlotKey::ThreadStatics(ty) => !has_static_constructor(ty)?,
+            SlotKey::Constrained(..) => false,
+            _ => true,
+        };
+        let index = self.keys.iter().position(|&known| known == key).unwrap_or_else(|| {
+            self.keys.push(key);
+            self.keys.len() - 1
+        });
+        let context = self.context()?;
+        let lookup = Lookup { context, key: LookupKey::new(index), pure, slot: 0, always_present: false };
+        Ok(self.ir.value(Op::Lookup(lookup), Ty::WORD))
+    }
+
+    pub(super) fn vtable(&mut self, ty: Type) -> Result<Value> {
+        self.handle(SlotKey::VTable(ty))
+    }
+
+    /// Runs the static constructor of `ty`, unless it is known to have started.
+    pub(super) fn initialize_class(&mut self, ty: Type) -> Result<()> {
+        let is_done = ty.vtable.get().is_some_and(|vtable| vtable.initialized.load(Acquire));
+        if !is_done && self.root.initialized != Some(ty) && has_static_constructor(ty)? {
+            let vtable = self.vtable(ty)?;
+            self.ir.effect(Op::InitClass(vtable));
+        }
+        Ok(())
+    }
+
+    pub(super) fn load_string(&mut self, token: Token) -> Result<()> {
+        let string = self.ir.host.string(&self.frame.scope.string(token)?)?;
+        let string = self.ir.word(string);
+        self.push(Item::Ref(string, Class::Exactly(self.basics.string)))
+    }
+
+    pub(super) fn load_token(&mut self, token: Token) -> Result<()> {
+        let (class, key) = match self.frame.member(token)? {
+            Member::Type(ty) => return self.push_deferred(Deferred::Token(ty)),
+            Member::Method(method) | Member::VarArgCall(method, _) => {
+                ("System.RuntimeMethodHandle", SlotKey::Entry(method))
+            }
+            Member::Field(field) => ("System.RuntimeFieldHandle", SlotKey::FieldHandle(field)),
+            Member::ArrayMethod(..) => return Err(invalid("a method of an array type has no handle")),
+        };
+        let handle = self.handle(key)?;
+        let item = self.wrap_word(class, handle)?;
+        self.push(item)
+    }
+
+    /// A struct of the core library whose one field is `word`.
+    pub(super) fn wrap_word(&mut self, class: &str, word: Value) -> Result<Item> {
+        Ok(Item::Struct(self.compiler.loader.core_type(class)?, smallvec![word]))
+    }
+
+    /// Makes a deferred value that is no box.
+    pub(super) fn make_handle(&mut self, deferred: Deferred) -> Result<Item> {
+        let type_object = match deferred {
+            Deferred::Box(ty, value) => return self.allocate_box(ty, *value),
+            Deferred::Token(ty) => {
+                let handle = self.handle(SlotKey::TypeHandle(ty))?;
+                return self.wrap_word("System.RuntimeTypeHandle", handle);
+            }
+            Deferred::Function(method) => {
+                return self.handle(SlotKey::FunctionPointer(method)).map(Item::Native);
+            }
+            Deferred::FunctionOfEntry(entry) => {
+                return Ok(Item::Native(self.ir.service_value(Service::PointerOfEntry, &[entry], Ty::WORD)));
+            }
+            Deferred::TypeOf(ty) => self.handle(SlotKey::Reflection(ty))?,
+            Deferred::TypeOfVTable(vtable) => self.ir.service_value(Service::Reflect, &[vtable], Ty::WORD),
+        };
+        Ok(Item::Ref(type_object, Class::Exactly(self.compiler.loader.core_type("System.RuntimeType")?)))
+    }
+
+    /// Two words that are equal just if two deferred `System.Type`s are the same.
+    pub(super) fn type_comparison(&mut self, left: &Item, right: &Item) -> Result<Option<(Value, Value)>> {
+        use Deferred::{TypeOf, TypeOfVTable};
+        let (Item::Deferred(left), Item::Deferred(right)) = (left, right) else { return Ok(None) };
+        Ok(Some(match (left, right) {
+            (&TypeOf(a), &TypeOf(b)) if a == b || !may_be_equal(a, b) => {
+                (self.ir.i32((a == b).into()), self.ir.i32(1))
+            }
+            (&TypeOf(a), &TypeOf(b)) => (self.vtable(a)?, self.vtable(b)?),
+            (&TypeOf(ty), &TypeOfVTable(vtable)) | (&TypeOfVTable(vtable), &TypeOf(ty)) => {
+                (vtable, self.vtable(ty)?)
+            }
+            (&TypeOfVTable(a), &TypeOfVTable(b)) => (a, b),
+            _ => return Ok(None),
+        }))
+    }
+}

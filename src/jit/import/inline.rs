@@ -1,0 +1,148 @@
+//! Inlining: when it pays, and how a callee's body is imported in place of the call.
+
+use std::rc::Rc;
+
+use super::flow::Flow;
+use super::{Deferred, Frame, Importer, Inlined, Item, invalid};
+use crate::jit::types::triggers_initialization;
+use crate::loader::{Body, Method, Result, Storage};
+use crate::metadata::flags::{ImplFlags, MethodFlags};
+
+/// A body of up to this many bytes is no larger than the call.
+const TRIVIAL_SIZE: usize = 16;
+/// The largest body that is inlined outside a loop, and in one.
+const PLAIN_SIZE: usize = 36;
+const LOOP_SIZE: usize = 120;
+/// The largest body that is inlined because it asks to be.
+const REQUESTED_SIZE: usize = 2048;
+/// Once a function has this many instructions, it takes only trivial bodies; at four times that, none.
+const BUDGET: usize = 2500;
+const MAX_DEPTH: u32 = 10;
+
+impl Importer<'_> {
+    /// The largest body worth inlining at the current instruction.
+    fn size_limit(&self, method: Method, is_requested: bool) -> usize {
+        let size = self.ir.function.insts.len();
+        if !self.may_inline || self.frame.depth >= MAX_DEPTH || self.frame.is_throwing() || size > 4 * BUDGET
+        {
+            0
+        } else if is_requested || method.def.impl_flags.contains(ImplFlags::AGGRESSIVE_INLINING) {
+            REQUESTED_SIZE
+        } else if size > BUDGET {
+            TRIVIAL_SIZE
+        } else if self.frame.is_in_loop() {
+            LOOP_SIZE
+        } else {
+            PLAIN_SIZE
+        }
+    }
+
+    /// The body of `method`, if it may and should be inlined here.
+    fn inlinable(&self, method: Method, is_requested: bool) -> Option<(&'static Body, Flow)> {
+        let def = method.def;
+        let is_recursive = def == self.frame.method.def || def == self.root.method.def;
+        if def
+            .impl_flags
+            .intersects(ImplFlags::NO_INLINING | ImplFlags::SYNCHRONIZED | ImplFlags::INTERNAL_CALL)
+            || def.flags.contains(MethodFlags::REQUIRES_SECURITY_OBJECT)
+            || is_recursive
+        {
+            return None;
+        }
+        let limit = self.size_limit(method, is_requested);
+        let body = (limit > 0).then(|| def.body().ok()).flatten()??;
+        if body.code.len() > limit || !body.clauses.is_empty() || body.locals.iter().any(|local| local.pinned)
+        {
+            return None;
+        }
+        let generics = method.generics();
+        body.locals.iter().try_for_each(|local| local.ty.substitute(generics)?.size().map(drop)).ok()?;
+        let flow = Flow::new(body, Self::argument_types(method).ok()?.len()).ok()?;
+        let is_worth_it = flow.returns && (!flow.has_loop || limit == REQUESTED_SIZE);
+        (is_worth_it && !flow.needs_own_frame).then_some((body, flow))
+    }
+
+    /// Imports the body of `method` in place of a call, unless that does not pay.
+    pub(super) fn inline(&mut self, method: Method, is_requested: bool) -> Result<bool> {
+        let Some((body, flow)) = self.inlinable(method, is_requested) else { return Ok(false) };
+        let (types, ret) = (Self::argument_types(method)?, method.signature()?.ret);
+        let mut args = Vec::with_capacity(types.len());
+        for &ty in types.iter().rev() {
+            args.push(match self.pop_raw()? {
+                // Unlike a box, it is the same object however often it is made.
+                known @ Item::Deferred(Deferred::TypeOf(_)) if ty.is_reference() => known,
+                item => self.conform(item, ty)?,
+            });
+        }
+        if triggers_initialization(method)? {
+            self.initialize_class(method.owner)?;
+        }
+
+        self.inlined.push(Inlined { method, caller: self.frame.position() });
+        let callee = Frame {
+            number: self.inlined.len() as u32,
+            depth: self.frame.depth + 1,
+            is_called_in_loop: self.frame.is_in_loop(),
+            ..Frame::new(method, Some(body), Rc::new(flow))
+        };
+        let (caller, site) = (std::mem::replace(&mut self.frame, callee), self.ir.site);
+        let result = self.import_callee(body, &types, args);
+        (self.frame, self.ir.site) = (caller, site);
+
+        match result? {
+            Some(result) => self.frame.stack.extend(result),
+            None => {
+                // The rest of the instruction goes to a block that nothing reaches.
+                self.ir.block = self.ir.new_block();
+                if ret.storage != Storage::Void {
+                    let nothing = self.default_value(ret)?;
+                    self.push(nothing)?;
+                }
+                self.reachable = true;
+            }
+        }
+        Ok(true)
+    }
+
+    /// Imports the current frame, and returns its stack at the end, unless it never gets there.
+    fn import_callee(
+        &mut self,
+        body: &Body,
+        types: &[crate::loader::Type],
+        reversed_args: Vec<Item>,
+    ) -> Result<Option<Vec<Item>>> {
+        let flow = self.frame.flow.clone();
+        for ((&ty, item), &usage) in types.iter().zip(reversed_args.into_iter().rev()).zip(&flow.arguments) {
+            self.bind_argument(ty, item, usage)?;
+        }
+        self.create_locals(body)?;
+        self.import_blocks()?;
+        let mut exit = std::mem::take(&mut self.frame.exit);
+        Ok(self.enter(&mut exit, false)?.then(|| std::mem::take(&mut self.frame.stack)))
+    }
+
+    /// `ret`
+    pub(super) fn return_from_method(&mut self) -> Result<()> {
+        let ret = self.frame.method.signature()?.ret;
+        let result = match ret.storage {
+            Storage::Void => None,
+            _ => Some(match self.pop_raw()? {
+                deferred @ Item::Deferred(Deferred::Box(..) | Deferred::TypeOf(_))
+                    if ret.is_reference() && self.frame.depth > 0 =>
+                {
+                    deferred
+                }
+                item => self.conform(item, ret)?,
+            }),
+        };
+        if !self.frame.stack.is_empty() {
+            return Err(invalid("values are left on the stack"));
+        }
+        self.reachable = false;
+        if self.frame.depth == 0 {
+            return self.return_from_root(result);
+        }
+        self.frame.exit.wait(self.ir.block, result.into_iter().collect());
+        Ok(())
+    }
+}

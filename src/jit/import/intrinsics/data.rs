@@ -1,0 +1,89 @@
+//! The insides of strings, arrays and spans.
+
+use crate::abi::object;
+use crate::ir::{Address, Alias, Mem, Op};
+use crate::jit::import::{Importer, Item, Place, invalid};
+use crate::jit::mem_of;
+use crate::loader::{Method, Primitive, Result, Storage, Type};
+
+pub fn length(importer: &mut Importer<'_>, _: Method) -> Result<()> {
+    let (sequence, _) = importer.pop_object()?;
+    let length = importer.ir.length_of(sequence);
+    importer.push(Item::I32(length))
+}
+
+pub fn character(importer: &mut Importer<'_>, _: Method) -> Result<()> {
+    let index = importer.pop_scalar(Storage::Primitive(Primitive::I4))?;
+    let (string, _) = importer.pop_object()?;
+    let length = importer.ir.length_of(string);
+    let place = importer.checked_element(Address::at(string, object::CHARS), index, length, 2);
+    let character = importer.ir.read(Mem::U16, place);
+    importer.push(Item::I32(character))
+}
+
+pub fn offset_to_characters(importer: &mut Importer<'_>, _: Method) -> Result<()> {
+    let offset = importer.ir.i32(object::CHARS);
+    importer.push(Item::I32(offset))
+}
+
+pub fn first_element(importer: &mut Importer<'_>, _: Method) -> Result<()> {
+    let (array, _) = importer.pop_object()?;
+    importer.push(Item::Address(Place::new(array, object::ELEMENTS, Alias::Any)))
+}
+
+/// Pops an array or a pointer to one, an index and a pointer. Returns the element's type and place, and where
+/// the pointer points.
+fn pop_element(importer: &mut Importer<'_>, method: Method) -> Result<(Type, Place, Place)> {
+    let ty = *method.args.first().ok_or_else(|| invalid("the method is not generic"))?;
+    let (other, index) = (importer.pop_place()?, importer.pop_index()?);
+    if method.def.is_static() {
+        importer.load_indirect(importer.basics.array, &Default::default())?;
+    }
+    let (array, _) = importer.pop_object()?;
+    let length = importer.ir.length_of(array);
+    Ok((ty, importer.checked_element(Address::at(array, object::ELEMENTS), index, length, ty.size()?), other))
+}
+
+pub fn get_element(importer: &mut Importer<'_>, method: Method) -> Result<()> {
+    let (ty, element, result) = pop_element(importer, method)?;
+    let value = importer.borrow(element, ty)?;
+    importer.store(result, ty, value)
+}
+
+pub fn set_element(importer: &mut Importer<'_>, method: Method) -> Result<()> {
+    let (ty, element, source) = pop_element(importer, method)?;
+    let value = importer.borrow(source, ty)?;
+    importer.store(element, ty, value)
+}
+
+/// `UnsafeMov<S, R>`: an enum as an integer that may be wider, or one reference as another.
+pub fn reinterpret(importer: &mut Importer<'_>, method: Method) -> Result<()> {
+    let ret = method.signature()?.ret;
+    let item = match (importer.pop()?, mem_of(ret.storage)) {
+        (Item::I32(value) | Item::I64(value), Some(mem)) if !ret.is_reference() && !mem.ty().is_float() => {
+            Item::scalar(ret.storage, importer.ir.resize(value, mem.ty(), true))
+        }
+        (other, _) => other,
+    };
+    let item = importer.conform(item, ret)?;
+    importer.push(item)
+}
+
+pub fn set_by_reference(importer: &mut Importer<'_>, _: Method) -> Result<()> {
+    let pointer = importer.pop_scalar(Storage::ByRef)?;
+    let this = importer.pop_place()?;
+    importer.ir.assign(this, pointer);
+    Ok(())
+}
+
+pub fn get_by_reference(importer: &mut Importer<'_>, _: Method) -> Result<()> {
+    let this = importer.pop_place()?;
+    let pointer = importer.ir.read(Mem::WORD, this);
+    importer.push(Item::Pointer(pointer))
+}
+
+pub fn keep_alive(importer: &mut Importer<'_>, _: Method) -> Result<()> {
+    let (object, _) = importer.pop_ref()?;
+    importer.ir.effect(Op::KeepAlive(object));
+    Ok(())
+}

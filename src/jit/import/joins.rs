@@ -1,0 +1,174 @@
+//! Edges between blocks, and what the stack becomes where they meet.
+//!
+//! Blocks are imported in reverse postorder, so every edge but a loop's back edge has arrived before its
+//! target is entered. A block that only one edge reaches carries on where that edge left off, with all that
+//! was known there. Otherwise each edge stores its stack in variables, which the optimiser turns into phis.
+
+use smallvec::SmallVec;
+
+use super::{Class, Importer, Item, Place, invalid};
+use crate::ir::{BlockId, Op, Ty};
+use crate::loader::{Primitive, Result, Type};
+
+/// The edges to one block.
+#[derive(Default)]
+pub struct Join {
+    /// Edges that are not connected yet: the block of the IR that each has got to, and its stack.
+    waiting: SmallVec<[(BlockId, Vec<Item>); 1]>,
+    /// The block of the IR that edges with an empty stack go straight to.
+    target: Option<BlockId>,
+    /// Once the block has been entered, where its stack is kept.
+    variables: Option<Vec<Carrier>>,
+}
+
+/// A variable that carries one item over a join.
+#[derive(Clone, Copy)]
+struct Carrier {
+    ty: Type,
+    class: Class,
+    place: Place,
+}
+
+impl Join {
+    pub fn wait(&mut self, block: BlockId, stack: Vec<Item>) {
+        self.waiting.push((block, stack));
+    }
+}
+
+impl Importer<'_> {
+    /// Ends the current block with a jump to the instruction at `offset`.
+    pub(super) fn go_to(&mut self, offset: u32) -> Result<()> {
+        let index = self.successor(offset)?;
+        self.arrive(index)
+    }
+
+    /// The block at `offset`, which the current instruction may go to. A back edge gets its safepoint here.
+    pub(super) fn successor(&mut self, offset: u32) -> Result<usize> {
+        self.check_edge(offset)?;
+        self.successor_unchecked(offset)
+    }
+
+    pub(super) fn successor_unchecked(&mut self, offset: u32) -> Result<usize> {
+        let index = self.frame.flow.block_at(offset)?;
+        if self.frame.joins[index].variables.is_some() {
+            self.ir.effect(Op::Poll);
+        }
+        Ok(index)
+    }
+
+    /// Ends the current block with a jump to block `index`.
+    pub(super) fn arrive(&mut self, index: usize) -> Result<()> {
+        self.reachable = false;
+        let stack = std::mem::take(&mut self.frame.stack);
+        let Some(carriers) = self.frame.joins[index].variables.clone() else {
+            self.frame.joins[index].wait(self.ir.block, stack);
+            return Ok(());
+        };
+        self.store_stack(stack, &carriers)?;
+        let target = self.direct_target(index);
+        self.ir.jump(target);
+        Ok(())
+    }
+
+    /// A block of the IR that leads to block `index` with the current stack, for one arm of a branch.
+    pub(super) fn edge_to(&mut self, index: usize) -> Result<BlockId> {
+        let is_bare = self.frame.joins[index].variables.as_ref().is_none_or(Vec::is_empty);
+        if is_bare && self.frame.stack.is_empty() && self.frame.flow.blocks[index].predecessors > 1 {
+            return Ok(self.direct_target(index));
+        }
+        let (from, stack) = (self.ir.block, self.frame.stack.clone());
+        let edge = self.ir.new_block();
+        self.ir.block = edge;
+        self.arrive(index)?;
+        (self.ir.block, self.frame.stack) = (from, stack);
+        Ok(edge)
+    }
+
+    /// The block of the IR in which block `index` starts.
+    pub(super) fn direct_target(&mut self, index: usize) -> BlockId {
+        *self.frame.joins[index].target.get_or_insert_with(|| self.ir.new_block())
+    }
+
+    /// Starts on block `index`, unless no edge reaches it.
+    pub(super) fn enter_block(&mut self, index: usize) -> Result<bool> {
+        let mut join = std::mem::take(&mut self.frame.joins[index]);
+        let entered = self.enter(&mut join, self.frame.flow.blocks[index].is_loop_header)?;
+        self.frame.joins[index] = join;
+        Ok(entered)
+    }
+
+    /// Goes on where the edges of `join` meet, unless there are none.
+    pub(super) fn enter(&mut self, join: &mut Join, is_loop_header: bool) -> Result<bool> {
+        let mut edges = std::mem::take(&mut join.waiting);
+        self.reachable = !edges.is_empty() || join.target.is_some();
+        if !self.reachable {
+            return Ok(false);
+        } else if edges.len() == 1 && join.target.is_none() && !is_loop_header {
+            (self.ir.block, self.frame.stack) = edges.remove(0);
+            return Ok(true);
+        }
+        for (block, stack) in &mut edges {
+            self.ir.block = *block;
+            *stack = stack.drain(..).map(|item| self.materialize(item)).collect::<Result<_>>()?;
+            *block = self.ir.block;
+        }
+        let depth = if join.target.is_some() { 0 } else { edges[0].1.len() };
+        let mut carriers = Vec::with_capacity(depth);
+        for at in 0..depth {
+            let items = edges.iter().filter_map(|(_, stack)| stack.get(at));
+            carriers.push(self.carrier(items, is_loop_header)?);
+        }
+        let target = *join.target.get_or_insert_with(|| self.ir.new_block());
+        for (block, stack) in edges {
+            self.ir.block = block;
+            self.store_stack(stack, &carriers)?;
+            self.ir.jump(target);
+        }
+        self.ir.block = target;
+        self.frame.stack.clear();
+        for carrier in &carriers {
+            let item = match self.load(carrier.place, carrier.ty)? {
+                Item::Ref(value, _) => Item::Ref(value, carrier.class),
+                other => other,
+            };
+            self.push(item)?;
+        }
+        join.variables = Some(carriers);
+        Ok(true)
+    }
+
+    /// A variable that can hold any of `items`.
+    fn carrier<'i>(&mut self, items: impl Iterator<Item = &'i Item>, expects_more: bool) -> Result<Carrier> {
+        let basics = self.basics;
+        let (mut widest, mut class) = ((0, basics.object), Class::Null);
+        for item in items {
+            let ranked = match *item {
+                Item::I32(_) => (1, basics.primitive(Primitive::I4)),
+                Item::Native(_) => (2, basics.primitive(Primitive::I)),
+                Item::I64(_) => (3, basics.primitive(Primitive::I8)),
+                Item::Pointer(_) | Item::Address(_) => (3, basics.object.by_ref()?),
+                Item::Float(value) if self.ir.ty(value) == Ty::F32 => (1, basics.primitive(Primitive::R4)),
+                Item::Float(_) => (2, basics.primitive(Primitive::R8)),
+                Item::Struct(ty, _) | Item::Block(ty, _) => (1, ty),
+                Item::Ref(_, known) => {
+                    class = class.or(known);
+                    continue;
+                }
+                Item::Deferred(_) => continue,
+            };
+            widest = std::cmp::max_by_key(widest, ranked, |&(rank, _)| rank);
+        }
+        let (ty, class) = (widest.1, if expects_more { Class::Unknown } else { class });
+        Ok(Carrier { ty, class, place: self.ir.temporary(ty.size()?) })
+    }
+
+    fn store_stack(&mut self, stack: Vec<Item>, carriers: &[Carrier]) -> Result<()> {
+        if stack.len() != carriers.len() {
+            return Err(invalid("paths that meet have stacks of different depths"));
+        }
+        stack
+            .into_iter()
+            .zip(carriers)
+            .try_for_each(|(item, carrier)| self.store(carrier.place, carrier.ty, item))
+    }
+}

@@ -1,0 +1,286 @@
+//! The method that is being compiled: its arguments, its context, and the ways out of it.
+
+use std::rc::Rc;
+
+use super::flow::Flow;
+use super::objects::string_factory;
+use super::regions::Regions;
+use super::variables::Name;
+use super::{Frame, Imported, Importer, Item, Place, Position, invalid};
+use crate::abi::vtable;
+use crate::ir::{Address, Alias, BlockId, KeptContext, Mem, Site, Terminator, Value, Values};
+use crate::jit::convention::Repr;
+use crate::jit::emitter::Emitter;
+use crate::jit::types::{is_initialized_eagerly, triggers_initialization};
+use crate::jit::{Compiler, Host, Prototype, Service};
+use crate::loader::{Body, Convention, Method, Result, Type};
+use crate::metadata::flags::ImplFlags;
+use crate::sharing::{ContextSource, SlotKey};
+
+/// What belongs to the whole function.
+pub struct Root {
+    pub method: Method,
+    pub has_handlers: bool,
+    /// The class whose static constructor has at least started whenever this code runs.
+    pub initialized: Option<Type>,
+    /// The generic context, once something has asked for it.
+    context: Option<Kept>,
+    result_buffer: Option<Kept>,
+    /// The copies of blocks that the caller passed, with their sizes. They outlive this frame.
+    block_arguments: Vec<(Kept, u32)>,
+    /// The object that a synchronised method locks.
+    monitor: Option<Kept>,
+}
+
+/// A word from the prologue that is available everywhere, handlers included.
+#[derive(Clone, Copy)]
+enum Kept {
+    Value(Value),
+    InFrame(Place),
+}
+
+impl<'a> Importer<'a> {
+    pub(super) fn new(
+        compiler: &'a Compiler,
+        host: &'a dyn Host,
+        method: Method,
+        may_inline: bool,
+    ) -> Result<Self> {
+        let (context, result_buffer, block_arguments, monitor) = Default::default();
+        Ok(Self {
+            compiler,
+            basics: compiler.loader.basics(),
+            ir: Emitter::new(host, Prototype::of(method.signature()?)?.lower()),
+            root: Root {
+                method,
+                has_handlers: false,
+                initialized: None,
+                context,
+                result_buffer,
+                block_arguments,
+                monitor,
+            },
+            frame: Frame::new(method, None, Rc::default()),
+            reachable: true,
+            may_inline,
+            keys: Vec::new(),
+            positions: vec![Position::PROLOGUE],
+            inlined: Vec::new(),
+            regions: Regions::default(),
+        })
+    }
+
+    pub(super) fn import_root(mut self) -> Result<Imported> {
+        let method = self.root.method;
+        let body = method.def.body()?;
+        let is_synchronized = method.def.impl_flags.contains(ImplFlags::SYNCHRONIZED);
+        self.root.has_handlers = body.is_some_and(|body| is_synchronized || !body.clauses.is_empty());
+        self.ir.function.kept_context = method.has_holes().then(|| match ContextSource::of(method) {
+            ContextSource::This => KeptContext::FirstParam,
+            ContextSource::Hidden => KeptContext::Hidden,
+        });
+        // The entry block stays open for the context, which is fetched only if it is needed.
+        let start = self.ir.new_block();
+        self.ir.jump(start);
+        self.ir.block = start;
+
+        let types = Self::argument_types(method)?;
+        self.receive_arguments(&types)?;
+        self.initialize_own_class()?;
+        if !self.expand_runtime_method(method, false)? {
+            match body {
+                Some(body) => self.import_body(body, &types, is_synchronized)?,
+                None => self.import_bodiless(&types)?,
+            }
+        }
+        if self.reachable {
+            self.return_from_method()?;
+        }
+        let regions = self.close_regions()?;
+        let Self { ir, keys, positions, inlined, .. } = self;
+        Ok(Imported { function: ir.builder.function, keys, positions, inlined, regions })
+    }
+
+    /// Puts the arguments on the stack.
+    fn receive_arguments(&mut self, types: &[Type]) -> Result<()> {
+        let mut next = 0;
+        for &ty in types {
+            let repr = Repr::of(ty)?;
+            let values: Values =
+                (next..next + repr.argument_count()).map(|index| self.ir.param(index)).collect();
+            next += values.len();
+            let item = match repr {
+                Repr::Scalars(_) => Item::of(ty, values),
+                Repr::Block { size, .. } => {
+                    let kept = self.keep(values[0]);
+                    self.root.block_arguments.push((kept, size));
+                    Item::Block(ty, Place::new(values[0], 0, Alias::Any))
+                }
+            };
+            self.push(item)?;
+        }
+        if next < self.ir.function.signature.params.len() {
+            self.root.result_buffer = Some(self.keep(self.ir.param(next)));
+        }
+        Ok(())
+    }
+
+    /// An exact entry is published only once its class is initialised. A shared constructor is also called
+    /// through the entry of its shape, so it tests for itself.
+    fn initialize_own_class(&mut self) -> Result<()> {
+        let method = self.root.method;
+        if method.has_holes()
+            && ContextSource::of(method) == ContextSource::This
+            && triggers_initialization(method)?
+        {
+            self.initialize_class(method.owner)?;
+        }
+        if method.def.name == ".cctor" || is_initialized_eagerly(method.owner)? {
+            self.root.initialized = Some(method.owner);
+        }
+        Ok(())
+    }
+
+    fn import_body(&mut self, body: &'static Body, types: &[Type], is_synchronized: bool) -> Result<()> {
+        let (method, args) = (self.root.method, std::mem::take(&mut self.frame.stack));
+        let mut flow = Flow::new(body, types.len())?;
+        // `jmp` and `arglist` use arguments without naming them.
+        flow.arguments.iter_mut().for_each(|usage| usage.is_used |= flow.needs_own_frame);
+        let flow = Rc::new(flow);
+        self.frame = Frame::new(method, Some(body), flow.clone());
+        self.regions = Regions::new(body)?;
+        if is_synchronized {
+            let object = match args.first() {
+                Some(&Item::Ref(this, _)) if !method.def.is_static() => this,
+                _ => self.handle(SlotKey::Reflection(method.owner))?,
+            };
+            self.root.monitor = Some(self.keep(object));
+            self.ir.service(Service::EnterMonitor, &[object]);
+        }
+        for ((&ty, item), &usage) in types.iter().zip(args).zip(&flow.arguments) {
+            self.bind_argument(ty, item, usage)?;
+        }
+        self.create_locals(body)?;
+        self.import_blocks()?;
+        self.reachable = false;
+        Ok(())
+    }
+
+    fn import_bodiless(&mut self, types: &[Type]) -> Result<()> {
+        let method = self.root.method;
+        if method.owner == self.basics.string && method.def.name == ".ctor" {
+            return Err(invalid(format!("it stands for '{}', and needs newobj", string_factory(method)?)));
+        }
+        self.call_native(self.ir.host.native(method)?, types, method.signature()?.ret)
+    }
+
+    fn keep(&mut self, value: Value) -> Kept {
+        if self.root.has_handlers { Kept::InFrame(self.ir.variable(value)) } else { Kept::Value(value) }
+    }
+
+    fn fetch(&mut self, kept: Kept) -> Value {
+        match kept {
+            Kept::Value(value) => value,
+            Kept::InFrame(place) => self.ir.read(Mem::WORD, place),
+        }
+    }
+
+    /// The generic context of the instantiation that is running.
+    pub(super) fn context(&mut self) -> Result<Value> {
+        if let Some(kept) = self.root.context {
+            return Ok(self.fetch(kept));
+        }
+        let (method, resume) = (self.root.method, (self.ir.block, self.ir.site));
+        let depth = method.owner.ancestors()?.len() as u32;
+        (self.ir.block, self.ir.site) = (BlockId::ENTRY, Site::PROLOGUE);
+        let context = match ContextSource::of(method) {
+            ContextSource::Hidden => self.ir.hidden(),
+            ContextSource::This => {
+                let this = self.ir.param(0);
+                self.ir.check_not_null(this);
+                let vtable = self.ir.vtable_of(this);
+                self.ir.address_of(Address::at(vtable, vtable::context_offset(depth)))
+            }
+        };
+        let kept = self.keep(context);
+        self.root.context = Some(kept);
+        (self.ir.block, self.ir.site) = resume;
+        Ok(self.fetch(kept))
+    }
+
+    /// `arglist`
+    pub(super) fn argument_list(&mut self) -> Result<()> {
+        if self.root.method.signature()?.convention == Convention::Managed {
+            return Err(invalid("the method takes no further arguments"));
+        }
+        self.load_variable(Name::Argument(self.frame.arguments.len() as u16 - 1))?;
+        let list = self.pop_index()?;
+        let handle = self.wrap_word("System.RuntimeArgumentHandle", list)?;
+        self.push(handle)
+    }
+
+    /// Leaves the monitor, and says whether the method is synchronised.
+    pub(super) fn release_monitor(&mut self) -> bool {
+        let Some(monitor) = self.root.monitor else { return false };
+        let object = self.fetch(monitor);
+        self.ir.service(Service::ExitMonitor, &[object]);
+        true
+    }
+
+    pub(super) fn is_synchronized(&self) -> bool {
+        self.root.monitor.is_some()
+    }
+
+    pub(super) fn return_from_root(&mut self, result: Option<Item>) -> Result<()> {
+        self.require_outside_regions()?;
+        let values = match (result, self.root.result_buffer) {
+            (Some(Item::Block(ty, from)), Some(buffer)) => {
+                let to = Place::new(self.fetch(buffer), 0, Alias::Any);
+                // The buffer is in the caller's frame, so it needs no barrier.
+                self.ir.copy(to, from, ty.size()?, &[]);
+                Values::new()
+            }
+            (result, _) => result.map(|item| self.flatten(&item)).unwrap_or_default(),
+        };
+        self.ir.site = Site::PROLOGUE;
+        self.release_monitor();
+        self.ir.terminate(Terminator::Return(values));
+        Ok(())
+    }
+
+    /// The arguments for a call that replaces this frame, or `None` if something they need is in it. A block
+    /// is passed in the memory of one that this method was passed.
+    pub(super) fn tail_arguments(&mut self, args: &[Item], result: &Repr) -> Result<Option<Values>> {
+        self.require_outside_regions()?;
+        let is_in_frame = |item: &Item| matches!(item, Item::Address(place) if place.is_in_frame());
+        if self.is_synchronized()
+            || args.iter().any(is_in_frame)
+            || *result != Repr::of(self.root.method.signature()?.ret)?
+        {
+            return Ok(None);
+        }
+        let mut free = self.root.block_arguments.clone();
+        let mut moves = Vec::new();
+        for arg in args {
+            if let Item::Block(ty, _) = arg {
+                let needed = ty.size()?;
+                let Some(at) = free.iter().position(|&(_, size)| size >= needed) else { return Ok(None) };
+                moves.push((free.remove(at).0, needed));
+            }
+        }
+        let (mut values, mut moves) = (Values::new(), moves.into_iter());
+        for arg in args {
+            if let Item::Block(_, from) = *arg
+                && let Some((kept, size)) = moves.next()
+            {
+                let pointer = self.fetch(kept);
+                self.ir.copy(Place::new(pointer, 0, Alias::Any), from, size, &[]);
+                values.push(pointer);
+            } else {
+                values.extend(self.flatten(arg));
+            }
+        }
+        values.extend(self.root.result_buffer.map(|buffer| self.fetch(buffer)));
+        Ok(Some(values))
+    }
+}

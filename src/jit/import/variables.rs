@@ -1,0 +1,117 @@
+//! Arguments and locals.
+
+use super::flow::Usage;
+use super::{Class, Importer, Item, Place, invalid};
+use crate::ir::Base;
+use crate::jit::convention::Repr;
+use crate::loader::{Body, Result, Type};
+
+/// An argument or a local.
+#[derive(Clone)]
+pub enum Variable {
+    Unused,
+    /// An argument that is never assigned, and so is just its value.
+    Fixed(Item),
+    Stored(Stored),
+}
+
+/// A variable in memory.
+#[derive(Clone, Copy)]
+pub struct Stored {
+    ty: Type,
+    place: Place,
+    /// Whether only one instruction gives it a value, so that what is known there is known everywhere.
+    is_assigned_once: bool,
+    class: Option<Class>,
+}
+
+/// Which variable an instruction names. [`Flow`](super::flow::Flow) has checked the index.
+#[derive(Clone, Copy)]
+pub enum Name {
+    Argument(u16),
+    Local(u16),
+}
+
+impl Importer<'_> {
+    /// Gives the current frame an argument. `item` has type `ty`.
+    pub(super) fn bind_argument(&mut self, ty: Type, item: Item, usage: Usage) -> Result<()> {
+        let changes = usage.is_addressed || usage.stores > 0;
+        // A handler can only see what is in the frame.
+        let must_be_in_frame = self.frame.depth == 0 && self.root.has_handlers;
+        let variable = match item {
+            _ if !usage.is_used => Variable::Unused,
+            Item::Block(_, place) if place.is_in_frame() || !must_be_in_frame => {
+                Variable::Stored(Stored { ty, place, is_assigned_once: false, class: None })
+            }
+            item if !changes && !must_be_in_frame => Variable::Fixed(item),
+            item => {
+                let place = self.ir.temporary(ty.size()?);
+                self.store(place, ty, item)?;
+                Variable::Stored(Stored { ty, place, is_assigned_once: false, class: None })
+            }
+        };
+        self.frame.arguments.push(variable);
+        Ok(())
+    }
+
+    /// Gives the current frame its locals, zeroed.
+    pub(super) fn create_locals(&mut self, body: &Body) -> Result<()> {
+        let flow = self.frame.flow.clone();
+        for (local, usage) in body.locals.iter().zip(&flow.locals) {
+            if !usage.is_used {
+                self.frame.locals.push(Variable::Unused);
+                continue;
+            }
+            let ty = local.ty.substitute(self.frame.method.generics())?;
+            let place = self.ir.temporary(ty.size()?);
+            if let (true, Base::Slot(slot)) = (local.pinned, place.address.base) {
+                self.ir.function.slots[slot.index()].pinned = true;
+            }
+            self.ir.clear(&Repr::of(ty)?, place);
+            let is_assigned_once = usage.stores == 1 && !usage.is_addressed;
+            self.frame.locals.push(Variable::Stored(Stored { ty, place, is_assigned_once, class: None }));
+        }
+        Ok(())
+    }
+
+    fn variable(&mut self, name: Name) -> &mut Variable {
+        match name {
+            Name::Argument(index) => &mut self.frame.arguments[usize::from(index)],
+            Name::Local(index) => &mut self.frame.locals[usize::from(index)],
+        }
+    }
+
+    fn stored(&mut self, name: Name) -> Result<&mut Stored> {
+        match self.variable(name) {
+            Variable::Stored(stored) => Ok(stored),
+            _ => Err(invalid("the variable has no storage")),
+        }
+    }
+
+    pub(super) fn load_variable(&mut self, name: Name) -> Result<()> {
+        if let Variable::Fixed(item) = self.variable(name) {
+            let item = item.clone();
+            return self.push(item);
+        }
+        let Stored { ty, place, class, .. } = *self.stored(name)?;
+        self.push_from(place, ty)?;
+        if let (Some(Item::Ref(_, declared)), Some(known)) = (self.frame.stack.last_mut(), class) {
+            *declared = known;
+        }
+        Ok(())
+    }
+
+    pub(super) fn store_variable(&mut self, name: Name) -> Result<()> {
+        let Stored { ty, place, is_assigned_once, .. } = *self.stored(name)?;
+        let item = self.pop()?;
+        if let (true, Item::Ref(_, class)) = (is_assigned_once && ty.is_reference(), &item) {
+            self.stored(name)?.class = Some(class.and_declared(ty));
+        }
+        self.store(place, ty, item)
+    }
+
+    pub(super) fn variable_address(&mut self, name: Name) -> Result<()> {
+        let place = self.stored(name)?.place;
+        self.push(Item::Address(place))
+    }
+}

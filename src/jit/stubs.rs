@@ -1,0 +1,161 @@
+//! Small functions that adapt one way of calling to another. Each is built once per prototype.
+//!
+//! # Delegates
+//!
+//! `Invoke` is a call of the entry in `invoke_impl` with `extra_arg` in place of the delegate. For a delegate
+//! with a target those are the method and the target, and no stub runs. For any other they are a stub here
+//! and the delegate itself.
+
+use super::Host;
+use super::convention::{Prototype, Repr};
+use super::emitter::{Emitter, Place};
+use crate::abi::{WORD, object};
+use crate::ir::{
+    self, Address, Alias, BinaryOp, Call, Callee, Cond, Function, Mem, Op, Site, Terminator, Ty,
+};
+use crate::ir::{Value, Values};
+use crate::loader::{Loader, Result};
+
+/// The kinds of stub.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Stub {
+    /// `(entry, list)`: calls the entry. The list has a pointer to each argument, then one for the result.
+    Invoke,
+    /// Calls a delegate's method with the arguments that follow the delegate.
+    OpenDelegate,
+    /// The same, for a method that is chosen by the class of the first of them.
+    OpenVirtualDelegate,
+    /// Calls each delegate in a multicast delegate's list.
+    MulticastDelegate,
+}
+
+/// Where the fields of a delegate are.
+#[derive(Clone, Copy)]
+pub struct DelegateFields {
+    pub invoke_impl: i32,
+    pub extra_arg: i32,
+    pub method: i32,
+    pub target: i32,
+    pub list: i32,
+}
+
+impl DelegateFields {
+    pub fn load(loader: &'static Loader) -> Result<Self> {
+        let class = loader.core_type("System.MulticastDelegate")?;
+        let offset = |name| class.field(name)?.offset().map(|offset| offset as i32);
+        Ok(Self {
+            invoke_impl: offset("invoke_impl")?,
+            extra_arg: offset("extra_arg")?,
+            method: offset("method")?,
+            target: offset("m_target")?,
+            list: offset("delegates")?,
+        })
+    }
+
+    /// What to call for a delegate that is not null, and the first argument to give it.
+    pub(super) fn callee(&self, ir: &mut Emitter<'_>, delegate: Value) -> (Callee, Value) {
+        let mut field = |offset| ir.load(Mem::WORD, Address::at(delegate, offset), Alias::Field);
+        (Callee::Entry(field(self.invoke_impl)), field(self.extra_arg))
+    }
+}
+
+pub(super) fn build(host: &dyn Host, fields: &DelegateFields, stub: Stub, prototype: &Prototype) -> Function {
+    let signature = match stub {
+        Stub::Invoke => ir::Signature { params: [Ty::WORD; 2][..].into(), ..Default::default() },
+        _ => prototype.lower(),
+    };
+    let mut ir = Emitter::new(host, signature);
+    let params: Vec<_> = (0..ir.function.signature.params.len()).map(|index| ir.param(index)).collect();
+    match stub {
+        Stub::Invoke => invoke(&mut ir, prototype, params[0], params[1]),
+        Stub::OpenDelegate => open_delegate(&mut ir, fields, prototype, &params, false),
+        Stub::OpenVirtualDelegate => open_delegate(&mut ir, fields, prototype, &params, true),
+        Stub::MulticastDelegate => multicast(&mut ir, fields, prototype, &params),
+    }
+    ir.builder.function
+}
+
+fn invoke(ir: &mut Emitter<'_>, prototype: &Prototype, entry: Value, list: Value) {
+    let listed = |ir: &mut Emitter<'_>, index: usize| {
+        Place::new(ir.load(Mem::WORD, Address::at(list, (index * WORD) as i32), Alias::Any), 0, Alias::Any)
+    };
+    let mut args = Values::new();
+    for (index, param) in prototype.params.iter().enumerate() {
+        let place = listed(ir, index);
+        args.extend(ir.read_parts(param.parts(), place));
+        args.extend(copy_of_block(ir, param, place));
+    }
+    let buffer = match prototype.result {
+        Repr::Block { size, references } => Some((ir.temporary(size), size, references)),
+        Repr::Scalars(_) => None,
+    };
+    args.extend(buffer.map(|(buffer, ..)| ir.pointer_to(buffer)));
+    let results = ir.call(Callee::Entry(entry), &args, &prototype.result.results());
+    let result = listed(ir, prototype.params.len());
+    ir.write_parts(prototype.result.parts(), result, &results);
+    if let Some((buffer, size, references)) = buffer {
+        ir.copy(result, buffer, size, references);
+    }
+    ir.terminate(Terminator::Return(Values::new()));
+}
+
+/// The address of a copy that a callee may change, if the value is a block.
+fn copy_of_block(ir: &mut Emitter<'_>, repr: &Repr, place: Place) -> Option<Value> {
+    let Repr::Block { size, .. } = *repr else { return None };
+    let copy = ir.duplicate(place, size);
+    Some(ir.pointer_to(copy))
+}
+
+fn open_delegate(
+    ir: &mut Emitter<'_>,
+    fields: &DelegateFields,
+    prototype: &Prototype,
+    params: &[Value],
+    is_virtual: bool,
+) {
+    let mut entry = ir.load(Mem::WORD, Address::at(params[0], fields.method), Alias::Field);
+    if let (true, Some(&receiver)) = (is_virtual, params.get(1)) {
+        ir.check_not_null(receiver);
+        let vtable = ir.vtable_of(receiver);
+        entry = ir.value(Op::Dispatch { vtable, selector: entry }, Ty::WORD);
+    }
+    let call =
+        Call { callee: Callee::Entry(entry), args: params[1..].into(), results: prototype.result.results() };
+    ir.terminate(Terminator::TailCall(Box::new(call), Site::PROLOGUE));
+}
+
+fn multicast(ir: &mut Emitter<'_>, fields: &DelegateFields, prototype: &Prototype, params: &[Value]) {
+    let list = ir.load(Mem::Ref, Address::at(params[0], fields.list), Alias::Field);
+    ir.check_not_null(list);
+    let zero = ir.i32(0);
+    let counter = ir.variable(zero);
+    let (next, done) = (ir.new_block(), ir.new_block());
+    ir.jump(next);
+    ir.block = next;
+
+    let index = ir.read(Mem::I32, counter);
+    let length = ir.length_of(list);
+    ir.check(Cond::GeU, index, length, crate::abi::Trap::IndexOutOfRange);
+    let scaled = Some((ir.resize(index, Ty::WORD, false), WORD as u8));
+    let part =
+        ir.load(Mem::Ref, Address { index: scaled, ..Address::at(list, object::ELEMENTS) }, Alias::Element);
+    ir.check_not_null(part);
+    let (callee, first) = fields.callee(ir, part);
+    let mut args = Values::from(params);
+    args[0] = first;
+    let mut at = 0;
+    for param in &prototype.params {
+        if param.is_block() {
+            args[at] = copy_of_block(ir, param, Place::new(args[at], 0, Alias::Any)).unwrap_or(args[at]);
+        }
+        at += param.argument_count();
+    }
+    let results = ir.call(callee, &args, &prototype.result.results());
+
+    let one = ir.i32(1);
+    let following = ir.binary(BinaryOp::Add, index, one);
+    ir.assign(counter, following);
+    ir.branch(Cond::Lt, following, length, next, done);
+    ir.block = done;
+    ir.terminate(Terminator::Return(results));
+}

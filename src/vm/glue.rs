@@ -1,0 +1,245 @@
+//! Turns a safe Rust function into a helper that compiled code can call. The conversions follow from the
+//! function's types: it takes the [`Thread`], then a [`FromCell`] for each argument.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use super::{Array, ByRef, Fault, Object, Result, Storable, Str, Thread, Thrown};
+use crate::abi::{Cell, Outcome, ThreadState, VTable};
+use crate::loader::{Method, Type};
+
+/// What a cell holds, as far as a signature can be checked against it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Void,
+    /// An integer, an enum or a `bool` of this many bytes.
+    Integer(usize),
+    Float(usize),
+    /// A native integer or an unmanaged pointer, or a struct that wraps one.
+    Word,
+    Object,
+    String,
+    Array,
+    /// The address of a variable of this size; zero if the size is not fixed.
+    ByRef(usize),
+}
+
+/// A type that an argument can have.
+pub trait FromCell: Sized {
+    const KIND: Kind;
+
+    /// `None` for a null where the type has no room for one.
+    ///
+    /// # Safety
+    /// The cell holds a value of this type.
+    unsafe fn from_cell(cell: Cell) -> Option<Self>;
+}
+
+/// A type that a result, or an argument for managed code, can have.
+pub trait IntoCell {
+    fn cell(&self) -> Cell;
+}
+
+macro_rules! scalars {
+    ($($name:ty: $kind:expr, |$cell:ident| $from:expr, |$value:ident| $into:expr;)*) => {$(
+        impl FromCell for $name {
+            const KIND: Kind = $kind;
+            unsafe fn from_cell($cell: Cell) -> Option<Self> {
+                Some($from)
+            }
+        }
+
+        impl IntoCell for $name {
+            fn cell(&self) -> Cell {
+                let $value = *self;
+                $into
+            }
+        }
+    )*};
+    ($($name:ty),* => $kind:expr) => {
+        scalars! { $($name: $kind(size_of::<$name>()), |cell| cell as $name, |value| value as Cell;)* }
+    };
+}
+
+scalars!(i8, u8, i16, u16, i32, u32, i64 => Kind::Integer);
+scalars! {
+    (): Kind::Void, |_cell| (), |_value| 0;
+    u64: Kind::Integer(8), |cell| cell, |value| value;
+    bool: Kind::Integer(1), |cell| cell as u8 != 0, |value| value.into();
+    usize: Kind::Word, |cell| cell as usize, |value| value as Cell;
+    isize: Kind::Word, |cell| cell as isize, |value| value as Cell;
+    f32: Kind::Float(4), |cell| f32::from_bits(cell as u32), |value| value.to_bits().into();
+    f64: Kind::Float(8), |cell| f64::from_bits(cell), |value| value.to_bits();
+}
+
+/// Implements the conversions for types that are one address, which is never null.
+macro_rules! addresses {
+    ($($name:ty: $kind:expr, |$address:ident| $from:expr, |$value:ident| $into:expr;)*) => {$(
+        impl FromCell for $name {
+            const KIND: Kind = $kind;
+            unsafe fn from_cell(cell: Cell) -> Option<Self> {
+                let $address = cell as usize;
+                // SAFETY: the caller's promise.
+                ($address != 0).then(|| unsafe { $from })
+            }
+        }
+
+        impl IntoCell for $name {
+            fn cell(&self) -> Cell {
+                let $value = *self;
+                $into as Cell
+            }
+        }
+    )*};
+}
+
+addresses! {
+    Object: Kind::Object, |address| Object::from_address(address), |object| object.address();
+    Str: Kind::String, |address| Str::new(Object::from_address(address)), |string| string.address();
+    Array: Kind::Array, |address| Array::new(Object::from_address(address)), |array| array.address();
+    Type: Kind::Word, |address| Type::from_address(address), |ty| ty.address();
+    Method: Kind::Word, |address| Method::from_address(address), |method| method.address();
+    &'static VTable: Kind::Word, |address| &*(address as *const VTable), |vtable| std::ptr::from_ref(vtable) as usize;
+}
+
+impl<T: FromCell> FromCell for Option<T> {
+    const KIND: Kind = T::KIND;
+    unsafe fn from_cell(cell: Cell) -> Option<Self> {
+        // SAFETY: the caller's promise.
+        Some(unsafe { T::from_cell(cell) })
+    }
+}
+
+impl<T: IntoCell> IntoCell for Option<T> {
+    fn cell(&self) -> Cell {
+        self.as_ref().map_or(0, T::cell)
+    }
+}
+
+impl<T: Storable> FromCell for ByRef<T> {
+    const KIND: Kind = Kind::ByRef(size_of::<T>());
+    unsafe fn from_cell(cell: Cell) -> Option<Self> {
+        // SAFETY: the caller's promise.
+        (cell as usize != 0).then(|| unsafe { ByRef::new(cell as usize) })
+    }
+}
+
+impl<T: Storable> IntoCell for ByRef<T> {
+    fn cell(&self) -> Cell {
+        self.address() as Cell
+    }
+}
+
+/// The result of a helper that has set `thread.resume` itself.
+pub struct Jumped;
+
+/// What a helper may return.
+pub trait Returned {
+    const KIND: Kind;
+    /// The result's cell, or `None` for a jump.
+    fn finish(self) -> Result<Option<Cell>>;
+}
+
+impl<T: FromCell + IntoCell> Returned for T {
+    const KIND: Kind = T::KIND;
+    fn finish(self) -> Result<Option<Cell>> {
+        Ok(Some(self.cell()))
+    }
+}
+
+impl<T: Returned> Returned for Result<T> {
+    const KIND: Kind = T::KIND;
+    fn finish(self) -> Result<Option<Cell>> {
+        self?.finish()
+    }
+}
+
+impl Returned for Jumped {
+    const KIND: Kind = Kind::Void;
+    fn finish(self) -> Result<Option<Cell>> {
+        Ok(None)
+    }
+}
+
+/// A function that compiled code can call. `Args` is the tuple of its argument types.
+pub trait Helper<Args> {
+    /// The kind of the result, then that of each argument.
+    fn kinds(&self) -> &'static [Kind];
+
+    /// # Safety
+    /// There is a cell for each argument, holding a value of its type.
+    unsafe fn call(&self, thread: &Thread, cells: *const Cell) -> Result<Option<Cell>>;
+}
+
+macro_rules! helpers {
+    () => { helpers!(@one); };
+    ($first:ident $($rest:ident)*) => {
+        helpers!(@one $first $($rest)*);
+        helpers!($($rest)*);
+    };
+    (@one $($arg:ident)*) => {
+        impl<F: Fn(&Thread, $($arg),*) -> R, R: Returned, $($arg: FromCell),*> Helper<($($arg,)*)> for F {
+            fn kinds(&self) -> &'static [Kind] {
+                &[R::KIND, $($arg::KIND),*]
+            }
+
+            #[inline(always)]
+            #[allow(unused_variables, unused_mut, reason = "a helper may have no arguments")]
+            unsafe fn call(&self, thread: &Thread, cells: *const Cell) -> Result<Option<Cell>> {
+                let mut cells = (0..).map(|index| cells.wrapping_add(index));
+                self(thread, $({
+                    // SAFETY: the caller's promise.
+                    let argument = cells.next().and_then(|cell| unsafe { $arg::from_cell(cell.read_unaligned()) });
+                    argument.ok_or_else(|| thread.fault(Fault::NullReference))?
+                }),*).finish()
+            }
+        }
+    };
+}
+
+helpers!(A B C D E G H I J K L M);
+
+/// The body of every helper. Use it through [`helper!`].
+///
+/// # Safety
+/// Compiled code made this call, with the arguments that `function` takes.
+#[inline(always)]
+pub unsafe fn run<Args>(state: *const ThreadState, cells: *mut Cell, function: impl Helper<Args>) -> Outcome {
+    // SAFETY: compiled code runs only on an attached thread.
+    let thread = unsafe { Thread::of(state) };
+    // SAFETY: the caller's promise.
+    match catch_unwind(AssertUnwindSafe(|| unsafe { function.call(thread, cells) })) {
+        Ok(Ok(Some(result))) => {
+            // SAFETY: there is always one cell.
+            unsafe { cells.write_unaligned(result) };
+            Outcome::Return
+        }
+        Ok(Ok(None)) => Outcome::Jump,
+        Ok(Err(thrown)) => fail(thread, Some(thrown)),
+        Err(_) => fail(thread, None),
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn fail(thread: &Thread, thrown: Option<Thrown>) -> Outcome {
+    let panicked =
+        || thread.throw(Fault::ExecutionEngine, "The runtime panicked in a call from managed code.");
+    thread.dispatch_exception(thrown.unwrap_or_else(panicked));
+    Outcome::Jump
+}
+
+/// The [`HelperFn`](crate::abi::HelperFn) for a function, or for a closure that captures nothing.
+macro_rules! helper {
+    ($function:expr) => {{
+        unsafe extern "C" fn helper(
+            state: *const $crate::abi::ThreadState,
+            cells: *mut $crate::abi::Cell,
+        ) -> $crate::abi::Outcome {
+            let function = $function;
+            // SAFETY: the compiler passes the arguments of the signature that this helper was chosen for.
+            unsafe { $crate::vm::glue::run(state, cells, function) }
+        }
+        helper as $crate::abi::HelperFn
+    }};
+}
+pub(crate) use helper;

@@ -1,0 +1,53 @@
+//! The virtual machine's answers to the compiler.
+
+use std::sync::atomic::Ordering::Acquire;
+
+use super::{ByRef, Object, Thread, services};
+use crate::abi::{Entry, HelperFn};
+use crate::ir::Mem;
+use crate::jit::{FinalValue, Host, Native, Prototype, Service, Stub, mem_of};
+use crate::loader::{Field, Method, Result, Signature, StaticPlace};
+use crate::sharing::SlotKey;
+
+impl Host for Thread {
+    fn constant(&self, key: SlotKey) -> Result<usize> {
+        self.value_of(key)
+    }
+
+    fn string(&self, text: &[u16]) -> Result<usize> {
+        self.literal(text).map(|string| string.address())
+    }
+
+    fn final_value(&self, field: Field) -> Option<FinalValue> {
+        let StaticPlace::Shared(offset) = field.static_place().ok()? else { return None };
+        let mem = mem_of(field.ty().ok()?.storage)?;
+        self.vm.vtable(field.owner).ok()?.initialized.load(Acquire).then_some(())?;
+        let address = self.static_base(field.owner).ok()? + offset as usize;
+        if mem != Mem::Ref {
+            let mut bytes = [0; 8];
+            // SAFETY: the field is there, and is that large.
+            unsafe { bytes.as_mut_ptr().copy_from(address as *const u8, mem.size() as usize) };
+            return Some(FinalValue::Bits(u64::from_le_bytes(bytes)));
+        }
+        // SAFETY: the field is there, and is a reference.
+        let object = unsafe { ByRef::<Option<Object>>::new(address) }.get()?;
+        self.make_immortal(object);
+        Some(FinalValue::Object(object.address(), object.ty()))
+    }
+
+    fn service(&self, service: Service) -> HelperFn {
+        services::service(service)
+    }
+
+    fn native(&self, method: Method) -> Result<Native> {
+        self.vm.natives.find(self.vm, method)
+    }
+
+    fn unmanaged_call(&self, signature: &Signature) -> Result<Native> {
+        self.vm.natives.unmanaged_call(self.vm, signature)
+    }
+
+    fn stub(&self, stub: Stub, prototype: Prototype) -> &'static Entry {
+        self.vm.stub(stub, prototype)
+    }
+}

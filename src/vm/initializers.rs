@@ -1,0 +1,110 @@
+//! Static constructors: once per instantiation, whatever the races and cycles (ECMA-335 II.10.5.3).
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::{Acquire, Release};
+
+use hashbrown::HashMap;
+use parking_lot::Mutex;
+
+use super::{Deadline, Object, Result, Root, Thread, Thrown, WaitQueue};
+use crate::loader::Type;
+
+#[derive(Default)]
+pub struct Initializers {
+    table: Mutex<Table>,
+    finished: WaitQueue,
+}
+
+#[derive(Default)]
+struct Table {
+    /// The classes whose constructors have started and not succeeded.
+    classes: HashMap<Type, State>,
+    /// The class that each thread is waiting for.
+    waiting: HashMap<u32, Type>,
+}
+
+enum State {
+    /// On the thread with this number.
+    Running(u32),
+    /// With this `TypeInitializationException`.
+    Failed(Arc<Root>),
+}
+
+/// What a thread does about a class.
+enum Turn {
+    Run,
+    /// Go on. The class is initialised, or waiting for it would never end.
+    Proceed,
+    Fail(Arc<Root>),
+}
+
+impl Table {
+    /// Whether the constructor of `ty` is running on `thread`, or on one that waits for it in the end.
+    fn leads_to(&self, ty: Type, thread: u32) -> bool {
+        let runner = |ty: &Type| match self.classes.get(ty) {
+            Some(&State::Running(runner)) => Some(runner),
+            _ => None,
+        };
+        let chain = std::iter::successors(runner(&ty), |blocked| self.waiting.get(blocked).and_then(runner));
+        chain.take(self.waiting.len() + 1).any(|runner| runner == thread)
+    }
+
+    /// `None` if `thread` must wait.
+    fn turn(&mut self, ty: Type, is_initialized: bool, thread: u32) -> Option<Turn> {
+        match self.classes.get(&ty) {
+            _ if is_initialized || self.leads_to(ty, thread) => Some(Turn::Proceed),
+            Some(State::Failed(exception)) => Some(Turn::Fail(exception.clone())),
+            Some(State::Running(_)) => {
+                self.waiting.insert(thread, ty);
+                None
+            }
+            None => {
+                self.classes.insert(ty, State::Running(thread));
+                Some(Turn::Run)
+            }
+        }
+    }
+}
+
+impl Thread {
+    /// Runs the static constructor of `ty`, or waits for it. False means that it is still running, here or on
+    /// a thread that is waiting for this one.
+    pub fn initialize_class(&self, ty: Type) -> Result<bool> {
+        let initialized = &self.load(self.vm.vtable(ty))?.initialized;
+        if initialized.load(Acquire) {
+            return Ok(true);
+        }
+        let (all, id) = (&self.vm.initializers, self.record.id);
+        let turn = self.wait(&all.finished, Deadline::NEVER, || {
+            all.table.lock().turn(ty, initialized.load(Acquire), id)
+        });
+        all.table.lock().waiting.remove(&id);
+        match turn? {
+            Some(Turn::Run) => {}
+            Some(Turn::Fail(exception)) => return Err(self.throw_anew(exception.get(self)?)),
+            Some(Turn::Proceed) | None => return Ok(initialized.load(Acquire)),
+        }
+
+        let outcome = self.run_static_constructor(ty);
+        let mut table = all.table.lock();
+        match outcome {
+            Ok(Some(failure)) => table.classes.insert(ty, State::Failed(Arc::new(Root::new(self, failure)))),
+            // A constructor that was cut short starts again at the next use.
+            Ok(None) | Err(_) => table.classes.remove(&ty),
+        };
+        initialized.store(matches!(outcome, Ok(None)), Release);
+        drop(table);
+        all.finished.notify_all();
+        outcome?.map_or(Ok(true), |failure| Err(Thrown::Exception(failure)))
+    }
+
+    /// The `TypeInitializationException`, if the constructor throws.
+    fn run_static_constructor(&self, ty: Type) -> Result<Option<Object>> {
+        let Err(thrown) = self.call::<()>(self.load(ty.method(".cctor", 0))?, &[]) else { return Ok(None) };
+        let Thrown::Exception(cause) = thrown else { return Err(thrown) };
+        let name = self.new_string(&ty.def().map(ToString::to_string).unwrap_or_default())?;
+        let class = self.core_type("System.TypeInitializationException")?;
+        let params = [self.vm.loader.basics().string, self.core_type("System.Exception")?];
+        self.construct(self.load(class.constructor(&params))?, &[&name, &self.as_exception(cause)?]).map(Some)
+    }
+}

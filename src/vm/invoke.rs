@@ -1,0 +1,106 @@
+//! Calls from Rust into managed code. Each is an activation: no exception unwinds past its start.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use smallvec::SmallVec;
+
+use super::glue::{FromCell, IntoCell};
+use super::stack::Activation;
+use super::{Fault, Object, Result, Thread};
+use crate::abi::Cell;
+use crate::jit::{Prototype, Stub};
+use crate::loader::{Method, Storage, Type};
+
+impl Thread {
+    /// Calls exactly `method`. `list` has the address of each argument, `this` first, and then that of the
+    /// result. The `this` of a value type's method is itself a pointer.
+    ///
+    /// # Safety
+    /// Each address is that of a variable of the right type, which the collector can see.
+    pub unsafe fn invoke(&self, method: Method, list: &[usize]) -> Result<()> {
+        let stub = || Ok(self.vm.stub(Stub::Invoke, Prototype::of(method.signature()?)?));
+        let stub = self.load(method.data().invoker.get_or_try_init(stub))?;
+        let trampolines = &self.vm.compiler.trampolines;
+        // SAFETY: the stub takes an entry of its prototype and such a list.
+        let enter =
+            || unsafe { trampolines.enter(&self.state, stub, method.address(), list.as_ptr() as usize) };
+        if self.activate(enter) { Ok(()) } else { Err(self.take_escaped()) }
+    }
+
+    /// Runs `enter`, which goes into managed code, and lets a stack walk find the frames that are above it.
+    pub(super) fn activate<R>(&self, enter: impl FnOnce() -> R) -> R {
+        let outer = Activation {
+            exit_frame: self.state.exit_frame.load(Relaxed),
+            boundary: self.state.boundary.load(Relaxed),
+            outer: self.suspended.get(),
+        };
+        self.suspended.set(&raw const outer);
+        let result = enter();
+        self.suspended.set(outer.outer);
+        result
+    }
+
+    /// Calls a method of the class library whose arguments and result each fit a cell.
+    pub fn call<R: FromCell>(&self, method: Method, args: &[&dyn IntoCell]) -> Result<R> {
+        const MAX_CELLS: usize = 16;
+        let signature = self.load(method.signature())?;
+        let fits = |ty: &Type| {
+            ty.storage != Storage::Struct || ty.size().is_ok_and(|size| size as usize <= size_of::<Cell>())
+        };
+        let count = signature.params.len() + usize::from(signature.has_this);
+        if count != args.len()
+            || count >= MAX_CELLS
+            || !signature.params.iter().chain([&signature.ret]).all(fits)
+        {
+            return Err(
+                self.throw(Fault::MissingMethod, &format!("'{method}' is not what the runtime expects."))
+            );
+        }
+        let mut cells = [0; MAX_CELLS];
+        cells.iter_mut().zip(args).for_each(|(cell, arg)| *cell = arg.cell());
+        let list: SmallVec<[usize; MAX_CELLS]> =
+            cells[..=count].iter_mut().map(|cell| std::ptr::from_mut(cell).expose_provenance()).collect();
+        // SAFETY: each value fits its cell, in the low bytes. The runtime knows the library's signatures.
+        let result = unsafe { self.invoke(method, &list).map(|()| R::from_cell(cells[count])) }?;
+        result.ok_or_else(|| self.fault(Fault::NullReference))
+    }
+
+    /// Calls what `declared` runs on `this`.
+    pub fn call_virtual<R: FromCell>(
+        &self,
+        declared: Method,
+        this: Object,
+        args: &[&dyn IntoCell],
+    ) -> Result<R> {
+        let method = self.resolve_virtual(this.ty(), declared)?;
+        self.call_on(method, this, args)
+    }
+
+    /// Calls exactly `method` on an object, which may be a box.
+    pub fn call_on<R: FromCell>(&self, method: Method, this: Object, args: &[&dyn IntoCell]) -> Result<R> {
+        let this = if method.owner.is_value_type() { this.value().address() } else { this.address() };
+        let all: SmallVec<[&dyn IntoCell; 8]> =
+            [&this as &dyn IntoCell].into_iter().chain(args.iter().copied()).collect();
+        self.call(method, &all)
+    }
+
+    /// A new object, or a box, on which `constructor` has run.
+    pub fn construct(&self, constructor: Method, args: &[&dyn IntoCell]) -> Result<Object> {
+        let object = self.new_object(constructor.owner)?;
+        self.call_on::<()>(constructor, object, args)?;
+        Ok(object)
+    }
+
+    pub fn call_delegate<R: FromCell>(&self, delegate: Object, args: &[&dyn IntoCell]) -> Result<R> {
+        self.call_on(self.load(delegate.ty().delegate_invoke())?, delegate, args)
+    }
+
+    /// What the object's `ToString` says.
+    pub fn display(&self, object: Object) -> Result<String> {
+        let method = self.load(self.vm.loader.basics().object.method("ToString", 0))?;
+        Ok(self
+            .call_virtual::<Option<super::Str>>(method, object, &[])?
+            .map(|text| text.to_string())
+            .unwrap_or_default())
+    }
+}

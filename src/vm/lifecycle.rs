@@ -1,0 +1,97 @@
+//! Starting and stopping a virtual machine.
+
+use std::ptr::NonNull;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::{Settings, Vm, dispatch, services};
+use crate::abi::Arena;
+use crate::arch::Trampolines;
+use crate::gc::Heap;
+use crate::jit::Compiler;
+use crate::jit::code_heap::CodeHeap;
+use crate::loader::{LoadError, Loader, Result};
+use crate::sharing::Contexts;
+
+/// How long dropping a machine waits for a thread that is stuck in native code.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+/// Why managed code has been stopped. No handler can catch this, and no `finally` runs.
+#[derive(Clone, Debug)]
+pub enum Halt {
+    /// The program called `Environment.Exit`.
+    Exit(i32),
+    /// An exception ended a thread. This is its description.
+    Unhandled(String),
+    /// The machine is being dropped.
+    Shutdown,
+}
+
+/// The owner of a virtual machine and of all its memory.
+pub struct Machine {
+    vm: &'static Vm,
+    arena: Option<OwnedArena>,
+}
+
+/// An arena that hands out `'static` references, and is freed nonetheless.
+struct OwnedArena(NonNull<Arena>);
+
+// SAFETY: this is a `Box<Arena>`, and an arena is `Send` and `Sync`.
+unsafe impl Send for OwnedArena {}
+// SAFETY: as above.
+unsafe impl Sync for OwnedArena {}
+
+impl Drop for OwnedArena {
+    fn drop(&mut self) {
+        // SAFETY: the pointer came from a box. Its owner has seen to it that nothing uses the arena any more.
+        drop(unsafe { Box::from_raw(self.0.as_ptr()) });
+    }
+}
+
+impl Machine {
+    pub fn new(settings: Settings) -> Result<Self> {
+        let owned = OwnedArena(NonNull::from(Box::leak(Box::default())));
+        // SAFETY: the arena is freed only with the machine, or below if there is none.
+        let arena: &'static Arena = unsafe { owned.0.as_ref() };
+        let no_memory = |_| LoadError::out_of_memory();
+        let code = CodeHeap::new().map_err(no_memory)?;
+        let trampolines =
+            Trampolines::new(&services::helpers(), |bytes| code.install(bytes)).map_err(no_memory)?;
+        let loader = Loader::new(arena, settings.library, trampolines.lazy_compile)?;
+        let contexts = arena.alloc(Contexts::new(loader, settings.policy, settings.minimal_tables));
+        let vm = arena.alloc(Vm {
+            loader,
+            contexts,
+            compiler: Compiler::new(loader, contexts, code, trampolines, settings.jit)?,
+            heap: Arc::new(Heap::new(settings.heap).map_err(no_memory)?),
+            natives: settings.natives,
+            dispatch: dispatch::DispatchTables::new(arena)?,
+            entries: Default::default(),
+            threads: Default::default(),
+            vtables: Default::default(),
+            statics: Default::default(),
+            initializers: Default::default(),
+            strings: Default::default(),
+            monitors: Default::default(),
+            finalizer: Default::default(),
+            reserved: Default::default(),
+            states: Default::default(),
+        });
+        Ok(Self { vm, arena: Some(owned) })
+    }
+
+    /// The machine. Nothing that is reached through it may outlive `self`.
+    pub fn vm(&self) -> &'static Vm {
+        self.vm
+    }
+}
+
+impl Drop for Machine {
+    fn drop(&mut self) {
+        self.vm.threads.halt(Halt::Shutdown);
+        if !self.vm.threads.join_all(PATIENCE) {
+            // A thread may yet come back from native code, and must find its runtime.
+            std::mem::forget(self.arena.take());
+        }
+    }
+}

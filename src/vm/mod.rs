@@ -1,0 +1,100 @@
+//! The virtual machine: objects, threads, class initialisation, dispatch and exceptions.
+//!
+//! No managed code runs under a lock of this module, and no managed exception unwinds a Rust frame: whatever
+//! can throw returns a [`Result`], and [`glue`] turns that into a jump once Rust is off the stack.
+
+mod arrays;
+mod delegates;
+mod dispatch;
+mod entries;
+mod exceptions;
+mod finalizer;
+pub mod glue;
+mod host;
+mod initializers;
+mod invoke;
+mod lifecycle;
+mod monitors;
+mod object;
+mod services;
+mod slots;
+mod stack;
+mod statics;
+mod strings;
+mod thread;
+mod threads;
+mod trace;
+mod unwind;
+mod values;
+mod vtables;
+mod waiting;
+
+use std::any::{Any, TypeId};
+use std::sync::Arc;
+
+pub use arrays::Array;
+pub use exceptions::{Fault, Result, Thrown};
+use hashbrown::HashMap;
+pub use lifecycle::{Halt, Machine};
+pub use object::{ByRef, Object, Root, Storable};
+use parking_lot::RwLock;
+pub use strings::Str;
+pub use thread::Thread;
+pub use threads::ThreadRecord;
+pub use trace::TraceFrame;
+pub use waiting::{Deadline, WaitQueue};
+
+use crate::gc::{Heap, HeapConfig};
+use crate::jit::{self, Compiler, Native};
+use crate::loader::{self, Library, Loader, Method, Signature};
+use crate::sharing::{Contexts, Policy};
+
+/// How a virtual machine is set up.
+pub struct Settings {
+    pub library: Library,
+    pub policy: Policy,
+    pub minimal_tables: bool,
+    pub heap: HeapConfig,
+    pub jit: jit::Options,
+    pub natives: Box<dyn Natives>,
+}
+
+/// Supplies the methods that are implemented outside managed code.
+pub trait Natives: Send + Sync {
+    /// What implements an internal call or a platform invoke.
+    fn find(&self, vm: &'static Vm, method: Method) -> loader::Result<Native>;
+    /// What calls an unmanaged function pointer, which it gets after the other arguments.
+    fn unmanaged_call(&self, vm: &'static Vm, signature: &Signature) -> loader::Result<Native>;
+}
+
+/// One runtime's state.
+pub struct Vm {
+    pub loader: &'static Loader,
+    pub contexts: &'static Contexts,
+    pub compiler: Compiler,
+    pub heap: Arc<Heap>,
+    pub entries: entries::Entries,
+    pub threads: threads::Threads,
+    natives: Box<dyn Natives>,
+    vtables: vtables::VTables,
+    dispatch: dispatch::DispatchTables,
+    statics: statics::Statics,
+    initializers: initializers::Initializers,
+    strings: strings::Interned,
+    monitors: monitors::Monitors,
+    finalizer: finalizer::Finalizer,
+    reserved: exceptions::Reserved,
+    states: RwLock<HashMap<TypeId, &'static (dyn Any + Send + Sync)>>,
+}
+
+impl Vm {
+    /// This runtime's one value of type `T`, which lets a later layer keep state of its own here.
+    pub fn state<T: Default + Send + Sync + 'static>(&self) -> &'static T {
+        let known = self.states.read().get(&TypeId::of::<T>()).copied();
+        known.and_then(|state| state.downcast_ref()).unwrap_or_else(|| {
+            let fresh = self.loader.arena.alloc(T::default());
+            let first = *self.states.write().entry(TypeId::of::<T>()).or_insert(fresh);
+            first.downcast_ref().unwrap_or(fresh)
+        })
+    }
+}

@@ -1,0 +1,230 @@
+//! References to objects and to variables, as Rust code holds them.
+//!
+//! The collector finds a reference in a register or on the stack, but not in a `Vec` or a `Box`. So an
+//! [`Object`] stays in locals, and several go in a managed array; it is not `Send`, which keeps it out of
+//! shared state. What must outlast a call is held by a [`Root`].
+
+use std::marker::PhantomData;
+use std::ptr::NonNull;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::{AcqRel, Acquire};
+
+use super::{Array, Fault, Result, Str, Thread};
+use crate::abi::{VTable, object};
+use crate::gc::{self, Handle, HandleKind, Heap};
+use crate::loader::{self, Method, Type};
+
+/// A reference that is not null.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct Object(pub gc::Object);
+
+/// A type that managed memory can hold as it is.
+///
+/// # Safety
+/// Whatever managed code keeps in a variable of the corresponding type is a valid value of this one.
+pub unsafe trait Storable: Copy {
+    /// Whether a store needs the write barrier.
+    const HAS_REFERENCES: bool = false;
+}
+
+macro_rules! storable {
+    ($references:literal: $($name:ty),*) => {$(
+        // SAFETY: any bits are a number, and a variable of a reference type holds an object or null.
+        unsafe impl Storable for $name {
+            const HAS_REFERENCES: bool = $references;
+        }
+    )*};
+}
+
+storable!(false: (), i8, u8, i16, u16, i32, u32, i64, u64, isize, usize, f32, f64, Option<Type>, Option<Method>);
+storable!(true: Option<Object>, Option<Str>, Option<Array>);
+
+/// A managed pointer that is not null. `ByRef<()>` points to a variable whose type is known at run time.
+#[derive(Clone, Copy)]
+pub struct ByRef<T>(*mut u8, PhantomData<T>);
+
+impl<T: Storable> ByRef<T> {
+    /// # Safety
+    /// A variable of type `T` is at `address`, and stays there while this pointer is on the stack.
+    pub unsafe fn new(address: usize) -> Self {
+        Self(std::ptr::with_exposed_provenance_mut(address), PhantomData)
+    }
+
+    pub fn address(self) -> usize {
+        self.0.expose_provenance()
+    }
+
+    pub fn get(self) -> T {
+        // SAFETY: see `new`.
+        unsafe { self.0.cast::<T>().read_unaligned() }
+    }
+
+    pub fn set(self, thread: &Thread, value: T) {
+        // SAFETY: see `new`.
+        unsafe { self.0.cast::<T>().write_unaligned(value) };
+        if T::HAS_REFERENCES {
+            thread.vm.heap.write_barrier_range(self.address(), size_of::<T>());
+        }
+    }
+
+    pub fn untyped(self) -> ByRef<()> {
+        ByRef(self.0, PhantomData)
+    }
+}
+
+impl ByRef<()> {
+    /// The field of this name, if this points to a value of type `ty` or to the start of an object of it.
+    pub fn field<T: Storable>(self, ty: Type, name: &str) -> loader::Result<ByRef<T>> {
+        let field = ty.field(name)?;
+        let layout = field.value_layout()?;
+        let fits =
+            layout.size as usize == size_of::<T>() && layout.references.is_empty() != T::HAS_REFERENCES;
+        if field.def.is_static() || !fits {
+            return Err(ty.unloadable(&format!("its field '{name}' is not what the runtime expects")));
+        }
+        Ok(ByRef(self.0.wrapping_add(field.offset()? as usize), PhantomData))
+    }
+}
+
+impl Object {
+    /// # Safety
+    /// A live object is at `address`.
+    pub unsafe fn from_address(address: usize) -> Self {
+        // SAFETY: the caller's promise.
+        Self(unsafe { NonNull::new_unchecked(std::ptr::with_exposed_provenance_mut(address)) })
+    }
+
+    pub fn address(self) -> usize {
+        self.0.as_ptr().expose_provenance()
+    }
+
+    pub fn vtable(self) -> &'static VTable {
+        // SAFETY: the object is alive, and its header never changes.
+        unsafe { self.0.as_ref() }.vtable
+    }
+
+    pub fn ty(self) -> Type {
+        Type::of(self.vtable())
+    }
+
+    /// Objects never move, so the address serves.
+    pub fn identity_hash(self) -> i32 {
+        ((self.address() / object::ALIGNMENT) as u32).wrapping_mul(0x9e37_79b9).rotate_right(8) as i32
+            & i32::MAX
+    }
+
+    /// Where the object starts, for [`ByRef::field`] with a class that it extends.
+    pub fn start(self) -> ByRef<()> {
+        ByRef(self.0.as_ptr().cast(), PhantomData)
+    }
+
+    /// Where the fields start; in a box, the value.
+    pub fn value(self) -> ByRef<()> {
+        ByRef(self.0.as_ptr().cast::<u8>().wrapping_add(object::FIELDS as usize), PhantomData)
+    }
+
+    /// The instance field of this name, which must have the size and kind of a `T`.
+    pub fn field<T: Storable>(self, name: &str) -> loader::Result<ByRef<T>> {
+        let start = if self.ty().is_reference() { self.start() } else { self.value() };
+        start.field(self.ty(), name)
+    }
+
+    pub fn get<T: Storable>(self, thread: &Thread, name: &str) -> Result<T> {
+        Ok(thread.load(self.field(name))?.get())
+    }
+
+    pub fn set<T: Storable>(self, thread: &Thread, name: &str, value: T) -> Result<()> {
+        thread.load(self.field(name))?.set(thread, value);
+        Ok(())
+    }
+
+    pub fn is_instance_of(self, ty: Type) -> loader::Result<bool> {
+        self.ty().is_subtype_of(ty.nullable_value().unwrap_or(ty))
+    }
+}
+
+/// A reference that keeps its object alive wherever it is stored.
+pub struct Root(Arc<Heap>, Handle);
+
+impl Root {
+    pub fn new(thread: &Thread, object: Object) -> Self {
+        Self(thread.vm.heap.clone(), thread.vm.heap.new_handle(HandleKind::Strong, Some(object.0)))
+    }
+
+    /// The object, unless no handle was left for it. The thread belongs to the object's runtime.
+    pub fn get(&self, thread: &Thread) -> Result<Object> {
+        self.peek().ok_or_else(|| thread.out_of_memory())
+    }
+
+    pub(super) fn peek(&self) -> Option<Object> {
+        self.0.handle_target(self.1).map(Object)
+    }
+}
+
+impl Drop for Root {
+    fn drop(&mut self) {
+        self.0.free_handle(self.1);
+    }
+}
+
+impl Thread {
+    /// A zeroed object, box, array or string, or `None` if the heap is full.
+    pub fn try_allocate(&self, vtable: &'static VTable, length: u32) -> Option<Object> {
+        let object = self.mutator.allocate(vtable, length).map(Object);
+        if self.vm.heap.has_finalizable() {
+            self.vm.wake_finalizer();
+        }
+        object
+    }
+
+    pub fn allocate(&self, vtable: &'static VTable, length: u32) -> Result<Object> {
+        self.try_allocate(vtable, length).ok_or_else(|| self.out_of_memory())
+    }
+
+    /// A zeroed object or box. No constructor runs.
+    pub fn new_object(&self, ty: Type) -> Result<Object> {
+        if ty.is_abstract() || !ty.is_closed() || ty.def().is_none() {
+            return Err(self.throw(Fault::MemberAccess, &format!("Cannot create an instance of '{ty}'.")));
+        }
+        self.allocate(self.load(self.vm.vtable(ty))?, 0)
+    }
+
+    /// The type of the core library with this full name.
+    pub fn core_type(&self, name: &str) -> Result<Type> {
+        self.load(self.vm.loader.core_type(name))
+    }
+
+    /// Keeps an object for as long as the runtime.
+    pub fn make_immortal(&self, object: Object) {
+        self.vm.heap.new_handle(HandleKind::Strong, Some(object.0));
+    }
+
+    /// The one `System.Type` of a type.
+    pub fn type_object(&self, ty: Type) -> Result<Object> {
+        self.load(self.try_type_object(ty))
+    }
+
+    pub(super) fn try_type_object(&self, ty: Type) -> loader::Result<Object> {
+        let mut address = ty.reflection.load(Acquire);
+        if address == 0 {
+            let vtable = self.vm.vtable(self.vm.loader.core_type("System.RuntimeType")?)?;
+            let object = self.try_allocate(vtable, 0).ok_or_else(loader::LoadError::out_of_memory)?;
+            object.field("_impl")?.set(self, Some(ty));
+            self.make_immortal(object);
+            address = ty
+                .reflection
+                .compare_exchange(0, object.address(), AcqRel, Acquire)
+                .err()
+                .unwrap_or(object.address());
+        }
+        // SAFETY: the object was made immortal before its address was published.
+        Ok(unsafe { Object::from_address(address) })
+    }
+
+    /// The type that a `System.Type` stands for.
+    pub fn type_of(&self, object: Object) -> Result<Type> {
+        let ty: Option<Type> = object.get(self, "_impl")?;
+        ty.ok_or_else(|| self.throw(Fault::Argument, "The type was not made by the runtime."))
+    }
+}

@@ -1,0 +1,127 @@
+//! The helpers that compiled code and the trampolines call.
+
+use std::sync::atomic::AtomicUsize;
+
+use super::glue::{Jumped, helper};
+use super::unwind::Catcher;
+use super::{Array, Fault, Object, Result, Thread, Thrown};
+use crate::abi::{Entry, HelperFn, Helpers, Trap, VTable};
+use crate::jit::Service;
+use crate::loader::{LoadError, Method, Type};
+use crate::sharing::Slot;
+
+type Class = &'static VTable;
+
+pub fn helpers() -> Helpers {
+    Helpers {
+        prepare: helper!(|thread: &Thread, entry: usize, first: usize| thread
+            .prepare(entry_at(entry), first)
+            .map(address)),
+        fill_slot: helper!(fill_slot),
+        init_class: helper!(|thread: &Thread, class: Class| thread
+            .initialize_class(Type::of(class))
+            .map(drop)),
+        resolve_dispatch: helper!(|thread: &Thread, class: Class, selector: Method| {
+            thread.resolve_dispatch(class, selector).map(address)
+        }),
+        is_subtype: helper!(|thread: &Thread, class: Class, target: Class| thread
+            .vm
+            .is_subtype(class, target)),
+        allocate: helper!(allocate),
+        poll: helper!(Thread::poll),
+        trap: helper!(|thread: &Thread, trap: u32| Err::<(), _>(thread.trap(Trap::ALL[trap as usize]))),
+    }
+}
+
+pub fn service(service: Service) -> HelperFn {
+    match service {
+        Service::Throw => {
+            helper!(|thread: &Thread, exception: Object| Err::<(), _>(thread.throw_anew(exception)))
+        }
+        Service::Rethrow => {
+            helper!(|_: &Thread, exception: Object| Err::<(), _>(Thrown::Exception(exception)))
+        }
+        Service::ResumeUnwinding => helper!(resume_unwinding),
+        Service::ThrowLoadError => helper!(throw_load_error),
+        Service::NewObject => helper!(|thread: &Thread, class: Class| thread.allocate(class, 0)),
+        Service::NewArray => helper!(new_array),
+        Service::WriteBarrier => {
+            helper!(|thread: &Thread, address: usize, size: usize| thread
+                .vm
+                .heap
+                .write_barrier_range(address, size))
+        }
+        Service::ThreadStatics => helper!(Thread::thread_statics),
+        Service::BindDelegate => helper!(bind_delegate),
+        Service::EntryOfPointer => helper!(entry_of_pointer),
+        Service::PointerOfEntry => {
+            helper!(|thread: &Thread, entry: usize| thread.load(thread.vm.function_pointer(entry_at(entry))))
+        }
+        Service::EnterMonitor => helper!(Thread::enter_monitor),
+        Service::ExitMonitor => helper!(Thread::exit_monitor),
+        Service::Reflect => helper!(|thread: &Thread, class: Class| thread.type_object(Type::of(class))),
+        Service::CopyBytes => helper!(copy_bytes),
+        Service::FillBytes => helper!(fill_bytes),
+        Service::Remainder => helper!(|_: &Thread, dividend: f64, divisor: f64| dividend % divisor),
+        Service::UnsignedToFloat => helper!(|_: &Thread, value: u64| value as f64),
+        // A negative value wraps around, as it does in the conversions to narrower unsigned types.
+        Service::FloatToUnsigned => {
+            helper!(|_: &Thread, value: f64| if value < 0.0 { value as i64 as u64 } else { value as u64 })
+        }
+    }
+}
+
+fn address(entry: &'static Entry) -> usize {
+    std::ptr::from_ref(entry).expose_provenance()
+}
+
+/// The entry whose address compiled code has passed.
+fn entry_at(address: usize) -> &'static Entry {
+    // SAFETY: the callers in this file pass only what the compiler knows to be an entry.
+    unsafe { &*std::ptr::with_exposed_provenance(address) }
+}
+
+fn fill_slot(thread: &Thread, context: usize, slot: u32) -> Result<usize> {
+    // SAFETY: a context is the address of a word in a vtable or an entry.
+    thread.fill_slot(unsafe { &*std::ptr::with_exposed_provenance::<AtomicUsize>(context) }, Slot(slot))
+}
+
+fn allocate(thread: &Thread, class: Class, length: u32) -> Result<Object> {
+    thread.allocate(class, if class.element_size == 0 { 0 } else { length })
+}
+
+fn resume_unwinding(thread: &Thread, exception: Object, frame: usize, clause: usize, next: usize) -> Jumped {
+    thread.unwind(exception, Catcher { frame, clause }, next);
+    Jumped
+}
+
+fn throw_load_error(thread: &Thread, error: usize) -> Result<()> {
+    // SAFETY: the compiler put the error in the arena.
+    Err(thread.load_failure(unsafe { &*std::ptr::with_exposed_provenance::<LoadError>(error) }))
+}
+
+fn new_array(thread: &Thread, class: Class, count: usize, list: usize) -> Result<Array> {
+    // SAFETY: the caller's frame holds that many integers there.
+    thread.construct_array(Type::of(class), unsafe { std::slice::from_raw_parts(list as *const i32, count) })
+}
+
+fn bind_delegate(thread: &Thread, delegate: Object, target: Option<Object>, entry: usize) -> Result<()> {
+    thread.bind_delegate(delegate, target, thread.vm.method_of(entry_at(entry)))
+}
+
+fn entry_of_pointer(thread: &Thread, code: usize) -> Result<usize> {
+    let entry = thread.vm.entry_of_pointer(code).map(address);
+    entry
+        .ok_or_else(|| thread.throw(Fault::Argument, "The function pointer is not that of a managed method."))
+}
+
+fn copy_bytes(thread: &Thread, to: usize, from: usize, size: usize) {
+    // SAFETY: `cpblk` is unverifiable; the program answers for its addresses.
+    unsafe { std::ptr::copy(from as *const u8, to as *mut u8, size) };
+    thread.vm.heap.write_barrier_range(to, size);
+}
+
+fn fill_bytes(_: &Thread, to: usize, byte: u8, size: usize) {
+    // SAFETY: `initblk` is unverifiable; the program answers for its address.
+    unsafe { std::ptr::write_bytes(to as *mut u8, byte, size) };
+}

@@ -1,0 +1,55 @@
+//! The values of slot keys: for a constant at compile time, and for a slot at its first use.
+
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Release;
+
+use super::{Result, Thread};
+use crate::loader;
+use crate::sharing::{Context, Slot, SlotKey};
+
+impl Thread {
+    /// The value of a key that has no holes. No managed code runs.
+    pub(super) fn value_of(&self, key: SlotKey) -> loader::Result<usize> {
+        let vm = self.vm;
+        Ok(match key {
+            SlotKey::VTable(ty) => std::ptr::from_ref(vm.vtable(ty)?) as usize,
+            SlotKey::TypeHandle(ty) => ty.address(),
+            SlotKey::Reflection(ty) => self.try_type_object(ty)?.address(),
+            SlotKey::StaticBase(ty) => self.static_base(ty)?,
+            SlotKey::ThreadStatics(ty) => vm.thread_statics_index(ty),
+            SlotKey::Entry(method) => method.address(),
+            SlotKey::FunctionPointer(method) => vm.function_pointer(&method.data().entry)?,
+            SlotKey::Constrained(ty, declared) => {
+                let own = ty.resolve_virtual(declared)?;
+                let own =
+                    own.filter(|own| !own.def.is_abstract() && (own.def.is_static() || own.owner == ty));
+                own.ok_or_else(|| ty.unloadable(&format!("it does not implement '{declared}'")))?.address()
+            }
+            SlotKey::FieldHandle(field) => std::ptr::from_ref(vm.field_handle(field)).expose_provenance(),
+            SlotKey::FieldData(field) => vm.field_data(field)?,
+        })
+    }
+
+    /// Answers a lookup that missed in the table that `pointer` points to.
+    pub(super) fn fill_slot(&self, pointer: &AtomicUsize, slot: Slot) -> Result<usize> {
+        // SAFETY: compiled code looks up only in a context.
+        let context = unsafe { Context::at(pointer) };
+        let value = match context.peek(slot) {
+            Some(value) => value,
+            None => {
+                let key = self.load(context.key(slot))?;
+                let value = self.load(self.value_of(key))?;
+                let is_final = match key {
+                    SlotKey::StaticBase(ty) | SlotKey::ThreadStatics(ty) => self.initialize_class(ty)?,
+                    _ => true,
+                };
+                if is_final {
+                    self.load(self.vm.contexts.fill(context, slot, value))?;
+                }
+                value
+            }
+        };
+        pointer.store(context.table_address(), Release);
+        Ok(value)
+    }
+}

@@ -1,0 +1,82 @@
+//! Walking the managed frames of the current thread.
+
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::{Object, Thread};
+use crate::abi::vtable;
+use crate::arch;
+use crate::jit::Code;
+use crate::loader::Type;
+use crate::sharing::{Context, ContextSource};
+
+/// A run of managed frames with Rust code below it.
+#[derive(Clone, Copy)]
+pub struct Activation {
+    pub exit_frame: usize,
+    pub boundary: usize,
+    /// The activation that was suspended before it, or null.
+    pub outer: *const Activation,
+}
+
+/// A frame of compiled code that is waiting for a call to return.
+#[derive(Clone, Copy)]
+pub struct Frame {
+    pub native: arch::Frame,
+    pub code: &'static Code,
+}
+
+impl Frame {
+    /// The instantiation that is running, if the code is shared.
+    pub fn context(&self) -> Option<&'static Context> {
+        let (source, method) = (self.code.context?, self.code.method?);
+        // SAFETY: shared code keeps its context in its frame.
+        let kept = Some(unsafe { self.native.kept_context() }).filter(|&kept| kept != 0)?;
+        let pointer = match source {
+            ContextSource::Hidden => kept,
+            ContextSource::This => {
+                // SAFETY: the frame keeps `this` alive.
+                let vtable = std::ptr::from_ref(unsafe { Object::from_address(kept) }.vtable()) as usize;
+                let depth = method.owner.ancestors().ok()?.len();
+                vtable.wrapping_add_signed(vtable::context_offset(depth as u32) as isize)
+            }
+        };
+        // SAFETY: that is where the code itself finds its table.
+        Some(unsafe { Context::at(&*std::ptr::with_exposed_provenance::<AtomicUsize>(pointer)) })
+    }
+
+    /// What a type of the frame's code is in the instantiation that is running.
+    pub fn exact(&self, ty: Type) -> Option<Type> {
+        if ty.has_holes() { ty.substitute(self.context()?.fillers).ok() } else { Some(ty) }
+    }
+}
+
+impl Thread {
+    fn innermost(&self) -> Activation {
+        let (exit_frame, boundary) = (self.state.exit_frame.load(Relaxed), self.state.boundary.load(Relaxed));
+        Activation { exit_frame, boundary, outer: self.suspended.get() }
+    }
+
+    fn frames_of(&self, activation: Activation) -> impl Iterator<Item = Frame> {
+        let above = move |link: usize| {
+            // SAFETY: the link is that of a call that has not returned: the exit, or a frame of this activation.
+            let frame = (activation.boundary != 0).then(|| unsafe { arch::Frame::above(link) })?;
+            (frame.fp < activation.boundary).then_some(frame)
+        };
+        let frames = std::iter::successors(above(activation.exit_frame), move |frame| above(frame.fp));
+        frames.filter_map(|native| Some(Frame { native, code: self.vm.compiler.code.find(native.pc)? }))
+    }
+
+    /// The frames that an exception thrown now can reach, innermost first.
+    pub(super) fn active_frames(&self) -> impl Iterator<Item = Frame> {
+        self.frames_of(self.innermost())
+    }
+
+    /// All the managed frames, innermost first.
+    pub(super) fn all_frames(&self) -> impl Iterator<Item = Frame> {
+        // SAFETY: each activation in the list is a local of a call that has not returned.
+        let all =
+            std::iter::successors(Some(self.innermost()), |inner| unsafe { inner.outer.as_ref() }.copied());
+        all.flat_map(|activation| self.frames_of(activation))
+    }
+}

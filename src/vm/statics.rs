@@ -1,0 +1,126 @@
+//! The memory of static fields: one block per instantiation, and one more per thread for thread statics.
+
+use std::cell::RefCell;
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
+
+use hashbrown::HashMap;
+use parking_lot::Mutex;
+
+use super::{ByRef, Fault, Result, Thread, Vm};
+use crate::gc::RootsId;
+use crate::loader::{self, Field, FieldDef, LoadError, StaticPlace, Type};
+
+#[derive(Default)]
+pub struct Statics {
+    /// The classes that have thread statics. A class's index is one more than its position.
+    per_thread: Mutex<(Vec<Type>, HashMap<Type, usize>)>,
+    handles: Mutex<HashMap<Field, &'static Field>>,
+    /// The writable copy of each field whose initial value is in its assembly.
+    data: Mutex<HashMap<&'static FieldDef, usize>>,
+}
+
+/// One thread's blocks.
+#[derive(Default)]
+pub struct ThreadStatics {
+    /// The address of each block by index, or zero. Compiled code reads this.
+    addresses: RefCell<Vec<usize>>,
+    blocks: RefCell<Vec<(Vec<u64>, RootsId)>>,
+}
+
+impl Vm {
+    /// The one record of a field, whose address is its handle.
+    pub fn field_handle(&self, field: Field) -> &'static Field {
+        self.statics.handles.lock().entry(field).or_insert_with(|| self.loader.arena.alloc(field))
+    }
+
+    pub(super) fn thread_statics_index(&self, ty: Type) -> usize {
+        let (classes, indexes) = &mut *self.statics.per_thread.lock();
+        *indexes.entry(ty).or_insert_with(|| {
+            classes.push(ty);
+            classes.len()
+        })
+    }
+
+    pub(super) fn field_data(&self, field: Field) -> loader::Result<usize> {
+        let mut data = self.statics.data.lock();
+        if let Some(&address) = data.get(field.def) {
+            return Ok(address);
+        }
+        let is_plain = field.def.ty()?.value_layout()?.references.is_empty();
+        let bytes = field.def.initial_data()?.filter(|_| is_plain);
+        let bytes =
+            bytes.ok_or_else(|| LoadError::bad_image(format!("'{field}' has no usable initial data.")))?;
+        let copy = self.loader.arena.zeroed(bytes.len()).ok_or_else(LoadError::out_of_memory)?;
+        // SAFETY: the new memory is that large.
+        unsafe { copy.as_ptr().copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
+        Ok(*data.entry(field.def).or_insert(copy.as_ptr().expose_provenance()))
+    }
+}
+
+impl Thread {
+    /// The address of the static fields that all threads share. The class need not be initialised.
+    pub(super) fn static_base(&self, ty: Type) -> loader::Result<usize> {
+        let known = ty.static_base.load(Acquire);
+        if known != 0 {
+            return Ok(known);
+        }
+        let layout = &ty.statics()?.shared;
+        let block = self.vm.loader.arena.zeroed(layout.size.max(1) as usize);
+        let base = block.ok_or_else(LoadError::out_of_memory)?.as_ptr().expose_provenance();
+        if !layout.references.is_empty() {
+            self.vm.heap.add_roots(base, &layout.references);
+        }
+        if ty == self.vm.loader.basics().string
+            && let StaticPlace::Shared(offset) = ty.field("Empty")?.static_place()?
+        {
+            // SAFETY: that field is a string, in the new block.
+            unsafe { ByRef::new(base + offset as usize) }.set(self, Some(self.literal(&[])?));
+        }
+        Ok(ty.static_base.compare_exchange(0, base, AcqRel, Acquire).err().unwrap_or(base))
+    }
+
+    /// The address of this thread's block with this index, which is made if need be.
+    pub(super) fn thread_statics(&self, index: usize) -> Result<usize> {
+        if let Some(&address) = self.statics.addresses.borrow().get(index).filter(|&&address| address != 0) {
+            return Ok(address);
+        }
+        let ty = self.vm.statics.per_thread.lock().0[index - 1];
+        let layout = &self.load(ty.statics())?.per_thread;
+        let (mut block, words) = (Vec::<u64>::new(), (layout.size as usize).div_ceil(size_of::<u64>()));
+        block.try_reserve_exact(words).map_err(|_| self.out_of_memory())?;
+        block.resize(words, 0);
+        let address = block.as_mut_ptr().expose_provenance();
+        self.statics.blocks.borrow_mut().push((block, self.vm.heap.add_roots(address, &layout.references)));
+
+        let mut addresses = self.statics.addresses.borrow_mut();
+        let length = addresses.len().max(index + 1);
+        addresses.resize(length, 0);
+        addresses[index] = address;
+        self.state.statics.store(addresses.as_ptr().expose_provenance(), Relaxed);
+        self.state.statics_length.store(length, Relaxed);
+        Ok(address)
+    }
+
+    pub(super) fn release_thread_statics(&self) {
+        for (_block, roots) in self.statics.blocks.take() {
+            self.vm.heap.remove_roots(roots);
+        }
+    }
+
+    /// Where a static field is, once its class has been initialised.
+    pub fn static_field(&self, field: Field) -> Result<ByRef<()>> {
+        self.initialize_class(field.owner)?;
+        let address = match self.load(field.static_place())? {
+            StaticPlace::Shared(offset) => self.load(self.static_base(field.owner))? + offset as usize,
+            StaticPlace::PerThread(offset) => {
+                self.thread_statics(self.vm.thread_statics_index(field.owner))? + offset as usize
+            }
+            StaticPlace::Image => self.load(self.vm.field_data(field))?,
+            StaticPlace::None => {
+                return Err(self.throw(Fault::MissingField, &format!("'{field}' has no storage.")));
+            }
+        };
+        // SAFETY: the field is there for as long as this thread is attached.
+        Ok(unsafe { ByRef::new(address) })
+    }
+}

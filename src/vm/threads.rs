@@ -1,0 +1,173 @@
+//! All of a runtime's threads: starting them, finding them, and halting them.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU32};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use once_cell::sync::OnceCell;
+use parking_lot::Mutex;
+
+use super::thread::STACK_RESERVE;
+use super::{Deadline, Halt, Result, Root, Thread, Thrown, Vm, WaitQueue};
+use crate::gc::Interrupter;
+
+const DEFAULT_STACK: usize = if usize::BITS == 64 { 4 << 20 } else { 1 << 20 };
+const MIN_STACK: usize = 128 << 10;
+
+/// A thread, as other threads see it.
+#[derive(Default)]
+pub struct ThreadRecord {
+    /// Its managed thread id.
+    pub id: u32,
+    /// Whether the program goes on until it has ended.
+    pub is_foreground: AtomicBool,
+    /// Its `System.Threading.Thread`, once it has one.
+    pub object: OnceCell<Root>,
+    /// Set when it starts to run.
+    signals: OnceCell<(std::thread::Thread, Interrupter)>,
+}
+
+impl ThreadRecord {
+    /// Makes the thread look again at what it is waiting for.
+    pub fn wake(&self) {
+        self.signals.get().inspect(|(thread, _)| thread.unpark());
+    }
+
+    /// Makes the thread reach a safepoint soon, whether it is running or waiting.
+    pub fn alert(&self) {
+        self.signals.get().inspect(|(_, interrupter)| interrupter.request());
+        self.wake();
+    }
+}
+
+#[derive(Default)]
+pub struct Threads {
+    /// The threads that are attached, or are about to be.
+    live: Mutex<Vec<Arc<ThreadRecord>>>,
+    /// The threads that the runtime has started and not joined.
+    spawned: Mutex<Vec<JoinHandle<()>>>,
+    last_id: AtomicU32,
+    halt: OnceCell<Halt>,
+    /// Notified when a thread ends or goes to the background.
+    pub changed: WaitQueue,
+}
+
+impl Threads {
+    /// The record of a thread that is yet to be attached or started.
+    pub fn new_record(&self) -> Arc<ThreadRecord> {
+        self.record_with_id(self.new_id())
+    }
+
+    pub fn new_id(&self) -> u32 {
+        self.last_id.fetch_add(1, Relaxed) + 1
+    }
+
+    /// As [`Threads::new_record`], with an id from [`Threads::new_id`].
+    pub fn record_with_id(&self, id: u32) -> Arc<ThreadRecord> {
+        Arc::new(ThreadRecord { id, ..ThreadRecord::default() })
+    }
+
+    /// The thread with this id, if it has started and not ended.
+    pub fn find(&self, id: u32) -> Option<Arc<ThreadRecord>> {
+        self.live.lock().iter().find(|record| record.id == id).cloned()
+    }
+
+    fn add(&self, record: &Arc<ThreadRecord>) {
+        let mut live = self.live.lock();
+        if !live.iter().any(|known| Arc::ptr_eq(known, record)) {
+            live.push(record.clone());
+        }
+    }
+
+    pub(super) fn register(&self, thread: &Thread) {
+        thread.record.signals.get_or_init(|| (std::thread::current(), thread.mutator.interrupter()));
+        self.add(&thread.record);
+        if self.is_halted() {
+            thread.record.alert();
+        }
+    }
+
+    pub(super) fn unregister(&self, record: &Arc<ThreadRecord>) {
+        self.live.lock().retain(|known| !Arc::ptr_eq(known, record));
+        self.changed.notify_all();
+    }
+
+    /// Stops all managed code. The first reason is the one that is kept.
+    pub fn halt(&self, reason: Halt) {
+        self.halt.get_or_init(|| reason);
+        self.live.lock().iter().for_each(|record| record.alert());
+    }
+
+    pub fn halted(&self) -> Option<&Halt> {
+        self.halt.get()
+    }
+
+    pub(super) fn is_halted(&self) -> bool {
+        self.halt.get().is_some()
+    }
+
+    /// Waits for the threads that the runtime started, and says whether all have ended.
+    pub(super) fn join_all(&self, patience: Duration) -> bool {
+        let (deadline, mut pause) = (Instant::now() + patience, Duration::from_micros(20));
+        loop {
+            if self.join_finished() == 0 {
+                return true;
+            } else if Instant::now() > deadline {
+                return false;
+            }
+            std::thread::sleep(pause);
+            pause = (pause * 2).min(Duration::from_millis(10));
+        }
+    }
+
+    /// Frees the threads that have ended, and returns the number of the others.
+    fn join_finished(&self) -> usize {
+        let mut spawned = self.spawned.lock();
+        // A panic has been reported by its thread already.
+        spawned.extract_if(.., |thread| thread.is_finished()).for_each(|thread| drop(thread.join()));
+        spawned.len()
+    }
+}
+
+impl Vm {
+    /// Starts a thread, and says whether that worked. An exception that ends it halts the runtime.
+    pub fn spawn(
+        &'static self,
+        record: Arc<ThreadRecord>,
+        stack_size: Option<usize>,
+        body: impl FnOnce(&Thread) -> Result<()> + Send + 'static,
+    ) -> bool {
+        let threads = &self.threads;
+        threads.join_finished();
+        threads.add(&record);
+        let size = stack_size.map_or(DEFAULT_STACK, |size| size.max(MIN_STACK)) + STACK_RESERVE;
+        let own = record.clone();
+        let run =
+            move || self.attach_as(own, |thread| body(thread).unwrap_or_else(|thrown| thread.fail(thrown)));
+        let mut spawned = threads.spawned.lock();
+        let started = std::thread::Builder::new().name("rgctx".into()).stack_size(size).spawn(run);
+        started.map(|handle| spawned.push(handle)).inspect_err(|_| threads.unregister(&record)).is_ok()
+    }
+}
+
+impl Thread {
+    /// Deals with what has ended a thread.
+    pub fn fail(&self, thrown: Thrown) {
+        if let Thrown::Exception(exception) = thrown {
+            self.vm.threads.halt(Halt::Unhandled(self.describe_exception(exception)));
+        }
+    }
+
+    /// Waits until no other foreground thread is left.
+    pub fn wait_for_foreground_threads(&self) -> Result<()> {
+        let threads = &self.vm.threads;
+        let is_awaited =
+            |other: &Arc<ThreadRecord>| other.id != self.record.id && other.is_foreground.load(SeqCst);
+        self.wait(&threads.changed, Deadline::NEVER, || {
+            (!threads.live.lock().iter().any(is_awaited)).then_some(())
+        })
+        .map(drop)
+    }
+}

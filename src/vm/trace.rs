@@ -1,0 +1,89 @@
+//! Stack traces.
+//!
+//! A throw records three words per frame in the exception's `_stackTrace`: the code, the return address and the
+//! generic context. They are turned into exact methods only if someone reads the trace.
+
+use super::stack::Frame;
+use super::{Array, ByRef, Object, Thread};
+use crate::jit::Code;
+use crate::loader::{Method, Primitive};
+use crate::sharing::Context;
+
+/// A trace holds at most this many native frames, the innermost ones.
+pub const MAX_FRAMES: usize = 1000;
+
+/// A call that was in progress.
+#[derive(Clone, Copy)]
+pub struct TraceFrame {
+    pub method: Method,
+    /// The offset in the method's CIL.
+    pub offset: u32,
+}
+
+/// A native frame, as a trace holds it.
+pub type Record = [usize; 3];
+
+impl Frame {
+    pub(super) fn record(&self) -> Record {
+        let context = self.context().map_or(0, |context| std::ptr::from_ref(context).expose_provenance());
+        [std::ptr::from_ref(self.code).expose_provenance(), self.native.pc, context]
+    }
+}
+
+/// The calls in a native frame: one, and one more for each method inlined there.
+fn expand([code, pc, context]: Record) -> impl Iterator<Item = TraceFrame> {
+    // SAFETY: the words come from `Frame::record`, and code and contexts live as long as the runtime.
+    let (code, context) = unsafe { (&*(code as *const Code), (context as *const Context).as_ref()) };
+    let fillers = context.map_or(&[][..], |context| context.fillers);
+    code.frames_at(pc).filter_map(move |(method, offset)| {
+        Some(TraceFrame {
+            method: method.substitute(fillers).ok()?,
+            offset: if offset == u32::MAX { 0 } else { offset },
+        })
+    })
+}
+
+impl Thread {
+    /// The calls that are in progress on this thread, innermost first.
+    pub fn stack_trace(&self) -> impl Iterator<Item = TraceFrame> {
+        self.all_frames().flat_map(|frame| expand(frame.record()))
+    }
+
+    /// The calls that an exception has passed through, innermost first.
+    pub fn trace_of(&self, exception: Object) -> Vec<TraceFrame> {
+        self.records_of(exception).into_iter().flat_map(expand).collect()
+    }
+
+    fn trace_field(&self, exception: Object) -> Option<ByRef<Option<Object>>> {
+        let class = self.exception_class(exception)?;
+        exception.start().field(class, "_stackTrace").ok()
+    }
+
+    fn records_of(&self, exception: Object) -> Vec<Record> {
+        let words = self.trace_field(exception).and_then(|field| field.get()?.as_array());
+        let is_ours = |array: &Array| array.element_type() == self.vm.loader.basics().primitive(Primitive::U);
+        let words: Vec<usize> = words.filter(is_ours).into_iter().flat_map(Array::iter).collect();
+        words.as_chunks().0.to_vec()
+    }
+
+    pub(super) fn clear_trace(&self, exception: Object) {
+        self.trace_field(exception).inspect(|field| field.set(self, None));
+    }
+
+    /// Adds frames to an exception's trace, if there is memory for them.
+    pub(super) fn extend_trace(&self, exception: Object, frames: &[Record]) -> Option<()> {
+        let (field, mut records) = (self.trace_field(exception)?, self.records_of(exception));
+        // A rethrow starts in the frame where the trace ended.
+        let is_repeated = records.last().zip(frames.first()).is_some_and(|(old, new)| old[0] == new[0]);
+        records.extend(&frames[usize::from(is_repeated)..]);
+        records.truncate(MAX_FRAMES);
+        let words = records.as_flattened();
+        let ty = self.vm.loader.basics().primitive(Primitive::U).vector();
+        let array = self.try_allocate(self.vm.vtable(ty.ok()?).ok()?, words.len() as u32)?.as_array()?;
+        for (index, &word) in words.iter().enumerate() {
+            array.element(index)?.set(self, word);
+        }
+        field.set(self, Some(*array));
+        Some(())
+    }
+}

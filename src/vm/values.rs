@@ -1,0 +1,101 @@
+//! Copying, boxing and unboxing values whose type is known only at run time.
+
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::{Array, ByRef, Fault, Object, Result, Thread};
+use crate::abi::{WORD, object};
+use crate::loader::Type;
+
+impl Thread {
+    /// Copies `size` bytes that may hold references, and may overlap, with the write barrier.
+    ///
+    /// # Safety
+    /// Both ranges are valid and aligned, and have their references at the same offsets.
+    pub unsafe fn move_references(&self, to: usize, from: usize, size: usize) {
+        let (target, source) = (to as *const AtomicUsize, from as *const AtomicUsize);
+        // Word by word, so that no other thread sees half of a reference.
+        // SAFETY: the caller's promise.
+        let copy =
+            |index: usize| unsafe { (*target.add(index)).store((*source.add(index)).load(Relaxed), Relaxed) };
+        if to <= from {
+            (0..size / WORD).for_each(copy)
+        } else {
+            (0..size / WORD).rev().for_each(copy)
+        }
+        self.vm.heap.write_barrier_range(to, size);
+    }
+
+    /// Copies `count` values that lie one after another. Both pointers are to values of type `ty`.
+    pub fn copy_values(&self, ty: Type, to: ByRef<()>, from: ByRef<()>, count: usize) -> Result<()> {
+        let layout = self.load(ty.value_layout())?;
+        let size = layout.size as usize * count;
+        // SAFETY: the pointers are to that many values, and a type with references is aligned.
+        unsafe {
+            if layout.references.is_empty() {
+                std::ptr::copy(from.address() as *const u8, to.address() as *mut u8, size);
+            } else {
+                self.move_references(to.address(), from.address(), size);
+            }
+        }
+        Ok(())
+    }
+
+    /// What `box` makes of the value of type `ty` at `from`.
+    pub fn box_value(&self, ty: Type, from: ByRef<()>) -> Result<Option<Object>> {
+        if ty.is_reference() {
+            // SAFETY: a variable of a reference type holds an object or null.
+            return Ok(unsafe { ByRef::<Option<Object>>::new(from.address()) }.get());
+        } else if let Some(inner) = ty.nullable_value() {
+            let (has_value, value) = self.nullable_fields(ty, from)?;
+            return if has_value.get() == 0 { Ok(None) } else { self.box_value(inner, value) };
+        }
+        let boxed = self.new_object(ty)?;
+        self.copy_values(ty, boxed.value(), from, 1)?;
+        Ok(Some(boxed))
+    }
+
+    /// Stores what `unbox.any` makes of `object` in the variable of type `ty` at `to`. Null gives the default.
+    pub fn unbox_into(&self, ty: Type, object: Option<Object>, to: ByRef<()>) -> Result<()> {
+        let Some(object) = object else {
+            // SAFETY: the variable is this large, and zero is a value of every type.
+            unsafe { std::ptr::write_bytes(to.address() as *mut u8, 0, self.load(ty.size())? as usize) };
+            return Ok(());
+        };
+        if ty.is_reference() && self.load(object.is_instance_of(ty))? {
+            // SAFETY: the variable has a reference type.
+            unsafe { ByRef::new(to.address()) }.set(self, Some(object));
+            Ok(())
+        } else if let Some(inner) = ty.nullable_value() {
+            let (has_value, value) = self.nullable_fields(ty, to)?;
+            self.unbox_into(inner, Some(object), value)?;
+            has_value.set(self, 1);
+            Ok(())
+        } else if !ty.is_reference() && object.ty().unboxes_as(ty) {
+            self.copy_values(ty, to, object.value(), 1)
+        } else {
+            Err(self.fault(Fault::InvalidCast))
+        }
+    }
+
+    fn nullable_fields(&self, ty: Type, nullable: ByRef<()>) -> Result<(ByRef<u8>, ByRef<()>)> {
+        let offset = self.load(ty.field("value").and_then(|field| field.offset()))?;
+        // SAFETY: that field is in the value.
+        Ok((self.load(nullable.field(ty, "hasValue"))?, unsafe {
+            ByRef::new(nullable.address() + offset as usize)
+        }))
+    }
+
+    /// A shallow copy.
+    pub fn clone_object(&self, original: Object) -> Result<Object> {
+        let vtable = original.vtable();
+        // SAFETY: a string's length is where an array's is.
+        let length = if vtable.element_size == 0 { 0 } else { unsafe { Array::new(original) }.len() };
+        let copy = self.allocate(vtable, length as u32)?;
+        let size = vtable.instance_size(length).unwrap_or(0).saturating_sub(object::FIELDS as usize);
+        // SAFETY: the objects have one type and one size.
+        unsafe { self.move_references(copy.value().address(), original.value().address(), size) };
+        self.adopt_cloned_delegate(original, copy);
+        Ok(copy)
+    }
+}

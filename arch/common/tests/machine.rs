@@ -58,7 +58,7 @@ pub struct Machine {
     /// What the helpers return.
     pub answer: Cell<usize>,
     /// The lowest stack pointer that the poll helper accepts.
-    pub stack_end: Cell<usize>,
+    stack_end: Cell<usize>,
     pub cards: Box<[Cell<u8>]>,
     options: Options,
     escaped: Cell<Option<Trap>>,
@@ -172,6 +172,13 @@ impl Machine {
         // SAFETY: the caller reads the arguments and writes the results; each test vouches for its callee.
         let returned = unsafe { self.trampolines.enter(&self.thread, caller.entry, from, to) };
         if returned { Ok(results) } else { Err(self.escaped.take().unwrap()) }
+    }
+
+    /// Lets code use this many bytes of stack below the caller's frame.
+    pub fn limit_stack(&self, bytes: usize) {
+        let end = crate::arch::with_spilled_registers(|sp| sp) - bytes;
+        self.stack_end.set(end);
+        self.thread.stack_limit.store(end, Relaxed);
     }
 
     /// The name and the arguments of each helper that was called since the last time.

@@ -10,6 +10,13 @@ mod target;
 #[path = "x86/mod.rs"]
 mod target;
 
+#[cfg(not(any(target_arch = "x86_64", target_arch = "x86")))]
+mod target {
+    compile_error!(
+        "rgctx generates machine code for x86_64 and i686 only; docs/abi.md says what a port needs"
+    );
+}
+
 mod common;
 mod spill;
 

@@ -19,6 +19,14 @@ pub struct Form {
     pub(super) immediate: u8,
 }
 
+impl Form {
+    /// The twin of an arithmetic instruction whose immediate is one byte. dynasm has no way to ask for `cmp`'s.
+    const fn with_short_immediate(self) -> Self {
+        const SIGN_EXTENDS: u8 = 0b10;
+        Self { opcode: self.opcode | SIGN_EXTENDS, immediate: 1, ..self }
+    }
+}
+
 pub(super) const ESCAPE: u8 = 0x0f;
 
 /// Receives dynasm's output during constant evaluation.
@@ -100,12 +108,13 @@ forms! {
     IMUL_IMMEDIATE = (imul eax, [eax], DWORD 0);
     IMUL_IMMEDIATE_8 = (imul eax, [eax], BYTE 0);
     WIDE_MUL = (mul DWORD [eax]);
+    WIDE_IMUL = (imul DWORD [eax]);
     DIV = (div DWORD [eax]);
     IDIV = (idiv DWORD [eax]);
     EXCHANGE = (xchg [eax], eax);
     EXCHANGE_ADD = (lock xadd [eax], eax);
     COMPARE_EXCHANGE = (lock cmpxchg [eax], eax);
-    FENCE = (lock or DWORD [eax], BYTE 0);
+    FENCE = (lock or BYTE [eax], 0);
     MOVE_VECTOR = (movaps xmm0, [eax]);
     LOAD_VECTOR = (movups xmm0, [eax]);
     STORE_VECTOR = (movups [eax], xmm0);
@@ -133,7 +142,7 @@ macro_rules! alu {
             to_register: form!($mnemonic eax, [eax]),
             to_memory: form!($mnemonic [eax], eax),
             immediate: form!($mnemonic DWORD [eax], DWORD 0),
-            immediate_8: form!($mnemonic DWORD [eax], BYTE 0),
+            immediate_8: form!($mnemonic DWORD [eax], DWORD 0).with_short_immediate(),
         };
     )*};
 }

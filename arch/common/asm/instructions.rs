@@ -4,7 +4,7 @@ use dynasmrt::{DynasmApi, dynasm};
 
 use super::forms::{self, Alu, Form, Shift, scalar};
 use super::{Addr, Arg, Asm, Cc};
-use crate::arch::common::registers::{AX, SCRATCH, SP};
+use crate::arch::common::registers::{AX, FP, SCRATCH, SP};
 use crate::arch::target;
 use crate::ir::Ty;
 use crate::ir::regalloc::Reg;
@@ -153,7 +153,6 @@ impl Asm {
 
     /// Pushes the frame pointer, and points it at the copy.
     pub fn link(&mut self) {
-        use crate::arch::common::registers::FP;
         self.push_word(FP);
         self.mov(Ty::WORD, FP, SP);
     }

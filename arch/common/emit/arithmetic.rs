@@ -4,9 +4,9 @@ use super::Emitter;
 use crate::abi::Trap;
 use crate::arch::common::asm::forms::{self, Alu, Shift, scalar};
 use crate::arch::common::asm::{Addr, Arg, Cc};
-use crate::arch::common::registers::{DX, SCRATCH};
+use crate::arch::common::registers::SCRATCH;
 use crate::ir::regalloc::Reg;
-use crate::ir::{BinaryOp, CheckedOp, Conversion, Mem, Ty, UnaryOp, Value};
+use crate::ir::{BinaryOp, CheckedOp, Conversion, Mem, Op, Ty, UnaryOp, Value};
 
 impl Emitter<'_> {
     pub(super) fn unary(&mut self, op: UnaryOp, ty: Ty, value: Value) {
@@ -34,12 +34,13 @@ impl Emitter<'_> {
             _ if ty.is_float() => self.float_binary(op, ty, left, right),
             BinaryOp::Add => self.add(ty, left, right),
             BinaryOp::Sub => self.two_address(forms::SUB, ty, (left, right)),
-            BinaryOp::Mul => self.multiply(ty, left, right),
+            BinaryOp::Mul => self.wrapping_multiply(ty, left, right),
             BinaryOp::And => self.two_address(forms::AND, ty, self.commuted(left, right)),
             BinaryOp::Or => self.two_address(forms::OR, ty, self.commuted(left, right)),
             BinaryOp::Xor => self.two_address(forms::XOR, ty, self.commuted(left, right)),
-            BinaryOp::Div | BinaryOp::Rem => self.divide(ty, right, true),
-            BinaryOp::DivU | BinaryOp::RemU => self.divide(ty, right, false),
+            BinaryOp::Div | BinaryOp::Rem | BinaryOp::DivU | BinaryOp::RemU => {
+                self.divide(op, ty, left, right)
+            }
             BinaryOp::Shl => self.shift(forms::SHL, ty, left, right),
             BinaryOp::Shr => self.shift(forms::SAR, ty, left, right),
             BinaryOp::ShrU => self.shift(forms::SHR, ty, left, right),
@@ -83,6 +84,15 @@ impl Emitter<'_> {
         }
     }
 
+    fn wrapping_multiply(&mut self, ty: Ty, left: Value, right: Value) {
+        match (self.arg(left), self.function.as_const(right)) {
+            (Arg::Reg(from), Some(factor @ (3 | 5 | 9))) => {
+                self.asm.lea(ty, self.result(), Addr::at(from, 0).indexed(from, factor as u8 - 1))
+            }
+            _ => self.multiply(ty, left, right),
+        }
+    }
+
     fn multiply(&mut self, ty: Ty, left: Value, right: Value) {
         let (to, (left, right)) = (self.result(), self.commuted(left, right));
         match (self.arg(left), self.arg(right)) {
@@ -96,16 +106,6 @@ impl Emitter<'_> {
                 self.asm.op(forms::IMUL, ty, to, factor);
             }
         }
-    }
-
-    fn divide(&mut self, ty: Ty, divisor: Value, signed: bool) {
-        let divisor = self.arg(divisor);
-        if signed {
-            self.asm.extend_sign(ty);
-        } else {
-            self.asm.constant(ty, DX, 0);
-        }
-        self.asm.unary(if signed { forms::IDIV } else { forms::DIV }, ty, divisor);
     }
 
     fn shift(&mut self, shift: &Shift, ty: Ty, value: Value, count: Value) {
@@ -134,6 +134,10 @@ impl Emitter<'_> {
         match conversion {
             Conversion::Narrow(mem) => self.load(mem, to, from),
             Conversion::SignExtend => self.asm.op(forms::LOAD_I32, ty, to, from),
+            // A load clears the upper half itself.
+            Conversion::ZeroExtend if matches!(self.function[value].op, Op::Load(..)) => {
+                self.asm.mov(from_ty, to, from)
+            }
             Conversion::ZeroExtend => self.asm.op(forms::LOAD, Ty::I32, to, from),
             Conversion::Truncate | Conversion::Bitcast => self.asm.mov(ty, to, from),
             Conversion::FloatToInt => self.asm.op(scalar(from_ty).to_integer, ty, to, from),

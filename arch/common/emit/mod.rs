@@ -6,6 +6,7 @@
 mod arithmetic;
 mod calls;
 mod control;
+mod division;
 mod memory;
 mod runtime;
 

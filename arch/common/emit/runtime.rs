@@ -3,7 +3,7 @@
 //! A slow path is out of line and preserves every register, so the fast path pays nothing for it.
 
 use super::Emitter;
-use crate::abi::{Trap, WORD, dispatch, object, table, thread, vtable};
+use crate::abi::{Trap, dispatch, object, table, thread, vtable};
 use crate::arch::common::asm::{Addr, Arg, Cc, Label, forms};
 use crate::arch::common::select::immediate;
 use crate::arch::common::trampolines::Routine;
@@ -119,18 +119,24 @@ impl Emitter<'_> {
         const ROUNDING: i32 = object::ALIGNMENT as i32 - 1;
         let (to, end, back) = (self.result(), self.temp(), self.asm.new_label());
         let slow = self.defer(move |this| {
+            // The copy is a whole word.
             this.copy_to(end, length);
             this.call_and_rejoin(Routine::Allocate, &[Word::Operand(class), Word::Plain(end.into())], back);
         });
         let longest =
             (object::INLINE_ALLOCATION_LIMIT as u32 - object::ELEMENTS as u32) / element_size.max(1);
-        self.copy_to(end, length);
-        self.asm.compare(Ty::I32, end, longest as i32);
-        self.asm.jump_if(Cc::Above, slow);
-        self.asm.multiply(Ty::I32, end, end, element_size as i32);
         self.asm.mov(Ty::WORD, to, Addr::at(THREAD, thread::CURSOR));
-        self.asm.lea(Ty::WORD, end, Addr::at(to, object::ELEMENTS + ROUNDING).indexed(end, 1));
-        self.asm.alu(forms::AND, Ty::WORD, end, !ROUNDING);
+        if let Some(length) = immediate(self.function, length).filter(|&length| length as u32 <= longest) {
+            let size = (object::ELEMENTS + length * element_size as i32 + ROUNDING) & !ROUNDING;
+            self.asm.lea(Ty::WORD, end, Addr::at(to, size));
+        } else {
+            self.copy_to(end, length);
+            self.asm.compare(Ty::I32, end, longest as i32);
+            self.asm.jump_if(Cc::Above, slow);
+            self.asm.multiply(Ty::I32, end, end, element_size as i32);
+            self.asm.lea(Ty::WORD, end, Addr::at(to, object::ELEMENTS + ROUNDING).indexed(end, 1));
+            self.asm.alu(forms::AND, Ty::WORD, end, !ROUNDING);
+        }
         self.claim(class, slow);
         self.initialize(Addr::at(to, object::LENGTH), length);
         self.asm.bind(back);
@@ -180,7 +186,6 @@ impl Emitter<'_> {
 
     /// The first probe is inline, and the further ones are on the way to the slow path.
     pub(super) fn dispatch(&mut self, class: Value, selector: Value) {
-        const { assert!(dispatch::BUCKET_SIZE as usize == 2 * WORD) };
         let (to, table, key) = (self.result(), self.temp(), self.arg(selector));
         let bucket = Addr::at(table, dispatch::BUCKETS).indexed(to, 1);
         let (probe, miss, back) = (self.asm.new_label(), self.asm.new_label(), self.asm.new_label());

@@ -145,13 +145,16 @@ fn allocate(
     machine: &Machine,
     room: usize,
     args: &[u64],
-    op: fn(&[Value]) -> Op,
+    op: impl Fn(&mut Builder, &[Value]) -> Op,
 ) -> Option<(usize, Vec<u64>)> {
     let mut run = vec![0u64; room / 8 + 1];
     let start = run.as_mut_ptr() as usize;
     machine.thread.cursor.store(start, Relaxed);
     machine.thread.run_end.store(start + room, Relaxed);
-    let subject = function(&[Ty::WORD, Ty::I32], |b, params| vec![b.value(op(params), Ty::WORD)]);
+    let subject = function(&[Ty::WORD, Ty::I32], |b, params| {
+        let op = op(b, params);
+        vec![b.value(op, Ty::WORD)]
+    });
     let (object, taken) =
         (machine.run(subject, args).unwrap()[0], machine.thread.cursor.load(Relaxed) - start);
     if taken == 0 {
@@ -167,9 +170,11 @@ fn allocate(
 
 #[test]
 fn an_object_comes_from_the_run_if_it_fits_and_is_not_large() {
-    let small = |params: &[Value]| Op::New { vtable: params[0], size: 24 };
-    let large =
-        |params: &[Value]| Op::New { vtable: params[0], size: object::INLINE_ALLOCATION_LIMIT as u32 + 8 };
+    let small = |_: &mut Builder, params: &[Value]| Op::New { vtable: params[0], size: 24 };
+    let large = |_: &mut Builder, params: &[Value]| Op::New {
+        vtable: params[0],
+        size: object::INLINE_ALLOCATION_LIMIT as u32 + 8,
+    };
     for machine in machines() {
         assert_eq!(allocate(&machine, 24, &[0x80, 0], small), Some((24, vec![0x80, 0, 0, 0])));
         assert_eq!(allocate(&machine, 16, &[0x80, 0], small), None);
@@ -179,19 +184,26 @@ fn an_object_comes_from_the_run_if_it_fits_and_is_not_large() {
 
 #[test]
 fn an_array_comes_from_the_run_if_it_fits_and_is_not_large() {
-    let op = |params: &[Value]| Op::NewArray { vtable: params[0], length: params[1], element_size: 3 };
     let longest = (object::INLINE_ALLOCATION_LIMIT - object::ELEMENTS as usize) / 3;
-    for machine in machines() {
+    for (machine, is_constant) in
+        [false, true].into_iter().flat_map(|it| machines().map(|machine| (machine, it)))
+    {
+        let op = |known: u64| {
+            move |b: &mut Builder, params: &[Value]| {
+                let length = if is_constant { b.i32(known as i32) } else { params[1] };
+                Op::NewArray { vtable: params[0], length, element_size: 3 }
+            }
+        };
         for length in [0, 1, 8, 9, longest] {
             let (args, size) =
                 ([0x80, length as u64], (object::ELEMENTS as usize + 3 * length).next_multiple_of(8));
-            let (taken, run) = allocate(&machine, size, &args, op).unwrap();
+            let (taken, run) = allocate(&machine, size, &args, op(length as u64)).unwrap();
             let words: Vec<_> = run.iter().flat_map(|&bits| [bits as u32, (bits >> 32) as u32]).collect();
             assert_eq!((taken, words[0], words[object::LENGTH as usize / 4]), (size, 0x80, length as u32));
-            assert_eq!(allocate(&machine, size - 8, &args, op), None);
+            assert_eq!(allocate(&machine, size - 8, &args, op(length as u64)), None);
         }
         for length in [longest as u64 + 1, 0x5555_5556, i32::MAX as u64] {
-            assert_eq!(allocate(&machine, 1 << 20, &[0x80, length], op), None);
+            assert_eq!(allocate(&machine, 1 << 20, &[0x80, length], op(length)), None);
         }
     }
 }
@@ -280,4 +292,30 @@ fn wide_atomic_updates_and_volatile_loads_are_never_torn() {
     };
     std::thread::scope(|scope| (0..4).for_each(|_| drop(scope.spawn(count))));
     assert_eq!(counter.into_inner(), 4 * TRIPS * BOTH_HALVES);
+}
+
+#[test]
+fn division_by_a_constant_is_exact() {
+    use crate::ir::BinaryOp::{Div, DivU, Rem, RemU};
+    let near_powers = (1..63).flat_map(|power| [(1 << power) - 1, (1 << power) + 1]);
+    let divisors: Vec<i64> = near_powers.chain([6, 10, 641, 1_000_000_007, i64::MAX, -7]).collect();
+    for (machine, ty) in machines().into_iter().zip([Ty::I64, Ty::I32]) {
+        let signed = |bits: i64| if ty == Ty::I32 { (bits as i32).into() } else { bits };
+        let unsigned = |bits: i64| bits as u64 & super::mask(ty);
+        for d in divisors.iter().map(|&d| signed(d)).filter(|&d| d != -1) {
+            let method = machine.install(function(&[ty], |b, params| {
+                let divisor = b.int(ty, d);
+                [Div, Rem, DivU, RemU].map(|op| b.binary(op, params[0], divisor)).into()
+            }));
+            let top = (super::mask(ty) / 2) as i64;
+            for n in [0, d, -d, top, top - top % d]
+                .into_iter()
+                .flat_map(|n| [-1, 0, 1].map(|by| signed(n.wrapping_add(by))))
+            {
+                let expected =
+                    [unsigned(n / d), unsigned(n % d), unsigned(n) / unsigned(d), unsigned(n) % unsigned(d)];
+                assert_eq!(machine.call(method, &[unsigned(n)]), Ok(expected.into()), "{n} by {d}");
+            }
+        }
+    }
 }

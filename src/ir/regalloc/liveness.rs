@@ -1,7 +1,11 @@
 //! Exact liveness, found one value at a time by walking back from each use to the definition.
 //!
-//! The work is proportional to the sizes of the live sets. A phi is defined at the start of its block, where
-//! it is not counted as live-in, and its inputs are used at the ends of the predecessors.
+//! A phi is defined at the start of its block, where it is not counted as live-in, and its inputs are used at the
+//! ends of the predecessors.
+//!
+//! The work is proportional to the sizes of the live sets, which a budget keeps linear. Once it is spent, a
+//! value that lives in many blocks is *exiled*: it is stored at its definition, has its slot to itself, and is
+//! counted as live-in nowhere, so that each block that uses it loads it.
 
 use super::lists::{Lists, Span};
 use super::{Loc, Program, Reg, Role, Rule};
@@ -9,6 +13,10 @@ use crate::ir::lower::Order;
 use crate::ir::{BlockId, Function, Op, Value};
 
 const NONE: u32 = u32::MAX;
+/// The budget for the live sets, for each step of the function.
+const LIVE_PER_STEP: usize = 8;
+/// No value is exiled that is live into at most this many blocks.
+const FEW_BLOCKS: usize = 64;
 
 /// A use of a value.
 #[derive(Clone, Copy)]
@@ -38,6 +46,7 @@ pub struct Life {
     pub hull: Span,
     /// Whether it lives across a call in a hot block.
     pub crosses_call: bool,
+    pub is_exiled: bool,
     /// A phi that takes it as input.
     pub feeds: Option<Value>,
     /// The register that its first fixed use wants.
@@ -77,6 +86,7 @@ impl Liveness {
             born: 0,
             hull: Span::default(),
             crosses_call: false,
+            is_exiled: false,
             feeds: None,
             wanted_in: None,
         };
@@ -202,6 +212,8 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     fn value(&mut self, value: Value, life: &mut Life, uses: &[Use]) {
+        let start = self.live_in.len();
+        let limit = (start + FEW_BLOCKS).max(LIVE_PER_STEP * self.program.steps.len());
         for site in uses {
             if site.operand == NONE {
                 self.pending.push(site.block);
@@ -210,6 +222,10 @@ impl Walk<'_> {
             }
         }
         while let Some(block) = self.pending.pop() {
+            if self.live_in.len() > limit {
+                self.live_in.truncate(start);
+                return self.exile(life, uses);
+            }
             if std::mem::replace(&mut self.marks[block.index()].live_out, value.0) != value.0 {
                 self.live_until(value, life, block, self.program.blocks[block.index()].end - 1);
             }
@@ -218,10 +234,25 @@ impl Walk<'_> {
             let last = in_block[in_block.len() - 1];
             if self.marks[last.block.index()].live_out != value.0 {
                 self.program.steps[last.step as usize].deaths[class_index(self.function, value)] += 1;
-                for site in in_block.iter().rev().take_while(|site| site.step == last.step) {
-                    self.program.operands[site.operand as usize].dies = true;
-                }
+                self.dies_after(in_block);
             }
+        }
+    }
+
+    fn exile(&mut self, life: &mut Life, uses: &[Use]) {
+        self.pending.clear();
+        *life = Life { is_exiled: true, crosses_call: false, hull: Span { start: 0, end: NONE }, ..*life };
+        for in_block in uses.chunk_by(|a, b| a.block == b.block) {
+            if in_block[in_block.len() - 1].operand != NONE {
+                self.dies_after(in_block);
+            }
+        }
+    }
+
+    /// Marks the operands of the last step among these uses.
+    fn dies_after(&mut self, uses: &[Use]) {
+        for site in uses.iter().rev().take_while(|site| site.step == uses[uses.len() - 1].step) {
+            self.program.operands[site.operand as usize].dies = true;
         }
     }
 

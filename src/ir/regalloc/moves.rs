@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::Loc;
 use super::lists::Span;
-use super::scan::Scan;
+use super::scan::{ALWAYS_STORED, Scan};
 use crate::ir::{BlockId, Ty, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -139,8 +139,7 @@ impl Scan<'_> {
                 let phi = &mut self.values[transfer.phi.index()];
                 let to = phi.first_reg.map_or(Loc::Spill(transfer.phi), Loc::Reg);
                 if phi.first_reg.is_none() {
-                    // It is in its slot from the start, which outweighs any later store.
-                    phi.store_weight = u64::MAX / 2;
+                    phi.store_weight = ALWAYS_STORED;
                 }
                 self.parallel.add(Move { to, from: self.loc(transfer.input), ty: self.ty(transfer.phi) });
             }

@@ -1,7 +1,7 @@
 //! The scan itself: gives each step its registers, evicting the values that are needed furthest away.
 
 use super::lists::Span;
-use super::liveness::Liveness;
+use super::liveness::{Life, Liveness};
 use super::moves::{Edge, Edit, Move, ParallelMove};
 use super::{Loc, Machine, Operand, Program, Reg, RegSet, Role, Rule};
 use crate::ir::lower::Order;
@@ -9,6 +9,9 @@ use crate::ir::{BlockId, Function, Ty, Value};
 
 /// How far a chain of phis is followed in search of a register to agree with.
 const HINT_DEPTH: usize = 3;
+
+/// The store weight of a value that is in its slot from the start. It outweighs any definition.
+pub const ALWAYS_STORED: u64 = u64::MAX / 2;
 
 /// What the scan knows about a value.
 #[derive(Clone, Copy, Default)]
@@ -69,16 +72,17 @@ impl<'a> Scan<'a> {
         program: Program,
         machine: Machine,
     ) -> Self {
+        let initial = |(life, home): (&Life, &Loc)| State {
+            hint: life.wanted_in,
+            store_weight: if life.is_exiled && matches!(home, Loc::Spill(_)) { ALWAYS_STORED } else { 0 },
+            ..State::default()
+        };
         Self {
             function,
             order,
             liveness,
             machine,
-            values: liveness
-                .lives
-                .iter()
-                .map(|life| State { hint: life.wanted_in, ..State::default() })
-                .collect(),
+            values: liveness.lives.iter().zip(&program.homes).map(initial).collect(),
             ends: vec![Ends::default(); function.blocks.len()],
             snapshots: Vec::with_capacity(8 * order.blocks.len()),
             edits: Vec::with_capacity(program.steps.len()),

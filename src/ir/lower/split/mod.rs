@@ -24,9 +24,11 @@ type Pair = [Value; 2];
 pub fn split(function: Function, result_registers: usize) -> Function {
     let cfg = Cfg::new(&function);
     let parts = (0..function.insts.len()).map(|index| [Value::new(index); 2]).collect();
+    let take = |next: &mut u32, &ty| Some(std::mem::replace(next, *next + part_types(ty).count() as u32));
+    let first_parts = function.signature.params.iter().scan(0, take).collect();
     let builder = Builder { function, block: BlockId::ENTRY, site: Site::PROLOGUE };
     let mut splitter =
-        Splitter { ir: builder, parts, result_registers, phis: Vec::new(), results: Vec::new() };
+        Splitter { ir: builder, parts, first_parts, result_registers, phis: Vec::new(), results: Vec::new() };
     for &block in cfg.order() {
         splitter.block(block);
     }
@@ -48,6 +50,8 @@ struct Splitter {
     ir: Builder,
     /// What stands for each original value: its halves, or twice the same value if it has none.
     parts: Vec<Pair>,
+    /// For each original parameter, the index of its first part.
+    first_parts: Vec<u32>,
     result_registers: usize,
     /// The phis whose inputs are still the original ones, with the half that each wants.
     phis: Vec<(Value, usize)>,
@@ -148,9 +152,8 @@ impl Splitter {
     }
 
     fn parameter(&mut self, index: usize) -> Pair {
-        let params = &self.ir.function.signature.params;
-        let (ty, first) = (params[index], params[..index].iter().flat_map(|&ty| part_types(ty)).count());
-        let parts = part_types(ty).zip(first as u32..).map(|(ty, at)| self.append(Op::Param(at), Some(ty)));
+        let (ty, first) = (self.ir.function.signature.params[index], self.first_parts[index]);
+        let parts = part_types(ty).zip(first..).map(|(ty, at)| self.append(Op::Param(at), Some(ty)));
         let parts: Values = parts.collect();
         [parts[0], parts[parts.len() - 1]]
     }

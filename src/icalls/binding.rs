@@ -5,6 +5,7 @@ use crate::loader::{Method, Result, Storage, Type, TypeDef, TypeKind};
 use crate::vm::glue::Kind;
 
 /// The bindings of one managed class.
+#[derive(Clone, Copy)]
 pub struct Class {
     /// With its namespace, and with `+` after an enclosing class.
     pub name: &'static str,
@@ -21,7 +22,7 @@ pub struct Binding {
 
 /// A table: `"Class" { "Method(int32, string&)" => function, ... } ...`
 macro_rules! bindings {
-    ($($class:literal { $($signature:literal => $function:expr),* $(,)? })*) => {
+    ($($class:literal { $($signature:expr => $function:expr),* $(,)? })*) => {
         &[$($crate::icalls::binding::Class {
             name: $class,
             bindings: &[$($crate::icalls::binding::Binding {

@@ -1,1 +1,56 @@
-pub const BINDINGS: &[super::Class] = super::bindings! {};
+//! `System.Math` and `System.MathF`, and the digits of a float. `Abs` and `Sqrt` are intrinsics.
+
+use super::{Class, bindings};
+use crate::vm::{ByRef, Thread};
+
+macro_rules! functions {
+    ($($class:literal $float:ident $keyword:literal)*) => {
+        functions!(@each [$($class $float $keyword)*] [
+            "Acos" acos "Acosh" acosh "Asin" asin "Asinh" asinh "Atan" atan "Atanh" atanh "Cbrt" cbrt
+            "Ceiling" ceil "Cos" cos "Cosh" cosh "Exp" exp "Floor" floor "Log" ln "Log10" log10 "Sin" sin
+            "Sinh" sinh "Tan" tan "Tanh" tanh
+        ])
+    };
+    (@each [$($class:literal $float:ident $keyword:literal)*] $unary:tt) => {
+        &[$(functions!(@class $class $float $keyword $unary)[0]),*]
+    };
+    (@class $class:literal $float:ident $keyword:literal [$($name:literal $method:ident)*]) => {
+        bindings! {
+            $class {
+                $(concat!($name, "(", $keyword, ")") => |_: &Thread, x: $float| x.$method(),)*
+                concat!("Atan2(", $keyword, ", ", $keyword, ")") => |_: &Thread, y: $float, x: $float| y.atan2(x),
+                concat!("Pow(", $keyword, ", ", $keyword, ")") => |_: &Thread, x: $float, y: $float| x.powf(y),
+                concat!("FMod(", $keyword, ", ", $keyword, ")") => |_: &Thread, x: $float, y: $float| x % y,
+                concat!("ModF(", $keyword, ", ", $keyword, "*)") => |thread: &Thread, x: $float, whole: ByRef<$float>| {
+                    whole.set(thread, x.trunc());
+                    (if x.is_infinite() { 0.0 } else { x.fract() }).copysign(x)
+                },
+            }
+        }
+    };
+}
+
+/// What both classes have.
+pub const FUNCTIONS: &[Class] = functions!("System.Math" f64 "float64" "System.MathF" f32 "float32");
+
+pub const BINDINGS: &[Class] = bindings! {
+    "System.Math" {
+        "Round(float64)" => |_: &Thread, x: f64| x.round_ties_even(),
+    }
+    "Interop+Sys" {
+        "DoubleToString(float64, uint8*, uint8*, int32)" => print_double,
+    }
+};
+
+/// `snprintf` with one `double`, whatever locale the host has set. The library's only format is `%.Ne`.
+fn print_double(_: &Thread, value: f64, format: usize, buffer: usize, capacity: u32) -> i32 {
+    // SAFETY: the library passes a C string.
+    let format = unsafe { std::ffi::CStr::from_ptr(format as *const _) }.to_string_lossy();
+    let precision = format.trim_matches(['%', '.', 'e']).parse().unwrap_or(0);
+    let text = format!("{value:.precision$e}");
+    let (digits, exponent) = text.split_once('e').unwrap_or((&text, "0"));
+    let text = format!("{digits}e{:+03}\0", exponent.parse::<i32>().unwrap_or(0));
+    // SAFETY: the buffer has that capacity.
+    unsafe { (buffer as *mut u8).copy_from(text.as_ptr(), text.len().min(capacity as usize)) };
+    text.len() as i32 - 1
+}

@@ -5,11 +5,15 @@
 mod binding;
 
 mod array;
+mod buffer;
+mod compiler_services;
 mod console;
 mod environment;
 mod math;
 mod object;
 mod string;
+#[cfg(test)]
+mod tests;
 
 use binding::{Class, bindings};
 pub use console::{Console, Sink};
@@ -23,9 +27,12 @@ use crate::vm::{Natives, Vm};
 #[rustfmt::skip]
 const TABLES: &[&[Class]] = &[
     array::BINDINGS,
+    buffer::BINDINGS,
+    compiler_services::BINDINGS,
     console::BINDINGS,
     environment::BINDINGS,
     math::BINDINGS,
+    math::FUNCTIONS,
     object::BINDINGS,
     string::BINDINGS,
 ];

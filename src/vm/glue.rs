@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::{Array, ByRef, Fault, Object, Result, Storable, Str, Thread, Thrown};
 use crate::abi::{Cell, Outcome, ThreadState, VTable};
-use crate::loader::{Method, Type};
+use crate::loader::{Field, Method, Type};
 
 /// What a cell holds, as far as a signature can be checked against it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -98,6 +98,7 @@ addresses! {
     Array: Kind::Array, |address| Array::new(Object::from_address(address)), |array| array.address();
     Type: Kind::Word, |address| Type::from_address(address), |ty| ty.address();
     Method: Kind::Word, |address| Method::from_address(address), |method| method.address();
+    &'static Field: Kind::Word, |address| &*(address as *const Field), |field| std::ptr::from_ref(field) as usize;
     &'static VTable: Kind::Word, |address| &*(address as *const VTable), |vtable| std::ptr::from_ref(vtable) as usize;
 }
 

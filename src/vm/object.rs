@@ -38,6 +38,7 @@ macro_rules! storable {
 }
 
 storable!(false: (), i8, u8, i16, u16, i32, u32, i64, u64, isize, usize, f32, f64, Option<Type>, Option<Method>);
+storable!(false: Option<&'static loader::Field>);
 storable!(true: Option<Object>, Option<Str>, Option<Array>);
 
 /// A managed pointer that is not null. `ByRef<()>` points to a variable whose type is known at run time.
@@ -74,6 +75,25 @@ impl<T: Storable> ByRef<T> {
 }
 
 impl ByRef<()> {
+    /// The field at `offset` in what this points to.
+    pub fn plus(self, offset: u32) -> Self {
+        Self(self.0.wrapping_add(offset as usize), PhantomData)
+    }
+
+    /// The bits of the primitive that this points to, zero-extended.
+    pub fn bits(self, primitive: loader::Primitive) -> u64 {
+        let mut bytes = [0; 8];
+        // SAFETY: the variable has that type.
+        unsafe { bytes.as_mut_ptr().copy_from(self.0, primitive.size() as usize) };
+        u64::from_le_bytes(bytes)
+    }
+
+    /// Gives the primitive that this points to the low bits of `bits`.
+    pub fn set_bits(self, primitive: loader::Primitive, bits: u64) {
+        // SAFETY: the variable has that type.
+        unsafe { self.0.copy_from(bits.to_le_bytes().as_ptr(), primitive.size() as usize) };
+    }
+
     /// The field of this name, if this points to a value of type `ty` or to the start of an object of it.
     pub fn field<T: Storable>(self, ty: Type, name: &str) -> loader::Result<ByRef<T>> {
         let field = ty.field(name)?;

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Array, ByRef, Fault, Object, Result, Thread};
 use crate::abi::{WORD, object};
-use crate::loader::Type;
+use crate::loader::{Primitive, Storage, Type};
 
 impl Thread {
     /// Copies `size` bytes that may hold references, and may overlap, with the write barrier.
@@ -41,6 +41,41 @@ impl Thread {
         Ok(())
     }
 
+    /// Gives `count` values of type `ty` their default.
+    pub fn clear_values(&self, ty: Type, first: ByRef<()>, count: usize) -> Result<()> {
+        // SAFETY: the pointer is to that many values, and zero is a value of every type.
+        unsafe {
+            std::ptr::write_bytes(first.address() as *mut u8, 0, self.load(ty.size())? as usize * count)
+        };
+        Ok(())
+    }
+
+    /// Stores a boxed number in the variable of primitive type `ty` at `to`, if that type has room for all
+    /// the values of the number's.
+    pub fn widen_into(&self, ty: Type, number: Object, to: ByRef<()>) -> bool {
+        use Primitive::*;
+        let (Storage::Primitive(from), Storage::Primitive(target)) = (number.ty().storage, ty.storage) else {
+            return false;
+        };
+        let (bits, spare) = (number.value().bits(from), 64 - 8 * from.size());
+        let is_signed = matches!(from, I1 | I2 | I4 | I8);
+        let integer = if is_signed { i128::from((bits << spare) as i64 >> spare) } else { bits.into() };
+        let widened = match (from, target) {
+            _ if from == target => bits,
+            (R4, R8) => f64::from(f32::from_bits(bits as u32)).to_bits(),
+            (Bool | R4 | R8 | I | U, _) | (_, Bool | I | U) => return false,
+            (_, R4) => (integer as f32).to_bits().into(),
+            (_, R8) => (integer as f64).to_bits(),
+            (U2, Char) | (Char, U2) => bits,
+            _ if target.size() > from.size() && (!is_signed || matches!(target, I2 | I4 | I8)) => {
+                integer as u64
+            }
+            _ => return false,
+        };
+        to.set_bits(target, widened);
+        true
+    }
+
     /// What `box` makes of the value of type `ty` at `from`.
     pub fn box_value(&self, ty: Type, from: ByRef<()>) -> Result<Option<Object>> {
         if ty.is_reference() {
@@ -57,11 +92,7 @@ impl Thread {
 
     /// Stores what `unbox.any` makes of `object` in the variable of type `ty` at `to`. Null gives the default.
     pub fn unbox_into(&self, ty: Type, object: Option<Object>, to: ByRef<()>) -> Result<()> {
-        let Some(object) = object else {
-            // SAFETY: the variable is this large, and zero is a value of every type.
-            unsafe { std::ptr::write_bytes(to.address() as *mut u8, 0, self.load(ty.size())? as usize) };
-            return Ok(());
-        };
+        let Some(object) = object else { return self.clear_values(ty, to, 1) };
         if ty.is_reference() && self.load(object.is_instance_of(ty))? {
             // SAFETY: the variable has a reference type.
             unsafe { ByRef::new(to.address()) }.set(self, Some(object));

@@ -1,0 +1,63 @@
+//! Copying and clearing raw memory.
+
+use super::{Class, bindings};
+use crate::loader::{Storage, Type};
+use crate::vm::{Array, ByRef, Fault, Result, Thread};
+
+pub const BINDINGS: &[Class] = bindings! {
+    "System.Buffer" {
+        "_ByteLength(Array)" => |_: &Thread, array: Array| byte_length(array).map_or(-1, |length| length as i32),
+        "InternalBlockCopy(Array, int32, Array, int32, int32)" => block_copy,
+        "InternalMemcpy(uint8*, uint8*, int32)" => move_bytes,
+    }
+    "System.Runtime.RuntimeImports" {
+        "Memmove(uint8*, uint8*, uint32)" => move_bytes,
+        "Memmove_wbarrier(uint8*, uint8*, uint32, nint)" => move_values,
+        "ZeroMemory(void*, uint32)" => zero,
+    }
+};
+
+/// `None` unless the elements are primitives.
+fn byte_length(array: Array) -> Option<usize> {
+    let Storage::Primitive(primitive) = array.element_type().storage else { return None };
+    Some(array.len() * primitive.size() as usize)
+}
+
+/// False means that a range is out of bounds.
+fn block_copy(thread: &Thread, source: Array, from: u32, target: Array, to: u32, count: u32) -> Result<bool> {
+    let start = |array: Array, offset: u32| {
+        let length = byte_length(array);
+        let length =
+            length.ok_or_else(|| thread.throw(Fault::Argument, "Object must be an array of primitives."))?;
+        let fits = u64::from(offset) + u64::from(count) <= length as u64;
+        Ok(array.range(0, 0).filter(|_| fits).map(|first| first.address() + offset as usize))
+    };
+    Ok(start(source, from)?
+        .zip(start(target, to)?)
+        .map(|(from, to)| move_bytes(thread, to, from, count))
+        .is_some())
+}
+
+fn move_bytes(_: &Thread, to: usize, from: usize, count: u32) {
+    if count > 0 {
+        // SAFETY: the library has checked both ranges, or got them from unsafe code that answers for them.
+        unsafe { std::ptr::copy(from as *const u8, to as *mut u8, count as usize) };
+    }
+}
+
+fn move_values(
+    thread: &Thread,
+    to: Option<ByRef<()>>,
+    from: Option<ByRef<()>>,
+    count: u32,
+    ty: Type,
+) -> Result<()> {
+    to.zip(from).map_or(Ok(()), |(to, from)| thread.copy_values(ty, to, from, count as usize))
+}
+
+fn zero(_: &Thread, start: usize, count: u32) {
+    if count > 0 {
+        // SAFETY: as in `move_bytes`.
+        unsafe { std::ptr::write_bytes(start as *mut u8, 0, count as usize) };
+    }
+}

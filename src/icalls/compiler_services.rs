@@ -1,0 +1,142 @@
+//! What compilers emit calls to: `RuntimeHelpers`, typed references and argument lists.
+
+use super::{Class, bindings};
+use crate::abi::WORD;
+use crate::loader::{Field, Storage, Type};
+use crate::vm::{Array, ByRef, Fault, Object, Result, Thread};
+
+pub const BINDINGS: &[Class] = bindings! {
+    "System.Runtime.CompilerServices.RuntimeHelpers" {
+        "InitializeArray(Array, nint)" => initialize_array,
+        "GetObjectValue(object)" => object_value,
+        "RunClassConstructor(nint)" => run_class_constructor,
+        "SufficientExecutionStack()" => |thread: &Thread| thread.remaining_stack() >= SUFFICIENT_STACK,
+    }
+    "System.TypedReference" {
+        "InternalToObject(void*)" => to_object,
+        "InternalMakeTypedReference(void*, object, nint[], RuntimeType)" => make_typed_reference,
+    }
+    "System.ArgIterator" {
+        "Setup(nint, nint)" => set_up,
+        "IntGetNextArg(void*)" => next_argument,
+        "IntGetNextArgWithType(void*, nint)" => next_argument_of_type,
+        "IntGetNextArgType()" => |_: &Thread, this: ByRef<ArgIterator>| this.get().peek().map(|argument| argument.ty),
+    }
+};
+
+/// What an average method needs.
+const SUFFICIENT_STACK: usize = 16 * 1024 * WORD;
+
+/// `System.TypedReference`
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct TypedReference {
+    handle: Option<Type>,
+    value: usize,
+    class: Option<Type>,
+}
+
+/// An entry of the list that a vararg call passes. The list starts with their number.
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct Argument {
+    ty: Type,
+    value: usize,
+}
+
+/// `System.ArgIterator`
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct ArgIterator {
+    unused: usize,
+    arguments: usize,
+    next: i32,
+    count: i32,
+}
+
+// SAFETY: only the runtime fills these in, and their defaults are zeros. Both live on the stack alone.
+unsafe impl crate::vm::Storable for TypedReference {}
+// SAFETY: as above.
+unsafe impl crate::vm::Storable for ArgIterator {}
+
+impl ArgIterator {
+    fn peek(self) -> Option<Argument> {
+        // SAFETY: the caller's frame holds that many arguments.
+        (self.next < self.count)
+            .then(|| unsafe { (self.arguments as *const Argument).add(self.next as usize).read() })
+    }
+}
+
+fn initialize_array(thread: &Thread, array: Array, field: &'static Field) -> Result<()> {
+    let data = thread.load(field.def.initial_data())?.unwrap_or_default();
+    let copied = array.with_bytes(|bytes| data.get(..bytes.len()).map(|data| bytes.copy_from_slice(data)));
+    copied
+        .flatten()
+        .ok_or_else(|| thread.throw(Fault::Argument, &format!("'{field}' cannot initialise this array.")))
+}
+
+/// A copy of a boxed struct, as an assignment would make; anything else as it is.
+fn object_value(thread: &Thread, object: Option<Object>) -> Result<Option<Object>> {
+    match object {
+        Some(boxed) if boxed.ty().storage == Storage::Struct => thread.clone_object(boxed).map(Some),
+        other => Ok(other),
+    }
+}
+
+fn run_class_constructor(thread: &Thread, ty: Type) -> Result<()> {
+    if ty.is_closed() { thread.initialize_class(ty).map(drop) } else { Ok(()) }
+}
+
+fn to_object(thread: &Thread, reference: ByRef<TypedReference>) -> Result<Option<Object>> {
+    let TypedReference { handle: Some(ty), value: value @ 1.., .. } = reference.get() else {
+        return Ok(None);
+    };
+    // SAFETY: a typed reference points to a variable of its type.
+    thread.box_value(ty, unsafe { ByRef::new(value) })
+}
+
+fn make_typed_reference(
+    thread: &Thread,
+    result: ByRef<TypedReference>,
+    target: Object,
+    path: Array,
+    ty: Object,
+) -> Result<()> {
+    let mut place = if target.ty().is_reference() { target.start() } else { target.value() };
+    for field in path.iter::<Option<&'static Field>>().flatten() {
+        place = place.plus(thread.load(field.offset())?);
+    }
+    let ty = Some(thread.type_of(ty)?);
+    result.set(thread, TypedReference { handle: ty, value: place.address(), class: ty });
+    Ok(())
+}
+
+fn set_up(thread: &Thread, this: ByRef<ArgIterator>, list: ByRef<usize>, _start: usize) {
+    this.set(
+        thread,
+        ArgIterator { unused: 0, arguments: list.address() + WORD, next: 0, count: list.get() as i32 },
+    );
+}
+
+fn next_argument(thread: &Thread, this: ByRef<ArgIterator>, result: ByRef<TypedReference>) -> Result<()> {
+    let iterator = this.get();
+    let Argument { ty, value } = iterator.peek().ok_or_else(|| thread.fault(Fault::InvalidOperation))?;
+    this.set(thread, ArgIterator { next: iterator.next + 1, ..iterator });
+    result.set(thread, TypedReference { handle: Some(ty), value, class: Some(ty) });
+    Ok(())
+}
+
+/// Skips the arguments of other types.
+fn next_argument_of_type(
+    thread: &Thread,
+    this: ByRef<ArgIterator>,
+    result: ByRef<TypedReference>,
+    ty: Type,
+) -> Result<()> {
+    loop {
+        next_argument(thread, this, result)?;
+        if result.get().handle == Some(ty) {
+            return Ok(());
+        }
+    }
+}

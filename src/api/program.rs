@@ -1,5 +1,7 @@
 //! Running an assembly as a program.
 
+use std::sync::atomic::Ordering::SeqCst;
+
 use super::{Assembly, Error};
 use crate::icalls::Program;
 use crate::loader::{self, LoadError, Method, Primitive, Storage};
@@ -40,6 +42,7 @@ fn entry_point(assembly: &'static loader::Assembly) -> loader::Result<Method> {
 }
 
 fn run(thread: &Thread, main: Method, args: &[String]) -> vm::Result<i32> {
+    thread.record.is_foreground.store(true, SeqCst);
     let signature = thread.load(main.signature())?;
     let code: i32 = if signature.params.is_empty() {
         thread.call(main, &[])?

@@ -241,9 +241,10 @@ impl Heap {
         }
         let grant = space.grant(size, if is_run { policy.run_length(occupied) } else { size })?;
         let run = grant.run();
-        *bytes_allocated += size as u64;
+        let granted = if is_run { run.len() } else { size } as u64;
+        *bytes_allocated += granted;
+        member.granted.fetch_add(granted, Relaxed);
         if is_run {
-            *bytes_allocated += (run.len() - size) as u64;
             *bytes_allocated -= member.retire_run() as u64;
             member.state.cursor.store(run.start + size, Relaxed);
             member.state.run_end.store(run.end, Relaxed);

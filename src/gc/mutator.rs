@@ -103,6 +103,11 @@ impl Mutator {
         Some(run.or_else(|| after(Cause::Full))?.start)
     }
 
+    /// The size of all the objects that this thread has allocated.
+    pub fn bytes_allocated(&self) -> u64 {
+        self.member.granted.load(Relaxed) - self.member.unused_run() as u64
+    }
+
     /// Collects the young objects, or all.
     pub fn collect(&self, full: bool) {
         self.blocking(|| self.heap.collect(if full { Cause::Full } else { Cause::Minor }));

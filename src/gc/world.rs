@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicU8, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64, AtomicUsize};
 
 use parking_lot::{Condvar, Mutex};
 
@@ -26,6 +26,8 @@ const WAITING: u8 = 2;
 pub struct Member {
     pub state: Arc<ThreadState>,
     pub stack_top: usize,
+    /// The bytes that the thread has allocated, and the rest of its run.
+    pub granted: AtomicU64,
     /// While the thread is not running, the low end of the part of its stack that may hold references.
     stack_pointer: AtomicUsize,
     status: AtomicU8,
@@ -51,6 +53,7 @@ impl Member {
     /// Takes the thread's run away, and returns its unused bytes.
     pub fn retire_run(&self) -> usize {
         let unused = self.unused_run();
+        self.granted.fetch_sub(unused as u64, Relaxed);
         self.state.run_end.store(0, Relaxed);
         self.state.cursor.store(0, Relaxed);
         unused
@@ -71,8 +74,13 @@ pub struct World {
 impl World {
     /// Adds the calling thread, which runs when this returns.
     pub fn join(&self, state: Arc<ThreadState>, stack_top: usize) -> Arc<Member> {
-        let member =
-            Arc::new(Member { state, stack_top, stack_pointer: stack_top.into(), status: AWAY.into() });
+        let member = Arc::new(Member {
+            state,
+            stack_top,
+            granted: 0.into(),
+            stack_pointer: stack_top.into(),
+            status: AWAY.into(),
+        });
         self.members.lock().push(member.clone());
         self.enter(&member);
         member

@@ -12,10 +12,21 @@ use crate::vm::{Halt, Result, Thread, Thrown};
 pub const BINDINGS: &[Class] = bindings! {
     "System.Environment" {
         "Exit(int32)" => exit,
+        "get_HasShutdownStarted()" => Thread::is_halted,
+        "get_Platform()" => |_: &Thread| UNIX,
+        "GetNewLine()" => |thread: &Thread| thread.new_string("\n"),
+        "get_ProcessorCount()" => |_: &Thread| processor_count() as i32,
         "get_ExitCode()" => |thread: &Thread| thread.vm.state::<Program>().exit_code(),
         "set_ExitCode(int32)" => |thread: &Thread, code: i32| thread.vm.state::<Program>().set_exit_code(code),
     }
 };
+
+/// A `PlatformID`.
+const UNIX: i32 = 4;
+
+pub(super) fn processor_count() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
 
 /// The program that a runtime is running.
 #[derive(Default)]

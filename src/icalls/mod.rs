@@ -8,12 +8,17 @@ mod array;
 mod buffer;
 mod compiler_services;
 mod console;
+mod culture;
 mod environment;
+mod gc;
 mod math;
 mod object;
 mod string;
 #[cfg(test)]
 mod tests;
+mod threading;
+mod time;
+mod variables;
 
 use binding::{Class, bindings};
 pub use console::{Console, Sink};
@@ -30,11 +35,17 @@ const TABLES: &[&[Class]] = &[
     buffer::BINDINGS,
     compiler_services::BINDINGS,
     console::BINDINGS,
+    culture::BINDINGS,
     environment::BINDINGS,
+    gc::BINDINGS,
     math::BINDINGS,
     math::FUNCTIONS,
     object::BINDINGS,
     string::BINDINGS,
+    threading::monitor::BINDINGS,
+    threading::thread::BINDINGS,
+    time::BINDINGS,
+    variables::BINDINGS,
 ];
 
 /// The native methods of the class library.

@@ -39,7 +39,7 @@ faults! {
         EntryPointNotFound ExecutionEngine IndexOutOfRange InvalidCast InvalidOperation InvalidProgram MemberAccess
         MissingField MissingMethod NotSupported NullReference OutOfMemory Overflow StackOverflow TypeLoad;
     "System.IO": FileNotFound;
-    "System.Threading": SynchronizationLock;
+    "System.Threading": SynchronizationLock ThreadInterrupted ThreadState;
 }
 
 /// What is made in advance, because it cannot be made when it is needed.

@@ -122,15 +122,23 @@ impl Thread {
             return Ok(true);
         }
         let is_locked = self.bucket(address).lock().try_lock(address)
-            || timeout != 0 && self.contend(address, Deadline::after_milliseconds(timeout))?;
+            || timeout != 0
+                && self.contend(address, |attempt| {
+                    self.park_interruptibly(Deadline::after_milliseconds(timeout), attempt)
+                })?;
         if is_locked {
             self.own(object, 1);
         }
         Ok(is_locked)
     }
 
+    /// Spins for a lock, and then has `park` repeat an attempt at it.
     #[cold]
-    fn contend(&self, address: usize, deadline: Deadline) -> Result<bool> {
+    fn contend(
+        &self,
+        address: usize,
+        park: impl FnOnce(&mut dyn FnMut() -> Option<()>) -> Result<Option<()>>,
+    ) -> Result<bool> {
         let bucket = self.bucket(address);
         for round in 0..SPINS {
             (0..4 * round).for_each(|_| std::hint::spin_loop());
@@ -138,7 +146,7 @@ impl Thread {
                 return Ok(true);
             }
         }
-        let locked = self.park_until(deadline, || {
+        let locked = park(&mut || {
             let mut bucket = bucket.lock();
             let is_locked = bucket.try_lock(address);
             if !is_locked && !bucket.has(self) {
@@ -207,9 +215,9 @@ impl Thread {
         let bucket = self.bucket(address);
         bucket.lock().add(self, address, Wants::Pulse);
         let depth = self.disown(index);
-        let waited = self.park_until(deadline, || (!bucket.lock().has(self)).then_some(()));
+        let waited = self.park_interruptibly(deadline, || (!bucket.lock().has(self)).then_some(()));
         let was_pulsed = !bucket.lock().remove(self);
-        self.contend(address, Deadline::NEVER)?;
+        self.contend(address, |attempt| self.park_until(Deadline::NEVER, attempt))?;
         self.own(object, depth);
         waited.map(|_| was_pulsed)
     }

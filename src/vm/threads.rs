@@ -25,6 +25,9 @@ pub struct ThreadRecord {
     pub is_foreground: AtomicBool,
     /// Its `System.Threading.Thread`, once it has one.
     pub object: OnceCell<Root>,
+    /// Whether it is in [`Thread::park_interruptibly`], and whether that is to fail, now or next time.
+    pub(super) is_waiting: AtomicBool,
+    pub(super) is_interrupted: AtomicBool,
     /// Set when it starts to run.
     signals: OnceCell<(std::thread::Thread, Interrupter)>,
 }
@@ -33,6 +36,17 @@ impl ThreadRecord {
     /// Makes the thread look again at what it is waiting for.
     pub fn wake(&self) {
         self.signals.get().inspect(|(thread, _)| thread.unpark());
+    }
+
+    /// `Thread.Interrupt`.
+    pub fn interrupt(&self) {
+        self.is_interrupted.store(true, SeqCst);
+        self.wake();
+    }
+
+    /// Whether the thread is sleeping, or waiting for a thread, a monitor or a wait handle.
+    pub fn is_waiting(&self) -> bool {
+        self.is_waiting.load(SeqCst)
     }
 
     /// Makes the thread reach a safepoint soon, whether it is running or waiting.

@@ -1,22 +1,29 @@
-//! The standard streams.
+//! The standard streams: the process's, unless the host has redirected them.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 
 use parking_lot::Mutex;
 
 use super::{Class, bindings};
-use crate::vm::{Array, ByRef, Fault, Result, Thread};
+use crate::vm::{Halt, Result, Thread, Thrown};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.IO.MonoIO" {
+        "get_ConsoleInput()" => |_: &Thread| STDIN,
         "get_ConsoleOutput()" => |_: &Thread| STDOUT,
         "get_ConsoleError()" => |_: &Thread| STDERR,
-        "Write(nint, uint8[], int32, int32, MonoIOError&)" => write,
+    }
+    "System.ConsoleDriver" {
+        "Isatty(nint)" => |thread: &Thread, handle: usize| thread.vm.state::<Console>().is_terminal(handle),
     }
 };
 
-const STDOUT: usize = 1;
-const STDERR: usize = 2;
+pub(super) const STDIN: usize = 0;
+pub(super) const STDOUT: usize = 1;
+pub(super) const STDERR: usize = 2;
+
+/// What a shell reports for a command that wrote to a closed pipe.
+const CLOSED_PIPE_EXIT_CODE: i32 = 128 + libc::SIGPIPE;
 
 /// Where a host has sent a stream.
 pub type Sink = Box<dyn Write + Send>;
@@ -33,31 +40,42 @@ impl Console {
         (*self.stdout.lock(), *self.stderr.lock()) = (stdout, stderr);
     }
 
+    fn is_terminal(&self, handle: usize) -> bool {
+        // A sink that is locked is being written to, so there is one.
+        let is_own = |sink: &Mutex<Option<Sink>>| sink.try_lock().is_some_and(|sink| sink.is_none());
+        match handle {
+            STDIN => io::stdin().is_terminal(),
+            STDOUT => is_own(&self.stdout) && io::stdout().is_terminal(),
+            STDERR => is_own(&self.stderr) && io::stderr().is_terminal(),
+            _ => false,
+        }
+    }
+
     fn write(&self, handle: usize, bytes: &[u8]) -> io::Result<()> {
         let write = |out: &mut dyn Write| out.write_all(bytes).and_then(|()| out.flush());
-        match (if handle == STDOUT { &self.stdout } else { &self.stderr }).lock().as_mut() {
-            Some(sink) => write(sink),
-            None if handle == STDOUT => write(&mut io::stdout()),
-            None => write(&mut io::stderr()),
+        if let Some(sink) = (if handle == STDOUT { &self.stdout } else { &self.stderr }).lock().as_mut() {
+            return write(sink);
         }
+        if handle == STDOUT { write(&mut io::stdout()) } else { write(&mut io::stderr()) }
     }
 }
 
-fn write(
-    thread: &Thread,
-    handle: usize,
-    buffer: Array,
-    start: u32,
-    count: u32,
-    error: ByRef<i32>,
-) -> Result<i32> {
-    const WRITE_FAULT: i32 = 29;
+/// Writes to standard output or error. A standard output that nobody reads any more ends the program.
+pub(super) fn write(thread: &Thread, handle: usize, bytes: &[u8]) -> Result<io::Result<()>> {
     let console = thread.vm.state::<Console>();
-    let written = buffer.with_bytes(|bytes| {
-        let bytes = bytes.get(start as usize..)?.get(..count as usize)?;
-        Some(thread.mutator.blocking(|| console.write(handle, bytes)))
-    });
-    let is_written = written.flatten().ok_or_else(|| thread.fault(Fault::IndexOutOfRange))?.is_ok();
-    error.set(thread, if is_written { 0 } else { WRITE_FAULT });
-    Ok(if is_written { count as i32 } else { -1 })
+    match thread.mutator.blocking(|| console.write(handle, bytes)) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe && handle == STDOUT => {
+            thread.vm.threads.halt(Halt::Exit(CLOSED_PIPE_EXIT_CODE));
+            Err(Thrown::Halt)
+        }
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(Ok(())),
+        result => Ok(result),
+    }
+}
+
+/// Reads from standard input. Nothing is read ahead, so the host and `Console.KeyAvailable` see the rest.
+pub(super) fn read(bytes: &mut [u8]) -> io::Result<usize> {
+    // SAFETY: the buffer is that large.
+    let count = unsafe { libc::read(libc::STDIN_FILENO, bytes.as_mut_ptr().cast(), bytes.len()) };
+    usize::try_from(count).map_err(|_| io::Error::last_os_error())
 }

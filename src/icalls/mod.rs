@@ -9,10 +9,14 @@ mod buffer;
 mod compiler_services;
 mod console;
 mod culture;
+mod encoding;
 mod environment;
 mod gc;
+mod interop;
+mod io;
 mod math;
 mod object;
+mod pointer;
 mod string;
 #[cfg(test)]
 mod tests;
@@ -36,8 +40,16 @@ const TABLES: &[&[Class]] = &[
     compiler_services::BINDINGS,
     console::BINDINGS,
     culture::BINDINGS,
+    encoding::BINDINGS,
     environment::BINDINGS,
     gc::BINDINGS,
+    interop::last_error::BINDINGS,
+    io::directories::BINDINGS,
+    io::errors::BINDINGS,
+    io::files::BINDINGS,
+    io::paths::BINDINGS,
+    io::status::BINDINGS,
+    io::terminal::BINDINGS,
     math::BINDINGS,
     math::FUNCTIONS,
     object::BINDINGS,

@@ -1,0 +1,3 @@
+//! Calls between managed code and C.
+
+pub mod last_error;

@@ -1,0 +1,128 @@
+//! A file's owner, size and times, and what else `System.Native` says about the system.
+
+use std::ffi::{CString, OsStr};
+use std::fs::{self, Metadata};
+use std::hash::{BuildHasher, RandomState};
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
+use std::path::PathBuf;
+
+use super::errors::{or_errno, status_of};
+use super::files::file_of;
+use super::{checked, path_of, system_call};
+use crate::icalls::pointer::Pointer;
+use crate::icalls::{Class, bindings};
+use crate::vm::{ByRef, Object, Result, Storable, Str, Thread};
+
+pub const BINDINGS: &[Class] = bindings! {
+    "Interop+Sys" {
+        "Stat(string, FileStatus&)" => status_by_string::<true>,
+        "LStat(string, FileStatus&)" => status_by_string::<false>,
+        "Stat(uint8&, FileStatus&)" => status_by_bytes::<true>,
+        "LStat(uint8&, FileStatus&)" => status_by_bytes::<false>,
+        "FStat(SafeFileHandle, FileStatus&)" => status_by_handle,
+        "UTime(string, UTimBuf&)" => set_seconds,
+        "UTimes(string, TimeValPair&)" => set_microseconds,
+        // SAFETY: the call has no precondition.
+        "GetEUid()" => |_: &Thread| unsafe { libc::geteuid() },
+        // SAFETY: the call has no precondition.
+        "GetEGid()" => |_: &Thread| unsafe { libc::getegid() },
+        // Linux has no `chflags`, so the library never calls `LChflags`.
+        "LChflagsCanSetHiddenFlag()" => |_: &Thread| 0,
+        "GetNonCryptographicallySecureRandomBytes(uint8*, int32)" => random_bytes,
+    }
+};
+
+/// Seconds since 1970, and a fraction of one.
+type Time = [i64; 2];
+
+/// `Interop.Sys.FileStatus`. Its times have nanoseconds.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+struct FileStatus {
+    flags: u32,
+    mode: u32,
+    user: u32,
+    group: u32,
+    size: u64,
+    accessed: Time,
+    modified: Time,
+    changed: Time,
+    /// Unused, as `flags` says.
+    born: Time,
+    device: u64,
+    inode: u64,
+    user_flags: u32,
+}
+
+// SAFETY: it holds only numbers.
+unsafe impl Storable for FileStatus {}
+// SAFETY: as above.
+unsafe impl Storable for [i64; 2] {}
+// SAFETY: as above.
+unsafe impl Storable for [Time; 2] {}
+
+fn store(thread: &Thread, out: ByRef<FileStatus>, read: impl FnMut() -> io::Result<Metadata>) -> i32 {
+    let status = or_errno(system_call(thread, read)).map(|metadata| FileStatus {
+        mode: metadata.mode(),
+        user: metadata.uid(),
+        group: metadata.gid(),
+        size: metadata.size(),
+        accessed: [metadata.atime(), metadata.atime_nsec()],
+        modified: [metadata.mtime(), metadata.mtime_nsec()],
+        changed: [metadata.ctime(), metadata.ctime_nsec()],
+        device: metadata.dev(),
+        inode: metadata.ino(),
+        ..FileStatus::default()
+    });
+    out.set(thread, status.unwrap_or_default());
+    status.map_or(-1, |_| 0)
+}
+
+fn status_by_path(thread: &Thread, path: PathBuf, follows_links: bool, out: ByRef<FileStatus>) -> i32 {
+    store(thread, out, || if follows_links { fs::metadata(&path) } else { fs::symlink_metadata(&path) })
+}
+
+fn status_by_string<const FOLLOWS_LINKS: bool>(thread: &Thread, path: Str, out: ByRef<FileStatus>) -> i32 {
+    status_by_path(thread, path_of(path), FOLLOWS_LINKS, out)
+}
+
+fn status_by_bytes<const FOLLOWS_LINKS: bool>(
+    thread: &Thread,
+    path: ByRef<u8>,
+    out: ByRef<FileStatus>,
+) -> i32 {
+    // SAFETY: the library passes the first byte of a string that ends in NUL.
+    let path = unsafe { Pointer::new(path.address()) }.map(|path| OsStr::from_bytes(path.c_string()).into());
+    status_by_path(thread, path.unwrap_or_default(), FOLLOWS_LINKS, out)
+}
+
+fn status_by_handle(thread: &Thread, handle: Object, out: ByRef<FileStatus>) -> Result<i32> {
+    Ok(file_of(thread, handle)?.map_or(-1, |file| store(thread, out, || file.metadata())))
+}
+
+fn set_seconds(thread: &Thread, path: Str, times: ByRef<[i64; 2]>) -> i32 {
+    set_times(thread, path, times.get().map(|seconds| [seconds, 0]))
+}
+
+fn set_microseconds(thread: &Thread, path: Str, times: ByRef<[Time; 2]>) -> i32 {
+    set_times(thread, path, times.get())
+}
+
+/// Sets the times of the last access and the last change, which have microseconds.
+fn set_times(thread: &Thread, path: Str, times: [Time; 2]) -> i32 {
+    let path = path.to_string();
+    let times =
+        times.map(|[seconds, fraction]| libc::timeval { tv_sec: seconds as _, tv_usec: fraction as _ });
+    status_of(thread, || {
+        let path = CString::new(path.as_str())?;
+        // SAFETY: the call takes a C string and two times.
+        checked(unsafe { libc::utimes(path.as_ptr(), times.as_ptr()) })
+    })
+}
+
+fn random_bytes(_: &Thread, buffer: Pointer, count: u32) {
+    let keys = RandomState::new();
+    buffer.write(&(0..count).map(|index| keys.hash_one(index) as u8).collect::<Vec<_>>());
+}

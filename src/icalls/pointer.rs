@@ -1,0 +1,79 @@
+//! Unmanaged memory that managed code points the runtime at.
+//!
+//! As in C, the caller vouches that the memory holds what the call says. Only null is detected.
+
+use std::ffi::CStr;
+
+use crate::abi::Cell;
+use crate::vm::glue::{FromCell, Kind};
+use crate::vm::{Result, Thread};
+
+/// An argument that points to memory and is not null.
+#[derive(Clone, Copy)]
+pub struct Pointer(usize);
+
+impl FromCell for Pointer {
+    const KIND: Kind = Kind::Word;
+    unsafe fn from_cell(cell: Cell) -> Option<Self> {
+        // SAFETY: the caller's promise.
+        unsafe { Self::new(cell as usize) }
+    }
+}
+
+impl Pointer {
+    /// # Safety
+    /// The memory at `address` suits every use that is made of the result.
+    pub unsafe fn new(address: usize) -> Option<Self> {
+        (address != 0).then_some(Self(address))
+    }
+
+    pub fn address(self) -> usize {
+        self.0
+    }
+
+    pub fn bytes(&self, count: usize) -> &[u8] {
+        // SAFETY: see `new`.
+        unsafe { std::slice::from_raw_parts(self.0 as *const u8, count) }
+    }
+
+    pub fn write(self, bytes: &[u8]) {
+        // SAFETY: see `new`.
+        unsafe { std::ptr::copy(bytes.as_ptr(), self.0 as *mut u8, bytes.len()) }
+    }
+
+    /// The bytes before the first NUL.
+    pub fn c_string(&self) -> &[u8] {
+        // SAFETY: see `new`.
+        unsafe { CStr::from_ptr(self.0 as *const _) }.to_bytes()
+    }
+
+    /// The UTF-16 units from here on. Each is read when it is asked for.
+    pub fn utf16(self) -> impl Iterator<Item = u16> {
+        // SAFETY: see `new`.
+        (0..).map(move |index| unsafe { (self.0 as *const u16).add(index).read_unaligned() })
+    }
+
+    /// The UTF-16 units before the first NUL.
+    pub fn wide_string(self) -> Vec<u16> {
+        self.utf16().take_while(|&unit| unit != 0).collect()
+    }
+}
+
+/// A zeroed block from C's allocator, which `free` releases.
+pub fn allocate(thread: &Thread, size: usize) -> Result<Pointer> {
+    // SAFETY: the block is as large as the caller asked for.
+    unsafe { Pointer::new(libc::calloc(size.max(1), 1) as usize) }.ok_or_else(|| thread.out_of_memory())
+}
+
+/// The address of a copy of `bytes` from C's allocator, which ends in a NUL of either width.
+pub fn allocate_text(thread: &Thread, bytes: &[u8]) -> Result<usize> {
+    let block = allocate(thread, bytes.len() + size_of::<u16>())?;
+    block.write(bytes);
+    Ok(block.address())
+}
+
+/// Releases a block from C's allocator.
+pub fn free(_: &Thread, block: Option<Pointer>) {
+    // SAFETY: see `Pointer::new`.
+    unsafe { libc::free(block.map_or(0, Pointer::address) as *mut _) }
+}

@@ -8,8 +8,8 @@ use crate::vm::{Array, ByRef, Fault, Object, Result, Thread};
 pub const BINDINGS: &[Class] = bindings! {
     "System.Array" {
         "GetRank()" => |_: &Thread, this: Array| this.rank() as i32,
-        "GetLength(int32)" => |thread: &Thread, this: Array, dimension: i32| Ok(bounds(thread, this, dimension)?.length),
-        "GetLowerBound(int32)" => |thread: &Thread, this: Array, dimension: i32| Ok(bounds(thread, this, dimension)?.lower),
+        "GetLength(int32)" => |thread: &Thread, this: Array, dimension: i32| Result::Ok(bounds(thread, this, dimension)?.length),
+        "GetLowerBound(int32)" => |thread: &Thread, this: Array, dimension: i32| Result::Ok(bounds(thread, this, dimension)?.lower),
         "GetValueImpl(int32)" => get,
         "SetValueImpl(object, int32)" => set,
         "GetValue(int32[])" => |thread: &Thread, this: Array, at: Option<Array>| get(thread, this, position(thread, this, at)?),

@@ -17,6 +17,7 @@ mod io;
 mod math;
 mod object;
 mod pointer;
+mod reflection;
 mod string;
 #[cfg(test)]
 mod tests;
@@ -53,6 +54,15 @@ const TABLES: &[&[Class]] = &[
     math::BINDINGS,
     math::FUNCTIONS,
     object::BINDINGS,
+    reflection::attributes::BINDINGS,
+    reflection::delegates::BINDINGS,
+    reflection::enums::BINDINGS,
+    reflection::generics::BINDINGS,
+    reflection::invoke::BINDINGS,
+    reflection::methods::BINDINGS,
+    reflection::traces::BINDINGS,
+    reflection::type_names::BINDINGS,
+    reflection::types::BINDINGS,
     string::BINDINGS,
     threading::monitor::BINDINGS,
     threading::thread::BINDINGS,

@@ -21,10 +21,16 @@ fn arguments(f: &mut Formatter<'_>, args: &[Type]) -> Result {
     if args.is_empty() { Ok(()) } else { list(f, "[", args, ",", "]") }
 }
 
+impl TypeDef {
+    /// The type, then those that enclose it, nearest first.
+    pub fn nesting(&self) -> impl Iterator<Item = &TypeDef> {
+        std::iter::successors(Some(self), |def| def.enclosing().ok().flatten()).take(MAX_ENCLOSING)
+    }
+}
+
 impl Display for TypeDef {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
-        let chain = std::iter::successors(Some(self), |def| def.enclosing().ok().flatten());
-        let chain: Vec<_> = chain.take(MAX_ENCLOSING).collect();
+        let chain: Vec<_> = self.nesting().collect();
         for (index, def) in chain.iter().rev().enumerate() {
             let (plus, dot) =
                 (if index == 0 { "" } else { "+" }, if def.namespace.is_empty() { "" } else { "." });

@@ -137,26 +137,26 @@ pub struct Jumped;
 pub trait Returned {
     const KIND: Kind;
     /// The result's cell, or `None` for a jump.
-    fn finish(self) -> Result<Option<Cell>>;
+    fn finish(self, thread: &Thread) -> Result<Option<Cell>>;
 }
 
 impl<T: FromCell + IntoCell> Returned for T {
     const KIND: Kind = T::KIND;
-    fn finish(self) -> Result<Option<Cell>> {
+    fn finish(self, _: &Thread) -> Result<Option<Cell>> {
         Ok(Some(self.cell()))
     }
 }
 
 impl<T: Returned> Returned for Result<T> {
     const KIND: Kind = T::KIND;
-    fn finish(self) -> Result<Option<Cell>> {
-        self?.finish()
+    fn finish(self, thread: &Thread) -> Result<Option<Cell>> {
+        self?.finish(thread)
     }
 }
 
 impl Returned for Jumped {
     const KIND: Kind = Kind::Void;
-    fn finish(self) -> Result<Option<Cell>> {
+    fn finish(self, _: &Thread) -> Result<Option<Cell>> {
         Ok(None)
     }
 }
@@ -191,7 +191,7 @@ macro_rules! helpers {
                     // SAFETY: the caller's promise.
                     let argument = cells.next().and_then(|cell| unsafe { $arg::from_cell(cell.read_unaligned()) });
                     argument.ok_or_else(|| thread.fault(Fault::NullReference))?
-                }),*).finish()
+                }),*).finish(thread)
             }
         }
     };

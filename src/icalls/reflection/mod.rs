@@ -1,0 +1,21 @@
+//! Reflection: the loader's assemblies, types and members as managed objects.
+//!
+//! A handle in managed code is the address of the loader's record. Each record has one object, or one for each
+//! type that it is reflected from, which lasts as long as the runtime: the library compares them by reference.
+
+pub mod attributes;
+mod constants;
+pub mod delegates;
+pub mod enums;
+mod error;
+pub mod generics;
+mod identity;
+pub mod invoke;
+pub mod methods;
+mod objects;
+pub mod traces;
+pub mod type_names;
+pub mod types;
+
+use error::{Result, raise};
+use objects::{Info, Reflect};

@@ -1,0 +1,202 @@
+//! What a type is and how it relates to others: most of `RuntimeType` and `RuntimeTypeHandle`.
+
+use super::objects::type_array;
+use super::{Info, Result, generics};
+use crate::icalls::{Class, bindings};
+use crate::loader::{Category, Primitive, Storage, Type, TypeDef, TypeKind};
+use crate::metadata::{Rid, TableId, Token};
+use crate::vm::{Array, ByRef, Object, Thread};
+
+pub const BINDINGS: &[Class] = bindings! {
+    "System.Type" {
+        "internal_from_handle(nint)" => |_: &Thread, ty: Type| Info(ty),
+    }
+    "Mono.RuntimeClassHandle" {
+        "GetTypeFromClass(MonoClass*)" => |_: &Thread, class: usize| class,
+    }
+    "System.RuntimeType" {
+        "get_DeclaringType()" => declaring_type,
+        "GetInterfaces()" => interfaces,
+        "GetPacking(int32&, int32&)" => packing,
+        "GetTypeCodeImplInternal(Type)" => |_: &Thread, Info(ty): Info<Type>| type_code(ty),
+        "make_array_type(int32)" => array_type,
+        "make_byref_type()" => |_: &Thread, Info(ty): Info<Type>| derive(ty, TypeKind::ByRef(ty)),
+        "MakePointerType(Type)" => |_: &Thread, Info(ty): Info<Type>| derive(ty, TypeKind::Pointer(ty)),
+    }
+    "System.RuntimeTypeHandle" {
+        "GetArrayRank(RuntimeType)" => rank,
+        "GetAttributes(RuntimeType)" => |_: &Thread, Info(ty): Info<Type>| attributes(ty),
+        "GetBaseType(RuntimeType)" => base_type,
+        "GetCorElementType(RuntimeType)" => |_: &Thread, Info(ty): Info<Type>| element_code(ty),
+        "GetElementType(RuntimeType)" => |_: &Thread, Info(ty): Info<Type>| Info(element(ty)),
+        "GetMetadataToken(RuntimeType)" => |_: &Thread, Info(ty): Info<Type>| token(ty).0,
+        "HasReferences(RuntimeType)" => has_references,
+        "IsByRefLike(RuntimeType)" => |_: &Thread, Info(ty): Info<Type>| is_by_ref_like(ty),
+        "IsComObject(RuntimeType)" => |_: &Thread, Info(ty): Info<Type>| is_com_object(ty),
+        "IsInstanceOfType(RuntimeType, object)" => is_instance,
+        "is_subclass_of(nint, nint)" => is_subclass,
+        "type_is_assignable_from(Type, Type)" =>
+            |_: &Thread, Info(to): Info<Type>, Info(from): Info<Type>| is_assignable(to, from),
+    }
+};
+
+/// What an array holds or a pointer points to.
+pub fn element(ty: Type) -> Option<Type> {
+    ty.kind.parts().first().copied().filter(|_| ty.def().is_none())
+}
+
+/// The definition that gives a type its namespace and its assembly.
+pub fn home(ty: Type) -> Option<&'static TypeDef> {
+    match ty.kind {
+        TypeKind::Class(def, _) => Some(def),
+        TypeKind::Param(param) => Some(param.class),
+        _ => home(element(ty)?),
+    }
+}
+
+pub fn token(ty: Type) -> Token {
+    match ty.kind {
+        TypeKind::Class(def, _) => def.token,
+        TypeKind::Param(param) => param.token,
+        _ => Token::new(TableId::TypeDef, 0),
+    }
+}
+
+fn declaring_type(_: &Thread, Info(ty): Info<Type>) -> Result<Info<Option<Type>>> {
+    let def = match ty.kind {
+        TypeKind::Class(def, _) => def.enclosing()?,
+        TypeKind::Param(param) => Some(param.class),
+        _ => None,
+    };
+    Ok(Info(def.map(TypeDef::as_type).transpose()?))
+}
+
+fn base_type(_: &Thread, Info(ty): Info<Type>) -> Result<Info<Option<Type>>> {
+    const GLOBALS: u32 = 1;
+    Ok(Info(if ty.def().is_some_and(|def| def.token.rid() == GLOBALS) { None } else { ty.parent()? }))
+}
+
+fn interfaces(thread: &Thread, Info(ty): Info<Type>) -> Result<Array> {
+    let mut all = ty.interfaces()?.to_vec();
+    for bound in generics::all_bounds(ty)? {
+        for &interface in bound.is_interface().then_some(&bound).into_iter().chain(bound.interfaces()?) {
+            if !all.contains(&interface) {
+                all.push(interface);
+            }
+        }
+    }
+    type_array(thread, &all)
+}
+
+fn packing(thread: &Thread, Info(ty): Info<Type>, packing: ByRef<u32>, size: ByRef<u32>) -> Result<()> {
+    let row = ty.def().map(|def| def.assembly.image.tables().class_layout_of(Rid::new(def.token.rid())));
+    let row = row.transpose()?.flatten().unwrap_or_default();
+    packing.set(thread, row.packing_size.into());
+    size.set(thread, row.class_size);
+    Ok(())
+}
+
+/// A `System.TypeCode`.
+fn type_code(ty: Type) -> i32 {
+    const OBJECT: i32 = 1;
+    const CLASSES: [(&str, i32); 4] = [("DBNull", 2), ("Decimal", 15), ("DateTime", 16), ("String", 18)];
+    match ty.storage {
+        Storage::Primitive(Primitive::I | Primitive::U) => OBJECT,
+        // From `Boolean` to `Double`, the two numberings have the same order.
+        Storage::Primitive(primitive) => i32::from(primitive.element_type()) + 1,
+        _ => CLASSES.iter().find(|(name, _)| ty.is("System", name)).map_or(OBJECT, |&(_, code)| code),
+    }
+}
+
+/// The code that starts the type in a signature (ECMA-335 II.23.1.16).
+fn element_code(ty: Type) -> u8 {
+    let basics = ty.loader.basics();
+    match ty.kind {
+        _ if ty == basics.string => 0x0e,
+        _ if ty == basics.typed_reference => 0x16,
+        _ if ty == basics.object => 0x1c,
+        TypeKind::Class(_, [_, ..]) if !generics::is_definition(ty) => 0x15,
+        TypeKind::Class(def, _) => match def.category {
+            Category::Void => 0x01,
+            Category::Primitive(primitive) => primitive.element_type(),
+            Category::Struct | Category::Enum(_) => 0x11,
+            Category::Class | Category::Interface => 0x12,
+        },
+        TypeKind::Pointer(_) => 0x0f,
+        TypeKind::ByRef(_) => 0x10,
+        TypeKind::Array(..) => 0x14,
+        TypeKind::Vector(_) => 0x1d,
+        TypeKind::Param(param) if param.method.is_some() => 0x1e,
+        TypeKind::Param(_) | TypeKind::Var(_) | TypeKind::MethodVar(_) | TypeKind::Hole(_) => 0x13,
+    }
+}
+
+fn attributes(ty: Type) -> u32 {
+    const PUBLIC: u32 = 0x1;
+    const SEALED_AND_SERIALIZABLE: u32 = 0x2100;
+    match ty.kind {
+        TypeKind::Class(def, _) => def.flags.bits(),
+        TypeKind::Vector(_) | TypeKind::Array(..) => PUBLIC | SEALED_AND_SERIALIZABLE,
+        _ => PUBLIC,
+    }
+}
+
+fn is_com_object(ty: Type) -> bool {
+    const IMPORT: u32 = 0x1000;
+    !ty.is_interface() && attributes(ty) & IMPORT != 0
+}
+
+fn rank(_: &Thread, Info(ty): Info<Type>) -> u32 {
+    if let TypeKind::Array(_, rank) = ty.kind { rank } else { 1 }
+}
+
+/// Rank zero asks for a vector.
+fn array_type(_: &Thread, Info(ty): Info<Type>, rank: u32) -> Result<Info<Type>> {
+    if is_by_ref_like(ty)? {
+        return Err(ty.unloadable("it cannot be an array's element").into());
+    }
+    derive(ty, if rank == 0 { TypeKind::Vector(ty) } else { TypeKind::Array(ty, rank) })
+}
+
+fn derive(ty: Type, kind: TypeKind<'_>) -> Result<Info<Type>> {
+    Ok(Info(ty.loader.intern(kind)?))
+}
+
+fn has_references(_: &Thread, Info(ty): Info<Type>) -> Result<bool> {
+    Ok(match ty.array_element() {
+        Some(element) => !element.value_layout()?.references.is_empty(),
+        None => !ty.layout()?.references.is_empty(),
+    })
+}
+
+/// Whether its values can only be on the stack.
+pub fn is_by_ref_like(ty: Type) -> Result<bool> {
+    let Some(def) = ty.def().filter(|_| ty.storage == Storage::Struct) else { return Ok(false) };
+    let marker =
+        def.assembly.image.attribute(def.token, "System.Runtime.CompilerServices", "IsByRefLikeAttribute");
+    Ok(marker?.is_some() || ty == ty.loader.basics().typed_reference)
+}
+
+fn is_instance(_: &Thread, Info(ty): Info<Type>, object: Option<Object>) -> Result<bool> {
+    Ok(object.map_or(Ok(false), |object| object.is_instance_of(ty))?)
+}
+
+/// A class counts as its own subclass here.
+fn is_subclass(_: &Thread, child: Type, base: Type) -> Result<bool> {
+    let bounds = generics::all_bounds(child)?;
+    for ty in bounds.into_iter().filter(|bound| !bound.is_interface()).chain([child]) {
+        if ty.lineage()?.any(|class| class == base) {
+            return Ok(true);
+        }
+    }
+    Ok(base == base.loader.basics().object)
+}
+
+pub fn is_assignable(to: Type, from: Type) -> Result<bool> {
+    Ok(match (to.kind, from.kind) {
+        (TypeKind::ByRef(to), TypeKind::ByRef(from)) | (TypeKind::Pointer(to), TypeKind::Pointer(from)) => {
+            from.unboxes_as(to)
+        }
+        _ => to.nullable_value() == Some(from) || from.is_subtype_of(to)?,
+    })
+}

@@ -86,7 +86,7 @@ impl Config {
         Self { stderr: Some(Box::new(writer)), ..self }
     }
 
-    pub(super) fn settings(&self) -> Settings {
+    pub(crate) fn settings(&self) -> Settings {
         let stressed = |mode| self.stress.contains(&mode);
         Settings {
             library: self.class_library.locate(),

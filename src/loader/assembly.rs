@@ -9,7 +9,7 @@ use once_cell::sync::OnceCell;
 use super::probe::is_framework;
 use super::scope::TokenCache;
 use super::{LoadError, LoadErrorKind, Loader, Method, Result, Scope, TypeDef, by_address};
-use crate::metadata::{AssemblyName, Bytes, Image, TableId, Token};
+use crate::metadata::{AssemblyName, Bytes, Image, ImageError, TableId, Token};
 
 /// How long a chain of type forwarders or enclosing types may be. A longer one is a cycle.
 const MAX_HOPS: u32 = 64;
@@ -56,7 +56,14 @@ impl Assembly {
             let what = path.as_ref().map_or("the assembly".into(), |path| format!("'{}'", path.display()));
             LoadError::bad_image(format!("Could not load {what}: {why}."))
         };
-        let image = Image::parse(bytes).map_err(|error| refuse(&error))?;
+        let extension = path.as_deref().and_then(|path| path.extension()?.to_str());
+        let image = Image::parse(bytes).map_err(|error| match (&error, extension) {
+            (ImageError::NotPe, Some("cs")) => {
+                refuse(&"it is C# source; compile it first, for example with mcs")
+            }
+            (ImageError::NotPe, Some("il")) => refuse(&"it is CIL source; assemble it first, with ilasm"),
+            _ => refuse(&error),
+        })?;
         let name = image.name().map_err(|error| refuse(&error))?;
         Ok(Self {
             name: name.ok_or_else(|| refuse(&"it is a module, with no assembly manifest"))?,

@@ -18,6 +18,10 @@ mod probe;
 mod scope;
 mod statics;
 mod substitute;
+#[cfg(test)]
+pub mod testing;
+#[cfg(test)]
+mod tests;
 mod types;
 mod virtuals;
 

@@ -8,6 +8,8 @@
 mod context;
 mod layout;
 mod shape;
+#[cfg(test)]
+mod tests;
 
 pub use context::{Context, Contexts, TableStatistics};
 pub use layout::{Slot, SlotKey, SlotLayout};

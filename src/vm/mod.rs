@@ -21,6 +21,8 @@ mod slots;
 mod stack;
 mod statics;
 mod strings;
+#[cfg(test)]
+mod tests;
 mod thread;
 mod threads;
 mod trace;

@@ -1,7 +1,10 @@
 //! What the integration tests share: building programs from source, and running the `rgctx` command.
 
+#![allow(dead_code, reason = "each test crate uses a part")]
+
 pub mod command;
 pub mod program;
+pub mod scratch;
 
 use std::path::{Path, PathBuf};
 

@@ -15,17 +15,17 @@ use libtest_mimic::Failed;
 
 /// A compiler, and the Debian package that has it.
 #[derive(Hash)]
-struct Tool {
+pub struct Tool {
     name: &'static str,
     package: &'static str,
     flags: &'static [&'static str],
 }
 
-const MCS: Tool = Tool { name: "mcs", package: "mono-mcs", flags: &["-optimize+", "-unsafe"] };
-const ILASM: Tool = Tool { name: "ilasm", package: "mono-devel", flags: &["/quiet"] };
+pub const MCS: Tool = Tool { name: "mcs", package: "mono-mcs", flags: &["-optimize+", "-unsafe"] };
+pub const ILASM: Tool = Tool { name: "ilasm", package: "mono-devel", flags: &["/quiet"] };
 
 impl Tool {
-    fn run(&self, source: &Path, folder: &Path, arguments: &[&str]) -> Result<(), Failed> {
+    pub fn run(&self, source: &Path, folder: &Path, arguments: &[&str]) -> Result<(), Failed> {
         let Self { name, package, flags } = self;
         let output = Command::new(name).args(*flags).args(arguments).arg(source).current_dir(folder).output();
         let output = output

@@ -1,0 +1,79 @@
+//! Shapes and slot tables, without a compiler.
+
+use proptest::prelude::*;
+
+use super::{Contexts, Owner, Policy, Slot, SlotKey};
+use crate::loader::testing::{any_type, loader, parse, seeded};
+use crate::loader::{Type, TypeKind, Types};
+
+/// The shape of a class and what fills its holes. One that is not shared is its own shape.
+fn shape(policy: Policy, ty: Type) -> (Type, Types) {
+    match policy.shape(Owner::Class(ty)).unwrap() {
+        Some((Owner::Class(shape), fillers)) => (shape, fillers),
+        _ => (ty, Types::new()),
+    }
+}
+
+#[test]
+fn instantiations_share_code_when_their_shapes_match() {
+    use Policy::*;
+    let loader = loader();
+    for (policy, a, b, shared) in [
+        (Off, "List<String>", "List<Object>", false),
+        (Reference, "List<String>", "List<int32[]>", true),
+        (Reference, "Dictionary<int32, String>", "Dictionary<int32, Object>", false),
+        (Partial, "Dictionary<int32, String>", "Dictionary<int32, Object>", true),
+        (Partial, "Dictionary<int32, String>", "Dictionary<String, int32>", false),
+        (Partial, "List<ValueTuple<int32, String>>", "List<ValueTuple<int32, Type>>", true),
+        (Partial, "List<int32>", "List<uint32>", false),
+    ] {
+        let same = shape(policy, parse(loader, a)).0 == shape(policy, parse(loader, b)).0;
+        assert_eq!(same, shared, "{a} and {b} under {policy:?}");
+    }
+}
+
+#[test]
+fn a_table_grows_and_keeps_its_slots() {
+    let loader = loader();
+    let (contexts, ty) = (Contexts::new(loader, Policy::Partial, true), parse(loader, "List<String>"));
+    let context = contexts.context(Owner::Class(ty)).unwrap().unwrap();
+    let layout = contexts.layout(Owner::Class(shape(Policy::Partial, ty).0)).unwrap();
+    let (mut open, mut exact) = (loader.intern(TypeKind::Hole(0)).unwrap(), loader.basics().string);
+    for number in 1..20 {
+        (open, exact) = (open.vector().unwrap(), exact.vector().unwrap());
+        let (slot, table) = (layout.slot(SlotKey::VTable(open)), context.table_address());
+        assert_eq!((context.peek(slot), context.key(slot).unwrap()), (None, SlotKey::VTable(exact)));
+        contexts.fill(context, slot, number).unwrap();
+        assert_ne!(context.table_address(), table);
+        assert!((1..=number).all(|earlier| context.peek(Slot(earlier as u32)) == Some(earlier)));
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn a_shape_is_its_instantiation_with_holes(a in any_type(), b in any_type()) {
+        let ty = parse(loader(), &format!("Tuple<{a},{b}>"));
+        for policy in [Policy::Off, Policy::Reference, Policy::Partial] {
+            let (shaped, fillers) = shape(policy, ty);
+            prop_assert_eq!(shaped.substitute(&fillers[..]).unwrap(), ty);
+            prop_assert_eq!(shape(policy, shaped).0, shaped);
+        }
+    }
+
+    #[test]
+    fn a_shape_has_the_layout_of_its_instantiations(a in any_type(), b in any_type()) {
+        let ty = parse(loader(), &format!("ValueTuple<{a},{b}>"));
+        let [exact, shaped] = [ty, shape(Policy::Partial, ty).0].map(|ty| ty.layout().unwrap());
+        prop_assert_eq!((exact.size, &exact.offsets, &exact.references), (shaped.size, &shaped.offsets, &shaped.references));
+    }
+
+    #[test]
+    fn any_references_may_fill_the_holes_of_a_shape(a in any_type(), filler in any_type()) {
+        let loader = loader();
+        let (shaped, fillers) = shape(Policy::Partial, parse(loader, &format!("List<{a}>")));
+        let others = vec![parse(loader, &format!("{filler}[]")); fillers.len()];
+        prop_assert_eq!(shape(Policy::Partial, shaped.substitute(&others[..]).unwrap()).0, shaped);
+    }
+}

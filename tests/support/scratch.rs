@@ -1,0 +1,48 @@
+//! A temporary folder in which a test builds the few lines of source that it needs.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use tempfile::TempDir;
+
+use super::program::{ILASM, MCS, Tool};
+
+pub struct Scratch(TempDir);
+
+impl Scratch {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, contents).unwrap();
+        path
+    }
+
+    /// Builds C# into `output`, a program or a library by its extension.
+    pub fn csharp(&self, output: &str, source: &str, flags: &[&str]) -> PathBuf {
+        let target = if output.ends_with(".dll") { "-target:library" } else { "-target:exe" };
+        let out = format!("-out:{output}");
+        self.build(&MCS, output, "source.cs", source, &[&[target, &out], flags].concat())
+    }
+
+    /// Assembles a program whose class `Program` has these members.
+    pub fn cil(&self, output: &str, members: &str) -> PathBuf {
+        let source = format!(
+            ".assembly extern mscorlib {{ }}\n.assembly program {{ }}\n\
+             .class Program extends [mscorlib]System.Object {{\n{members}\n}}\n"
+        );
+        self.build(&ILASM, output, "source.il", &source, &[&format!("/output:{output}")])
+    }
+
+    fn build(&self, tool: &Tool, output: &str, file: &str, source: &str, flags: &[&str]) -> PathBuf {
+        tool.run(&self.write(file, source), self.path(), flags).unwrap();
+        self.path().join(output)
+    }
+}

@@ -6,7 +6,7 @@ use super::{TABLES, binding};
 use crate::abi::{Arena, WORD};
 use crate::loader::{Assembly, Library, Loader, Method, Primitive, Storage, Type, TypeKind};
 use crate::metadata::TableId;
-use crate::metadata::flags::ImplFlags;
+use crate::metadata::flags::{ImplFlags, MethodFlags};
 use crate::vm::glue::Kind;
 
 /// Names a further class library to check: the folder of Mono 6.12's, which a few bindings are for.
@@ -20,7 +20,9 @@ fn internal_calls(library: Library) -> Vec<Method> {
         (1..=assembly.image.row_count(TableId::MethodDef)).map(|row| assembly.method_def(row).unwrap())
     };
     let calls = assemblies.into_iter().flatten().flat_map(methods);
-    let calls = calls.filter(|def| def.impl_flags.contains(ImplFlags::INTERNAL_CALL));
+    let calls = calls.filter(|def| {
+        def.impl_flags.contains(ImplFlags::INTERNAL_CALL) || def.flags.contains(MethodFlags::PINVOKE)
+    });
     calls.map(|def| def.on(def.owner.as_type().unwrap()).unwrap()).collect()
 }
 
@@ -99,7 +101,8 @@ fn every_binding_has_the_signature_of_a_method_of_the_library() {
     for class in TABLES.iter().copied().flatten() {
         for binding in class.bindings.iter().filter(|&binding| !used.contains(&std::ptr::from_ref(binding))) {
             // What Mono 6.12 has renamed ends so.
-            if has_every_library || !binding.signature.contains("_icall(") {
+            if has_every_library || !["_icall(", "_native("].iter().any(|end| binding.signature.contains(end))
+            {
                 wrong.push(format!("{}.{} is no internal call", class.name, binding.signature));
             }
         }

@@ -20,5 +20,5 @@ mod target {
 mod common;
 mod spill;
 
-pub use common::{Compiled, Error, Frame, Options, Trampolines, compile, context_binding_stub};
+pub use common::{Compiled, Frame, Options, Trampolines, compile, context_binding_stub};
 pub use spill::with_spilled_registers;

@@ -1,6 +1,6 @@
 //! AMD64: the roles of its registers, and its side of the System V convention.
 
-use dynasmrt::{DynasmApi, dynasm};
+use dynasmrt::dynasm;
 
 use super::common::asm::{Addr, Asm, Label};
 use super::common::registers::{AX, BX, CX, DI, DX, SI};

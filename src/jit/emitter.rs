@@ -60,6 +60,14 @@ impl<'a> Emitter<'a> {
         Place { address: Address::slot(self.new_slot(size)), alias: Alias::Any }
     }
 
+    /// Says whether a piece of the frame is [transient](crate::ir::FrameSlot::transient). A block on the stack
+    /// is, until the program can get its address.
+    pub fn set_transient(&mut self, place: Place, transient: bool) {
+        if let Base::Slot(slot) = place.address.base {
+            self.function.slots[slot.index()].transient = transient;
+        }
+    }
+
     /// A new piece of the frame that holds `value`.
     pub fn variable(&mut self, value: Value) -> Place {
         let ty = self.ty(value);

@@ -5,7 +5,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::machine::{MODES, Machine};
 use super::{address, function, load_all, samples, store_all};
 use crate::abi::Trap;
-use crate::arch::{Error, Options, compile};
+use crate::arch::common::Error;
+use crate::arch::{Options, compile};
 use crate::ir::testing::{Source, take_log};
 use crate::ir::{Address, Alias, BinaryOp, Builder, Callee, Cond, Function, KeptContext, Mem, Op, Site, Ty};
 

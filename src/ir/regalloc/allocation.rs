@@ -68,11 +68,6 @@ impl Allocation {
         &self.program.operands[self.program.steps[step].operands.range()]
     }
 
-    /// Where a value is while it has no register.
-    pub fn home(&self, value: Value) -> Loc {
-        self.program.homes[value.index()]
-    }
-
     /// The number of the slot that [`Loc::Spill`] stands for.
     pub fn spill_slot(&self, value: Value) -> u32 {
         self.spills[value.index()].slot

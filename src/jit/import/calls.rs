@@ -122,6 +122,9 @@ impl Importer<'_> {
         }
         let mut values: Values = args.iter().flat_map(|arg| self.flatten(arg)).collect();
         let buffer = if result.is_block() { Some(self.ir.temporary(ret.size()?)) } else { None };
+        let blocks =
+            args.iter().filter_map(|arg| if let Item::Block(_, place) = *arg { Some(place) } else { None });
+        blocks.chain(buffer).for_each(|place| self.ir.set_transient(place, true));
         values.extend(buffer.map(|buffer| self.ir.pointer_to(buffer)));
         let results = self.ir.call(callee, &values, &result.results());
         match buffer {

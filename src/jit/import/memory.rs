@@ -68,7 +68,10 @@ impl Importer<'_> {
     /// Memory that holds `item` and that may be changed.
     pub(super) fn spill(&mut self, ty: Type, item: Item) -> Result<Place> {
         match self.conform(item, ty)? {
-            Item::Block(_, place) => Ok(place),
+            Item::Block(_, place) => {
+                self.ir.set_transient(place, false);
+                Ok(place)
+            }
             item => {
                 let place = self.ir.temporary(ty.size()?);
                 self.store(place, ty, item)?;

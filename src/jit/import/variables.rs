@@ -41,6 +41,7 @@ impl Importer<'_> {
         let variable = match item {
             _ if !usage.is_used => Variable::Unused,
             Item::Block(_, place) if place.is_in_frame() || !must_be_in_frame => {
+                self.ir.set_transient(place, false);
                 Variable::Stored(Stored { ty, place, is_assigned_once: false, class: None })
             }
             item if !changes && !must_be_in_frame => Variable::Fixed(item),

@@ -6,11 +6,11 @@
 #[path = "amd64/mod.rs"]
 mod target;
 
-#[cfg(target_arch = "x86")]
+#[cfg(all(target_arch = "x86", target_feature = "sse2"))]
 #[path = "x86/mod.rs"]
 mod target;
 
-#[cfg(not(any(target_arch = "x86_64", target_arch = "x86")))]
+#[cfg(not(any(target_arch = "x86_64", all(target_arch = "x86", target_feature = "sse2"))))]
 mod target {
     compile_error!(
         "rgctx generates machine code for x86_64 and i686 only; docs/abi.md says what a port needs"

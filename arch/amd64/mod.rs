@@ -20,6 +20,8 @@ pub const FLOAT_REGISTERS: u8 = 16;
 pub const CALLER_SAVED: RegSet = RegSet::of(&[AX, CX, DX, SI, DI, r(8), r(9), r(10), r(11)]);
 /// With the frame pointer and [`THREAD`], these are also the registers that C preserves.
 pub const CALLEE_SAVED: RegSet = RegSet::of(&[BX, r(12), r(13), r(15)]);
+/// How many registers that makes.
+pub const C_PRESERVED: usize = 6;
 /// The registers whose low byte has a name.
 pub const BYTE_REGISTERS: RegSet = RegSet::INTEGERS;
 /// Whether the words just below the stack pointer are safe from signal handlers.
@@ -45,4 +47,25 @@ pub fn load_label(asm: &mut Asm, to: Reg, label: Label) {
 pub fn load_float(asm: &mut Asm, ty: Ty, to: Reg, bits: i64) {
     let literal = asm.literal(bits);
     asm.mov(ty, to, literal);
+}
+
+/// Copies the registers that C preserves, and returns the stack pointer.
+#[inline(always)]
+pub fn copy_registers(registers: &mut [usize; C_PRESERVED]) -> usize {
+    let stack_pointer;
+    // SAFETY: writes the six words of `registers` and nothing else.
+    unsafe {
+        std::arch::asm!(
+            "mov [rax], rbx",
+            "mov [rax + 8], rbp",
+            "mov [rax + 16], r12",
+            "mov [rax + 24], r13",
+            "mov [rax + 32], r14",
+            "mov [rax + 40], r15",
+            "mov rax, rsp",
+            inout("rax") registers.as_mut_ptr() as usize => stack_pointer,
+            options(preserves_flags),
+        );
+    }
+    stack_pointer
 }

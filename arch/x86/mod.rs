@@ -18,6 +18,8 @@ pub const FLOAT_REGISTERS: u8 = 8;
 pub const CALLER_SAVED: RegSet = RegSet::of(&[AX, CX, DX]);
 /// With the frame pointer and [`THREAD`], these are also the registers that C preserves.
 pub const CALLEE_SAVED: RegSet = RegSet::of(&[BX, SI]);
+/// How many registers that makes.
+pub const C_PRESERVED: usize = 4;
 /// The registers whose low byte has a name.
 pub const BYTE_REGISTERS: RegSet = RegSet::of(&[AX, CX, DX, BX]);
 /// Whether the words just below the stack pointer are safe from signal handlers.
@@ -54,4 +56,23 @@ pub fn load_float(asm: &mut Asm, ty: Ty, to: Reg, bits: i64) {
         pairs::join(asm, to, SCRATCH);
     }
     asm.alu(forms::ADD, Ty::WORD, SP, 4);
+}
+
+/// Copies the registers that C preserves, and returns the stack pointer.
+#[inline(always)]
+pub fn copy_registers(registers: &mut [usize; C_PRESERVED]) -> usize {
+    let stack_pointer;
+    // SAFETY: writes the four words of `registers` and nothing else.
+    unsafe {
+        std::arch::asm!(
+            "mov [eax], ebx",
+            "mov [eax + 4], ebp",
+            "mov [eax + 8], esi",
+            "mov [eax + 12], edi",
+            "mov eax, esp",
+            inout("eax") registers.as_mut_ptr() as usize => stack_pointer,
+            options(preserves_flags),
+        );
+    }
+    stack_pointer
 }

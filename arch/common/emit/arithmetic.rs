@@ -156,8 +156,13 @@ impl Emitter<'_> {
     /// Widens from memory or from a register.
     pub(super) fn load(&mut self, mem: Mem, to: Reg, from: Arg) {
         match mem {
-            Mem::I8 => self.asm.byte_op(forms::LOAD_I8, to, from),
-            Mem::U8 => self.asm.byte_op(forms::LOAD_U8, to, from),
+            Mem::I8 | Mem::U8 => {
+                let form = if mem == Mem::I8 { forms::LOAD_I8 } else { forms::LOAD_U8 };
+                match from {
+                    Arg::Reg(_) => self.asm.byte_op(form, to, from),
+                    _ => self.asm.op(form, Ty::I32, to, from),
+                }
+            }
             Mem::I16 => self.asm.op(forms::LOAD_I16, Ty::I32, to, from),
             Mem::U16 => self.asm.op(forms::LOAD_U16, Ty::I32, to, from),
             _ => self.asm.mov(mem.ty(), to, from),

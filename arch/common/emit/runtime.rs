@@ -125,8 +125,13 @@ impl Emitter<'_> {
         });
         let longest =
             (object::INLINE_ALLOCATION_LIMIT as u32 - object::ELEMENTS as u32) / element_size.max(1);
+        let known = immediate(self.function, length);
+        if known.is_some_and(|length| length as u32 > longest) {
+            self.asm.jump(slow);
+            return self.asm.bind(back);
+        }
         self.asm.mov(Ty::WORD, to, Addr::at(THREAD, thread::CURSOR));
-        if let Some(length) = immediate(self.function, length).filter(|&length| length as u32 <= longest) {
+        if let Some(length) = known {
             let size = (object::ELEMENTS + length * element_size as i32 + ROUNDING) & !ROUNDING;
             self.asm.lea(Ty::WORD, end, Addr::at(to, size));
         } else {

@@ -95,7 +95,7 @@ fn ends_soon(function: &Function, graph: &Graph, index: usize, body: &[BlockId])
 
 /// Whether some `I32` fails a comparison with a limit, which may be unknown.
 fn can_fail(cond: Cond, limit: Option<i64>) -> bool {
-    let is_not = |extreme: i32| limit.is_some_and(|limit| limit != extreme.into());
+    let is_not = |extreme: i32| limit.is_some_and(|limit| limit != i64::from(extreme));
     match cond {
         Cond::Le => is_not(i32::MAX),
         Cond::Ge => is_not(i32::MIN),

@@ -129,6 +129,16 @@ impl Method {
         self.owner.loader.cached(&self.signature, || declared.substitute(self.generics()))
     }
 
+    /// The static method that does the work of a constructor of `String`, whose size depends on its arguments.
+    pub fn string_factory(self) -> Result<Method> {
+        let params = &self.signature()?.params;
+        let found =
+            self.owner.find_method("Ctor", |def| def.signature().is_ok_and(|s| s.params == *params))?;
+        found.ok_or_else(|| {
+            LoadError::new(LoadErrorKind::MissingMethod, "Method not found: 'System.String.Ctor'.")
+        })
+    }
+
     /// The type of `this`: for a value type, a pointer to it.
     pub fn this_type(self) -> Result<Type> {
         if self.owner.is_value_type() { self.owner.by_ref() } else { Ok(self.owner) }

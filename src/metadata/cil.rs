@@ -12,6 +12,8 @@ pub struct RawBody<'a> {
     pub code: &'a [u8],
     /// A stand-alone signature that lists the locals.
     pub locals: Option<Token>,
+    pub zeroes_locals: bool,
+    pub max_stack: u16,
     /// Inner clauses come before those that enclose them.
     pub clauses: Vec<Clause>,
 }

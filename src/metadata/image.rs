@@ -195,6 +195,8 @@ impl<'a> Image<'a> {
         Ok(cildec::MethodBody::from_image(&self.pe, method)?.map(|body| RawBody {
             code: body.code,
             locals: body.local_var_sig.filter(|token| !token.is_null()),
+            zeroes_locals: body.flags.init_locals(),
+            max_stack: body.max_stack,
             clauses: body.exception_handlers,
         }))
     }

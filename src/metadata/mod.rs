@@ -2,10 +2,11 @@
 //!
 //! The `cildec` crate decodes the bytes. This module owns them, and names the parts that the runtime uses.
 
+pub mod blob;
 pub mod cil;
 pub mod flags;
 mod image;
 
 pub use cildec::tables as rows;
-pub use cildec::{Error as DecodeError, Rid, TableId, Token, read_compressed_u32, signature};
+pub use cildec::{BlobIndex, Error as DecodeError, Rid, TableId, Token, read_compressed_u32, signature};
 pub use image::{AssemblyName, Bytes, Image, ImageError};

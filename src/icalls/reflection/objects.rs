@@ -3,11 +3,12 @@
 use hashbrown::HashMap;
 use parking_lot::RwLock;
 
-use super::Result;
+use super::native::Handle;
+use super::{Result, raise};
 use crate::abi::Cell;
-use crate::loader::{Method, Type};
+use crate::loader::{Method, MethodDef, Primitive, Type};
 use crate::vm::glue::{FromCell, IntoCell, Kind, Returned};
-use crate::vm::{self, Array, Object, Root, Thread};
+use crate::vm::{self, Array, ByRef, Fault, Object, Root, Storable, Thread};
 
 /// A value that managed code sees as an object.
 pub trait Reflect: Sized {
@@ -66,6 +67,15 @@ impl Reflect for String {
     }
 }
 
+impl Reflect for &[u8] {
+    const KIND: Kind = Kind::Array;
+    fn reflect(self, thread: &Thread) -> Result<Option<Object>> {
+        let array = thread.new_vector(thread.vm.loader.basics().primitive(Primitive::U1), self.len())?;
+        array.with_bytes(|bytes| bytes.copy_from_slice(self));
+        Ok(Some(*array))
+    }
+}
+
 impl Reflect for Type {
     fn reflect(self, thread: &Thread) -> Result<Option<Object>> {
         Ok(Some(thread.type_object(self)?))
@@ -105,6 +115,16 @@ pub fn vector<I>(
 #[derive(Default)]
 struct Known(RwLock<HashMap<[usize; 3], Root>>);
 
+/// The one object with this key. If there is none, `make` supplies it.
+pub fn cached(thread: &Thread, key: [usize; 3], make: impl FnOnce() -> Result<Object>) -> Result<Object> {
+    let known = &thread.vm.state::<Known>().0;
+    if let Some(root) = known.read().get(&key) {
+        return Ok(root.get(thread)?);
+    }
+    let root = Root::new(thread, make()?);
+    Ok(known.write().entry(key).or_insert(root).get(thread)?)
+}
+
 /// The one object of the core library's class `class` for `record`. If there is none, `fill` sets one up.
 pub fn unique(
     thread: &Thread,
@@ -113,26 +133,57 @@ pub fn unique(
     reflected: Option<Type>,
     fill: impl FnOnce(Object) -> Result<()>,
 ) -> Result<Object> {
-    let known = &thread.vm.state::<Known>().0;
-    let key = [std::ptr::from_ref(class).addr(), record, reflected.map_or(0, |ty| ty.address())];
-    if let Some(root) = known.read().get(&key) {
-        return Ok(root.get(thread)?);
-    }
-    let object = thread.new_object(thread.core_type(class)?)?;
-    fill(object)?;
-    let root = Root::new(thread, object);
-    Ok(known.write().entry(key).or_insert(root).get(thread)?)
+    cached(thread, [std::ptr::from_ref(class).addr(), record, reflected.map_or(0, |ty| ty.address())], || {
+        let object = thread.new_object(thread.core_type(class)?)?;
+        fill(object).map(|()| object)
+    })
 }
 
-pub fn is_constructor(method: Method) -> bool {
-    matches!(method.def.name, ".ctor" | ".cctor")
+/// The record whose handle an object keeps in this field. Only the runtime fills such a field.
+pub fn record_in<T>(object: Object, field: &str) -> Result<&'static T> {
+    let handle = object.field::<usize>(field)?.get();
+    // SAFETY: each caller names the kind of record that the runtime puts in that field.
+    let record = unsafe { Handle::from_cell(handle.cell()) };
+    record
+        .map(|Handle(record)| record)
+        .ok_or_else(|| raise(Fault::NotSupported, "The object was not made by the runtime."))
+}
+
+/// The fields of an object or a struct that is being filled in.
+pub struct Fields<'a> {
+    thread: &'a Thread,
+    class: Type,
+    start: ByRef<()>,
+}
+
+impl<'a> Fields<'a> {
+    pub fn of_object(thread: &'a Thread, object: Object) -> Self {
+        Self { thread, class: object.ty(), start: object.start() }
+    }
+
+    pub fn of_struct(thread: &'a Thread, class: &str, start: ByRef<()>) -> Result<Self> {
+        Ok(Self { thread, class: thread.core_type(class)?, start })
+    }
+
+    pub fn set<T: Storable>(&self, name: &str, value: T) -> Result<()> {
+        self.start.field(self.class, name)?.set(self.thread, value);
+        Ok(())
+    }
+
+    pub fn reflect(&self, name: &str, value: impl Reflect) -> Result<()> {
+        self.set(name, value.reflect(self.thread)?)
+    }
+}
+
+pub fn is_constructor(def: &MethodDef) -> bool {
+    matches!(def.name, ".ctor" | ".cctor")
 }
 
 /// The object for a method as a member of `reflected`.
 pub fn method_object(thread: &Thread, method: Method, reflected: Type) -> Result<Object> {
     static METHOD: &str = "System.Reflection.RuntimeMethodInfo";
     static CONSTRUCTOR: &str = "System.Reflection.RuntimeConstructorInfo";
-    let class = if is_constructor(method) { &CONSTRUCTOR } else { &METHOD };
+    let class = if is_constructor(method.def) { &CONSTRUCTOR } else { &METHOD };
     unique(thread, class, method.address(), Some(reflected), |object| {
         object.set(thread, "mhandle", Some(method))?;
         object.set(thread, "name", method.def.name.reflect(thread)?)?;

@@ -1,17 +1,25 @@
-//! Stack traces, and the calls that ask who their caller is.
+//! Stack traces, and the calls that ask who their caller is. A method that was inlined still counts as a frame.
 
 use super::objects::vector;
-use super::{Reflect, Result};
+use super::{Info, Reflect, Result};
 use crate::icalls::{Class, bindings};
-use crate::vm::{Array, Object, Thread};
+use crate::loader::Method;
+use crate::metadata::flags::ImplFlags;
+use crate::vm::{Array, ByRef, Object, Thread, TraceFrame};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.Diagnostics.StackTrace" {
         "get_trace(Exception, int32, bool)" => trace,
     }
+    "System.Diagnostics.StackFrame" {
+        "get_frame_info(int32, bool, MethodBase&, int32&, int32&, string&, int32&, int32&)" => frame_info,
+    }
+    "System.Reflection.MethodBase" {
+        "GetCurrentMethod()" => current_method,
+    }
 };
 
-fn trace(thread: &Thread, exception: Object, skip: u32, _with_files: bool) -> Result<Array> {
+fn trace(thread: &Thread, exception: Object, skip: u32) -> Result<Array> {
     let class = thread.core_type("System.Diagnostics.StackFrame")?;
     vector(thread, class, thread.trace_of(exception).into_iter().skip(skip as usize), |frame| {
         let object = thread.new_object(class)?;
@@ -19,4 +27,29 @@ fn trace(thread: &Thread, exception: Object, skip: u32, _with_files: bool) -> Re
         object.set(thread, "ilOffset", frame.offset)?;
         Ok(Some(object))
     })
+}
+
+/// The calls in progress, starting with the caller of the internal call.
+pub fn callers(thread: &Thread) -> impl Iterator<Item = TraceFrame> {
+    thread.stack_trace().skip_while(|frame| frame.method.def.impl_flags.contains(ImplFlags::INTERNAL_CALL))
+}
+
+/// The library counts the internal call as frame zero. No frame has a position in a source file.
+fn frame_info(
+    thread: &Thread,
+    skip: u32,
+    _with_file: bool,
+    method: ByRef<Option<Object>>,
+    offset: ByRef<u32>,
+) -> Result<bool> {
+    let Some(frame) = callers(thread).nth(skip.saturating_sub(1) as usize) else { return Ok(false) };
+    method.set(thread, frame.method.reflect(thread)?);
+    offset.set(thread, frame.offset);
+    Ok(true)
+}
+
+/// The caller's definition, whichever instantiation is running.
+fn current_method(thread: &Thread) -> Result<Info<Option<Method>>> {
+    let def = callers(thread).next().map(|frame| frame.method.def);
+    Ok(Info(def.map(|def| def.on(def.owner.as_type()?)).transpose()?))
 }

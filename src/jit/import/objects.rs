@@ -44,7 +44,7 @@ impl Importer<'_> {
         if constructor.def.name != ".ctor" || !signature.has_this || signature.ret.storage != Storage::Void {
             return Err(invalid(format!("'{constructor}' is no constructor")));
         } else if ty == self.basics.string {
-            return self.call_direct(string_factory(constructor)?);
+            return self.call_direct(constructor.string_factory()?);
         } else if ty.is_abstract() {
             return Err(LoadError::new(LoadErrorKind::MemberAccess, format!("'{ty}' is abstract.")));
         }
@@ -94,14 +94,4 @@ impl Importer<'_> {
             other => Err(other.mismatch("a typed reference")),
         }
     }
-}
-
-/// The static method that does the work of a constructor of `String`, whose size depends on its arguments.
-pub fn string_factory(constructor: Method) -> Result<Method> {
-    let params = &constructor.signature()?.params;
-    let found =
-        constructor.owner.find_method("Ctor", |def| def.signature().is_ok_and(|s| s.params == *params))?;
-    found.ok_or_else(|| {
-        LoadError::new(LoadErrorKind::MissingMethod, "Method not found: 'System.String.Ctor'.")
-    })
 }

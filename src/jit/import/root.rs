@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use super::flow::Flow;
-use super::objects::string_factory;
 use super::regions::Regions;
 use super::variables::Name;
 use super::{Frame, Imported, Importer, Item, Place, Position, invalid};
@@ -169,7 +168,7 @@ impl<'a> Importer<'a> {
     fn import_bodiless(&mut self, types: &[Type]) -> Result<()> {
         let method = self.root.method;
         if method.owner == self.basics.string && method.def.name == ".ctor" {
-            return Err(invalid(format!("it stands for '{}', and needs newobj", string_factory(method)?)));
+            return Err(invalid(format!("it stands for '{}', and needs newobj", method.string_factory()?)));
         }
         self.call_native(self.ir.host.native(method)?, types, method.signature()?.ret)
     }

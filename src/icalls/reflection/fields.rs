@@ -1,0 +1,171 @@
+//! Fields.
+
+use super::constants::Constant;
+use super::invoke::{load, store};
+use super::native::{Handle, handle_of};
+use super::objects::{Fields, record_in, unique};
+use super::{Info, Result, modifiers, raise};
+use crate::icalls::{Class, bindings};
+use crate::loader::{Field, Type};
+use crate::metadata::flags::FieldFlags;
+use crate::metadata::signature::FieldSig;
+use crate::vm::{Array, ByRef, Fault, Object, Thread};
+
+pub const BINDINGS: &[Class] = bindings! {
+    "System.Reflection.FieldInfo" {
+        "get_marshal_info()" => marshal_as,
+        "internal_from_handle_type(nint, nint)" => from_handle,
+    }
+    "System.Reflection.RuntimeFieldInfo" {
+        "get_metadata_token(RuntimeFieldInfo)" => |_: &Thread, this: Object| field_of(this).map(|field| field.def.token.0),
+        "GetFieldOffset()" => offset,
+        "GetParentType(bool)" => parent_type,
+        "GetRawConstantValue()" => raw_constant,
+        "GetTypeModifiers(bool)" => type_modifiers,
+        "GetValueInternal(object)" => get_value,
+        "ResolveType()" => field_type,
+        "SetValueInternal(FieldInfo, object, object)" => set_value,
+        "UnsafeGetValue(object)" => get_value,
+    }
+    "System.RuntimeFieldHandle" {
+        "GetValueDirect(RuntimeFieldInfo, RuntimeType, void*, RuntimeType)" => get_direct,
+        "SetValueDirect(RuntimeFieldInfo, RuntimeType, void*, object, RuntimeType)" => set_direct,
+        "SetValueInternal(FieldInfo, object, object)" => set_value,
+    }
+};
+
+/// The field that a `FieldInfo` stands for.
+pub fn field_of(object: Object) -> Result<Field> {
+    record_in(object, "fhandle").copied()
+}
+
+pub fn field_object(thread: &Thread, field: Field, reflected: Type) -> Result<Object> {
+    static CLASS: &str = "System.Reflection.RuntimeFieldInfo";
+    let handle = handle_of(thread.vm.field_handle(field));
+    unique(thread, &CLASS, handle, Some(reflected), |object| {
+        let fields = Fields::of_object(thread, object);
+        fields.set("klass", Some(reflected))?;
+        fields.set("fhandle", handle)?;
+        fields.set("attrs", u32::from(field.def.flags.bits()))?;
+        fields.reflect("name", field.def.name)
+    })
+}
+
+/// Null if the type has no such field.
+fn from_handle(
+    thread: &Thread,
+    Handle(field): Handle<Field>,
+    reflected: Option<Type>,
+) -> Result<Option<Object>> {
+    let reflected = reflected.unwrap_or(field.owner);
+    let owner = reflected.as_instance_of(field.def.owner)?;
+    owner.map(|owner| field_object(thread, Field { owner, def: field.def }, reflected)).transpose()
+}
+
+fn field_type(_: &Thread, this: Object) -> Result<Info<Type>> {
+    Ok(Info(field_of(this)?.ty()?))
+}
+
+fn parent_type(thread: &Thread, this: Object, declaring: bool) -> Result<Info<Option<Type>>> {
+    Ok(Info(if declaring { Some(field_of(this)?.owner) } else { this.get(thread, "klass")? }))
+}
+
+/// Counted from the first field.
+fn offset(_: &Thread, this: Object) -> Result<u32> {
+    let field = field_of(this)?;
+    let header = if field.owner.is_reference() { crate::abi::object::FIELDS as u32 } else { 0 };
+    Ok(field.offset()?.saturating_sub(header))
+}
+
+fn marshal_as(thread: &Thread, this: Object) -> Result<Option<Object>> {
+    let def = field_of(this)?.def;
+    modifiers::marshal_as(thread, def.owner.assembly, def.token)
+}
+
+fn type_modifiers(thread: &Thread, this: Object, optional: bool) -> Result<Option<Array>> {
+    let def = field_of(this)?.def;
+    let image = &def.owner.assembly.image;
+    let signature = FieldSig::parse(image.blob(image.tables().field(def.token.rid())?.signature)?)?;
+    modifiers::array(thread, def.owner.assembly, &signature.custom_mods, optional)
+}
+
+fn constant(field: Field) -> Result<Constant> {
+    let constant = Constant::of(field.def.owner.assembly, field.def.token)?;
+    constant.ok_or_else(|| raise(Fault::InvalidOperation, format!("'{field}' is not a constant.")))
+}
+
+fn raw_constant(thread: &Thread, this: Object) -> Result<Option<Object>> {
+    constant(field_of(this)?)?.boxed(thread, None)
+}
+
+/// Where a field is: in its class's statics, or in `target`.
+pub fn place(thread: &Thread, field: Field, target: Option<Object>) -> Result<ByRef<()>> {
+    if !field.owner.is_closed() {
+        let message =
+            "Late bound operations cannot be performed on fields of types that have generic parameters.";
+        return Err(raise(Fault::InvalidOperation, message));
+    } else if field.def.is_static() {
+        return Ok(thread.static_field(field)?);
+    }
+    match target {
+        Some(target) if target.ty().is_subtype_of(field.owner)? => {
+            let start = if field.owner.is_reference() { target.start() } else { target.value() };
+            // SAFETY: the object has this field.
+            Ok(unsafe { ByRef::new(start.address() + field.offset()? as usize) })
+        }
+        _ => Err(raise(Fault::Argument, format!("'{field}' is not a field of the target object."))),
+    }
+}
+
+fn get_value(thread: &Thread, this: Object, target: Option<Object>) -> Result<Option<Object>> {
+    let field = field_of(this)?;
+    if field.def.flags.contains(FieldFlags::LITERAL) {
+        return constant(field)?.boxed(thread, Some(field.ty()?).filter(|ty| ty.is_closed()));
+    }
+    load(thread, field.ty()?, place(thread, field, target)?)
+}
+
+fn set_value(thread: &Thread, this: Object, target: Option<Object>, value: Option<Object>) -> Result<()> {
+    let field = field_of(this)?;
+    if field.def.flags.contains(FieldFlags::LITERAL) {
+        return Err(raise(Fault::FieldAccess, "Cannot set a constant field"));
+    }
+    store(thread, field.ty()?, value, place(thread, field, target)?)
+}
+
+/// Where a field is in the variable that the `TypedReference` at `reference` refers to.
+fn place_in_variable(thread: &Thread, field: Field, reference: usize) -> Result<ByRef<()>> {
+    let class = thread.vm.loader.basics().typed_reference;
+    // SAFETY: the library passes the address of a typed reference, which is that of a variable of its type.
+    let (ty, variable) = unsafe {
+        let reference = ByRef::<()>::new(reference);
+        (
+            reference.field::<Option<Type>>(class, "type")?.get(),
+            ByRef::new(reference.field(class, "Value")?.get()),
+        )
+    };
+    match ty {
+        Some(ty) if ty.is_reference() => place(thread, field, thread.box_value(ty, variable)?),
+        // SAFETY: the variable has this field.
+        Some(ty) if ty == field.owner && !field.def.is_static() => {
+            Ok(unsafe { ByRef::new(variable.address() + field.offset()? as usize) })
+        }
+        _ => place(thread, field, None),
+    }
+}
+
+fn get_direct(thread: &Thread, this: Object, _: Option<Object>, reference: usize) -> Result<Option<Object>> {
+    let field = field_of(this)?;
+    load(thread, field.ty()?, place_in_variable(thread, field, reference)?)
+}
+
+fn set_direct(
+    thread: &Thread,
+    this: Object,
+    _: Option<Object>,
+    reference: usize,
+    value: Option<Object>,
+) -> Result<()> {
+    let field = field_of(this)?;
+    store(thread, field.ty()?, value, place_in_variable(thread, field, reference)?)
+}

@@ -1,0 +1,53 @@
+//! What qualifies the type of a field, a property or a parameter: custom modifiers and marshalling descriptors.
+
+use super::Result;
+use super::objects::{Fields, type_array};
+use crate::loader::{Assembly, Scope, Types};
+use crate::metadata::blob::Reader;
+use crate::metadata::signature::CustomMod;
+use crate::metadata::{BlobIndex, Token};
+use crate::vm::{Array, Object, Thread};
+
+/// The optional modifiers or the required ones, unless there are none.
+pub fn array(
+    thread: &Thread,
+    assembly: &'static Assembly,
+    all: &[CustomMod],
+    optional: bool,
+) -> Result<Option<Array>> {
+    let chosen = all.iter().filter(|modifier| modifier.required != optional);
+    let types = chosen.map(|modifier| Ok(assembly.ty(modifier.type_token)?)).collect::<Result<Types>>()?;
+    (!types.is_empty()).then(|| type_array(thread, &types)).transpose()
+}
+
+/// The `MarshalAsAttribute` that a field's or a parameter's descriptor amounts to (ECMA-335 II.23.4).
+pub fn marshal_as(thread: &Thread, assembly: &'static Assembly, parent: Token) -> Result<Option<Object>> {
+    const FIXED_STRING: u32 = 0x17;
+    const FIXED_ARRAY: u32 = 0x1e;
+    const ARRAY: u32 = 0x2a;
+    const CUSTOM: u32 = 0x2c;
+    let Some(blob) = assembly.image.tables().field_marshal_of(parent)? else { return Ok(None) };
+    let mut blob = Reader(assembly.image.blob(BlobIndex(blob))?);
+    let attribute =
+        thread.new_object(thread.core_type("System.Runtime.InteropServices.MarshalAsAttribute")?)?;
+    let (fields, kind) = (Fields::of_object(thread, attribute), blob.number().unwrap_or(0));
+    fields.set("utype", kind)?;
+    match kind {
+        FIXED_STRING | FIXED_ARRAY => {
+            fields.set("SizeConst", blob.number().unwrap_or(0))?;
+            fields.set("ArraySubType", blob.number().unwrap_or(0))?;
+        }
+        ARRAY => {
+            fields.set("ArraySubType", blob.number().unwrap_or(0))?;
+            fields.set("SizeParamIndex", blob.number().unwrap_or(0) as u16)?;
+            fields.set("SizeConst", blob.number().unwrap_or(0))?;
+        }
+        CUSTOM => {
+            let [_guid, _native_name, marshaler, cookie] = std::array::from_fn(|_| blob.text().flatten());
+            fields.reflect("MarshalType", marshaler)?;
+            fields.reflect("MarshalCookie", cookie)?;
+        }
+        _ => {}
+    }
+    Ok(Some(attribute))
+}

@@ -1,0 +1,118 @@
+//! Parameters and return values.
+
+use super::constants::Constant;
+use super::methods::{method_of, reflected_type};
+use super::objects::{Fields, cached, vector};
+use super::properties::{Accessors, GETTER, SETTER};
+use super::{Reflect, Result, modifiers, raise};
+use crate::icalls::{Class, bindings};
+use crate::loader::{Method, MethodDef, Type};
+use crate::metadata::rows::ParamRow;
+use crate::metadata::signature::MethodSig;
+use crate::metadata::{Rid, TableId, Token};
+use crate::vm::{Array, Fault, Object, Thread};
+
+pub const BINDINGS: &[Class] = bindings! {
+    "System.Reflection.MonoMethodInfo" {
+        "get_parameter_info(nint, MemberInfo)" => parameters,
+        "get_retval_marshal(nint)" => |thread: &Thread, method: Method| marshal_as(thread, method.def, RETURN_VALUE),
+    }
+    "System.Reflection.RuntimeParameterInfo" {
+        "GetMetadataToken()" => |thread: &Thread, this: Object| declaration(thread, this).map(|(_, token)| token.0),
+        "GetTypeModifiers(Type, MemberInfo, int32, bool)" => type_modifiers,
+    }
+};
+
+const RETURN_VALUE: i32 = -1;
+
+/// What the metadata says about the parameter at `position`, if anything.
+fn row(def: &MethodDef, position: i32) -> Result<Option<(Token, ParamRow)>> {
+    let tables = def.owner.assembly.image.tables();
+    for number in if def.token.is_null() { 0..0 } else { tables.param_range(Rid::new(def.token.rid()))? } {
+        let row = tables.param(number)?;
+        if i32::from(row.sequence) == position + 1 {
+            return Ok(Some((Token::new(TableId::Param, number), row)));
+        }
+    }
+    Ok(None)
+}
+
+/// The method that declares a member's parameters: the member itself, or a property's accessor.
+fn declaring_method(thread: &Thread, member: Object) -> Result<Method> {
+    if !member.ty().is("System.Reflection", "RuntimePropertyInfo") {
+        return method_of(thread, member);
+    }
+    let property = Accessors::of(member)?;
+    property
+        .method(GETTER)
+        .or(property.method(SETTER))
+        .ok_or_else(|| raise(Fault::Argument, "The property has no accessor."))
+}
+
+/// The method of a `ParameterInfo`, and its token, which is null if it has no row.
+pub fn declaration(thread: &Thread, parameter: Object) -> Result<(&'static MethodDef, Token)> {
+    let member: Option<Object> = parameter.get(thread, "MemberImpl")?;
+    let def = declaring_method(thread, member.ok_or_else(|| thread.fault(Fault::NullReference))?)?.def;
+    let row = row(def, parameter.get(thread, "PositionImpl")?)?;
+    Ok((def, row.map_or(Token::new(TableId::Param, 0), |(token, _)| token)))
+}
+
+/// The library copies the array before it hands it out.
+fn parameters(thread: &Thread, method: Method, member: Object) -> Result<Option<Array>> {
+    let array = cached(thread, [0, method.address(), reflected_type(thread, member)?.address()], || {
+        let class = thread.core_type("System.Reflection.ParameterInfo")?;
+        let types = method.signature()?.params.iter().enumerate();
+        Ok(*vector(thread, class, types, |(position, &ty)| {
+            parameter(thread, method.def, member, position as i32, ty).map(Some)
+        })?)
+    })?;
+    Ok(array.as_array())
+}
+
+fn parameter(thread: &Thread, def: &MethodDef, member: Object, position: i32, ty: Type) -> Result<Object> {
+    const OPTIONAL: u16 = 0x10;
+    let (assembly, row) = (def.owner.assembly, row(def, position)?);
+    let flags = row.map_or(0, |(_, row)| row.flags);
+    let default = match row.map(|(token, _)| Constant::of(assembly, token)).transpose()?.flatten() {
+        Some(constant) => constant.boxed(thread, Some(ty).filter(|ty| ty.is_closed()))?,
+        None if flags & OPTIONAL != 0 => singleton(thread, "System.Reflection.Missing")?,
+        None => singleton(thread, "System.DBNull")?,
+    };
+    let object = thread.new_object(thread.core_type("System.Reflection.RuntimeParameterInfo")?)?;
+    let fields = Fields::of_object(thread, object);
+    fields.reflect("NameImpl", row.map(|(_, row)| assembly.image.string(row.name)).transpose()?)?;
+    fields.set("ClassImpl", ty.reflect(thread)?)?;
+    fields.set("PositionImpl", position)?;
+    fields.set("AttrsImpl", u32::from(flags))?;
+    fields.set("DefaultValueImpl", default)?;
+    fields.set("MemberImpl", Some(member))?;
+    fields.set("marshalAs", marshal_as(thread, def, position)?)?;
+    Ok(object)
+}
+
+fn singleton(thread: &Thread, class: &str) -> Result<Option<Object>> {
+    let class = thread.core_type(class)?;
+    Ok(thread.box_value(class, thread.static_field(class.field("Value")?)?)?)
+}
+
+fn marshal_as(thread: &Thread, def: &MethodDef, position: i32) -> Result<Option<Object>> {
+    row(def, position)?
+        .map_or(Ok(None), |(token, _)| modifiers::marshal_as(thread, def.owner.assembly, token))
+}
+
+fn type_modifiers(
+    thread: &Thread,
+    _: Option<Object>,
+    member: Object,
+    position: i32,
+    optional: bool,
+) -> Result<Option<Array>> {
+    let def = declaring_method(thread, member)?.def;
+    if def.token.is_null() {
+        return Ok(None);
+    }
+    let image = &def.owner.assembly.image;
+    let signature = MethodSig::parse(image.blob(image.tables().method_def(def.token.rid())?.signature)?)?;
+    let param = signature.params.get(position as usize).unwrap_or(&signature.return_type);
+    modifiers::array(thread, def.owner.assembly, &param.custom_mods, optional)
+}

@@ -1,0 +1,195 @@
+//! Properties and events. The loader has no use for them, so their records are kept here.
+
+use super::constants::Constant;
+use super::native::{Handle, handle_of};
+use super::objects::{Fields, method_object, record, unique, vector};
+use super::{Reflect, Result, modifiers, raise};
+use crate::icalls::{Class, bindings};
+use crate::loader::{Assembly, Method, Type, TypeDef};
+use crate::metadata::signature::PropertySig;
+use crate::metadata::{Rid, TableId, Token};
+use crate::vm::{Array, ByRef, Fault, Object, Thread};
+
+pub const BINDINGS: &[Class] = bindings! {
+    "System.Reflection.RuntimePropertyInfo" {
+        "get_default_value(RuntimePropertyInfo)" => default_value,
+        "get_metadata_token(RuntimePropertyInfo)" => token,
+        "get_property_info(RuntimePropertyInfo, MonoPropertyInfo&, PInfo)" => property_info,
+        "GetTypeModifiers(RuntimePropertyInfo, bool)" => type_modifiers,
+        "internal_from_handle_type(nint, nint)" => from_handle,
+    }
+    "System.Reflection.EventInfo" {
+        "internal_from_handle_type(nint, nint)" => from_handle,
+    }
+    "System.Reflection.RuntimeEventInfo" {
+        "get_event_info(RuntimeEventInfo, MonoEventInfo&)" => event_info,
+        "get_metadata_token(RuntimeEventInfo)" => token,
+    }
+};
+
+/// What a method does for a property or an event (ECMA-335 II.23.1.12).
+pub const SETTER: u16 = 0x1;
+pub const GETTER: u16 = 0x2;
+const OTHER: u16 = 0x4;
+const ADDER: u16 = 0x8;
+const REMOVER: u16 = 0x10;
+const RAISER: u16 = 0x20;
+
+/// A property or an event of one instantiation of its class.
+pub struct Accessors {
+    pub owner: Type,
+    pub assembly: &'static Assembly,
+    pub token: Token,
+    pub name: &'static str,
+    flags: u16,
+    /// Each with its role.
+    pub methods: Vec<(u16, Method)>,
+}
+
+struct Declared {
+    properties: Vec<Accessors>,
+    events: Vec<Accessors>,
+}
+
+/// The properties or the events that `owner` itself declares.
+pub fn declared_by(thread: &Thread, owner: Type, table: TableId) -> Result<&'static [Accessors]> {
+    let Some(def) = owner.def() else { return Ok(&[]) };
+    let declared = record(thread, owner.address(), || {
+        let (tables, row) = (def.assembly.image.tables(), Rid::new(def.token.rid()));
+        let properties = tables.property_map_of(row)?.map(|map| tables.property_range(map)).transpose()?;
+        let events = tables.event_map_of(row)?.map(|map| tables.event_range(map)).transpose()?;
+        let read = |table, rows: Option<std::ops::Range<u32>>| {
+            rows.unwrap_or(0..0)
+                .map(|row| Accessors::read(owner, def, Token::new(table, row)))
+                .collect::<Result<_>>()
+        };
+        Ok(Declared {
+            properties: read(TableId::Property, properties)?,
+            events: read(TableId::Event, events)?,
+        })
+    })?;
+    Ok(if table == TableId::Property { &declared.properties } else { &declared.events })
+}
+
+impl Accessors {
+    fn read(owner: Type, class: &TypeDef, token: Token) -> Result<Self> {
+        let (assembly, tables) = (class.assembly, class.assembly.image.tables());
+        let (name, flags) = match token.table() {
+            Some(TableId::Property) => tables.property(token.rid()).map(|row| (row.name, row.flags))?,
+            _ => tables.event(token.rid()).map(|row| (row.name, row.event_flags))?,
+        };
+        let mut methods = Vec::new();
+        for row in tables.semantics_for(token)? {
+            let row = tables.method_semantics(row)?;
+            let def = assembly.method_def(row.method.get())?;
+            if let Some(owner) = owner.as_instance_of(def.owner)? {
+                methods.push((row.semantics, def.on(owner)?));
+            }
+        }
+        Ok(Self { owner, assembly, token, name: assembly.image.string(name)?, flags, methods })
+    }
+
+    /// The record that a `PropertyInfo` or an `EventInfo` stands for.
+    pub fn of(object: Object) -> Result<&'static Self> {
+        let is_property = object.ty().is("System.Reflection", "RuntimePropertyInfo");
+        super::objects::record_in(object, if is_property { "prop" } else { "handle" })
+    }
+
+    pub fn method(&self, role: u16) -> Option<Method> {
+        self.methods.iter().find(|&&(own, _)| own == role).map(|&(_, method)| method)
+    }
+
+    /// The type of a property's value, after those of its indexes.
+    pub fn types(&self) -> Option<crate::loader::Types> {
+        let getter = self.method(GETTER);
+        let signature = getter.or(self.method(SETTER))?.signature().ok()?;
+        Some(signature.params.iter().copied().chain(getter.map(|_| signature.ret)).collect())
+    }
+
+    /// Whether this property hides one of an ancestor.
+    pub fn hides(&self, other: &Self) -> bool {
+        self.name == other.name && self.owner != other.owner && self.types() == other.types()
+    }
+
+    pub fn object(&'static self, thread: &Thread, reflected: Type) -> Result<Object> {
+        static PROPERTY: &str = "System.Reflection.RuntimePropertyInfo";
+        static EVENT: &str = "System.Reflection.RuntimeEventInfo";
+        let is_property = self.token.table() == Some(TableId::Property);
+        let (class, field) = if is_property { (&PROPERTY, "prop") } else { (&EVENT, "handle") };
+        unique(thread, class, handle_of(self), Some(reflected), |object| {
+            object.set(thread, "klass", Some(reflected))?;
+            Ok(object.set(thread, field, handle_of(self))?)
+        })
+    }
+
+    fn accessor(&self, thread: &Thread, role: u16, reflected: Type) -> Result<Option<Object>> {
+        const PRIVATE: u16 = 0x1;
+        let is_visible =
+            |method: &Method| method.owner == reflected || method.def.flags.bits() & 0x7 != PRIVATE;
+        self.method(role)
+            .filter(is_visible)
+            .map(|method| method_object(thread, method, reflected))
+            .transpose()
+    }
+}
+
+fn from_handle(
+    thread: &Thread,
+    Handle(member): Handle<Accessors>,
+    reflected: Option<Type>,
+) -> Result<Object> {
+    member.object(thread, reflected.unwrap_or(member.owner))
+}
+
+fn token(_: &Thread, this: Object) -> Result<u32> {
+    Ok(Accessors::of(this)?.token.0)
+}
+
+fn reflected_type(thread: &Thread, this: Object, member: &Accessors) -> Result<Type> {
+    Ok(this.get::<Option<Type>>(thread, "klass")?.unwrap_or(member.owner))
+}
+
+/// Fills in everything, whichever parts are asked for.
+fn property_info(thread: &Thread, this: Object, info: ByRef<()>) -> Result<()> {
+    let property = Accessors::of(this)?;
+    let reflected = reflected_type(thread, this, property)?;
+    let info = Fields::of_struct(thread, "System.Reflection.MonoPropertyInfo", info)?;
+    info.reflect("parent", reflected)?;
+    info.reflect("declaring_type", property.owner)?;
+    info.reflect("name", property.name)?;
+    info.set("get_method", property.accessor(thread, GETTER, reflected)?)?;
+    info.set("set_method", property.accessor(thread, SETTER, reflected)?)?;
+    info.set("attrs", u32::from(property.flags))
+}
+
+fn event_info(thread: &Thread, this: Object, info: ByRef<()>) -> Result<()> {
+    let event = Accessors::of(this)?;
+    let reflected = reflected_type(thread, this, event)?;
+    let info = Fields::of_struct(thread, "System.Reflection.MonoEventInfo", info)?;
+    info.reflect("reflected_type", reflected)?;
+    info.reflect("declaring_type", event.owner)?;
+    info.reflect("name", event.name)?;
+    for (field, role) in [("add_method", ADDER), ("remove_method", REMOVER), ("raise_method", RAISER)] {
+        info.set(field, event.accessor(thread, role, reflected)?)?;
+    }
+    let others: Vec<_> = event.methods.iter().filter(|&&(role, _)| role == OTHER).collect();
+    let class = thread.core_type("System.Reflection.MethodInfo")?;
+    info.set("other_methods", Some(vector(thread, class, others, |&(_, method)| method.reflect(thread))?))?;
+    info.set("attrs", u32::from(event.flags))
+}
+
+fn default_value(thread: &Thread, this: Object) -> Result<Option<Object>> {
+    let property = Accessors::of(this)?;
+    let constant = Constant::of(property.assembly, property.token)?;
+    let constant =
+        constant.ok_or_else(|| raise(Fault::InvalidOperation, "The property has no default value."))?;
+    constant.boxed(thread, None)
+}
+
+fn type_modifiers(thread: &Thread, this: Object, optional: bool) -> Result<Option<Array>> {
+    let Accessors { assembly, token, .. } = Accessors::of(this)?;
+    let signature = PropertySig::parse(
+        assembly.image.blob(assembly.image.tables().property(token.rid())?.type_signature)?,
+    )?;
+    modifiers::array(thread, assembly, &signature.return_type.custom_mods, optional)
+}

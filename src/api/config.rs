@@ -2,6 +2,7 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use crate::gc::HeapConfig;
 use crate::icalls::{Bindings, Sink};
@@ -50,6 +51,8 @@ pub struct Config {
     class_library: ClassLibrary,
     sharing: Policy,
     stress: Vec<Stress>,
+    max_heap: Option<usize>,
+    timeout: Option<Duration>,
     pub(super) stdout: Option<Sink>,
     pub(super) stderr: Option<Sink>,
 }
@@ -76,6 +79,17 @@ impl Config {
         self
     }
 
+    /// Limits the memory that objects may occupy. An allocation beyond it throws `OutOfMemoryException`.
+    pub fn max_heap(self, bytes: usize) -> Self {
+        Self { max_heap: Some(bytes), ..self }
+    }
+
+    /// Limits the time that each call into the runtime may take, with the calls that are nested in it. One
+    /// that takes longer fails with [`Error::TimedOut`](super::Error::TimedOut).
+    pub fn timeout(self, limit: Duration) -> Self {
+        Self { timeout: Some(limit), ..self }
+    }
+
     /// Sends what managed code writes to its standard output to `writer`, and not to the process's.
     pub fn stdout(self, writer: impl Write + Send + 'static) -> Self {
         Self { stdout: Some(Box::new(writer)), ..self }
@@ -92,11 +106,12 @@ impl Config {
             library: self.class_library.locate(),
             policy: self.sharing,
             minimal_tables: stressed(Stress::OneSlotTables),
-            heap: HeapConfig { max_bytes: None, stress: stressed(Stress::CollectAlways) },
+            heap: HeapConfig { max_bytes: self.max_heap, stress: stressed(Stress::CollectAlways) },
             jit: jit::Options {
                 level: if stressed(Stress::NoOptimize) { Level::None } else { Level::Full },
                 target: arch::Options { few_registers: stressed(Stress::FewRegisters) },
             },
+            timeout: self.timeout,
             natives: Box::new(Bindings),
         }
     }

@@ -16,6 +16,12 @@ pub enum Error {
     /// Managed code called `Environment.Exit` with this code.
     #[error("The program exited with code {0}.")]
     Exited(i32),
+    /// The call was interrupted.
+    #[error("The call was interrupted.")]
+    Interrupted,
+    /// The call took longer than [`Config::timeout`](super::Config::timeout) allows.
+    #[error("The time limit was exceeded.")]
+    TimedOut,
 }
 
 impl Error {
@@ -27,6 +33,8 @@ impl Error {
         match halt {
             Some(Halt::Exit(code)) => Error::Exited(*code),
             Some(Halt::Unhandled(description)) => Error::Unhandled(description.clone()),
+            Some(Halt::Interrupted) => Error::Interrupted,
+            Some(Halt::TimedOut) => Error::TimedOut,
             Some(Halt::Shutdown) | None => Error::from_load(LoadError::out_of_memory()),
         }
     }

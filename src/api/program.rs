@@ -15,8 +15,13 @@ impl Assembly {
         let main = entry_point(self.inner).map_err(Error::from_load)?;
         let args: Vec<String> = args.iter().map(|arg| arg.as_ref().to_owned()).collect();
         vm.state::<Program>().start(self.inner, &args);
-        let code = vm.attach(|thread| run(thread, main, &args).map_err(|thrown| thread.fail(thrown)));
-        code.or_else(|()| match Error::from_halt(vm.threads.halted()) {
+        let code = vm.attach(|thread| {
+            run(thread, main, &args).map_err(|thrown| {
+                thread.fail(thrown);
+                thread.halt_reason()
+            })
+        });
+        code.or_else(|halt| match Error::from_halt(halt.as_ref()) {
             Error::Exited(code) => Ok(code),
             other => Err(other),
         })

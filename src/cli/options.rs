@@ -1,6 +1,7 @@
 //! The options that set up a runtime.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 use rgctx::{ClassLibrary, Config, Policy, Stress};
@@ -36,9 +37,28 @@ pub struct RuntimeOptions {
     /// The folder of Mono's class library, or `builtin` [default: the installed library, else builtin].
     #[arg(long, value_name = "DIR|builtin")]
     class_library: Option<PathBuf>,
+    /// The most memory that objects may occupy, in bytes or with K, M or G.
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    max_heap: Option<usize>,
+    /// Stop the program after this long.
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
+    timeout: Option<Duration>,
     /// Force the runtime down rare paths, to test it.
     #[arg(long, value_enum, value_name = "MODE")]
     stress: Vec<StressMode>,
+}
+
+fn parse_size(text: &str) -> Result<usize, &'static str> {
+    let units = [(['K', 'k'], 1 << 10), (['M', 'm'], 1 << 20), (['G', 'g'], 1 << 30)];
+    let with_unit = units.into_iter().find_map(|(letters, unit)| Some((text.strip_suffix(letters)?, unit)));
+    let (number, unit) = with_unit.unwrap_or((text, 1));
+    let number = number.parse::<usize>().ok().filter(|&number| number > 0);
+    number.map(|number| number.saturating_mul(unit)).ok_or("expected a size such as 128M")
+}
+
+fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.filter(|duration| !duration.is_zero()).ok_or("expected a positive number such as 2.5")
 }
 
 impl From<Sharing> for Policy {
@@ -70,6 +90,8 @@ impl RuntimeOptions {
             Some(folder) => ClassLibrary::Directory(folder.clone()),
         };
         let config = Config::new().sharing(self.sharing.into()).class_library(library);
+        let config = self.max_heap.into_iter().fold(config, Config::max_heap);
+        let config = self.timeout.into_iter().fold(config, Config::timeout);
         self.stress.iter().fold(config, |config, &mode| config.stress(mode.into()))
     }
 }

@@ -153,11 +153,19 @@ impl Mutator {
 
     /// Stops running, for a host thread that stays attached between its calls. From here on the thread's
     /// stack keeps no object, except during [`Mutator::resumed`].
+    #[inline]
     pub fn idle(&self) {
         if self.member.is_running() {
             // SAFETY: the range of stack is empty.
-            unsafe { self.heap.world.leave(&self.member, self.member.stack_top) };
+            unsafe { self.heap.world.leave(&self.member, self.member.stack_top.load(Relaxed)) };
         }
+    }
+
+    /// Undoes [`Mutator::idle`]. The stack is scanned below `stack_top`, which is an address in it or its end.
+    #[inline]
+    pub fn wake(&self, stack_top: usize) {
+        self.heap.world.enter(&self.member);
+        self.member.stack_top.store(stack_top, Relaxed);
     }
 
     /// Sets the real stack limit. A pending request for a poll stays pending.

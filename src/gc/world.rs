@@ -25,7 +25,8 @@ const WAITING: u8 = 2;
 /// An attached thread.
 pub struct Member {
     pub state: Arc<ThreadState>,
-    pub stack_top: usize,
+    /// Changes only while the thread is running.
+    pub stack_top: AtomicUsize,
     /// The bytes that the thread has allocated, and the rest of its run.
     pub granted: AtomicU64,
     /// While the thread is not running, the low end of the part of its stack that may hold references.
@@ -76,7 +77,7 @@ impl World {
     pub fn join(&self, state: Arc<ThreadState>, stack_top: usize) -> Arc<Member> {
         let member = Arc::new(Member {
             state,
-            stack_top,
+            stack_top: stack_top.into(),
             granted: 0.into(),
             stack_pointer: stack_top.into(),
             status: AWAY.into(),
@@ -174,7 +175,7 @@ impl Stopped<'_> {
         let words = self
             .members
             .iter()
-            .flat_map(|member| member.stack_pointer().div_ceil(WORD)..member.stack_top / WORD);
+            .flat_map(|member| member.stack_pointer().div_ceil(WORD)..member.stack_top.load(Relaxed) / WORD);
         // SAFETY: `leave` requires the range to be readable. Native code may be writing to it, but not to a
         // word that holds the only reference to an object.
         words.map(|index| unsafe { ((index * WORD) as *const usize).read_volatile() })

@@ -129,15 +129,18 @@ impl Thread {
         reserved.map_or(Thrown::Halt, |exception| self.throw_anew(exception))
     }
 
+    #[inline]
     pub(super) fn reserve_exceptions(&self) {
-        let reserved = &self.vm.reserved.out_of_memory;
-        if reserved.get().is_none()
-            && let Ok(exception) = self.bare_exception(
-                Fault::OutOfMemory,
-                "Insufficient memory to continue the execution of the program.",
-            )
-        {
-            reserved.get_or_init(|| Root::new(self, exception));
+        if self.vm.reserved.out_of_memory.get().is_none() {
+            self.reserve_out_of_memory();
+        }
+    }
+
+    #[cold]
+    fn reserve_out_of_memory(&self) {
+        const MESSAGE: &str = "Insufficient memory to continue the execution of the program.";
+        if let Ok(exception) = self.bare_exception(Fault::OutOfMemory, MESSAGE) {
+            self.vm.reserved.out_of_memory.get_or_init(|| Root::new(self, exception));
         }
     }
 

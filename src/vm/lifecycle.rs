@@ -1,9 +1,11 @@
 //! Starting and stopping a virtual machine.
 
+use std::mem::ManuallyDrop;
 use std::ptr::NonNull;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::host_calls::TimeLimit;
 use super::{Settings, Vm, dispatch, services};
 use crate::abi::Arena;
 use crate::arch::Trampolines;
@@ -25,6 +27,10 @@ pub enum Halt {
     Unhandled(String),
     /// The machine is being dropped.
     Shutdown,
+    /// The host has stopped one call. Unlike the reasons above, this ends with the call.
+    Interrupted,
+    /// So has the time limit.
+    TimedOut,
 }
 
 /// The owner of a virtual machine and of all its memory.
@@ -68,6 +74,8 @@ impl Machine {
             dispatch: dispatch::DispatchTables::new(arena)?,
             entries: Default::default(),
             threads: Default::default(),
+            guests: Default::default(),
+            time_limit: settings.timeout.map(TimeLimit::new),
             vtables: Default::default(),
             statics: Default::default(),
             initializers: Default::default(),
@@ -77,21 +85,46 @@ impl Machine {
             reserved: Default::default(),
             states: Default::default(),
         });
-        Ok(Self { vm, arena: Some(owned) })
+        let machine = Self { vm, arena: Some(owned) };
+        vm.start_watchdog().then_some(machine).ok_or_else(LoadError::out_of_memory)
     }
 
     /// The machine. Nothing that is reached through it may outlive `self`.
+    #[inline]
     pub fn vm(&self) -> &'static Vm {
         self.vm
+    }
+
+    /// Halts all managed code for good and, unless the caller is in a call, waits for the runtime's threads.
+    pub fn stop(&self) {
+        self.vm.threads.halt(Halt::Shutdown);
+        if !self.is_in_call() {
+            self.vm.threads.join_all(PATIENCE);
+        }
+    }
+
+    fn is_in_call(&self) -> bool {
+        self.vm.current_thread().is_some_and(|thread| thread.stack.is_in_use())
     }
 }
 
 impl Drop for Machine {
     fn drop(&mut self) {
-        self.vm.threads.halt(Halt::Shutdown);
-        if !self.vm.threads.join_all(PATIENCE) {
-            // A thread may yet come back from native code, and must find its runtime.
-            std::mem::forget(self.arena.take());
+        // The arena stays unless all threads end: one may yet come back from native code.
+        let (vm, arena) = (self.vm, ManuallyDrop::new(self.arena.take()));
+        let free = move |patience| {
+            if vm.threads.join_all(patience) {
+                // SAFETY: a host thread calls only while it holds the machine.
+                unsafe { vm.dismiss_guests() };
+                drop(ManuallyDrop::into_inner(arena));
+            }
+        };
+        vm.threads.halt(Halt::Shutdown);
+        if self.is_in_call() {
+            // This is one of the runtime's own threads, which cannot wait for itself.
+            drop(std::thread::Builder::new().spawn(move || free(PATIENCE)));
+        } else {
+            free(PATIENCE);
         }
     }
 }

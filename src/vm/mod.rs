@@ -4,6 +4,7 @@
 //! can throw returns a [`Result`], and [`glue`] turns that into a jump once Rust is off the stack.
 
 mod arrays;
+mod attachment;
 mod delegates;
 mod dispatch;
 mod entries;
@@ -11,10 +12,12 @@ mod exceptions;
 mod finalizer;
 pub mod glue;
 mod host;
+mod host_calls;
 mod initializers;
 mod invoke;
 mod lifecycle;
 mod monitors;
+mod native_stack;
 mod object;
 mod services;
 mod slots;
@@ -33,6 +36,7 @@ mod waiting;
 
 use std::any::{Any, TypeId};
 use std::sync::Arc;
+use std::time::Duration;
 
 pub use arrays::Array;
 pub use exceptions::{Fault, Result, Thrown};
@@ -59,6 +63,8 @@ pub struct Settings {
     pub heap: HeapConfig,
     pub jit: jit::Options,
     pub natives: Box<dyn Natives>,
+    /// The time that each call from the host may take.
+    pub timeout: Option<Duration>,
 }
 
 /// Supplies the methods that are implemented outside managed code.
@@ -78,6 +84,8 @@ pub struct Vm {
     pub entries: entries::Entries,
     pub threads: threads::Threads,
     natives: Box<dyn Natives>,
+    guests: Arc<attachment::Guests>,
+    time_limit: Option<host_calls::TimeLimit>,
     vtables: vtables::VTables,
     dispatch: dispatch::DispatchTables,
     statics: statics::Statics,

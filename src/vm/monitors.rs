@@ -229,12 +229,17 @@ impl Thread {
         Ok(())
     }
 
-    /// Gives up every monitor, because the thread is leaving the runtime.
-    pub(super) fn release_monitors(&self) {
+    /// Gives up every monitor.
+    pub(super) fn unlock_monitors(&self) {
         let count = self.held.monitors.borrow().len();
         for index in (0..count).rev() {
             self.disown(index);
         }
+    }
+
+    /// The same, because the thread is leaving the runtime.
+    pub(super) fn release_monitors(&self) {
+        self.unlock_monitors();
         self.held.roots_id.take().into_iter().for_each(|id| self.vm.heap.remove_roots(id));
     }
 }

@@ -9,12 +9,12 @@ use std::time::{Duration, Instant};
 use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
 
-use super::thread::STACK_RESERVE;
+use super::host_calls::CallState;
+use super::native_stack::{MIN_STACK, STACK_RESERVE};
 use super::{Deadline, Halt, Result, Root, Thread, Thrown, Vm, WaitQueue};
 use crate::gc::Interrupter;
 
 const DEFAULT_STACK: usize = if usize::BITS == 64 { 4 << 20 } else { 1 << 20 };
-const MIN_STACK: usize = 128 << 10;
 
 /// A thread, as other threads see it.
 #[derive(Default)]
@@ -28,6 +28,7 @@ pub struct ThreadRecord {
     /// Whether it is in [`Thread::park_interruptibly`], and whether that is to fail, now or next time.
     pub(super) is_waiting: AtomicBool,
     pub(super) is_interrupted: AtomicBool,
+    pub(super) call: CallState,
     /// Set when it starts to run.
     signals: OnceCell<(std::thread::Thread, Interrupter)>,
 }
@@ -88,6 +89,10 @@ impl Threads {
         self.live.lock().iter().find(|record| record.id == id).cloned()
     }
 
+    pub(super) fn all(&self) -> Vec<Arc<ThreadRecord>> {
+        self.live.lock().clone()
+    }
+
     fn add(&self, record: &Arc<ThreadRecord>) {
         let mut live = self.live.lock();
         if !live.iter().any(|known| Arc::ptr_eq(known, record)) {
@@ -118,6 +123,7 @@ impl Threads {
         self.halt.get()
     }
 
+    #[inline]
     pub(super) fn is_halted(&self) -> bool {
         self.halt.get().is_some()
     }
@@ -156,10 +162,10 @@ impl Vm {
         let threads = &self.threads;
         threads.join_finished();
         threads.add(&record);
-        let size = stack_size.map_or(DEFAULT_STACK, |size| size.max(MIN_STACK)) + STACK_RESERVE;
+        let size = stack_size.map_or(DEFAULT_STACK, |size| size.max(MIN_STACK)).saturating_add(STACK_RESERVE);
         let own = record.clone();
-        let run =
-            move || self.attach_as(own, |thread| body(thread).unwrap_or_else(|thrown| thread.fail(thrown)));
+        let work = |thread: &Thread| body(thread).unwrap_or_else(|thrown| thread.fail(thrown));
+        let run = move || self.attach_as(own, |thread| thread.run_outermost(work));
         let mut spawned = threads.spawned.lock();
         let started = std::thread::Builder::new().name("rgctx".into()).stack_size(size).spawn(run);
         started.map(|handle| spawned.push(handle)).inspect_err(|_| threads.unregister(&record)).is_ok()

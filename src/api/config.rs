@@ -53,6 +53,7 @@ pub struct Config {
     stress: Vec<Stress>,
     max_heap: Option<usize>,
     timeout: Option<Duration>,
+    record_instantiations: bool,
     pub(super) stdout: Option<Sink>,
     pub(super) stderr: Option<Sink>,
 }
@@ -71,6 +72,12 @@ impl Config {
     /// Chooses which instantiations share code.
     pub fn sharing(self, sharing: Policy) -> Self {
         Self { sharing, ..self }
+    }
+
+    /// Makes [`Runtime::bodies`](super::Runtime::bodies) list every instantiation that is called. Without it,
+    /// shared code calls a shared instance method directly, and such a call leaves no trace.
+    pub fn record_instantiations(self, record_instantiations: bool) -> Self {
+        Self { record_instantiations, ..self }
     }
 
     /// Turns on a stress mode.
@@ -109,6 +116,7 @@ impl Config {
             heap: HeapConfig { max_bytes: self.max_heap, stress: stressed(Stress::CollectAlways) },
             jit: jit::Options {
                 level: if stressed(Stress::NoOptimize) { Level::None } else { Level::Full },
+                exact_entries: self.record_instantiations,
                 target: arch::Options { few_registers: stressed(Stress::FewRegisters) },
             },
             timeout: self.timeout,

@@ -73,7 +73,13 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
 }
 
 fn runtime(policy: Policy, output: impl Write + Send + 'static) -> Result<Runtime> {
-    Ok(Runtime::new(Config::new().class_library(ClassLibrary::Builtin).sharing(policy).stdout(output))?)
+    Ok(Runtime::new(
+        Config::new()
+            .class_library(ClassLibrary::Builtin)
+            .sharing(policy)
+            .record_instantiations(true)
+            .stdout(output),
+    )?)
 }
 
 fn case_names(policy: Policy) -> Result<String> {

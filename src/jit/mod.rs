@@ -29,6 +29,8 @@ use crate::sharing::{ContextSource, Contexts, Owner, SlotKey};
 #[derive(Clone, Copy)]
 pub struct Options {
     pub level: Level,
+    /// Call each instantiation through its own entry, so that the virtual machine sees which ones run.
+    pub exact_entries: bool,
     pub target: arch::Options,
 }
 

@@ -86,7 +86,10 @@ impl Importer<'_> {
 
     fn callee(&mut self, method: Method) -> Result<Callee> {
         // Code that finds its context in `this` needs none from its caller.
-        if method.has_holes() && ContextSource::of(method) == ContextSource::This {
+        if method.has_holes()
+            && ContextSource::of(method) == ContextSource::This
+            && !self.compiler.options.exact_entries
+        {
             let shape = self.compiler.contexts.policy.code_of(method)?;
             if shape.def.body()?.is_some() && self.compiler.contexts.policy.shares(method)? {
                 return Ok(Callee::Entry(self.ir.word(shape.address())));

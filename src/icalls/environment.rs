@@ -7,26 +7,18 @@ use parking_lot::Mutex;
 
 use super::{Class, bindings};
 use crate::loader::Assembly;
-use crate::vm::{Halt, Result, Thread, Thrown};
+use crate::vm::{Array, Halt, Object, Result, Str, Thread, Thrown};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.Environment" {
         "Exit(int32)" => exit,
+        "FailFast(string, Exception, string)" => fail_fast,
+        "GetCommandLineArgs()" => command_line,
         "get_HasShutdownStarted()" => Thread::is_halted,
-        "get_Platform()" => |_: &Thread| UNIX,
-        "GetNewLine()" => |thread: &Thread| thread.new_string("\n"),
-        "get_ProcessorCount()" => |_: &Thread| processor_count() as i32,
         "get_ExitCode()" => |thread: &Thread| thread.vm.state::<Program>().exit_code(),
         "set_ExitCode(int32)" => |thread: &Thread, code: i32| thread.vm.state::<Program>().set_exit_code(code),
     }
 };
-
-/// A `PlatformID`.
-const UNIX: i32 = 4;
-
-pub(super) fn processor_count() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
-}
 
 /// The program that a runtime is running.
 #[derive(Default)]
@@ -54,4 +46,27 @@ impl Program {
 fn exit(thread: &Thread, code: i32) -> Result<()> {
     thread.vm.threads.halt(Halt::Exit(code));
     Err(Thrown::Halt)
+}
+
+/// Ends the program at once. No handler, `finally` or event runs.
+fn fail_fast(thread: &Thread, message: Option<Str>, cause: Option<Object>) -> Result<()> {
+    let message = message.map(|message| message.to_string()).unwrap_or_default();
+    let cause = cause.map(|cause| format!("\n{}", thread.describe_exception(cause))).unwrap_or_default();
+    thread
+        .vm
+        .threads
+        .halt(Halt::Unhandled(format!("The program called Environment.FailFast: {message}{cause}")));
+    Err(Thrown::Halt)
+}
+
+/// The program's path and its arguments.
+fn command_line(thread: &Thread) -> Result<Array> {
+    let mut words = Vec::new();
+    if let Some((assembly, args)) = &*thread.vm.state::<Program>().command.lock() {
+        words.push(
+            assembly.path.as_ref().map_or(assembly.name.name.into(), |path| path.display().to_string()),
+        );
+        words.extend_from_slice(args);
+    }
+    thread.vector_of(thread.vm.loader.basics().string, &words, |word| thread.new_string(word).map(Some))
 }

@@ -14,6 +14,7 @@ mod environment;
 mod gc;
 mod interop;
 mod io;
+mod machine;
 mod math;
 mod object;
 mod pointer;
@@ -51,6 +52,7 @@ const TABLES: &[&[Class]] = &[
     io::paths::BINDINGS,
     io::status::BINDINGS,
     io::terminal::BINDINGS,
+    machine::BINDINGS,
     math::BINDINGS,
     math::FUNCTIONS,
     object::BINDINGS,
@@ -69,8 +71,11 @@ const TABLES: &[&[Class]] = &[
     reflection::type_names::BINDINGS,
     reflection::types::BINDINGS,
     string::BINDINGS,
+    threading::async_call::BINDINGS,
     threading::monitor::BINDINGS,
+    threading::pool::BINDINGS,
     threading::thread::BINDINGS,
+    threading::wait_handle::BINDINGS,
     time::BINDINGS,
     variables::BINDINGS,
 ];
@@ -80,6 +85,9 @@ pub struct Bindings;
 
 impl Natives for Bindings {
     fn find(&self, _: &'static Vm, method: Method) -> loader::Result<Native> {
+        if let Some(native) = threading::async_call::find(method) {
+            return Ok(native);
+        }
         let binding = binding::find(TABLES, method)?.ok_or_else(|| {
             let (def, params) = (method.def, binding::spell_params(method).unwrap_or_default());
             missing(format!("rgctx does not implement the internal call '{def}({params})'."))

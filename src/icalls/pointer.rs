@@ -53,6 +53,11 @@ impl Pointer {
         (0..).map(move |index| unsafe { (self.0 as *const u16).add(index).read_unaligned() })
     }
 
+    /// The text of the next `length` UTF-16 units.
+    pub fn text(self, length: u32) -> String {
+        String::from_utf16_lossy(&self.utf16().take(length as usize).collect::<Vec<_>>())
+    }
+
     /// The UTF-16 units before the first NUL.
     pub fn wide_string(self) -> Vec<u16> {
         self.utf16().take_while(|&unit| unit != 0).collect()

@@ -35,9 +35,10 @@ macro_rules! faults {
 }
 
 faults! {
-    "System": Argument ArgumentNull ArgumentOutOfRange Arithmetic ArrayTypeMismatch BadImageFormat DivideByZero
-        EntryPointNotFound ExecutionEngine FieldAccess IndexOutOfRange InvalidCast InvalidOperation InvalidProgram MemberAccess
-        MissingField MissingMethod NotSupported NullReference OutOfMemory Overflow StackOverflow TypeLoad;
+    "System": Argument ArgumentNull ArgumentOutOfRange Arithmetic ArrayTypeMismatch BadImageFormat
+        DivideByZero DuplicateWaitObject EntryPointNotFound ExecutionEngine FieldAccess IndexOutOfRange
+        InvalidCast InvalidOperation InvalidProgram MemberAccess MissingField MissingMethod NotSupported
+        NullReference OutOfMemory Overflow StackOverflow TypeLoad;
     "System.IO": FileNotFound;
     "System.Reflection": CustomAttributeFormat Target TargetParameterCount;
     "System.Threading": SynchronizationLock ThreadInterrupted ThreadState;

@@ -8,6 +8,7 @@ use std::sync::atomic::Ordering::SeqCst;
 
 use parking_lot::Mutex;
 
+use crate::icalls::pointer::Pointer;
 use crate::icalls::{Class, bindings};
 use crate::vm::{ByRef, Deadline, Fault, Object, Result, Root, Str, Thread, ThreadRecord};
 
@@ -96,7 +97,7 @@ fn give_internal(thread: &Thread, this: Object, id: u32, state: u32) -> Result<(
 }
 
 /// The current thread's `Thread`, which is made here unless managed code has started the thread.
-pub fn current(thread: &Thread) -> Result<Object> {
+fn current(thread: &Thread) -> Result<Object> {
     let class = thread.core_type("System.Threading.Thread")?;
     let make = || {
         let (object, record) = (thread.new_object(class)?, &thread.record);
@@ -113,6 +114,17 @@ pub fn current(thread: &Thread) -> Result<Object> {
     let cache = thread.static_field(thread.load(class.field("current_thread"))?)?;
     thread.unbox_into(class, Some(object), cache)?;
     Ok(object)
+}
+
+/// Marks the current thread as the pool's, and undoes what a work item may have changed of that.
+pub(super) fn make_pool_thread(thread: &Thread) -> Result<()> {
+    let internal = internal_of(thread, current(thread)?)?;
+    internal.set(thread, "threadpool_thread", 1u8)?;
+    internal.set(thread, NAME, None::<Str>)?;
+    if thread.record.is_foreground.load(SeqCst) {
+        change_state(thread, internal, |state| state | BACKGROUND)?;
+    }
+    Ok(())
 }
 
 fn start(thread: &Thread, this: Object, body: Object) -> Result<bool> {
@@ -210,15 +222,11 @@ fn name(thread: &Thread, internal: Object) -> Result<Option<Str>> {
     internal.get(thread, NAME)
 }
 
-fn set_name(thread: &Thread, internal: Object, chars: usize, length: u32) -> Result<()> {
+fn set_name(thread: &Thread, internal: Object, chars: Option<Pointer>, length: u32) -> Result<()> {
     if name(thread, internal)?.is_some() {
         return Err(thread.throw(Fault::InvalidOperation, "Thread.Name can only be set once."));
-    } else if chars == 0 {
-        return Ok(());
     }
-    // SAFETY: the library passes the characters of a string.
-    let chars = unsafe { std::slice::from_raw_parts(chars as *const u16, length as usize) };
-    internal.set(thread, NAME, Some(thread.new_string_utf16(chars)?))
+    internal.set(thread, NAME, chars.map(|chars| thread.new_string(&chars.text(length))).transpose()?)
 }
 
 /// A priority is only remembered, as its distance from the normal one: threads of one process have no

@@ -1,0 +1,136 @@
+//! What the library asks about the computer, its user and the runtime. No file of Mono's is read for it.
+
+use std::ffi::{CStr, c_char};
+use std::path::Path;
+
+use super::pointer::Pointer;
+use super::variables::variable;
+use super::{Class, bindings};
+use crate::vm::{Array, Result, Str, Thread};
+
+pub const BINDINGS: &[Class] = bindings! {
+    "System.Environment" {
+        "get_Platform()" => |_: &Thread| UNIX,
+        "GetNewLine()" => |thread: &Thread| thread.new_string("\n"),
+        "get_ProcessorCount()" => |_: &Thread| processor_count(),
+        "GetPageSize()" => page_size,
+        "get_MachineName()" => |thread: &Thread| thread.new_string(&system_name(|names| &names.nodename)),
+        "GetOSVersionString()" => |thread: &Thread| thread.new_string(&system_name(|names| &names.release)),
+        "GetIs64BitOperatingSystem()" => |_: &Thread| system_name(|names| &names.machine).ends_with("64"),
+        "GetLogicalDrivesInternal()" => drives,
+        "get_UserName()" => user_name,
+        "internalGetHome()" => home,
+        "GetMachineConfigPath()" => machine_config_path,
+        "get_bundled_machine_config()" => machine_config,
+    }
+    "System.Configuration.DefaultConfig" {
+        "get_machine_config_path()" => machine_config_path,
+        "get_bundled_machine_config()" => machine_config,
+    }
+    "System.Configuration.InternalConfigurationHost" {
+        "get_bundled_machine_config()" => machine_config,
+        "get_bundled_app_config()" => |_: &Thread| None::<Str>,
+    }
+    "System.Runtime.InteropServices.RuntimeInformation" {
+        "GetOSName()" => |thread: &Thread| thread.new_string(std::env::consts::OS),
+        "GetRuntimeArchitecture()" => |thread: &Thread| thread.new_string(&std::env::consts::ARCH.replace('_', "-")),
+    }
+    "Mono.Runtime" {
+        "GetDisplayName()" => |thread: &Thread| thread.new_string(concat!("(rgctx ", env!("CARGO_PKG_VERSION"), ")")),
+    }
+    // There is no debugger to attach, and no code access security to turn on.
+    "System.Diagnostics.Debugger" {
+        "IsAttached_internal()" => |_: &Thread| false,
+        "IsLogging()" => |_: &Thread| false,
+        "Log(int32, string, string)" => |_: &Thread| (),
+        "Log_icall(int32, string&, string&)" => |_: &Thread| (),
+    }
+    "System.Security.SecurityManager" {
+        "get_SecurityEnabled()" => |_: &Thread| false,
+    }
+    // The kernel's generator needs no lock and no state. Any handle but zero means success.
+    "System.Security.Cryptography.RNGCryptoServiceProvider" {
+        "RngOpen()" => |_: &Thread| false,
+        "RngInitialize(uint8*, nint)" => |_: &Thread| 1usize,
+        "RngGetBytes(nint, uint8*, nint)" => random_bytes,
+        "RngClose(nint)" => |_: &Thread| (),
+    }
+};
+
+/// A `PlatformID`.
+const UNIX: i32 = 4;
+
+/// Declares the sections that a program's own configuration file may have.
+const MACHINE_CONFIG: &str = include_str!("machine.config");
+
+pub fn processor_count() -> i32 {
+    std::thread::available_parallelism().map_or(1, |count| count.get() as i32)
+}
+
+fn page_size(_: &Thread) -> i32 {
+    // SAFETY: the call only reads a setting.
+    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as i32 }
+}
+
+fn system_name(choose: fn(&libc::utsname) -> &[c_char]) -> String {
+    // SAFETY: the struct is all characters, and the call only writes to it.
+    let names = unsafe {
+        let mut names = std::mem::zeroed();
+        libc::uname(&mut names);
+        names
+    };
+    let bytes: Vec<u8> =
+        choose(&names).iter().map(|&byte| byte as u8).take_while(|&byte| byte != 0).collect();
+    String::from_utf8_lossy(&bytes).into_owned()
+}
+
+/// Every file is under the one root.
+fn drives(thread: &Thread) -> Result<Array> {
+    thread.vector_of(thread.vm.loader.basics().string, &["/"], |root| thread.new_string(root).map(Some))
+}
+
+/// The variable `name`, or else that part of the user's entry in the password database, or else `default`.
+fn of_user(
+    thread: &Thread,
+    name: &str,
+    choose: fn(&libc::passwd) -> *mut c_char,
+    default: &str,
+) -> Result<Str> {
+    let look_up = || {
+        let (mut entry, mut found) = (std::mem::MaybeUninit::uninit(), std::ptr::null_mut());
+        let mut text = vec![0; 1 << 14];
+        // SAFETY: `found` becomes null or points to `entry`, whose strings are in `text`.
+        unsafe {
+            libc::getpwuid_r(libc::getuid(), entry.as_mut_ptr(), text.as_mut_ptr(), text.len(), &mut found);
+            found.as_ref().map(|entry| CStr::from_ptr(choose(entry)).to_string_lossy().into_owned())
+        }
+    };
+    thread.new_string(
+        variable(thread, name).or_else(|| thread.mutator.blocking(look_up)).as_deref().unwrap_or(default),
+    )
+}
+
+fn user_name(thread: &Thread) -> Result<Str> {
+    of_user(thread, "USER", |entry| entry.pw_name, "somebody")
+}
+
+fn home(thread: &Thread) -> Result<Str> {
+    of_user(thread, "HOME", |entry| entry.pw_dir, "/")
+}
+
+/// A name for [`MACHINE_CONFIG`], beside the core library. No such file has to exist.
+fn machine_config_path(thread: &Thread) -> Result<Str> {
+    let core = thread.vm.loader.basics().object.def().and_then(|object| object.assembly.path.as_deref());
+    thread.new_string(&core.unwrap_or(Path::new("")).with_file_name("machine.config").to_string_lossy())
+}
+
+fn machine_config(thread: &Thread) -> Result<Str> {
+    thread.new_string(MACHINE_CONFIG)
+}
+
+fn random_bytes(thread: &Thread, handle: usize, buffer: Option<Pointer>, length: usize) -> usize {
+    let mut bytes = vec![0; length];
+    let filled = thread.mutator.blocking(|| getrandom::fill(&mut bytes));
+    buffer.inspect(|buffer| buffer.write(&bytes));
+    filled.map_or(0, |()| handle)
+}

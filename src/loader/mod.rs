@@ -23,6 +23,7 @@ pub mod testing;
 #[cfg(test)]
 mod tests;
 mod types;
+mod version;
 mod virtuals;
 
 use hashbrown::{DefaultHashBuilder, HashTable};

@@ -5,7 +5,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Assembly, LoadError, LoadErrorKind, Loader, Result, TypeDef};
+use super::{Assembly, LoadError, LoadErrorKind, Loader, Result, TypeDef, version};
 use crate::metadata::Bytes;
 
 /// Where the class library comes from.
@@ -36,7 +36,14 @@ impl Loader {
     pub(super) fn load_core(&'static self) -> Result<&'static Assembly> {
         match &self.library {
             Library::Builtin(bytes) => self.register(Bytes::Embedded(bytes), None, true),
-            Library::Directory(folder) => self.open(&folder.join("mscorlib.dll"), true),
+            Library::Directory(folder) => {
+                let path = folder.join("mscorlib.dll");
+                if !path.is_file() {
+                    return Err(version::refusal(folder, "it has no mscorlib.dll"));
+                }
+                let core = self.open(&path, true)?;
+                version::check(folder, core).map(|()| core)
+            }
         }
     }
 

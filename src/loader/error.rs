@@ -39,6 +39,10 @@ impl LoadError {
         Self::new(LoadErrorKind::InvalidProgram, message)
     }
 
+    pub fn unreadable(path: &std::path::Path, error: &std::io::Error) -> Self {
+        Self::new(LoadErrorKind::FileNotFound, format!("Could not read '{}': {error}.", path.display()))
+    }
+
     pub fn out_of_memory() -> Self {
         Self::new(LoadErrorKind::OutOfMemory, "There is no memory left for types and code.")
     }

@@ -5,7 +5,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Assembly, LoadError, LoadErrorKind, Loader, Result, TypeDef, version};
+use super::{Assembly, LoadError, Loader, Result, TypeDef, version};
 use crate::metadata::Bytes;
 
 /// Where the class library comes from.
@@ -114,12 +114,7 @@ impl Loader {
     }
 
     fn open(&'static self, path: &Path, is_core: bool) -> Result<&'static Assembly> {
-        let unreadable = |error: std::io::Error| {
-            LoadError::new(
-                LoadErrorKind::FileNotFound,
-                format!("Could not read '{}': {error}.", path.display()),
-            )
-        };
+        let unreadable = |error| LoadError::unreadable(path, &error);
         let absolute = std::path::absolute(path).map_err(unreadable)?;
         self.register(Bytes::open(path).map_err(unreadable)?, Some(absolute), is_core)
     }

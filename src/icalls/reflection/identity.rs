@@ -1,6 +1,29 @@
 //! The identity of an assembly: `AssemblyName`, display names and public key tokens.
 
-use crate::metadata::AssemblyName;
+use super::native::{Handle, Handles, handle_of};
+use super::objects::record;
+use super::{Info, Result, assemblies};
+use crate::icalls::pointer::{self, Pointer};
+use crate::icalls::{Class, bindings};
+use crate::loader::{Assembly, LoadError};
+use crate::metadata::{AssemblyName, Bytes, Image, TableId};
+use crate::vm::{ByRef, Storable, Str, Thread};
+
+pub const BINDINGS: &[Class] = bindings! {
+    "System.Reflection.AssemblyName" {
+        "get_public_token(uint8*, uint8*, int32)" =>
+            |_: &Thread, token: Pointer, key: Pointer, size: u32| token.write(&token_of_key(key.bytes(size as usize))),
+        "GetNativeName(nint)" => own_name,
+        "ParseAssemblyName(nint, MonoAssemblyName&, bool&, bool&)" => parse,
+    }
+    "System.Reflection.Assembly" {
+        "InternalGetAssemblyName(string, MonoAssemblyName&, string&)" => name_in_file,
+        "InternalGetReferencedAssemblies(Assembly)" => references,
+    }
+    "Mono.RuntimeMarshal" {
+        "FreeAssemblyName(MonoAssemblyName&, bool)" => free,
+    }
+};
 
 /// The flag that says that a name has a whole public key, and not its token.
 const HAS_PUBLIC_KEY: u32 = 0x1;
@@ -29,4 +52,178 @@ pub fn display_name(name: &AssemblyName<'_>) -> String {
         "{}, Version={major}.{minor}.{build}.{revision}, Culture={culture}, PublicKeyToken={token}{retargetable}",
         name.name
     )
+}
+
+/// What a display name says. Only the simple name is required.
+#[derive(Default)]
+pub struct Parsed<'a> {
+    pub name: &'a str,
+    version: Option<[u16; 4]>,
+    culture: Option<&'a str>,
+    /// A token or a whole key; empty for `null`.
+    key: Option<Vec<u8>>,
+    flags: u32,
+}
+
+impl<'a> Parsed<'a> {
+    pub fn new(text: &'a str) -> Option<Self> {
+        let unquoted = |part: &'a str| part.trim().trim_matches(['"', '\'']);
+        let mut parts = text.split(',');
+        let name = parts.next().map(unquoted).filter(|name| !name.is_empty() && !name.contains('='))?;
+        let mut parsed = Self { name, ..Self::default() };
+        for part in parts {
+            let (key, value) = part.split_once('=')?;
+            parsed.set(&key.trim().to_ascii_lowercase(), unquoted(value))?;
+        }
+        Some(parsed)
+    }
+
+    fn set(&mut self, key: &str, value: &'a str) -> Option<()> {
+        match key {
+            "version" => self.version = Some(parse_version(value)?),
+            "culture" => self.culture = Some(if value.eq_ignore_ascii_case("neutral") { "" } else { value }),
+            "publickeytoken" => {
+                self.key = Some(parse_bytes(value).filter(|token| matches!(token.len(), 0 | 8))?)
+            }
+            "publickey" => (self.key, self.flags) = (Some(parse_bytes(value)?), self.flags | HAS_PUBLIC_KEY),
+            "retargetable" if value.eq_ignore_ascii_case("yes") => self.flags |= RETARGETABLE,
+            _ => {}
+        }
+        Some(())
+    }
+}
+
+fn parse_version(text: &str) -> Option<[u16; 4]> {
+    let numbers = text.split('.').map(|number| number.parse().ok()).collect::<Option<Vec<u16>>>()?;
+    (2..=4)
+        .contains(&numbers.len())
+        .then(|| std::array::from_fn(|index| numbers.get(index).copied().unwrap_or(0)))
+}
+
+fn parse_bytes(text: &str) -> Option<Vec<u8>> {
+    let digits = if text.eq_ignore_ascii_case("null") { "" } else { text };
+    (0..digits.len()).step_by(2).map(|at| u8::from_str_radix(digits.get(at..at + 2)?, 16).ok()).collect()
+}
+
+/// The library's `MonoAssemblyName`. Its pointers are null, or are to C strings or to a blob after its length.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+struct NativeName {
+    name: usize,
+    culture: usize,
+    hash_value: usize,
+    public_key: usize,
+    /// In hexadecimal, and empty if there is none.
+    token: [u8; 17],
+    hash_algorithm: u32,
+    hash_length: u32,
+    flags: u32,
+    version: [u16; 4],
+    architecture: u16,
+}
+
+// SAFETY: it holds only numbers.
+unsafe impl Storable for NativeName {}
+
+impl NativeName {
+    /// `keep` copies bytes to native memory, and ends them with a NUL.
+    fn new(name: &AssemblyName<'_>, keep: impl Fn(&[u8]) -> Result<usize>) -> Result<Self> {
+        const SHA1: u32 = 0x8004;
+        let mut native = Self {
+            name: keep(name.name.as_bytes())?,
+            culture: keep(name.culture.as_bytes())?,
+            hash_algorithm: SHA1,
+            flags: name.flags,
+            version: name.version,
+            ..Self::default()
+        };
+        native
+            .token
+            .iter_mut()
+            .zip(hexadecimal(&token(name)).bytes())
+            .for_each(|(place, digit)| *place = digit);
+        if name.flags & HAS_PUBLIC_KEY != 0 && !name.key.is_empty() {
+            // The form of a compressed length that takes four bytes.
+            let length = (name.key.len() as u32 | 0xc000_0000).to_be_bytes();
+            native.public_key = keep(&[&length, name.key].concat())?;
+        }
+        Ok(native)
+    }
+
+    /// A name that the library will free.
+    fn lent(thread: &Thread, name: &AssemblyName<'_>) -> Result<Self> {
+        Self::new(name, |bytes| Ok(pointer::allocate_text(thread, bytes)?))
+    }
+}
+
+fn release(thread: &Thread, block: usize) {
+    // SAFETY: each caller has a block from C's allocator, or null.
+    pointer::free(thread, unsafe { Pointer::new(block) });
+}
+
+fn free(thread: &Thread, name: ByRef<NativeName>, is_allocated: bool) {
+    let NativeName { name: text, culture, public_key, .. } = name.get();
+    for block in [text, culture, public_key, if is_allocated { name.address() } else { 0 }] {
+        release(thread, block);
+    }
+}
+
+fn own_name(thread: &Thread, Handle(assembly): Handle<Assembly>) -> Result<usize> {
+    let keep =
+        |bytes: &[u8]| Ok(assembly.loader.arena.slice(&[bytes, &[0]].concat()).as_ptr().expose_provenance());
+    record(thread, assembly.address(), || NativeName::new(&assembly.name, keep)).map(handle_of)
+}
+
+fn references(thread: &Thread, Info(assembly): Info<&'static Assembly>) -> Result<Handles> {
+    let reference = |row| {
+        let name =
+            NativeName { hash_algorithm: 0, ..NativeName::lent(thread, &assembly.image.reference(row)?)? };
+        let block = pointer::allocate(thread, size_of::<NativeName>())?.address();
+        // SAFETY: the block is that large.
+        unsafe { ByRef::new(block) }.set(thread, name);
+        Ok(block)
+    };
+    (1..=assembly.image.row_count(TableId::AssemblyRef)).map(reference).collect()
+}
+
+fn parse(
+    thread: &Thread,
+    text: Pointer,
+    out: ByRef<NativeName>,
+    has_version: ByRef<u8>,
+    has_token: ByRef<u8>,
+) -> Result<bool> {
+    let Some(parsed) = str::from_utf8(text.c_string()).ok().and_then(Parsed::new) else { return Ok(false) };
+    let name = AssemblyName {
+        name: parsed.name,
+        version: parsed.version.unwrap_or_default(),
+        culture: parsed.culture.unwrap_or_default(),
+        key: parsed.key.as_deref().unwrap_or_default(),
+        flags: parsed.flags,
+    };
+    let mut native = NativeName { hash_algorithm: 0, ..NativeName::lent(thread, &name)? };
+    if parsed.culture.is_none() {
+        release(thread, std::mem::take(&mut native.culture));
+    }
+    out.set(thread, native);
+    has_version.set(thread, parsed.version.is_some().into());
+    has_token.set(thread, parsed.key.is_some().into());
+    Ok(true)
+}
+
+/// Reads the name without loading the assembly.
+fn name_in_file(
+    thread: &Thread,
+    path: Str,
+    out: ByRef<NativeName>,
+    code_base: ByRef<Option<Str>>,
+) -> Result<()> {
+    let path = path.to_string();
+    let bytes = Bytes::open(path.as_ref()).map_err(|error| LoadError::unreadable(path.as_ref(), &error))?;
+    let refuse =
+        |why: &dyn std::fmt::Display| LoadError::bad_image(format!("Could not load '{path}': {why}."));
+    let name = Image::parse(&bytes).map_err(|error| refuse(&error))?.name()?;
+    code_base.set(thread, Some(thread.new_string(&assemblies::file_uri(&path, false))?));
+    out.set(thread, NativeName::lent(thread, &name.ok_or_else(|| refuse(&"it has no assembly manifest"))?)?);
+    Ok(())
 }

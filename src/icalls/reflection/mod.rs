@@ -3,24 +3,30 @@
 //! A handle in managed code is the address of the loader's record. Each record has one object, or one for each
 //! type that it is reflected from, which lasts as long as the runtime: the library compares them by reference.
 
+pub mod assemblies;
+mod attribute_values;
 pub mod attributes;
 mod constants;
 pub mod delegates;
+pub mod domain;
+pub mod dynamic_methods;
 pub mod enums;
 mod error;
 pub mod fields;
 pub mod generics;
-mod identity;
+pub mod identity;
 pub mod invoke;
 pub mod lookup;
 pub mod methods;
 mod modifiers;
+pub mod modules;
 pub mod native;
 mod objects;
 pub mod parameters;
 pub mod properties;
 pub mod traces;
 pub mod type_names;
+pub mod type_parser;
 pub mod types;
 
 use error::{Result, raise};

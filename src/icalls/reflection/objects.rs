@@ -149,7 +149,7 @@ pub fn record_in<T>(object: Object, field: &str) -> Result<&'static T> {
         .ok_or_else(|| raise(Fault::NotSupported, "The object was not made by the runtime."))
 }
 
-/// The fields of an object or a struct that is being filled in.
+/// The fields of an object or a struct, by name.
 pub struct Fields<'a> {
     thread: &'a Thread,
     class: Type,
@@ -157,12 +157,20 @@ pub struct Fields<'a> {
 }
 
 impl<'a> Fields<'a> {
+    pub fn new(thread: &'a Thread, class: Type, start: ByRef<()>) -> Self {
+        Self { thread, class, start }
+    }
+
     pub fn of_object(thread: &'a Thread, object: Object) -> Self {
         Self { thread, class: object.ty(), start: object.start() }
     }
 
     pub fn of_struct(thread: &'a Thread, class: &str, start: ByRef<()>) -> Result<Self> {
         Ok(Self { thread, class: thread.core_type(class)?, start })
+    }
+
+    pub fn get<T: Storable>(&self, name: &str) -> Result<T> {
+        Ok(self.start.field(self.class, name)?.get())
     }
 
     pub fn set<T: Storable>(&self, name: &str, value: T) -> Result<()> {

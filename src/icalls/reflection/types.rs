@@ -3,7 +3,7 @@
 use super::objects::type_array;
 use super::{Info, Result, generics};
 use crate::icalls::{Class, bindings};
-use crate::loader::{Category, Primitive, Storage, Type, TypeDef, TypeKind};
+use crate::loader::{Assembly, Category, Primitive, Storage, Type, TypeDef, TypeKind};
 use crate::metadata::{Rid, TableId, Token};
 use crate::vm::{Array, ByRef, Object, Thread};
 
@@ -199,4 +199,8 @@ pub fn is_assignable(to: Type, from: Type) -> Result<bool> {
         }
         _ => to.nullable_value() == Some(from) || from.is_subtype_of(to)?,
     })
+}
+
+pub fn assembly(ty: Type) -> &'static Assembly {
+    home(ty).map_or(ty.loader.core(), |def| def.assembly)
 }

@@ -1,0 +1,172 @@
+//! Assemblies, and their resources.
+
+use std::path::Path;
+
+use super::objects::{Fields, array_of, record_in, type_array, unique};
+use super::{Info, Reflect, Result, domain, identity, lookup, modules, traces};
+use crate::abi::Cell;
+use crate::icalls::{Class, Program, bindings};
+use crate::loader::{Assembly, Library, LoadError, Method, TypeDef, Types};
+use crate::metadata::TableId;
+use crate::metadata::blob::Reader;
+use crate::metadata::rows::ManifestResourceRow;
+use crate::vm::glue::{FromCell, Kind};
+use crate::vm::{Array, ByRef, Object, Str, Thread};
+
+pub const BINDINGS: &[Class] = bindings! {
+    "System.Reflection.Assembly" {
+        "GetCallingAssembly()" => calling,
+        "GetEntryAssembly()" => |thread: &Thread| Info(entry(thread)),
+        "GetExecutingAssembly()" => |thread: &Thread| Info(callers(thread).next()),
+        "GetTypes(bool)" => |thread: &Thread, Info(assembly): This, exported: bool| types(thread, assembly, exported),
+    }
+    "System.Reflection.RuntimeAssembly" {
+        "get_code_base(Assembly, bool)" => |_: &Thread, Info(assembly): This, escaped: bool| Info(code_base(assembly, escaped)),
+        "get_EntryPoint()" => entry_point,
+        "get_fullname(Assembly)" => |_: &Thread, Info(assembly): This| Info(identity::display_name(&assembly.name)),
+        "get_global_assembly_cache()" => |_: &Thread, Info(assembly): This| is_in_library(assembly),
+        "get_location()" => |_: &Thread, Info(assembly): This| Info(location(assembly)),
+        "get_ReflectionOnly()" => |_: &Thread| false,
+        "GetAotIdInternal(uint8[])" => |_: &Thread| false,
+        "GetManifestModuleInternal()" => |_: &Thread, Info(assembly): This| Info(modules::Module(assembly)),
+        "GetManifestResourceInfoInternal(string, ManifestResourceInfo)" => resource_info,
+        "GetManifestResourceInternal(string, int32&, Module&)" => resource,
+        "GetManifestResourceNames()" => resource_names,
+        "GetModulesInternal()" =>
+            |thread: &Thread, Info(assembly): This| array_of(thread, "System.Reflection.Module", [modules::Module(assembly)]),
+        "InternalImageRuntimeVersion(Assembly)" =>
+            |_: &Thread, Info(assembly): This| Info(assembly.image.metadata.version_string().into_owned()),
+    }
+    "System.RuntimeTypeHandle" {
+        "GetAssembly(RuntimeType)" => |_: &Thread, Info(ty): Info<crate::loader::Type>| Info(super::types::assembly(ty)),
+    }
+};
+
+type This = Info<&'static Assembly>;
+
+impl FromCell for This {
+    const KIND: Kind = Kind::Object;
+    unsafe fn from_cell(cell: Cell) -> Option<Self> {
+        // SAFETY: the caller's promise.
+        assembly_of(unsafe { Object::from_cell(cell) }?).ok().map(Info)
+    }
+}
+
+pub fn assembly_of(object: Object) -> Result<&'static Assembly> {
+    record_in(object, "_mono_assembly")
+}
+
+impl Reflect for &'static Assembly {
+    fn reflect(self, thread: &Thread) -> Result<Option<Object>> {
+        static CLASS: &str = "System.Reflection.RuntimeAssembly";
+        let fill = |object: Object| {
+            thread.call_on::<()>(object.ty().constructor(&[])?, object, &[])?;
+            Ok(object.set(thread, "_mono_assembly", self.address())?)
+        };
+        unique(thread, &CLASS, self.address(), None, fill).map(Some)
+    }
+}
+
+pub fn entry(thread: &Thread) -> Option<&'static Assembly> {
+    thread.vm.state::<Program>().command.lock().as_ref().map(|&(assembly, _)| assembly)
+}
+
+pub fn callers(thread: &Thread) -> impl Iterator<Item = &'static Assembly> {
+    traces::callers(thread).map(|frame| frame.method.def.owner.assembly)
+}
+
+/// The frames of reflection's `Invoke` do not count as a caller.
+fn calling(thread: &Thread) -> Info<Option<&'static Assembly>> {
+    let classes = traces::callers(thread).skip(1).map(|frame| frame.method.def.owner);
+    let mut classes =
+        classes.filter(|class| !class.assembly.is_core || class.namespace != "System.Reflection");
+    Info(classes.next().map(|class| class.assembly).or_else(|| callers(thread).next()))
+}
+
+fn entry_point(_: &Thread, Info(assembly): This) -> Result<Info<Option<Method>>> {
+    Ok(Info(assembly.entry_point()?))
+}
+
+/// Empty if it was loaded from memory.
+pub fn location(assembly: &Assembly) -> String {
+    assembly.path.as_deref().map(Path::to_string_lossy).unwrap_or_default().into_owned()
+}
+
+fn is_in_library(assembly: &Assembly) -> bool {
+    matches!((&assembly.loader.library, &assembly.path), (Library::Directory(library), Some(path)) if path.starts_with(library))
+}
+
+pub fn file_uri(path: &str, escaped: bool) -> String {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"/-_.~!$&'()*+,=:@".contains(&byte);
+    let escape = |byte: u8| if is_plain(byte) { char::from(byte).into() } else { format!("%{byte:02X}") };
+    format!("file://{}", if escaped { path.bytes().map(escape).collect() } else { path.to_owned() })
+}
+
+fn code_base(assembly: &'static Assembly, escaped: bool) -> String {
+    file_uri(&location(if assembly.path.is_some() { assembly } else { assembly.loader.core() }), escaped)
+}
+
+/// Every definition but the one that holds the global members.
+pub fn definitions(assembly: &'static Assembly) -> impl Iterator<Item = Result<&'static TypeDef>> {
+    (2..=assembly.image.row_count(TableId::TypeDef)).map(|row| Ok(assembly.type_def(row)?))
+}
+
+pub fn types(thread: &Thread, assembly: &'static Assembly, only_exported: bool) -> Result<Array> {
+    let mut types = Types::new();
+    for def in definitions(assembly) {
+        let def = def?;
+        if !only_exported || def.nesting().all(lookup::is_public) {
+            types.push(def.as_type()?);
+        }
+    }
+    type_array(thread, &types)
+}
+
+fn resources(assembly: &Assembly) -> Result<Vec<(&'static str, ManifestResourceRow)>> {
+    let (image, rows) = (&assembly.image, 1..=assembly.image.row_count(TableId::ManifestResource));
+    rows.map(|row| {
+        Ok(image.tables().manifest_resource(row).and_then(|row| Ok((image.string(row.name)?, row)))?)
+    })
+    .collect()
+}
+
+fn resource_names(thread: &Thread, Info(assembly): This) -> Result<Array> {
+    array_of(thread, "System.String", resources(assembly)?.into_iter().map(|(name, _)| name))
+}
+
+/// The offset of a resource, if it is embedded in the assembly.
+fn embedded(assembly: &Assembly, name: &str) -> Result<Option<u32>> {
+    let found =
+        resources(assembly)?.into_iter().find(|(own, row)| *own == name && row.implementation.is_null());
+    Ok(found.map(|(_, row)| row.offset))
+}
+
+fn resource_info(thread: &Thread, Info(assembly): This, name: Str, info: Object) -> Result<bool> {
+    const EMBEDDED_IN_MANIFEST_FILE: u32 = 0x5;
+    Fields::of_object(thread, info).set("<ResourceLocation>k__BackingField", EMBEDDED_IN_MANIFEST_FILE)?;
+    Ok(embedded(assembly, &name.to_string())?.is_some())
+}
+
+/// The address of a resource's bytes, or null.
+fn resource(
+    thread: &Thread,
+    Info(own): This,
+    name: Str,
+    size: ByRef<u32>,
+    module: ByRef<Option<Object>>,
+) -> Result<usize> {
+    let text = name.to_string();
+    let assembly = match embedded(own, &text)? {
+        Some(_) => own,
+        None => domain::ask(thread, "DoResourceResolve", &[&name, &own.reflect(thread)?])?.unwrap_or(own),
+    };
+    let Some(offset) = embedded(assembly, &text)? else { return Ok(0) };
+    let directory = assembly.image.pe.cli_header()?.resources;
+    let mut all = Reader(assembly.image.pe.rva_slice(directory.rva, directory.size as usize)?);
+    let length = all.bytes(offset as usize).and_then(|_| all.array()).map(u32::from_le_bytes);
+    let bytes = length.and_then(|length| all.bytes(length as usize));
+    let bytes = bytes.ok_or_else(|| LoadError::bad_image(format!("The resource '{text}' is cut short.")))?;
+    size.set(thread, bytes.len() as u32);
+    module.set(thread, modules::Module(assembly).reflect(thread)?);
+    Ok(bytes.as_ptr().expose_provenance())
+}

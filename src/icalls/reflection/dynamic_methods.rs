@@ -1,0 +1,234 @@
+//! `DynamicMethod`, which is also what `Expression.Compile` makes.
+//!
+//! The tokens in its code are positions in a list of objects. They are resolved when the method is created, so
+//! the compiler reads no managed memory. Like any other method, it lasts as long as the runtime.
+
+use once_cell::sync::OnceCell;
+
+use super::fields::field_of;
+use super::generics::types_in;
+use super::native::handle_of;
+use super::objects::{Fields, record_in};
+use super::{Info, Result, methods, modules, raise};
+use crate::icalls::{Class, bindings};
+use crate::loader::{
+    self, Body, Convention, LoadError, Local, Member, Method, MethodDef, Scope, Signature, Type,
+};
+use crate::metadata::Token;
+use crate::metadata::cil::{Clause, ClauseKind};
+use crate::vm::{Array, Fault, Object, Thread};
+
+pub const BINDINGS: &[Class] = bindings! {
+    "System.Reflection.Emit.DynamicMethod" {
+        "create_dynamic_method(DynamicMethod)" => create,
+    }
+    // The library makes an empty assembly to hold the methods that are given no owner. It needs no record here.
+    "System.Reflection.Emit.AssemblyBuilder" {
+        "basic_init(AssemblyBuilder)" => |_: &Thread| (),
+    }
+    "System.Reflection.Emit.ModuleBuilder" {
+        "basic_init(ModuleBuilder)" => |_: &Thread| (),
+        "set_wrappers_type(ModuleBuilder, Type)" => |_: &Thread| (),
+    }
+    "System.Reflection.Emit.TypeBuilder" {
+        "create_runtime_class()" => create_class,
+    }
+};
+
+/// What a token stands for.
+enum Operand {
+    /// No token has this position.
+    Unused,
+    Member(Member),
+    /// A dynamic method, which may be this one, or one that is waiting for this one to be created.
+    Dynamic(&'static OnceCell<Method>),
+    String(Vec<u16>),
+    Signature(Signature),
+}
+
+/// A token is one more than its position.
+struct Operands(Vec<Operand>);
+
+impl Operands {
+    fn get<T>(&self, token: Token, pick: impl FnOnce(&Operand) -> Option<T>) -> loader::Result<T> {
+        let found = self.0.get((token.0 as usize).wrapping_sub(1)).and_then(pick);
+        found.ok_or_else(|| {
+            LoadError::invalid_program(format!("operand {} does not suit its instruction", token.0))
+        })
+    }
+
+    fn add(&mut self, operand: Operand) -> Token {
+        self.0.push(operand);
+        Token(self.0.len() as u32)
+    }
+}
+
+impl Scope for Operands {
+    fn member(&'static self, token: Token) -> loader::Result<Member> {
+        self.get(token, |operand| match operand {
+            Operand::Member(member) => Some(*member),
+            Operand::Dynamic(method) => method.get().copied().map(Member::Method),
+            _ => None,
+        })
+    }
+
+    fn string(&'static self, token: Token) -> loader::Result<Vec<u16>> {
+        self.get(
+            token,
+            |operand| if let Operand::String(chars) = operand { Some(chars.clone()) } else { None },
+        )
+    }
+
+    fn signature(&'static self, token: Token) -> loader::Result<Signature> {
+        self.get(
+            token,
+            |operand| if let Operand::Signature(found) = operand { Some(found.clone()) } else { None },
+        )
+    }
+}
+
+/// The only class that can be built is the one in which a module keeps its dynamic methods.
+fn create_class(thread: &Thread, builder: Object) -> Result<Info<Type>> {
+    const HOLDER_ROW: u32 = 0xff_ffff;
+    if builder.get::<u32>(thread, "table_idx")? != HOLDER_ROW {
+        let message = "rgctx does not implement the internal call 'TypeBuilder.create_runtime_class()'.";
+        return Err(raise(Fault::NotSupported, message));
+    }
+    modules::globals(thread.vm.loader.core()).map(Info)
+}
+
+/// Where a dynamic method is put once it has been created. The library leaves this field to the runtime.
+fn promise(thread: &Thread, method: Object) -> Result<&'static OnceCell<Method>> {
+    record_in(method, "referenced_by").or_else(|_| {
+        let fresh = thread.vm.loader.arena.alloc(OnceCell::new());
+        method.set(thread, "referenced_by", handle_of(fresh))?;
+        Ok(fresh)
+    })
+}
+
+fn operand(thread: &Thread, object: Option<Object>) -> Result<Operand> {
+    let Some(object) = object else { return Ok(Operand::Unused) };
+    if let Some(string) = object.as_str() {
+        return Ok(Operand::String(string.chars().to_vec()));
+    }
+    Ok(match object.ty().def().filter(|def| def.assembly.is_core).map_or("", |def| def.name) {
+        "RuntimeType" => Operand::Member(Member::Type(thread.type_of(object)?)),
+        "RuntimeMethodInfo" | "RuntimeConstructorInfo" => {
+            Operand::Member(Member::Method(methods::method_of(thread, object)?))
+        }
+        "RuntimeFieldInfo" => Operand::Member(Member::Field(field_of(object)?)),
+        "DynamicMethod" => Operand::Dynamic(promise(thread, object)?),
+        "SignatureHelper" => Operand::Signature(call_site(thread, object)?),
+        _ => {
+            return Err(raise(
+                Fault::NotSupported,
+                format!("A dynamic method cannot refer to a '{}'.", object.ty()),
+            ));
+        }
+    })
+}
+
+/// The signature of a static managed method, from two fields of `object`.
+fn signature(thread: &Thread, object: Object, params: &str) -> Result<Signature> {
+    let (ret, params): (Option<Object>, Option<Array>) =
+        (object.get(thread, "returnType")?, object.get(thread, params)?);
+    Ok(Signature {
+        convention: Convention::Managed,
+        has_this: false,
+        ret: ret.map_or(Ok(thread.vm.loader.basics().void), |ty| thread.type_of(ty))?,
+        params: params.map(|params| types_in(thread, params)).transpose()?.unwrap_or_default(),
+    })
+}
+
+fn call_site(thread: &Thread, helper: Object) -> Result<Signature> {
+    const HAS_THIS: u32 = 0x20;
+    let is_unmanaged = helper.get::<u32>(thread, "unmanagedCallConv")? != 0;
+    Ok(Signature {
+        convention: if is_unmanaged { Convention::Unmanaged } else { Convention::Managed },
+        has_this: helper.get::<u32>(thread, "callConv")? & HAS_THIS != 0,
+        ..signature(thread, helper, "arguments")?
+    })
+}
+
+/// The objects in an array that may be null.
+fn objects(array: Option<Array>) -> impl Iterator<Item = Option<Object>> {
+    array.into_iter().flat_map(Array::iter)
+}
+
+/// The structs in an array that may be null.
+fn structs(thread: &Thread, array: Option<Array>) -> impl Iterator<Item = Fields<'_>> {
+    array.into_iter().flat_map(move |array| {
+        (0..array.len())
+            .filter_map(move |index| Some(Fields::new(thread, array.element_type(), array.range(index, 1)?)))
+    })
+}
+
+fn local(thread: &Thread, builder: Object) -> Result<Local> {
+    let ty: Option<Object> = builder.get(thread, "type")?;
+    let ty = thread.type_of(ty.ok_or_else(|| thread.fault(Fault::NullReference))?)?;
+    Ok(Local { ty, pinned: builder.get::<u8>(thread, "is_pinned")? != 0 })
+}
+
+fn clause_kind(thread: &Thread, handler: &Fields<'_>, operands: &mut Operands) -> Result<ClauseKind> {
+    Ok(match handler.get::<u32>("type")? {
+        0 => ClauseKind::Catch(operands.add(operand(thread, handler.get("extype")?)?)),
+        1 => ClauseKind::Filter { filter_offset: handler.get("filter_offset")? },
+        2 => ClauseKind::Finally,
+        _ => ClauseKind::Fault,
+    })
+}
+
+fn clauses(thread: &Thread, generator: Object, operands: &mut Operands) -> Result<Vec<Clause>> {
+    let mut clauses = Vec::new();
+    for block in structs(thread, generator.get(thread, "ex_handlers")?) {
+        let (try_offset, try_length): (u32, u32) = (block.get("start")?, block.get("len")?);
+        for handler in structs(thread, block.get("handlers")?) {
+            let (kind, handler_offset) =
+                (clause_kind(thread, &handler, operands)?, handler.get::<u32>("start")?);
+            clauses.push(Clause {
+                kind,
+                try_offset,
+                // A `finally` also protects the handlers before it.
+                try_length: if kind == ClauseKind::Finally {
+                    handler_offset.wrapping_sub(try_offset)
+                } else {
+                    try_length
+                },
+                handler_offset,
+                handler_length: handler.get("len")?,
+                raw_flags: handler.get("type")?,
+            });
+        }
+    }
+    // An inner clause ends before any that encloses it.
+    clauses.sort_by_key(|clause| clause.handler_offset.saturating_add(clause.handler_length));
+    Ok(clauses)
+}
+
+fn body(thread: &Thread, method: Object) -> Result<Body> {
+    let arena = thread.vm.loader.arena;
+    let generator =
+        method.get::<Option<Object>>(thread, "ilgen")?.ok_or_else(|| thread.fault(Fault::NullReference))?;
+    let operands = objects(method.get(thread, "refs")?).map(|object| operand(thread, object));
+    let mut operands = Operands(operands.collect::<Result<_>>()?);
+    let (code, length): (Option<Array>, u32) =
+        (generator.get(thread, "code")?, generator.get(thread, "code_len")?);
+    let code =
+        code.and_then(|code| code.with_bytes(|bytes| Some(arena.slice(bytes.get(..length as usize)?)))?);
+    let locals = objects(generator.get(thread, "locals")?).flatten().map(|builder| local(thread, builder));
+    Ok(Body {
+        code: code.unwrap_or_default(),
+        locals: locals.collect::<Result<_>>()?,
+        clauses: clauses(thread, generator, &mut operands)?,
+        scope: arena.alloc(operands),
+    })
+}
+
+fn create(thread: &Thread, this: Object) -> Result<()> {
+    let name =
+        this.get::<Option<crate::vm::Str>>(thread, "name")?.map(|name| name.to_string()).unwrap_or_default();
+    let (owner, signature) = (thread.vm.loader.core().type_def(1)?, signature(thread, this, "parameters")?);
+    let method = MethodDef::synthesize(owner, &name, signature, body(thread, this)?)?;
+    let method = *promise(thread, this)?.get_or_init(|| method);
+    Ok(this.set(thread, "mhandle", Some(method))?)
+}

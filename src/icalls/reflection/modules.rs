@@ -1,0 +1,193 @@
+//! Modules, and what their tokens mean. An assembly has one module, and the two have one handle.
+
+use super::fields::field_object;
+use super::native::{Handle, handle_of};
+use super::objects::{Fields, unique};
+use super::{Info, Reflect, Result, assemblies, types};
+use crate::icalls::{Class, bindings};
+use crate::loader::{Assembly, Generics, Member, Scope, Type, Types};
+use crate::metadata::{TableId, Token};
+use crate::vm::{Array, ByRef, Object, Str, Thread};
+
+pub const BINDINGS: &[Class] = bindings! {
+    "System.Reflection.RuntimeModule" {
+        "get_MetadataToken(Module)" => |_: &Thread| TOKEN.0,
+        "GetGlobalType(nint)" => |_: &Thread, Handle(assembly): This| globals(assembly).map(Info),
+        "GetGuidInternal(nint, uint8[])" => guid,
+        "GetMDStreamVersion(nint)" => stream_version,
+        "GetPEKind(nint, PortableExecutableKinds&, ImageFileMachine&)" => kind,
+        "InternalGetTypes(nint)" => |thread: &Thread, Handle(assembly): This| assemblies::types(thread, assembly, false),
+        "ResolveFieldToken(nint, int32, nint[], nint[], ResolveTokenError&)" => resolve_field,
+        "ResolveMemberToken(nint, int32, nint[], nint[], ResolveTokenError&)" => resolve_member,
+        "ResolveMethodToken(nint, int32, nint[], nint[], ResolveTokenError&)" => resolve_method,
+        "ResolveSignature(nint, int32, ResolveTokenError&)" => resolve_signature,
+        "ResolveStringToken(nint, int32, ResolveTokenError&)" => resolve_string,
+        "ResolveTypeToken(nint, int32, nint[], nint[], ResolveTokenError&)" => resolve_type,
+    }
+    "System.RuntimeTypeHandle" {
+        "GetModule(RuntimeType)" => |_: &Thread, Info(ty): Info<Type>| Info(Module(types::assembly(ty))),
+    }
+};
+
+pub const TOKEN: Token = Token::new(TableId::Module, 1);
+
+/// The values of a `ResolveTokenError`.
+const OUT_OF_RANGE: u32 = 0;
+const BAD_TABLE: u32 = 1;
+
+type This = Handle<Assembly>;
+
+pub struct Module(pub &'static Assembly);
+
+impl Reflect for Module {
+    fn reflect(self, thread: &Thread) -> Result<Option<Object>> {
+        static CLASS: &str = "System.Reflection.RuntimeModule";
+        let Module(assembly) = self;
+        let fill = |object| {
+            let scope = assembly.image.string(assembly.image.tables().module(1)?.name)?;
+            let file = assembly.path.as_deref().and_then(|path| Some(path.file_name()?.to_string_lossy()));
+            let fields = Fields::of_object(thread, object);
+            fields.set("_impl", assembly.address())?;
+            fields.reflect("assembly", assembly)?;
+            fields.reflect("fqname", assemblies::location(assembly))?;
+            fields.reflect("name", file.as_deref().unwrap_or(scope))?;
+            fields.reflect("scopename", scope)?;
+            fields.set("token", TOKEN.0)
+        };
+        unique(thread, &CLASS, assembly.address(), None, fill).map(Some)
+    }
+}
+
+/// The type that holds a module's global functions and fields.
+pub fn globals(assembly: &'static Assembly) -> Result<Type> {
+    Ok(assembly.type_def(1)?.as_type()?)
+}
+
+fn guid(_: &Thread, Handle(assembly): This, out: Array) -> Result<()> {
+    let guid = assembly.image.metadata.guids().get_opt(assembly.image.tables().module(1)?.mvid);
+    out.with_bytes(|bytes| {
+        bytes.iter_mut().zip(guid.map_or([0; 16], |guid| guid.0)).for_each(|(to, from)| *to = from)
+    });
+    Ok(())
+}
+
+fn stream_version(_: &Thread, Handle(assembly): This) -> u32 {
+    let tables = assembly.image.tables();
+    u32::from(tables.major_version()) << 16 | u32::from(tables.minor_version())
+}
+
+fn kind(thread: &Thread, Handle(assembly): This, kinds: ByRef<u32>, machine: ByRef<u32>) -> Result<()> {
+    const IL_ONLY_AND_REQUIRED_32_BIT: u32 = 0x3;
+    const PE32_PLUS: u32 = 0x4;
+    let pe = &assembly.image.pe;
+    let width = if pe.is_pe32_plus() { PE32_PLUS } else { 0 };
+    kinds.set(thread, pe.cli_header()?.flags.bits() & IL_ONLY_AND_REQUIRED_32_BIT | width);
+    machine.set(thread, pe.machine().into());
+    Ok(())
+}
+
+/// Whether the token's row exists. `error` is left saying why a failure from here on is one.
+fn exists(thread: &Thread, assembly: &Assembly, token: Token, error: ByRef<u32>) -> bool {
+    let is_missing =
+        token.table().is_some_and(|table| !(1..=assembly.image.row_count(table)).contains(&token.rid()));
+    error.set(thread, if is_missing { OUT_OF_RANGE } else { BAD_TABLE });
+    !is_missing
+}
+
+/// What a token means where its generic parameters stand for these types.
+fn resolve(
+    thread: &Thread,
+    Handle(assembly): This,
+    token: u32,
+    args: [Option<Array>; 2],
+    error: ByRef<u32>,
+) -> Result<Option<Member>> {
+    use TableId::{Field, MemberRef, MethodDef, MethodSpec, TypeDef, TypeRef, TypeSpec};
+    let token = Token(token);
+    let is_member = matches!(
+        token.table(),
+        Some(TypeDef | TypeRef | TypeSpec | MethodDef | Field | MemberRef | MethodSpec)
+    );
+    if !exists(thread, assembly, token, error) || !is_member {
+        return Ok(None);
+    }
+    let [class, method]: [Types; 2] =
+        args.map(|array| array.into_iter().flat_map(Array::iter::<Option<Type>>).flatten().collect());
+    let member = assembly.member(token)?;
+    let class = match (token.table(), member) {
+        (Some(MethodDef), Member::Method(own)) => own.def.owner.as_type()?.args(),
+        (Some(Field), Member::Field(own)) => own.def.owner.as_type()?.args(),
+        _ => &class,
+    };
+    let generics = Generics { class, method: Some(&method) };
+    let exact = match member {
+        Member::Type(ty) => ty.substitute(generics).map(Member::Type),
+        Member::Method(method) | Member::VarArgCall(method, _) => {
+            method.substitute(generics).map(Member::Method)
+        }
+        Member::Field(field) => field.substitute(generics).map(Member::Field),
+        Member::ArrayMethod(..) => return Ok(None),
+    };
+    Ok(exact.ok())
+}
+
+/// Defines a binding that resolves a token, and makes its result from the member, if there is one.
+macro_rules! resolvers {
+    ($($name:ident -> $result:ty = |$thread:ident, $member:ident| $body:expr;)*) => {$(
+        fn $name(
+            $thread: &Thread,
+            this: This,
+            token: u32,
+            class: Option<Array>,
+            method: Option<Array>,
+            error: ByRef<u32>,
+        ) -> Result<$result> {
+            let $member = resolve($thread, this, token, [class, method], error)?;
+            Ok($body)
+        }
+    )*};
+}
+
+resolvers! {
+    resolve_type -> usize = |thread, member| if let Some(Member::Type(ty)) = member { ty.address() } else { 0 };
+    resolve_method -> usize = |thread, member| if let Some(Member::Method(method)) = member { method.address() } else { 0 };
+    resolve_field -> usize =
+        |thread, member| if let Some(Member::Field(field)) = member { handle_of(thread.vm.field_handle(field)) } else { 0 };
+    resolve_member -> Option<Object> = |thread, member| match member {
+        Some(Member::Type(ty)) => ty.reflect(thread)?,
+        Some(Member::Method(method)) => method.reflect(thread)?,
+        Some(Member::Field(field)) => Some(field_object(thread, field, field.owner)?),
+        _ => None,
+    };
+}
+
+fn resolve_string(
+    thread: &Thread,
+    Handle(assembly): This,
+    token: u32,
+    error: ByRef<u32>,
+) -> Result<Option<Str>> {
+    const USER_STRINGS: u8 = 0x70;
+    let is_string = Token(token).table_byte() == USER_STRINGS;
+    error.set(thread, if is_string { OUT_OF_RANGE } else { BAD_TABLE });
+    let chars = assembly.string(Token(token)).ok().filter(|_| is_string);
+    Ok(chars.map(|chars| thread.new_string_utf16(&chars)).transpose()?)
+}
+
+fn resolve_signature(
+    thread: &Thread,
+    Handle(assembly): This,
+    token: u32,
+    error: ByRef<u32>,
+) -> Result<Info<Option<&'static [u8]>>> {
+    let (token, tables) = (Token(token), assembly.image.tables());
+    let blob = match token.table().filter(|_| exists(thread, assembly, token, error)) {
+        Some(TableId::StandAloneSig) => tables.stand_alone_sig(token.rid())?.signature,
+        Some(TableId::TypeSpec) => tables.type_spec(token.rid())?.signature,
+        Some(TableId::MethodDef) => tables.method_def(token.rid())?.signature,
+        Some(TableId::MemberRef) => tables.member_ref(token.rid())?.signature,
+        Some(TableId::Field) => tables.field(token.rid())?.signature,
+        _ => return Ok(Info(None)),
+    };
+    Ok(Info(Some(assembly.image.blob(blob)?)))
+}

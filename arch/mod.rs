@@ -20,5 +20,6 @@ mod target {
 mod common;
 mod spill;
 
+pub use common::c_signature::{CSignature, CType, CValues};
 pub use common::{Compiled, Frame, Options, Trampolines, compile, context_binding_stub};
 pub use spill::with_spilled_registers;

@@ -1,5 +1,7 @@
 //! AMD64: the roles of its registers, and its side of the System V convention.
 
+pub mod c_convention;
+
 use dynasmrt::dynasm;
 
 use super::common::asm::{Addr, Asm, Label};

@@ -8,8 +8,10 @@
 //! | `frame` | the layout of a frame, and the walk from one to the next |
 //! | `emit` | the code of each instruction, once it has its registers |
 //! | `trampolines` | the ways between compiled code and Rust |
+//! | `c_signature` | calls to and from any C function |
 
 pub(super) mod asm;
+pub(super) mod c_signature;
 pub(super) mod emit;
 mod frame;
 pub(super) mod registers;

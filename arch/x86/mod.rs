@@ -1,5 +1,6 @@
 //! 32-bit x86 with SSE2: the roles of its registers, and its side of the System V convention.
 
+pub mod c_convention;
 pub mod pairs;
 
 use dynasmrt::{DynasmApi, dynasm};

@@ -29,9 +29,11 @@ mod variables;
 use binding::{Class, bindings};
 pub use console::{Console, Sink};
 pub use environment::Program;
+pub use interop::PlatformInvoke;
 
 use crate::jit::Native;
 use crate::loader::{self, LoadError, LoadErrorKind, Method, Signature};
+use crate::metadata::flags::MethodFlags;
 use crate::vm::{Natives, Vm};
 
 /// Every table of bindings.
@@ -46,6 +48,7 @@ const TABLES: &[&[Class]] = &[
     environment::BINDINGS,
     gc::BINDINGS,
     interop::last_error::BINDINGS,
+    interop::marshal::BINDINGS,
     io::directories::BINDINGS,
     io::errors::BINDINGS,
     io::files::BINDINGS,
@@ -90,19 +93,25 @@ const TABLES: &[&[Class]] = &[
 pub struct Bindings;
 
 impl Natives for Bindings {
-    fn find(&self, _: &'static Vm, method: Method) -> loader::Result<Native> {
+    fn find(&self, vm: &'static Vm, method: Method) -> loader::Result<Native> {
         if let Some(native) = threading::async_call::find(method) {
             return Ok(native);
         }
-        let binding = binding::find(TABLES, method)?.ok_or_else(|| {
+        let binding = binding::find(TABLES, method)?;
+        if method.def.flags.contains(MethodFlags::PINVOKE)
+            && (binding.is_none() || !interop::is_class_library(method.def.owner.assembly))
+        {
+            return Ok(interop::platform_invoke(vm, method));
+        }
+        let binding = binding.ok_or_else(|| {
             let (def, params) = (method.def, binding::spell_params(method).unwrap_or_default());
             missing(format!("rgctx does not implement the internal call '{def}({params})'."))
         })?;
         Ok(Native::Direct(binding.function))
     }
 
-    fn unmanaged_call(&self, _: &'static Vm, signature: &Signature) -> loader::Result<Native> {
-        Err(missing(format!("rgctx cannot call an unmanaged function pointer {signature}.")))
+    fn unmanaged_call(&self, vm: &'static Vm, signature: &Signature) -> loader::Result<Native> {
+        Ok(interop::indirect_call(vm, signature))
     }
 }
 

@@ -1,14 +1,14 @@
-//! Unmanaged memory that managed code points the runtime at.
+//! Memory whose type Rust cannot know: what unsafe managed code points to, and what is exchanged with C.
 //!
-//! As in C, the caller vouches that the memory holds what the call says. Only null is detected.
+//! As in C, the program vouches that the memory holds what its declarations say. Only null is detected.
 
 use std::ffi::CStr;
 
 use crate::abi::Cell;
 use crate::vm::glue::{FromCell, Kind};
-use crate::vm::{Result, Thread};
+use crate::vm::{Array, ByRef, Result, Storable, Thread};
 
-/// An argument that points to memory and is not null.
+/// An address that is not null. On the stack, one inside an object keeps the object alive.
 #[derive(Clone, Copy)]
 pub struct Pointer(usize);
 
@@ -25,6 +25,47 @@ impl Pointer {
     /// The memory at `address` suits every use that is made of the result.
     pub unsafe fn new(address: usize) -> Option<Self> {
         (address != 0).then_some(Self(address))
+    }
+
+    pub fn to<T: Storable>(variable: ByRef<T>) -> Self {
+        Self(variable.address())
+    }
+
+    pub fn to_elements(array: Array) -> Self {
+        Self(array.address() + array.vtable().base_size as usize)
+    }
+
+    pub fn to_words(words: &mut [usize]) -> Self {
+        Self(words.as_mut_ptr().expose_provenance())
+    }
+
+    pub fn plus(self, offset: usize) -> Self {
+        Self(self.0.wrapping_add(offset))
+    }
+
+    pub fn as_variable<T: Storable>(self) -> ByRef<T> {
+        // SAFETY: see `new`.
+        unsafe { ByRef::new(self.0) }
+    }
+
+    pub fn get<T: Storable>(self) -> T {
+        self.as_variable().get()
+    }
+
+    pub fn set<T: Storable>(self, thread: &Thread, value: T) {
+        self.as_variable().set(thread, value);
+    }
+
+    /// The pointer that is stored here.
+    pub fn target(self) -> Option<Self> {
+        Some(Self(self.get())).filter(|target| target.0 != 0)
+    }
+
+    /// Releases the block from C's allocator whose address is stored here, and stores null.
+    pub fn free_target(self) {
+        // SAFETY: see `new`.
+        unsafe { libc::free(self.get::<usize>() as *mut _) };
+        self.write(&0usize.to_ne_bytes());
     }
 
     pub fn address(self) -> usize {

@@ -307,6 +307,20 @@ impl MethodDef {
         def.instantiate(owner.as_type()?, &[])
     }
 
+    /// A static method that is in no assembly, and is implemented as a platform invoke is.
+    pub fn synthesize_native(
+        owner: &'static TypeDef,
+        name: &'static str,
+        signature: Signature,
+    ) -> &'static Self {
+        let arena = owner.loader().arena;
+        let flags = MethodFlags::PUBLIC | MethodFlags::STATIC | MethodFlags::PINVOKE;
+        let def = arena.alloc(Self::blank(owner, name, flags));
+        def.signature.get_or_init(|| arena.alloc(signature));
+        def.body.get_or_init(|| arena.alloc(None));
+        def
+    }
+
     pub fn is_static(&self) -> bool {
         self.flags.contains(MethodFlags::STATIC)
     }

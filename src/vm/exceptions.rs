@@ -36,11 +36,12 @@ macro_rules! faults {
 
 faults! {
     "System": Argument ArgumentNull ArgumentOutOfRange Arithmetic ArrayTypeMismatch BadImageFormat
-        DivideByZero DuplicateWaitObject EntryPointNotFound ExecutionEngine FieldAccess IndexOutOfRange
+        DivideByZero DllNotFound DuplicateWaitObject EntryPointNotFound ExecutionEngine FieldAccess IndexOutOfRange
         InvalidCast InvalidOperation InvalidProgram MemberAccess MissingField MissingMethod NotSupported
         NullReference OutOfMemory Overflow StackOverflow TypeLoad;
     "System.IO": FileNotFound;
     "System.Reflection": CustomAttributeFormat Target TargetParameterCount;
+    "System.Runtime.InteropServices": MarshalDirective;
     "System.Threading": SynchronizationLock ThreadInterrupted ThreadState;
 }
 

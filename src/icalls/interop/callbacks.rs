@@ -1,0 +1,176 @@
+//! C functions that call delegates, from any thread.
+//!
+//! A function works for as long as its delegate lives, and is then used again for another of the same type.
+//! An exception stops at the function, which returns zero to C.
+
+use std::cell::Cell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use hashbrown::HashMap;
+use once_cell::sync::OnceCell;
+use parking_lot::Mutex;
+
+use super::plan::CallbackPlan;
+use crate::arch::CValues;
+use crate::gc::{Handle, HandleKind};
+use crate::loader::Type;
+use crate::vm::{Fault, Object, Result, Thread, Thrown, Vm};
+
+thread_local! {
+    /// That of this thread's innermost call of C, or null.
+    static ESCAPE: Cell<*const Escape> = const { Cell::new(std::ptr::null()) };
+}
+
+/// Carries an exception from a callback, around C's frames, to the managed code that called C.
+pub struct Escape {
+    vm: &'static Vm,
+    thrown: Cell<Option<Thrown>>,
+}
+
+impl Escape {
+    /// Runs a call of C, and fails with what has ended a callback during it.
+    pub fn catch<R>(thread: &Thread, call: impl FnOnce() -> R) -> Result<R> {
+        struct Restore(*const Escape);
+        impl Drop for Restore {
+            fn drop(&mut self) {
+                ESCAPE.set(self.0);
+            }
+        }
+        // On the stack, where the collector sees the exception.
+        let escape = Escape { vm: thread.vm, thrown: Cell::new(None) };
+        let _restore = Restore(ESCAPE.replace(&raw const escape));
+        let result = call();
+        escape.thrown.get().map_or(Ok(result), Err)
+    }
+
+    /// Runs a callback, unless an earlier one has failed. With no managed caller, an exception is unhandled.
+    fn guard(thread: &Thread, callback: impl FnOnce() -> Result<()>) {
+        // SAFETY: the pointer is to a local of a call that has not returned.
+        let escape = unsafe { ESCAPE.get().as_ref() }.filter(|escape| std::ptr::eq(escape.vm, thread.vm));
+        if escape.is_none_or(|escape| escape.thrown.get().is_none())
+            && let Err(thrown) = thread.safepoint().and_then(|()| callback())
+        {
+            escape.map_or_else(|| thread.fail(thrown), |escape| escape.thrown.set(Some(thrown)));
+        }
+    }
+}
+
+struct Callback {
+    vm: &'static Vm,
+    ty: Type,
+    plan: &'static CallbackPlan,
+    /// A weak handle.
+    delegate: Handle,
+    code: OnceCell<usize>,
+}
+
+impl Callback {
+    fn delegate(&self) -> Option<Object> {
+        self.vm.heap.handle_target(self.delegate).map(Object)
+    }
+
+    fn run(&self, thread: &Thread, values: &mut CValues) -> Result<()> {
+        let collected = || {
+            let message = format!("C called a delegate of type '{}' that has been collected.", self.ty);
+            thread.throw(Fault::InvalidOperation, &message)
+        };
+        self.plan.run(thread, self.delegate().ok_or_else(collected)?, values)
+    }
+}
+
+/// What every callback stub calls.
+unsafe extern "C" fn handle(callback: usize, image: *mut usize) {
+    // SAFETY: the stub was made with the address of a callback, and both live as long as the runtime.
+    let callback = unsafe { &*std::ptr::with_exposed_provenance::<Callback>(callback) };
+    let work = |values: &mut CValues| {
+        let run = || callback.vm.attach(|thread| Escape::guard(thread, || callback.run(thread, values)));
+        if catch_unwind(AssertUnwindSafe(run)).is_err() {
+            let reason = "The runtime panicked in a call from C.";
+            callback.vm.threads.halt(crate::vm::Halt::Unhandled(reason.into()));
+        }
+    };
+    // SAFETY: the stub is that of the plan's signature.
+    unsafe { callback.plan.plan.c_signature.answer(image, work) }
+}
+
+#[derive(Default)]
+struct Callbacks(Mutex<Tables>);
+
+#[derive(Default)]
+struct Tables {
+    plans: HashMap<Type, &'static CallbackPlan>,
+    /// By the address of the delegate, which may have died since.
+    used: HashMap<usize, &'static Callback>,
+    spare: HashMap<Type, Vec<&'static Callback>>,
+    by_code: HashMap<usize, &'static Callback>,
+    /// The size of `used` at which it is next searched for dead delegates.
+    sweep_at: usize,
+}
+
+impl Tables {
+    fn retire(&mut self, callback: &'static Callback) {
+        self.spare.entry(callback.ty).or_default().push(callback);
+    }
+
+    fn sweep(&mut self) {
+        let dead: Vec<_> = self.used.extract_if(|_, callback| callback.delegate().is_none()).collect();
+        dead.into_iter().for_each(|(_, callback)| self.retire(callback));
+        self.sweep_at = 2 * self.used.len();
+    }
+
+    fn callback_of(
+        &mut self,
+        vm: &'static Vm,
+        delegate: Object,
+        plan: &'static CallbackPlan,
+    ) -> &'static Callback {
+        match self.used.get(&delegate.address()) {
+            Some(&callback) if callback.delegate() == Some(delegate) => return callback,
+            _ if self.used.len() >= self.sweep_at => self.sweep(),
+            _ => {}
+        }
+        let ty = delegate.ty();
+        let callback = self.spare.get_mut(&ty).and_then(Vec::pop).unwrap_or_else(|| {
+            let delegate = vm.heap.new_handle(HandleKind::WeakTrackingResurrection, None);
+            vm.loader.arena.alloc(Callback { vm, ty, plan, delegate, code: OnceCell::new() })
+        });
+        vm.heap.set_handle_target(callback.delegate, Some(delegate.0));
+        self.used.insert(delegate.address(), callback).inspect(|dead| self.retire(dead));
+        callback
+    }
+}
+
+fn plan_of(thread: &Thread, ty: Type) -> Result<&'static CallbackPlan> {
+    let tables = &thread.vm.state::<Callbacks>().0;
+    if let Some(plan) = tables.lock().plans.get(&ty) {
+        return Ok(plan);
+    }
+    let plan = CallbackPlan::new(thread.load(ty.delegate_invoke())?);
+    let plan = thread
+        .vm
+        .loader
+        .arena
+        .alloc(plan.map_err(|refusal| refusal.thrown(thread, Fault::MarshalDirective))?);
+    tables.lock().plans.insert(ty, plan);
+    Ok(plan)
+}
+
+/// The address of the C function that calls `delegate`.
+pub fn function_of(thread: &Thread, delegate: Object) -> Result<usize> {
+    let (vm, plan) = (thread.vm, plan_of(thread, delegate.ty())?);
+    let tables = &vm.state::<Callbacks>().0;
+    let callback = tables.lock().callback_of(vm, delegate, plan);
+    let install = || {
+        let stub =
+            plan.plan.c_signature.callback_stub(handle, std::ptr::from_ref(callback).expose_provenance());
+        let code = vm.compiler.install(&stub)?;
+        tables.lock().by_code.insert(code, callback);
+        Ok(code)
+    };
+    thread.load(callback.code.get_or_try_init(install)).copied()
+}
+
+/// The delegate that a C function calls, if the function is one of these.
+pub fn delegate_of(thread: &Thread, function: usize) -> Option<Object> {
+    thread.vm.state::<Callbacks>().0.lock().by_code.get(&function)?.delegate()
+}

@@ -1,0 +1,260 @@
+//! Structs, formatted classes and runs of elements: where C has each part, and their conversion part by part.
+
+use super::{Converter, Encoding, Position, converter};
+use crate::abi::object::FIELDS;
+use crate::arch::CType;
+use crate::icalls::interop::directive::Directive;
+use crate::icalls::interop::{Planned, unsupported};
+use crate::icalls::pointer::{Pointer, allocate};
+use crate::loader::{Field, Type, TypeDef};
+use crate::metadata::Rid;
+use crate::metadata::flags::TypeFlags;
+use crate::vm::{Array, Fault, Object, Result, Thread};
+
+/// How deep structs may lie inside each other. A class can contain itself, but not in C.
+const MAX_DEPTH: u16 = 32;
+const MAX_SIZE: usize = 1 << 30;
+
+struct Member {
+    name: &'static str,
+    /// The offset from the first field of a value or an object.
+    managed: usize,
+    native: usize,
+    converter: Box<dyn Converter>,
+}
+
+/// The fields of a struct or a class. Its managed form starts at the first field, after any header.
+pub struct Structure {
+    ty: Type,
+    members: Vec<Member>,
+    size: usize,
+    align: usize,
+    is_blittable: bool,
+}
+
+impl Structure {
+    pub fn of(ty: Type, position: Position) -> Planned<Self> {
+        let inner = match position {
+            Position::Argument => Position::Field(1),
+            Position::Field(depth @ ..MAX_DEPTH) => Position::Field(depth + 1),
+            Position::Field(_) => return unsupported(ty, "it contains itself"),
+        };
+        let mut structure = Self { ty, members: Vec::new(), size: 0, align: 1, is_blittable: false };
+        let is_part = |&class: &Type| class == ty || ty.is_reference() && class != ty.loader.basics().object;
+        for class in ty.lineage()?.filter(is_part).collect::<Vec<_>>().into_iter().rev() {
+            match class.def() {
+                Some(def) if def.flags.intersects(TypeFlags::SEQUENTIAL | TypeFlags::EXPLICIT) => {
+                    structure.append(class, def, inner)?;
+                }
+                _ => return unsupported(class, "it has neither sequential nor explicit layout"),
+            }
+        }
+        structure.size = structure.size.max(1);
+        let is_same = |member: &Member| member.converter.is_blittable() && member.managed == member.native;
+        let managed_size = ty.layout()?.size as usize - structure.header();
+        // An object is padded to its alignment, though its layout ends with the last field.
+        let fits = structure.size == managed_size
+            || ty.is_reference() && structure.size <= managed_size.next_multiple_of(structure.align);
+        structure.is_blittable = structure.members.iter().all(is_same) && fits;
+        Ok(structure)
+    }
+
+    fn header(&self) -> usize {
+        if self.ty.is_reference() { FIELDS as usize } else { 0 }
+    }
+
+    /// Lays out the fields that one class declares, after those of its ancestors.
+    fn append(&mut self, owner: Type, def: &'static TypeDef, position: Position) -> Planned<()> {
+        const STRING_FORMAT: u32 = 0x3_0000;
+        const UNICODE: u32 = 0x1_0000;
+        let (image, start) = (&def.assembly.image, self.size);
+        let encoding = Encoding::wide_if(def.flags.bits() & STRING_FORMAT == UNICODE);
+        let declared = image.tables().class_layout_of(Rid::new(def.token.rid()))?;
+        let pack = declared.map(|row| usize::from(row.packing_size)).filter(|pack| pack.is_power_of_two());
+        for field in def.fields()?.iter().filter(|field| !field.is_static()).map(|def| Field { owner, def }) {
+            let converter =
+                converter(field.ty()?, Directive::of(image, field.def.token, encoding)?, position)?;
+            let c_type = converter.c_type();
+            let align = c_type.align().min(pack.unwrap_or(usize::MAX));
+            let native = match image.tables().field_layout_of(Rid::new(field.def.token.rid()))? {
+                Some(offset) if def.flags.contains(TypeFlags::EXPLICIT) => start + offset as usize,
+                _ => self.size.next_multiple_of(align),
+            };
+            self.size = self.size.max(native.saturating_add(c_type.size()));
+            self.align = self.align.max(align);
+            if self.size > MAX_SIZE {
+                return unsupported(owner, "it is too large");
+            }
+            let managed = field.offset()? as usize - self.header();
+            self.members.push(Member { name: field.def.name, managed, native, converter });
+        }
+        let least = start + declared.map_or(0, |row| row.class_size as usize);
+        self.size = if least > self.size { least } else { self.size.next_multiple_of(self.align) };
+        Ok(())
+    }
+
+    /// Where C has the field of this name.
+    pub fn offset_of(&self, name: &str) -> Option<usize> {
+        self.members.iter().rfind(|member| member.name == name).map(|member| member.native)
+    }
+
+    /// The one field and how often it fits. C# declares a `fixed` buffer as a large struct with one element.
+    fn as_buffer(&self) -> Option<(&Member, usize)> {
+        let [member @ Member { native: 0, .. }] = &self.members[..] else { return None };
+        Some((member, self.size.checked_div(member.converter.c_type().size())?))
+    }
+}
+
+impl Converter for Structure {
+    fn c_type(&self) -> CType {
+        let fields = match self.as_buffer() {
+            Some((element, count)) => vec![(0, CType::Array(Box::new(element.converter.c_type()), count))],
+            None => self.members.iter().map(|member| (member.native, member.converter.c_type())).collect(),
+        };
+        CType::Struct { size: self.size, align: self.align, fields }
+    }
+
+    fn is_blittable(&self) -> bool {
+        self.is_blittable
+    }
+
+    fn to_native(&self, thread: &Thread, managed: Pointer, native: Pointer) -> Result<()> {
+        if self.is_blittable {
+            native.write(managed.bytes(self.size));
+            return Ok(());
+        }
+        self.members.iter().try_for_each(|member| {
+            member.converter.to_native(thread, managed.plus(member.managed), native.plus(member.native))
+        })
+    }
+
+    fn to_managed(&self, thread: &Thread, native: Pointer, managed: Pointer) -> Result<()> {
+        if self.is_blittable {
+            managed.write(native.bytes(self.size));
+            return Ok(());
+        }
+        self.members.iter().try_for_each(|member| {
+            member.converter.to_managed(thread, native.plus(member.native), managed.plus(member.managed))
+        })
+    }
+
+    fn release(&self, native: Pointer) {
+        self.members.iter().for_each(|member| member.converter.release(native.plus(member.native)));
+    }
+}
+
+/// An object whose fields lie inside a struct. Null gives zeros.
+pub struct InlineClass(pub Structure);
+
+impl Converter for InlineClass {
+    fn c_type(&self) -> CType {
+        self.0.c_type()
+    }
+
+    fn to_native(&self, thread: &Thread, managed: Pointer, native: Pointer) -> Result<()> {
+        native.write(&vec![0; self.0.size]);
+        let convert = |object: Object| self.0.to_native(thread, Pointer::to(object.value()), native);
+        managed.get::<Option<Object>>().map_or(Ok(()), convert)
+    }
+
+    fn to_managed(&self, thread: &Thread, native: Pointer, managed: Pointer) -> Result<()> {
+        let object = thread.new_object(self.0.ty)?;
+        managed.set(thread, Some(object));
+        self.0.to_managed(thread, native, Pointer::to(object.value()))
+    }
+
+    fn release(&self, native: Pointer) {
+        self.0.release(native);
+    }
+}
+
+/// A pointer to a copy of an object's fields.
+pub struct ClassPointer(pub InlineClass);
+
+impl Converter for ClassPointer {
+    fn to_native(&self, thread: &Thread, managed: Pointer, native: Pointer) -> Result<()> {
+        let copy = managed.get::<Option<Object>>().map(|_| allocate(thread, self.0.0.size)).transpose()?;
+        native.set(thread, copy.map_or(0, Pointer::address));
+        copy.map_or(Ok(()), |copy| self.0.to_native(thread, managed, copy))
+    }
+
+    fn to_managed(&self, thread: &Thread, native: Pointer, managed: Pointer) -> Result<()> {
+        managed.set(thread, None::<Object>);
+        native.target().map_or(Ok(()), |fields| self.0.to_managed(thread, fields, managed))
+    }
+
+    fn release(&self, native: Pointer) {
+        native.target().inspect(|&fields| self.0.release(fields));
+        native.free_target();
+    }
+}
+
+/// Values of one type that lie one after another.
+pub struct Elements {
+    pub ty: Type,
+    pub converter: Box<dyn Converter>,
+    pub managed_size: usize,
+    pub native_size: usize,
+}
+
+impl Elements {
+    pub fn new(ty: Type, directive: Directive, position: Position) -> Planned<Self> {
+        Self::converted_by(ty, converter(ty, directive, position)?)
+    }
+
+    pub fn converted_by(ty: Type, converter: Box<dyn Converter>) -> Planned<Self> {
+        Ok(Self { ty, managed_size: ty.size()? as usize, native_size: converter.c_type().size(), converter })
+    }
+
+    pub fn to_native(&self, thread: &Thread, managed: Pointer, native: Pointer, count: usize) -> Result<()> {
+        (0..count).try_for_each(|index| {
+            let (managed, native) =
+                (managed.plus(index * self.managed_size), native.plus(index * self.native_size));
+            self.converter.to_native(thread, managed, native)
+        })
+    }
+
+    pub fn to_managed(&self, thread: &Thread, native: Pointer, managed: Pointer, count: usize) -> Result<()> {
+        (0..count).try_for_each(|index| {
+            let (managed, native) =
+                (managed.plus(index * self.managed_size), native.plus(index * self.native_size));
+            self.converter.to_managed(thread, native, managed)
+        })
+    }
+
+    pub fn release(&self, native: Pointer, count: usize) {
+        (0..count).for_each(|index| self.converter.release(native.plus(index * self.native_size)));
+    }
+}
+
+/// An array inside a struct. Null gives zeros.
+pub struct InlineArray {
+    pub elements: Elements,
+    pub count: usize,
+}
+
+impl Converter for InlineArray {
+    fn c_type(&self) -> CType {
+        CType::Array(Box::new(self.elements.converter.c_type()), self.count)
+    }
+
+    fn to_native(&self, thread: &Thread, managed: Pointer, native: Pointer) -> Result<()> {
+        let Some(array) = managed.get::<Option<Array>>() else {
+            native.write(&vec![0; self.count * self.elements.native_size]);
+            return Ok(());
+        };
+        let too_short = || thread.throw(Fault::Argument, "The array is shorter than its field's SizeConst.");
+        let first = array.range(0, self.count).ok_or_else(too_short)?;
+        self.elements.to_native(thread, Pointer::to(first), native, self.count)
+    }
+
+    fn to_managed(&self, thread: &Thread, native: Pointer, managed: Pointer) -> Result<()> {
+        let array = thread.new_vector(self.elements.ty, self.count)?;
+        managed.set(thread, Some(array));
+        self.elements.to_managed(thread, native, Pointer::to_elements(array), self.count)
+    }
+
+    fn release(&self, native: Pointer) {
+        self.elements.release(native, self.count);
+    }
+}

@@ -1,0 +1,218 @@
+//! The ways from managed code to C: platform invokes, `calli`, and delegates made from function pointers.
+//!
+//! Nothing is looked up or planned until the first call, so a failure is an exception there, and no library's
+//! initialiser runs inside the compiler.
+
+use std::path::Path;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+use hashbrown::HashMap;
+use once_cell::sync::OnceCell;
+use parking_lot::Mutex;
+
+use super::convert::Encoding;
+use super::directive::Options;
+use super::libraries::Library;
+use super::plan::Plan;
+use super::{Planned, callbacks};
+use crate::abi::WORD;
+use crate::icalls::pointer::Pointer;
+use crate::jit::Native;
+use crate::loader::{self, Assembly, LoadError, Method, MethodDef, Primitive, Signature, Type};
+use crate::vm::glue::helper;
+use crate::vm::{Fault, Object, Result, Thread, Vm};
+
+/// Whether a runtime lets code outside the class library call C.
+#[derive(Default)]
+pub struct PlatformInvoke {
+    is_refused: AtomicBool,
+}
+
+impl PlatformInvoke {
+    /// If not, such a call throws `NotSupportedException`. The setting applies to what is called first after it.
+    pub fn allow(&self, is_allowed: bool) {
+        self.is_refused.store(!is_allowed, Relaxed);
+    }
+
+    fn check(thread: &Thread, what: impl std::fmt::Display) -> Result<()> {
+        if thread.vm.state::<Self>().is_refused.load(Relaxed) {
+            return Err(
+                thread.throw(Fault::NotSupported, &format!("The host refuses the native call '{what}'."))
+            );
+        }
+        Ok(())
+    }
+}
+
+pub fn is_class_library(assembly: &Assembly) -> bool {
+    let loader::Library::Directory(library) = &assembly.loader.library else { return assembly.is_core };
+    let (library, folder) =
+        (std::path::absolute(library).ok(), assembly.path.as_deref().and_then(Path::parent));
+    assembly.is_core || folder.is_some() && folder == library.as_deref()
+}
+
+/// The data of a [`Native::Listed`]: what is called, and what its first call has found out.
+struct Site<Callee, Linked> {
+    callee: Callee,
+    linked: OnceCell<Linked>,
+}
+
+impl<Callee: Send + Sync + 'static, Linked: Send + Sync + 'static> Site<Callee, Linked> {
+    fn allocate(vm: &Vm, callee: Callee) -> usize {
+        std::ptr::from_ref(vm.loader.arena.alloc(Self { callee, linked: OnceCell::new() }))
+            .expose_provenance()
+    }
+
+    /// The site at `address`, which [`Site::allocate`] returned, linked by `link` unless it has been.
+    fn link(
+        address: Pointer,
+        link: impl FnOnce(&Callee) -> Result<Linked>,
+    ) -> Result<(&'static Callee, &'static Linked)> {
+        // SAFETY: each helper gets the kind of site that it was paired with.
+        let site = unsafe { &*std::ptr::with_exposed_provenance::<Self>(address.address()) };
+        // Linking may run managed code, so no thread waits for another to do it.
+        let linked = match site.linked.get() {
+            Some(linked) => linked,
+            None => link(&site.callee).map(|linked| site.linked.get_or_init(|| linked))?,
+        };
+        Ok((&site.callee, linked))
+    }
+}
+
+fn planned(thread: &Thread, plan: Planned<Plan>) -> Result<Plan> {
+    plan.map_err(|refusal| refusal.thrown(thread, Fault::MarshalDirective))
+}
+
+/// Where the list of a [`Native::Listed`] says that an argument is.
+fn listed(list: Pointer, index: usize) -> Pointer {
+    // No entry is null.
+    list.plus(index * WORD).target().unwrap_or(list)
+}
+
+/// What implements a method that is marked as a platform invoke.
+pub fn platform_invoke(vm: &Vm, method: Method) -> Native {
+    if method.owner.is_delegate() {
+        Native::Listed(helper!(call_wrapped), Site::<_, Plan>::allocate(vm, method.owner))
+    } else {
+        Native::Listed(helper!(call_import), Site::<_, (Pointer, Plan)>::allocate(vm, method))
+    }
+}
+
+fn call_import(thread: &Thread, site: Pointer, list: Pointer) -> Result<()> {
+    let (_, (function, plan)) = Site::link(site, |&method: &Method| link(thread, method))?;
+    plan.call(thread, *function, |index| listed(list, index))
+}
+
+/// The library, the entry point and the flags of a platform invoke.
+fn import_of(method: &MethodDef) -> loader::Result<(&'static str, &'static str, u16)> {
+    let image = &method.owner.assembly.image;
+    let row = image.tables().impl_map_of(method.token)?.filter(|_| method.is_static());
+    let row =
+        row.ok_or_else(|| LoadError::bad_image(format!("'{method}' is not a valid platform invoke.")))?;
+    let library = image.string(image.tables().module_ref(row.import_scope.get())?.name)?;
+    let name = Some(image.string(row.import_name)?).filter(|name| !name.is_empty());
+    Ok((library, name.unwrap_or(method.name), row.mapping_flags))
+}
+
+/// Finds the function of a platform invoke, and plans its calls.
+pub(super) fn link(thread: &Thread, method: Method) -> Result<(Pointer, Plan)> {
+    const EXACT_SPELLING: u16 = 0x1;
+    let assembly = method.def.owner.assembly;
+    let (library, name, flags) = thread.load(import_of(method.def))?;
+    if !is_class_library(assembly) {
+        PlatformInvoke::check(thread, method.def)?;
+    } else if library == "System.Native" {
+        return Err(thread.throw(Fault::EntryPointNotFound, &format!("rgctx does not implement '{name}'.")));
+    }
+    let options = Options::of_import(flags);
+    let folder = assembly.path.as_deref().and_then(Path::parent);
+    let found = thread.mutator.blocking(|| Library::find(library, folder)).map_err(|why| {
+        thread.throw(Fault::DllNotFound, &format!("Unable to load shared library '{library}': {why}."))
+    })?;
+    let suffix = if options.encoding == Encoding::Utf16 { 'W' } else { 'A' };
+    let suffixed = || (flags & EXACT_SPELLING == 0).then(|| found.symbol(&format!("{name}{suffix}")))?;
+    let function = thread.mutator.blocking(|| found.symbol(name).or_else(suffixed));
+    // SAFETY: the program vouches for the function.
+    let function = function.and_then(|address| unsafe { Pointer::new(address) }).ok_or_else(|| {
+        let message = format!("Unable to find an entry point named '{name}' in shared library '{library}'.");
+        thread.throw(Fault::EntryPointNotFound, &message)
+    })?;
+    Ok((function, planned(thread, Plan::of_method(method, options))?))
+}
+
+/// What implements a `calli` with an unmanaged signature. The function comes after the arguments.
+pub fn indirect_call(vm: &Vm, signature: &Signature) -> Native {
+    Native::Listed(helper!(call_indirect), Site::<_, Plan>::allocate(vm, signature.clone()))
+}
+
+fn call_indirect(thread: &Thread, site: Pointer, list: Pointer) -> Result<()> {
+    let (signature, plan) = Site::link(site, |signature: &Signature| {
+        PlatformInvoke::check(thread, signature)?;
+        planned(thread, Plan::of_signature(signature))
+    })?;
+    let count = signature.params.len();
+    let function = listed(list, count).target().ok_or_else(|| thread.fault(Fault::NullReference))?;
+    plan.call(thread, function, |index| listed(list, index + usize::from(index == count)))
+}
+
+/// For each delegate type, the static method that its delegates to C functions are bound to. It takes the boxed
+/// address of the function, which is the delegate's target, and then the arguments of `Invoke`.
+#[derive(Default)]
+struct Wrappers(Mutex<HashMap<Type, Method>>);
+
+fn wrapper_of(vm: &Vm, ty: Type) -> loader::Result<Method> {
+    let mut wrappers = vm.state::<Wrappers>().0.lock();
+    if let Some(&wrapper) = wrappers.get(&ty) {
+        return Ok(wrapper);
+    }
+    let invoke = ty.delegate_invoke()?;
+    let mut signature = Signature { has_this: false, ..invoke.signature()?.clone() };
+    signature.params.insert(0, vm.loader.basics().object);
+    let wrapper = MethodDef::synthesize_native(invoke.def.owner, invoke.def.name, signature).on(ty)?;
+    wrappers.insert(ty, wrapper);
+    Ok(wrapper)
+}
+
+fn call_wrapped(thread: &Thread, site: Pointer, list: Pointer) -> Result<()> {
+    let (_, plan) = Site::link(site, |&ty: &Type| {
+        PlatformInvoke::check(thread, ty)?;
+        let invoke = thread.load(ty.delegate_invoke())?;
+        planned(
+            thread,
+            Options::of_delegate(invoke.def.owner).and_then(|options| Plan::of_method(invoke, options)),
+        )
+    })?;
+    let function =
+        listed(list, 0).get::<Option<Object>>().and_then(|boxed| Pointer::to(boxed.value()).target());
+    plan.call(thread, function.ok_or_else(|| thread.fault(Fault::NullReference))?, |index| {
+        listed(list, index + 1)
+    })
+}
+
+/// A delegate that calls a C function. A function that was made for a delegate gives that one back.
+pub(super) fn delegate_for(thread: &Thread, function: Pointer, ty: Type) -> Result<Object> {
+    if let Some(original) = callbacks::delegate_of(thread, function.address())
+        && thread.load(original.is_instance_of(ty))?
+    {
+        return Ok(original);
+    }
+    let delegate = thread.new_object(ty)?;
+    let boxed = thread.new_object(thread.vm.loader.basics().primitive(Primitive::I))?;
+    Pointer::to(boxed.value()).set(thread, function.address());
+    thread.bind_delegate(delegate, Some(boxed), thread.load(wrapper_of(thread.vm, ty))?)?;
+    Ok(delegate)
+}
+
+/// A C function that calls a delegate. A delegate that was made for a function gives that one back.
+pub(super) fn pointer_for(thread: &Thread, delegate: Object) -> Result<usize> {
+    let fields = thread.vm.compiler.delegates;
+    let field = |offset: i32| Pointer::to(delegate.start()).plus(offset as usize);
+    let wrapper = thread.vm.state::<Wrappers>().0.lock().get(&delegate.ty()).copied();
+    match field(fields.target).get::<Option<Object>>() {
+        Some(boxed) if wrapper.is_some() && wrapper == field(fields.method).get() => {
+            Ok(Pointer::to(boxed.value()).get())
+        }
+        _ => callbacks::function_of(thread, delegate),
+    }
+}

@@ -26,3 +26,4 @@ mod api;
 
 pub use api::{Assembly, Body, ClassLibrary, Config, Error, Runtime, Statistics, Stress};
 pub use sharing::Policy;
+pub use vm::Specialization;

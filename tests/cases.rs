@@ -27,6 +27,8 @@ const POLICIES: &[Configuration] = &[
 ];
 
 const COMPILER_STRESS: &[Configuration] = &[
+    Configuration("--specialize", "off"),
+    Configuration("--specialize", "always"),
     Configuration("--stress", "one-slot-tables"),
     Configuration("--stress", "few-registers"),
     Configuration("--stress", "no-optimize"),

@@ -1,5 +1,6 @@
 //! How a runtime is set up.
 
+use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -9,7 +10,7 @@ use crate::icalls::{Bindings, Sink};
 use crate::ir::Level;
 use crate::loader::Library;
 use crate::sharing::Policy;
-use crate::vm::Settings;
+use crate::vm::{Settings, Specialization};
 use crate::{arch, jit};
 
 const BUILTIN_CORE: &[u8] = include_bytes!("../../corlib/mscorlib.dll");
@@ -54,6 +55,8 @@ pub struct Config {
     max_heap: Option<usize>,
     timeout: Option<Duration>,
     record_instantiations: bool,
+    specialization: Specialization,
+    perf_map: bool,
     pub(super) stdout: Option<Sink>,
     pub(super) stderr: Option<Sink>,
 }
@@ -72,6 +75,16 @@ impl Config {
     /// Chooses which instantiations share code.
     pub fn sharing(self, sharing: Policy) -> Self {
         Self { sharing, ..self }
+    }
+
+    /// Chooses when an instantiation gets a copy of shared code for itself.
+    pub fn specialization(self, specialization: Specialization) -> Self {
+        Self { specialization, ..self }
+    }
+
+    /// Lists compiled code in `/tmp/perf-PID.map`, where `perf` looks for its names.
+    pub fn perf_map(self, perf_map: bool) -> Self {
+        Self { perf_map, ..self }
     }
 
     /// Makes [`Runtime::bodies`](super::Runtime::bodies) list every instantiation that is called. Without it,
@@ -113,6 +126,8 @@ impl Config {
             library: self.class_library.locate(),
             policy: self.sharing,
             minimal_tables: stressed(Stress::OneSlotTables),
+            specialization: self.specialization,
+            perf_map: self.perf_map.then(open_perf_map).flatten(),
             heap: HeapConfig { max_bytes: self.max_heap, stress: stressed(Stress::CollectAlways) },
             jit: jit::Options {
                 level: if stressed(Stress::NoOptimize) { Level::None } else { Level::Full },
@@ -123,6 +138,11 @@ impl Config {
             natives: Box::new(Bindings),
         }
     }
+}
+
+/// All the runtimes of a process add to one file. A profiler can do without it.
+fn open_perf_map() -> Option<File> {
+    File::options().create(true).append(true).open(format!("/tmp/perf-{}.map", std::process::id())).ok()
 }
 
 impl ClassLibrary {

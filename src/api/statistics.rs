@@ -15,6 +15,10 @@ pub struct Statistics {
     pub methods_compiled: usize,
     /// The size of their machine code.
     pub native_code_bytes: usize,
+    /// How many of those bodies are copies of shared code, made for one instantiation.
+    pub methods_specialized: usize,
+    /// The size of those copies.
+    pub specialized_code_bytes: usize,
     /// The time spent compiling, in milliseconds.
     pub jit_ms: f64,
     /// The generic types and methods that have been given type arguments.
@@ -49,13 +53,16 @@ impl Runtime {
     /// The counters as they stand.
     pub fn statistics(&self) -> Statistics {
         let vm = self.vm();
-        let mut bodies = vm.entries.bodies();
+        let mut bodies = vm.bodies.all();
         bodies.retain(|code| code.method.is_some_and(|method| matches!(method.def.body(), Ok(Some(_)))));
+        let copies = vm.specializer.copies();
         let (tables, heap) = (&vm.contexts.statistics, vm.heap.statistics());
         Statistics {
             methods_compiled: bodies.len(),
             native_code_bytes: bodies.iter().map(|code| code.size).sum(),
-            jit_ms: vm.entries.jit_nanoseconds.load(Relaxed) as f64 / 1e6,
+            methods_specialized: copies.len(),
+            specialized_code_bytes: copies.iter().map(|code| code.size).sum(),
+            jit_ms: vm.bodies.jit_nanoseconds.load(Relaxed) as f64 / 1e6,
             instantiations: vm.loader.instantiations(),
             rgctx_slots_filled: tables.slots_filled.load(Relaxed),
             rgctx_bytes: tables.bytes.load(Relaxed),
@@ -65,10 +72,10 @@ impl Runtime {
         }
     }
 
-    /// The code that has been called so far, in the order in which it was compiled.
+    /// The code that has been called so far. Empty unless the runtime [records](super::Config::record_instantiations).
     pub fn bodies(&self) -> Vec<Body> {
         let mut bodies = BTreeMap::new();
-        for (method, code) in self.vm().entries.called() {
+        for (method, code) in self.vm().bodies.called() {
             let body = bodies.entry(code.start).or_insert_with(|| Body {
                 definition: method.def.to_string(),
                 instantiations: Vec::new(),

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
-use rgctx::{ClassLibrary, Config, Policy, Stress};
+use rgctx::{ClassLibrary, Config, Policy, Specialization, Stress};
 
 #[derive(Clone, Copy, Default, ValueEnum)]
 pub enum Sharing {
@@ -15,6 +15,17 @@ pub enum Sharing {
     /// Share each reference argument, also beside or inside a struct.
     #[default]
     Partial,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Specialize {
+    /// When it has become hot, within a budget.
+    #[default]
+    On,
+    /// Never.
+    Off,
+    /// At its first call, to test the copies.
+    Always,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -34,6 +45,9 @@ pub struct RuntimeOptions {
     /// Which instantiations share native code.
     #[arg(long, value_enum, default_value_t, value_name = "POLICY")]
     sharing: Sharing,
+    /// When an instantiation gets a copy of shared code for itself.
+    #[arg(long, value_enum, default_value_t, value_name = "WHEN")]
+    specialize: Specialize,
     /// The folder of Mono's class library, or `builtin` [default: the installed library, else builtin].
     #[arg(long, value_name = "DIR|builtin")]
     class_library: Option<PathBuf>,
@@ -43,6 +57,9 @@ pub struct RuntimeOptions {
     /// Stop the program after this long.
     #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
     timeout: Option<Duration>,
+    /// List compiled code in /tmp/perf-PID.map, for perf.
+    #[arg(long)]
+    perf_map: bool,
     /// Force the runtime down rare paths, to test it.
     #[arg(long, value_enum, value_name = "MODE")]
     stress: Vec<StressMode>,
@@ -71,6 +88,16 @@ impl From<Sharing> for Policy {
     }
 }
 
+impl From<Specialize> for Specialization {
+    fn from(when: Specialize) -> Self {
+        match when {
+            Specialize::On => Specialization::WhenHot,
+            Specialize::Off => Specialization::Never,
+            Specialize::Always => Specialization::Always,
+        }
+    }
+}
+
 impl From<StressMode> for Stress {
     fn from(mode: StressMode) -> Self {
         match mode {
@@ -90,6 +117,7 @@ impl RuntimeOptions {
             Some(folder) => ClassLibrary::Directory(folder.clone()),
         };
         let config = Config::new().sharing(self.sharing.into()).class_library(library);
+        let config = config.specialization(self.specialize.into()).perf_map(self.perf_map);
         let config = self.max_heap.into_iter().fold(config, Config::max_heap);
         let config = self.timeout.into_iter().fold(config, Config::timeout);
         self.stress.iter().fold(config, |config, &mode| config.stress(mode.into()))

@@ -5,7 +5,7 @@ use std::io::{Read, Write};
 use std::process::ExitCode;
 
 use clap::Args;
-use rgctx::{Body, ClassLibrary, Config, Policy, Runtime};
+use rgctx::{Body, ClassLibrary, Config, Policy, Runtime, Specialization};
 
 use crate::Result;
 use crate::options::Sharing;
@@ -77,6 +77,7 @@ fn runtime(policy: Policy, output: impl Write + Send + 'static) -> Result<Runtim
         Config::new()
             .class_library(ClassLibrary::Builtin)
             .sharing(policy)
+            .specialization(Specialization::Never)
             .record_instantiations(true)
             .stdout(output),
     )?)

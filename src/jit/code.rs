@@ -61,6 +61,10 @@ pub struct Code {
     pub frame_size: u32,
     /// Where a frame of this code has its context, if the code is shared.
     pub context: Option<ContextSource>,
+    /// Whether a copy that knew its exact types would do less work.
+    pub would_gain_from_types: bool,
+    /// Known for shared code alone.
+    pub has_loop: bool,
     /// The position of each return address, by ascending offset from `start`.
     pub(super) sites: Box<[(u32, Position)]>,
     pub inlined: Box<[Inlined]>,

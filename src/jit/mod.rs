@@ -21,7 +21,7 @@ use import::Imported;
 pub use stubs::{DelegateFields, Stub};
 
 use crate::arch::{self, Trampolines};
-use crate::ir::{self, Function, Level, Op};
+use crate::ir::{self, Cfg, Function, Level, Op};
 use crate::loader::{LoadError, Loader, Method, Result};
 use crate::sharing::{ContextSource, Contexts, Owner, SlotKey};
 
@@ -38,7 +38,7 @@ pub struct Options {
 pub struct Compiler {
     loader: &'static Loader,
     contexts: &'static Contexts,
-    options: Options,
+    pub options: Options,
     heap: CodeHeap,
     pub trampolines: Trampolines,
     pub delegates: DelegateFields,
@@ -60,10 +60,12 @@ impl Compiler {
 
     /// Compiles an exact method, or a shape.
     pub fn compile(&self, host: &dyn Host, method: Method) -> Result<&'static Code> {
-        let Imported { mut function, keys, positions, inlined, regions } =
+        let Imported { mut function, keys, positions, inlined, regions, depends_on_shape } =
             import::import(self, host, method)?;
         ir::optimize(&mut function, self.options.level);
-        self.assign_slots(method, &mut function, &keys)?;
+        let shared = method.has_holes().then(|| Cfg::new(&function));
+        let has_lookups =
+            shared.as_ref().map_or(Ok(false), |cfg| self.assign_slots(method, &mut function, cfg, &keys))?;
         let (compiled, code) = self.assemble(function)?;
 
         let address = |handler: usize| code.start + compiled.handlers[handler] as usize;
@@ -79,6 +81,8 @@ impl Compiler {
         Ok(self.register(Code {
             method: Some(method),
             context: method.has_holes().then(|| ContextSource::of(method)),
+            would_gain_from_types: has_lookups || depends_on_shape,
+            has_loop: shared.is_some_and(|cfg| cfg.has_backward_edge()),
             sites: compiled.sites.iter().map(|&(offset, site)| (offset, position(site))).collect(),
             inlined: inlined.into(),
             protections: protections.collect(),
@@ -97,22 +101,25 @@ impl Compiler {
         self.heap.install(code).map_err(|_| LoadError::out_of_memory())
     }
 
-    /// Gives a slot to each lookup that optimisation has left.
-    fn assign_slots(&self, method: Method, function: &mut Function, keys: &[SlotKey]) -> Result<()> {
-        if keys.is_empty() {
-            return Ok(());
-        }
-        let layout = self.contexts.layout(Owner::of(method))?;
-        let cfg = ir::Cfg::new(function);
+    /// Gives a slot to each lookup that optimisation has left, and says whether there is one.
+    fn assign_slots(
+        &self,
+        method: Method,
+        function: &mut Function,
+        cfg: &Cfg,
+        keys: &[SlotKey],
+    ) -> Result<bool> {
+        let (layout, mut has_lookups) = (self.contexts.layout(Owner::of(method))?, false);
         for &block in cfg.order() {
             for value in &function.blocks[block.index()].insts {
                 if let Op::Lookup(lookup) = &mut function.insts[value.index()].op {
                     let slot = layout.slot(keys[lookup.key.index()]);
                     (lookup.slot, lookup.always_present) = (slot.0, layout.is_in_every_table(slot));
+                    has_lookups = true;
                 }
             }
         }
-        Ok(())
+        Ok(has_lookups)
     }
 
     fn assemble(&self, function: Function) -> Result<(arch::Compiled, Code)> {

@@ -2,7 +2,7 @@
 
 use std::hash::BuildHasher;
 use std::ops::Deref;
-use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::{AtomicU32, AtomicUsize};
 
 use once_cell::race::OnceRef;
 
@@ -64,6 +64,10 @@ pub struct MethodData {
     signature: OnceRef<'static, Signature>,
     /// For the VM: the stub through which Rust calls the method.
     pub invoker: OnceRef<'static, Entry>,
+    /// For the VM: the way into the method's code while its own entry is held back.
+    pub detour: OnceRef<'static, Entry>,
+    /// For the VM: how many more calls make it hot, if they are being counted.
+    pub calls_left: AtomicU32,
 }
 
 impl Deref for Method {
@@ -90,6 +94,8 @@ impl MethodDef {
                 args: loader.arena.slice(args),
                 signature: OnceRef::new(),
                 invoker: OnceRef::new(),
+                detour: OnceRef::new(),
+                calls_left: AtomicU32::new(0),
             })
         };
         if args.is_empty() && owner.args().is_empty() {

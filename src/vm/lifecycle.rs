@@ -72,6 +72,8 @@ impl Machine {
             heap: Arc::new(Heap::new(settings.heap).map_err(no_memory)?),
             natives: settings.natives,
             dispatch: dispatch::DispatchTables::new(arena)?,
+            bodies: super::bodies::Bodies::new(settings.perf_map),
+            specializer: super::specialization::Specializer::new(settings.specialization),
             entries: Default::default(),
             threads: Default::default(),
             guests: Default::default(),

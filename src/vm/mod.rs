@@ -5,6 +5,7 @@
 
 mod arrays;
 mod attachment;
+mod bodies;
 mod delegates;
 mod dispatch;
 mod entries;
@@ -21,6 +22,7 @@ mod native_stack;
 mod object;
 mod services;
 mod slots;
+mod specialization;
 mod stack;
 mod statics;
 mod strings;
@@ -44,6 +46,7 @@ use hashbrown::HashMap;
 pub use lifecycle::{Halt, Machine};
 pub use object::{ByRef, Object, Root, Storable};
 use parking_lot::RwLock;
+pub use specialization::Specialization;
 pub use strings::Str;
 pub use thread::Thread;
 pub use threads::ThreadRecord;
@@ -60,6 +63,9 @@ pub struct Settings {
     pub library: Library,
     pub policy: Policy,
     pub minimal_tables: bool,
+    pub specialization: Specialization,
+    /// Where to list compiled code for a profiler.
+    pub perf_map: Option<std::fs::File>,
     pub heap: HeapConfig,
     pub jit: jit::Options,
     pub natives: Box<dyn Natives>,
@@ -81,7 +87,9 @@ pub struct Vm {
     pub contexts: &'static Contexts,
     pub compiler: Compiler,
     pub heap: Arc<Heap>,
-    pub entries: entries::Entries,
+    pub bodies: bodies::Bodies,
+    pub specializer: specialization::Specializer,
+    entries: entries::Entries,
     pub threads: threads::Threads,
     natives: Box<dyn Natives>,
     guests: Arc<attachment::Guests>,

@@ -92,6 +92,7 @@ impl Importer<'_> {
         {
             let shape = self.compiler.contexts.policy.code_of(method)?;
             if shape.def.body()?.is_some() && self.compiler.contexts.policy.shares(method)? {
+                self.depends_on_shape = true;
                 return Ok(Callee::Entry(self.ir.word(shape.address())));
             }
         }

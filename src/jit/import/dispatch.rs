@@ -93,6 +93,7 @@ impl Importer<'_> {
                 return look_up(self);
             }
         }
+        self.depends_on_shape |= ty.def().is_none() && ty.has_holes();
         let at = self.receiver_index(declared)?;
         let arguments = self.frame.stack.split_off(at + 1);
         let place = self.pop_place()?;

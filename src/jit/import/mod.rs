@@ -51,6 +51,8 @@ pub struct Imported {
     pub inlined: Vec<Inlined>,
     /// The addresses in these are still indexes into the function's handlers.
     pub regions: Vec<Protection>,
+    /// Whether a call would go elsewhere, or be direct, if the holes were filled.
+    pub depends_on_shape: bool,
 }
 
 struct Importer<'a> {
@@ -63,6 +65,7 @@ struct Importer<'a> {
     /// Whether control can reach the end of the current block.
     reachable: bool,
     may_inline: bool,
+    depends_on_shape: bool,
     keys: Vec<SlotKey>,
     positions: Vec<Position>,
     inlined: Vec<Inlined>,

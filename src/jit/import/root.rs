@@ -62,6 +62,7 @@ impl<'a> Importer<'a> {
             frame: Frame::new(method, None, Rc::default()),
             reachable: true,
             may_inline,
+            depends_on_shape: false,
             keys: Vec::new(),
             positions: vec![Position::PROLOGUE],
             inlined: Vec::new(),
@@ -96,8 +97,8 @@ impl<'a> Importer<'a> {
             self.return_from_method()?;
         }
         let regions = self.close_regions()?;
-        let Self { ir, keys, positions, inlined, .. } = self;
-        Ok(Imported { function: ir.builder.function, keys, positions, inlined, regions })
+        let Self { ir, keys, positions, inlined, depends_on_shape, .. } = self;
+        Ok(Imported { function: ir.builder.function, keys, positions, inlined, regions, depends_on_shape })
     }
 
     /// Puts the arguments on the stack.

@@ -1,0 +1,118 @@
+//! Method bodies: compiling each once, and publishing it in the entries that run it.
+
+use std::fs::File;
+use std::io::Write;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicU64, AtomicUsize};
+use std::time::Instant;
+
+use hashbrown::HashMap;
+use parking_lot::Mutex;
+
+use super::{Fault, Result, Thread};
+use crate::abi::Entry;
+use crate::jit::{Code, Compiler, types};
+use crate::loader::{self, Method};
+use crate::sharing::{ContextSource, Owner};
+
+/// One runtime's compiled methods.
+#[derive(Default)]
+pub struct Bodies {
+    /// The code of each exact method or shape that has been compiled.
+    compiled: Mutex<HashMap<Method, &'static Code>>,
+    /// Each exact method that has been called, with the code that it first ran. Kept only on request.
+    called: Mutex<HashMap<Method, &'static Code>>,
+    perf_map: Option<File>,
+    pub jit_nanoseconds: AtomicU64,
+    /// The size of all that has been compiled.
+    pub(super) bytes: AtomicUsize,
+}
+
+impl Bodies {
+    pub(super) fn new(perf_map: Option<File>) -> Self {
+        Self { perf_map, ..Self::default() }
+    }
+
+    pub fn all(&self) -> Vec<&'static Code> {
+        self.compiled.lock().values().copied().collect()
+    }
+
+    pub fn called(&self) -> Vec<(Method, &'static Code)> {
+        self.called.lock().iter().map(|(&method, &code)| (method, code)).collect()
+    }
+}
+
+impl Thread {
+    /// The entry to go on through, for a call of a method whose own entry is not published.
+    pub(super) fn prepare_method(&self, method: Method) -> Result<&'static Entry> {
+        if let Some(entry) = self.count_call(method) {
+            return Ok(entry);
+        }
+        let (vm, entry, is_shape) = (self.vm, &method.data().entry, method.has_holes());
+        if !is_shape && !method.is_closed() {
+            return Err(self.throw(Fault::InvalidOperation, &format!("'{method}' has no type arguments.")));
+        }
+        let must_initialize = !is_shape && self.load(types::triggers_initialization(method))?;
+        let is_initialized = !must_initialize || self.initialize_class(method.owner)?;
+        let code = self.body_of(self.load(vm.contexts.policy.code_of(method))?)?;
+        if code.context == Some(ContextSource::Hidden)
+            && let Some(context) = self.load(vm.contexts.context(Owner::of(method)))?
+        {
+            entry.table.store(context.table_address(), Relaxed);
+        }
+        if vm.compiler.options.exact_entries && !is_shape {
+            vm.bodies.called.lock().insert(method, code);
+        }
+        Ok(if !is_initialized {
+            // Other threads must go on waiting for the static constructor, so the entry stays as it is.
+            self.detour(method, code)
+        } else if !is_shape && code.context.is_some() {
+            self.start_sharing(method, code)
+        } else {
+            self.publish(method, code)
+        })
+    }
+
+    /// Makes calls of `method` go straight to `code`, unless another thread has chosen already.
+    pub(super) fn publish(&self, method: Method, code: &Code) -> &'static Entry {
+        let (entry, lazy) = (&method.data().entry, self.vm.compiler.trampolines.lazy_compile);
+        let _ = entry.code.compare_exchange(lazy, code.start, Release, Acquire);
+        entry
+    }
+
+    /// A second entry for `method`, which runs `code`.
+    pub(super) fn detour(&self, method: Method, code: &Code) -> &'static Entry {
+        method.data().detour.get_or_init(|| {
+            let detour = self.vm.new_entry(code.start, method.address());
+            detour.table.store(method.entry.table.load(Relaxed), Relaxed);
+            detour
+        })
+    }
+
+    /// The code of an exact method or a shape, which is compiled if it has none.
+    pub(super) fn body_of(&self, method: Method) -> Result<&'static Code> {
+        if let Some(code) = self.vm.bodies.compiled.lock().get(&method) {
+            return Ok(code);
+        }
+        let code = self.compile(|compiler| compiler.compile(self, method))?;
+        Ok(self.vm.bodies.compiled.lock().entry(method).or_insert(code))
+    }
+
+    /// Runs the compiler, and accounts for what it makes.
+    pub(super) fn compile(
+        &self,
+        compile: impl FnOnce(&Compiler) -> loader::Result<&'static Code>,
+    ) -> Result<&'static Code> {
+        let (bodies, start) = (&self.vm.bodies, Instant::now());
+        let code = compile(&self.vm.compiler);
+        bodies.jit_nanoseconds.fetch_add(start.elapsed().as_nanos() as u64, Relaxed);
+        let code = self.load(code)?;
+        bodies.bytes.fetch_add(code.size, Relaxed);
+        if let Some(mut file) = bodies.perf_map.as_ref() {
+            let name = code.method.map_or("stub".into(), |method| method.to_string());
+            // One write keeps the line whole. A profiler can do without a line that is lost.
+            let _ = file.write_all(format!("{:x} {:x} {name}\n", code.start, code.size).as_bytes());
+        }
+        Ok(code)
+    }
+}

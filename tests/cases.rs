@@ -71,7 +71,7 @@ impl Suite {
         let mut trials = Vec::new();
         for program in Program::all_in(&repository(self.folder))?.into_iter().map(Arc::new) {
             for configuration in self.configurations.concat() {
-                let name = format!("{suite}::{}::{}", program.name, configuration.1);
+                let name = format!("{suite}::{}::{}", program.name, configuration.name());
                 let program = Arc::clone(&program);
                 trials.push(Trial::test(name, move || {
                     let run = configuration.run(self.library, &program.assembly()?, &[])?;
@@ -85,6 +85,10 @@ impl Suite {
 }
 
 impl Configuration {
+    fn name(self) -> String {
+        if self.0 == "--specialize" { format!("specialize-{}", self.1) } else { self.1.to_owned() }
+    }
+
     fn run(self, library: &str, assembly: &Path, arguments: &[&str]) -> Result<Run, Failed> {
         Run::of(
             rgctx().args(["run", "--class-library", library, self.0, self.1]).arg(assembly).args(arguments),
@@ -99,7 +103,7 @@ fn conformance_trials() -> Vec<Trial> {
     for case in cases.iter().flatten() {
         for configuration in EVERYTHING.concat() {
             let case = case.clone();
-            trials.push(Trial::test(format!("conformance::{case}::{}", configuration.1), move || {
+            trials.push(Trial::test(format!("conformance::{case}::{}", configuration.name()), move || {
                 configuration.run(BUILTIN, &repository(CONFORMANCE), &[&case])?.expect_exit_code(0)
             }));
         }

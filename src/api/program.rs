@@ -60,6 +60,6 @@ fn run(thread: &Thread, main: Method, args: &[String]) -> vm::Result<i32> {
         program.set_exit_code(code);
     }
     thread.wait_for_foreground_threads()?;
-    thread.safepoint()?;
+    program.end(thread, || ())?;
     Ok(program.exit_code())
 }

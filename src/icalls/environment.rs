@@ -1,4 +1,4 @@
-//! The program and its process.
+//! The program: its command line, and the ways in which it ends. No finaliser runs for that.
 
 use std::sync::atomic::AtomicI32;
 use std::sync::atomic::Ordering::Relaxed;
@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 
 use super::{Class, bindings};
 use crate::loader::Assembly;
-use crate::vm::{Array, Halt, Object, Result, Str, Thread, Thrown};
+use crate::vm::{Array, Deadline, Halt, Object, Result, Str, Thread, Thrown, WaitQueue};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.Environment" {
@@ -26,12 +26,43 @@ pub struct Program {
     /// Its assembly and its arguments.
     pub command: Mutex<Option<(&'static Assembly, Vec<String>)>>,
     exit_code: AtomicI32,
+    stage: Mutex<Stage>,
+    has_ended: WaitQueue,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Stage {
+    #[default]
+    Running,
+    /// The thread with this id is raising `ProcessExit`.
+    Ending(u32),
+    Ended,
 }
 
 impl Program {
     pub fn start(&self, assembly: &'static Assembly, args: &[String]) {
         *self.command.lock() = Some((assembly, args.to_vec()));
+        *self.stage.lock() = Stage::Running;
         self.set_exit_code(0);
+    }
+
+    /// Raises `ProcessExit`, once, and then does `last`. Another thread that gets here meanwhile waits for both.
+    pub fn end(&self, thread: &Thread, last: impl FnOnce()) -> Result<()> {
+        let own = Stage::Ending(thread.record.id);
+        let is_first = thread.wait(&self.has_ended, Deadline::NEVER, || match &mut *self.stage.lock() {
+            stage @ Stage::Running => {
+                *stage = own;
+                Some(true)
+            }
+            stage => [own, Stage::Ended].contains(stage).then_some(false),
+        })?;
+        if is_first == Some(true) {
+            thread.raise_process_exit().unwrap_or_else(|thrown| thread.fail(thrown));
+        }
+        last();
+        *self.stage.lock() = Stage::Ended;
+        self.has_ended.notify_all();
+        thread.safepoint()
     }
 
     pub fn exit_code(&self) -> i32 {
@@ -44,8 +75,9 @@ impl Program {
 }
 
 fn exit(thread: &Thread, code: i32) -> Result<()> {
-    thread.vm.threads.halt(Halt::Exit(code));
-    Err(Thrown::Halt)
+    let program = thread.vm.state::<Program>();
+    program.set_exit_code(code);
+    program.end(thread, || thread.vm.threads.halt(Halt::Exit(code)))
 }
 
 /// Ends the program at once. No handler, `finally` or event runs.

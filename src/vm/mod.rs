@@ -8,6 +8,7 @@ mod attachment;
 mod bodies;
 mod delegates;
 mod dispatch;
+mod domain_events;
 mod entries;
 mod exceptions;
 mod finalizer;

@@ -178,6 +178,8 @@ impl Thread {
     /// Deals with what has ended a thread.
     pub fn fail(&self, thrown: Thrown) {
         if let Thrown::Exception(exception) = thrown {
+            // What a handler throws does not replace the exception that is reported.
+            self.raise_unhandled(exception).ok();
             self.vm.threads.halt(Halt::Unhandled(self.describe_exception(exception)));
         }
     }

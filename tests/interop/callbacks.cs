@@ -1,0 +1,61 @@
+// Delegates as C functions, and C functions as delegates.
+using System;
+using System.Runtime.InteropServices;
+using System.Threading;
+
+struct Point { public int X, Y; }
+
+static class Program {
+    delegate int Unary(int value);
+    delegate string Visitor(string text, [In, Out, MarshalAs(UnmanagedType.LPArray, SizeParamIndex = 2)] int[] items,
+        int count, ref Point point, out bool flag);
+
+    [DllImport("peer")] static extern Unary get_twice();
+    [DllImport("peer")] static extern bool is_twice(Unary function);
+    [DllImport("peer")] static extern int sum_of(Unary function, int count);
+    [DllImport("peer")] static extern int finished_sums();
+    [DllImport("peer")] static extern int on_new_thread(Unary function);
+    [DllImport("peer")] static extern int visit(Visitor visitor);
+
+    static string Visit(string text, int[] items, int count, ref Point point, out bool flag) {
+        GC.Collect();
+        items[2] += items.Length;
+        point.X += point.Y;
+        flag = true;
+        return text + "!";
+    }
+
+    static void Main() {
+        Unary twice = get_twice();
+        Console.WriteLine($"from C: {twice(4)} {is_twice(twice)} {sum_of(twice, 3)}");
+        Unary square = n => n * n;
+        IntPtr pointer = Marshal.GetFunctionPointerForDelegate(square);
+        var again = (Unary)Marshal.GetDelegateForFunctionPointer(pointer, typeof(Unary));
+        Console.WriteLine($"round trip: {pointer == Marshal.GetFunctionPointerForDelegate(square)} {again(5)}");
+        Console.WriteLine("nested: " + sum_of(n => sum_of(square, n), 3));
+        Console.WriteLine("arguments: " + visit(Visit));
+
+        int main = Thread.CurrentThread.ManagedThreadId;
+        Console.WriteLine("foreign thread: " + on_new_thread(n => {
+            GC.Collect();
+            return Thread.CurrentThread.ManagedThreadId == main ? 0 : twice(n);
+        }));
+
+        // The functions of dead delegates are used again, and must call their new ones.
+        int total = 0;
+        for (int i = 0; i < 200; i++) {
+            int factor = i;
+            total += sum_of(n => n * factor, 1);
+            if (i % 20 == 0) GC.Collect();
+        }
+        Console.WriteLine("short-lived: " + total);
+
+        // An exception goes around C's frames, which run to their end.
+        int before = finished_sums(), calls = 0;
+        try {
+            sum_of(n => { calls++; throw new InvalidOperationException("at " + n); }, 3);
+        } catch (InvalidOperationException e) {
+            Console.WriteLine($"thrown: {e.Message}, {calls} call, {finished_sums() - before} finished");
+        }
+    }
+}

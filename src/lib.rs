@@ -24,6 +24,9 @@ mod icalls;
 
 mod api;
 
-pub use api::{Assembly, Body, ClassLibrary, Config, Error, Runtime, Statistics, Stress};
+pub use api::{
+    Argument, Arguments, Assembly, Body, Callback, ClassLibrary, Config, Error, Exception, Function,
+    InterruptHandle, Method, Object, Parameters, Result, Runtime, Statistics, Stress, Struct, Type, Value,
+};
 pub use sharing::Policy;
 pub use vm::Specialization;

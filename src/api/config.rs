@@ -5,8 +5,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::natives::HostNatives;
 use crate::gc::HeapConfig;
-use crate::icalls::{Bindings, Sink};
+use crate::icalls::Sink;
 use crate::ir::Level;
 use crate::loader::Library;
 use crate::sharing::Policy;
@@ -135,7 +136,7 @@ impl Config {
                 target: arch::Options { few_registers: stressed(Stress::FewRegisters) },
             },
             timeout: self.timeout,
-            natives: Box::new(Bindings),
+            natives: Box::new(HostNatives),
         }
     }
 }

@@ -1,12 +1,42 @@
-//! The Rust interface. Nothing that it hands out refers to a runtime's memory without keeping that alive.
+//! The Rust interface. Nothing that it hands out reads a runtime's memory, except through [`link`].
 
+pub(crate) mod callback;
 mod config;
+pub(crate) mod convert;
 mod error;
+mod invoke;
+pub(crate) mod link;
+mod members;
+mod method;
+mod natives;
+pub(crate) mod object;
 mod program;
 mod runtime;
 mod statistics;
+pub(crate) mod types;
 
+pub use callback::Callback;
 pub use config::{ClassLibrary, Config, Stress};
-pub use error::Error;
-pub use runtime::{Assembly, Runtime};
+pub use convert::{Argument, Arguments, Parameters, Struct, Value};
+pub use error::{Error, Exception, Result};
+pub use method::{Function, Method};
+pub use object::Object;
+pub use runtime::{Assembly, InterruptHandle, Runtime};
 pub use statistics::{Body, Statistics};
+pub use types::Type;
+
+/// Calls a macro for each length of tuple, with an index and two type names for each member.
+macro_rules! for_each_arity {
+    ($each:ident) => {
+        $crate::api::for_each_arity!($each []
+            0 A A1 1 B B1 2 C C1 3 D D1 4 E E1 5 F F1 6 G G1 7 H H1 8 I I1 9 J J1 10 K K1 11 L L1);
+    };
+    ($each:ident [$($done:tt)*]) => {
+        $each!($($done)*);
+    };
+    ($each:ident [$($done:tt)*] $index:tt $name:ident $other:ident $($rest:tt)*) => {
+        $each!($($done)*);
+        $crate::api::for_each_arity!($each [$($done)* $index $name $other] $($rest)*);
+    };
+}
+use for_each_arity;

@@ -2,29 +2,27 @@
 
 use std::sync::atomic::Ordering::SeqCst;
 
+use super::link::Call;
 use super::{Assembly, Error};
 use crate::icalls::Program;
 use crate::loader::{self, LoadError, Method, Primitive, Storage};
-use crate::vm::{self, Thread};
+use crate::vm::{self, Thread, Thrown};
 
 impl Assembly {
     /// Runs the entry point on the calling thread, waits for the program's foreground threads, and returns
     /// its exit code. A call of `Environment.Exit` counts as the end of the program.
     pub fn run_main(&self, args: &[impl AsRef<str>]) -> Result<i32, Error> {
-        let vm = self.runtime.vm();
-        let main = entry_point(self.inner).map_err(Error::from_load)?;
         let args: Vec<String> = args.iter().map(|arg| arg.as_ref().to_owned()).collect();
-        vm.state::<Program>().start(self.inner, &args);
-        let code = vm.attach(|thread| {
-            run(thread, main, &args).map_err(|thrown| {
-                thread.fail(thrown);
-                thread.halt_reason()
-            })
+        let code = self.link.enter(|Call { thread, .. }, assembly| {
+            let main = entry_point(assembly)?;
+            thread.vm.state::<Program>().start(assembly, &args);
+            let code = run(thread, main, &args).inspect_err(|&thrown| thread.fail(thrown));
+            // The thread stays attached, but is no longer part of the program.
+            thread.record.is_foreground.store(false, SeqCst);
+            thread.vm.threads.changed.notify_all();
+            Ok(code.map_err(|_| Thrown::Halt)?)
         });
-        code.or_else(|halt| match Error::from_halt(halt.as_ref()) {
-            Error::Exited(code) => Ok(code),
-            other => Err(other),
-        })
+        code.or_else(|error| if let Error::Exited(code) = error { Ok(code) } else { Err(error) })
     }
 }
 

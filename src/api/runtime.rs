@@ -1,58 +1,173 @@
 //! A runtime, and the assemblies in it.
 
+use std::fmt;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
-use super::{Config, Error};
+use super::convert::{Argument, Scratch, Value, Variable};
+use super::link::{self, Call, Link, Step};
+use super::{Config, Error, Object, Result, Type};
 use crate::icalls::Console;
-use crate::loader;
+use crate::loader::{self, TypeDef};
 use crate::metadata::Bytes;
 use crate::vm::{Machine, Vm};
 
-/// A .NET runtime, with its own types, code and heap.
+/// A .NET runtime, with its own types, code and heap. Any thread may use it.
 ///
-/// A clone is another handle to the same runtime. When the last handle goes, its threads are stopped and its
-/// memory is returned.
+/// A clone is the same runtime. When the last clone is dropped, managed code stops, no finaliser runs, and
+/// the memory is returned. Other handles do not keep a runtime alive: they fail with [`Error::Dropped`].
 #[derive(Clone)]
-pub struct Runtime(Arc<Machine>);
+pub struct Runtime(Arc<Owner>);
 
-/// A loaded assembly. It keeps its runtime alive.
+/// Stops the machine when it is dropped. The calls that this ends may hold the machine a little longer.
+struct Owner(Arc<Machine>);
+
+/// A loaded assembly.
 #[derive(Clone)]
 pub struct Assembly {
-    pub(super) runtime: Runtime,
-    pub(super) inner: &'static loader::Assembly,
+    pub(super) link: Link<&'static loader::Assembly>,
+    name: Arc<str>,
 }
+
+/// Stops a runtime's calls from any thread.
+#[derive(Clone, Debug)]
+pub struct InterruptHandle(Weak<Machine>);
 
 impl Runtime {
     /// Creates a runtime, and loads the core of its class library.
-    pub fn new(config: Config) -> Result<Self, Error> {
-        let machine = Machine::new(config.settings()).map_err(Error::from_load)?;
+    pub fn new(config: Config) -> Result<Self> {
+        let machine = Machine::new(config.settings()).map_err(|error| Error::from_load(&error))?;
         machine.vm().state::<Console>().redirect(config.stdout, config.stderr);
-        Ok(Self(Arc::new(machine)))
+        Ok(Self(Arc::new(Owner(Arc::new(machine)))))
     }
 
     pub(super) fn vm(&self) -> &'static Vm {
-        self.0.vm()
+        self.0.0.vm()
+    }
+
+    pub(crate) fn enter<R>(&self, work: impl FnOnce(Call<'_>) -> Step<R>) -> Result<R> {
+        link::enter(&Arc::downgrade(&self.0.0), work)
     }
 
     /// Loads the assembly at `path`. The assemblies that it refers to are looked for beside it, when needed.
-    pub fn load(&self, path: impl AsRef<Path>) -> Result<Assembly, Error> {
-        self.adopt(self.vm().loader.load_file(path.as_ref()))
+    /// The file is mapped, so it must not be overwritten in place while the runtime lives.
+    pub fn load(&self, path: impl AsRef<Path>) -> Result<Assembly> {
+        self.enter(|call| Ok(Assembly::new(call, call.loader().load_file(path.as_ref())?)))
     }
 
     /// Loads an assembly from memory.
-    pub fn load_bytes(&self, bytes: impl Into<Box<[u8]>>) -> Result<Assembly, Error> {
-        self.adopt(self.vm().loader.load_bytes(Bytes::Owned(bytes.into())))
+    pub fn load_bytes(&self, bytes: impl Into<Box<[u8]>>) -> Result<Assembly> {
+        self.enter(|call| Ok(Assembly::new(call, call.loader().load_bytes(Bytes::Owned(bytes.into()))?)))
     }
 
-    fn adopt(&self, loaded: loader::Result<&'static loader::Assembly>) -> Result<Assembly, Error> {
-        Ok(Assembly { runtime: self.clone(), inner: loaded.map_err(Error::from_load)? })
+    /// A type of the core library or of an assembly that has been loaded, named as for
+    /// [`Assembly::find_type`]. A name that ends in `, Assembly` is looked for in that assembly alone.
+    pub fn find_type(&self, name: &str) -> Result<Type> {
+        self.enter(|call| match name.split_once(',') {
+            None => find_type(call, &call.loader().assemblies(), name),
+            Some((name, assembly)) => {
+                find_type(call, call.loader().find_assembly(assembly.trim())?.as_slice(), name)
+            }
+        })
+    }
+
+    /// The managed type that a Rust type stands for, such as `System.String[]` for `Vec<String>`.
+    pub fn type_of<T: Value>(&self) -> Result<Type> {
+        self.enter(|call| Ok(Type(call.link(natural::<T>(call)?))))
+    }
+
+    /// A string, an array or a box that holds the value.
+    pub fn to_object<T: Value>(&self, value: impl Argument<T>) -> Result<Object> {
+        self.enter(|call| {
+            let mut room = Scratch::EMPTY;
+            let variable = Variable::temporary(call, natural::<T>(call)?, &mut room)?;
+            value.store(call, variable)?;
+            super::convert::Load::load(call, variable)
+        })
+    }
+
+    /// Collects the whole heap, and waits for the finalisers of what was found dead.
+    pub fn collect(&self) -> Result<()> {
+        self.enter(|call| {
+            call.thread.collect(true);
+            Ok(call.thread.wait_for_finalizers()?)
+        })
+    }
+
+    /// A handle for stopping calls, which does not keep the runtime alive.
+    pub fn interrupt_handle(&self) -> InterruptHandle {
+        InterruptHandle(Arc::downgrade(&self.0.0))
+    }
+}
+
+fn natural<T: Value>(call: Call<'_>) -> Step<loader::Type> {
+    let unknown =
+        || Error::Mismatch(format!("{} stands for no one managed type.", std::any::type_name::<T>()));
+    Ok(T::natural(call.loader()).ok_or_else(unknown)?)
+}
+
+fn find_type(call: Call<'_>, assemblies: &[&'static loader::Assembly], name: &str) -> Step<Type> {
+    for assembly in assemblies {
+        if let Some(def) = find_definition(assembly, name)? {
+            return Ok(Type(call.link(def.as_type()?)));
+        }
+    }
+    Err(Error::NotFound(format!("Type not found: '{name}'.")).into())
+}
+
+fn find_definition(assembly: &'static loader::Assembly, name: &str) -> Step<Option<&'static TypeDef>> {
+    let mut path = name.split('+');
+    let outermost = path.next().unwrap_or(name);
+    let (namespace, simple) = outermost.rsplit_once('.').unwrap_or(("", outermost));
+    let mut found = assembly.find_type(namespace, simple)?;
+    for nested in path {
+        let Some(outer) = found else { break };
+        found = outer.nested_types()?.into_iter().find(|def| def.name == nested);
+    }
+    Ok(found)
+}
+
+impl Drop for Owner {
+    fn drop(&mut self) {
+        self.0.stop();
     }
 }
 
 impl Assembly {
+    fn new(call: Call<'_>, assembly: &'static loader::Assembly) -> Self {
+        Self { link: call.link(assembly), name: assembly.name.name.into() }
+    }
+
     /// The assembly's simple name.
     pub fn name(&self) -> &str {
-        self.inner.name.name
+        &self.name
+    }
+
+    /// A type by its full name: `Namespace.Class`, `Outer+Nested`, or ``List`1`` with the number of type
+    /// parameters.
+    pub fn find_type(&self, name: &str) -> Result<Type> {
+        self.link.enter(|call, assembly| find_type(call, &[assembly], name))
+    }
+}
+
+impl InterruptHandle {
+    /// Makes each call from the host that is in progress fail with [`Error::Interrupted`]. No `catch` or
+    /// `finally` runs. Later calls are not affected, nor are the threads that managed code has started.
+    pub fn interrupt(&self) {
+        if let Some(machine) = self.0.upgrade() {
+            machine.vm().interrupt_host_calls();
+        }
+    }
+}
+
+impl fmt::Debug for Runtime {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Runtime").finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for Assembly {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Assembly").field(&self.name).finish()
     }
 }

@@ -300,10 +300,30 @@ impl MethodDef {
         signature: Signature,
         body: Body,
     ) -> Result<Method> {
+        Self::synthesize_with(owner, name, signature, Some(body))
+    }
+
+    /// The same, for a method that the runtime supplies.
+    pub fn synthesize_internal_call(
+        owner: &'static TypeDef,
+        name: &str,
+        signature: Signature,
+    ) -> Result<Method> {
+        Self::synthesize_with(owner, name, signature, None)
+    }
+
+    fn synthesize_with(
+        owner: &'static TypeDef,
+        name: &str,
+        signature: Signature,
+        body: Option<Body>,
+    ) -> Result<Method> {
         let arena = owner.loader().arena;
-        let def = arena.alloc(Self::blank(owner, arena.str(name), MethodFlags::PUBLIC | MethodFlags::STATIC));
+        let impl_flags = if body.is_some() { ImplFlags::empty() } else { ImplFlags::INTERNAL_CALL };
+        let blank = Self::blank(owner, arena.str(name), MethodFlags::PUBLIC | MethodFlags::STATIC);
+        let def = arena.alloc(Self { impl_flags, ..blank });
         def.signature.get_or_init(|| arena.alloc(signature));
-        def.body.get_or_init(|| arena.alloc(Some(body)));
+        def.body.get_or_init(|| arena.alloc(body));
         def.instantiate(owner.as_type()?, &[])
     }
 

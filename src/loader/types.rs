@@ -321,6 +321,17 @@ impl Type {
         self.ancestors().is_ok_and(|ancestors| ancestors.len() > 2 && ancestors[1] == delegate)
     }
 
+    /// Whether its values can only be on the stack.
+    pub fn is_by_ref_like(self) -> Result<bool> {
+        let Some(def) = self.def().filter(|_| self.storage == Storage::Struct) else { return Ok(false) };
+        let marker = def.assembly.image.attribute(
+            def.token,
+            "System.Runtime.CompilerServices",
+            "IsByRefLikeAttribute",
+        );
+        Ok(marker?.is_some() || self == self.loader.basics().typed_reference)
+    }
+
     /// `T`, if this is `Nullable<T>`.
     pub fn nullable_value(self) -> Option<Type> {
         self.args()

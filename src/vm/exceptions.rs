@@ -173,13 +173,4 @@ impl Thread {
         let wrapper = self.core_type("System.Runtime.CompilerServices.RuntimeWrappedException")?;
         self.construct(self.load(wrapper.constructor(&[self.vm.loader.basics().object]))?, &[&thrown])
     }
-
-    /// An exception's type, message and stack trace, even if its `ToString` fails.
-    pub fn describe_exception(&self, exception: Object) -> String {
-        self.display(exception).unwrap_or_else(|_| {
-            let message =
-                exception.field::<Option<super::Str>>("_message").ok().and_then(|message| message.get());
-            format!("{}: {}", exception.ty(), message.map(|text| text.to_string()).unwrap_or_default())
-        })
-    }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::host_calls::TimeLimit;
-use super::{Settings, Vm, dispatch, services};
+use super::{Report, Settings, Vm, dispatch, services};
 use crate::abi::Arena;
 use crate::arch::Trampolines;
 use crate::gc::Heap;
@@ -23,8 +23,8 @@ const PATIENCE: Duration = Duration::from_secs(5);
 pub enum Halt {
     /// The program called `Environment.Exit`.
     Exit(i32),
-    /// An exception ended a thread. This is its description.
-    Unhandled(String),
+    /// An exception ended a thread.
+    Unhandled(Arc<Report>),
     /// The machine is being dropped.
     Shutdown,
     /// The host has stopped one call. Unlike the reasons above, this ends with the call.

@@ -180,7 +180,7 @@ impl Thread {
         if let Thrown::Exception(exception) = thrown {
             // What a handler throws does not replace the exception that is reported.
             self.raise_unhandled(exception).ok();
-            self.vm.threads.halt(Halt::Unhandled(self.describe_exception(exception)));
+            self.vm.threads.halt(Halt::Unhandled(Arc::new(self.report(exception))));
         }
     }
 

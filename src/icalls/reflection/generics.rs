@@ -1,7 +1,6 @@
 //! Generic types and methods: their arguments, their parameters, and instantiating them within constraints.
 
 use super::objects::{array_of, method_object, type_array};
-use super::types::is_by_ref_like;
 use super::{Info, Result, raise};
 use crate::icalls::{Class, bindings};
 use crate::loader::{GenericParam, Generics, Method, Storage, Type, TypeDef, TypeKind, Types};
@@ -174,7 +173,7 @@ fn check(params: &[GenericParam], args: &[Type], generics: Generics<'_>) -> Resu
 /// ECMA-335 II.9.4 and II.10.1.7.
 fn satisfies(arg: Type, param: &GenericParam, generics: Generics<'_>) -> Result<bool> {
     let is_pointer = matches!(arg.kind, TypeKind::Pointer(_) | TypeKind::ByRef(_));
-    if is_pointer || arg.storage == Storage::Void || is_by_ref_like(arg)? {
+    if is_pointer || arg.storage == Storage::Void || arg.is_by_ref_like()? {
         return Ok(false);
     }
     let special = ParamFlags::REFERENCE_TYPE | ParamFlags::VALUE_TYPE | ParamFlags::DEFAULT_CONSTRUCTOR;

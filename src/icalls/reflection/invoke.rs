@@ -7,7 +7,6 @@ use smallvec::{SmallVec, smallvec};
 
 use super::constants::unbox_bits;
 use super::error::Error;
-use super::types::is_by_ref_like;
 use super::{Info, Reflect, Result, raise};
 use crate::abi::Cell;
 use crate::icalls::{Class, bindings};
@@ -121,7 +120,7 @@ fn check(method: Method, target: Option<Object>, args: Option<Array>) -> Result<
     let (signature, owner) = (method.signature()?, method.owner);
     let mut is_stack_only = false;
     for &ty in signature.params.iter().chain([&signature.ret]).chain(signature.has_this.then_some(&owner)) {
-        is_stack_only |= is_by_ref_like(referent(ty))?;
+        is_stack_only |= referent(ty).is_by_ref_like()?;
     }
     let fits = |target: Object| target.is_instance_of(owner).unwrap_or(false);
     let (fault, message) = if !method.is_closed() {

@@ -31,7 +31,7 @@ pub const BINDINGS: &[Class] = bindings! {
         "GetElementType(RuntimeType)" => |_: &Thread, Info(ty): Info<Type>| Info(element(ty)),
         "GetMetadataToken(RuntimeType)" => |_: &Thread, Info(ty): Info<Type>| token(ty).0,
         "HasReferences(RuntimeType)" => has_references,
-        "IsByRefLike(RuntimeType)" => |_: &Thread, Info(ty): Info<Type>| is_by_ref_like(ty),
+        "IsByRefLike(RuntimeType)" => |_: &Thread, Info(ty): Info<Type>| -> Result<bool> { Ok(ty.is_by_ref_like()?) },
         "IsComObject(RuntimeType)" => |_: &Thread, Info(ty): Info<Type>| is_com_object(ty),
         "IsInstanceOfType(RuntimeType, object)" => is_instance,
         "is_subclass_of(nint, nint)" => is_subclass,
@@ -152,7 +152,7 @@ fn rank(_: &Thread, Info(ty): Info<Type>) -> u32 {
 
 /// Rank zero asks for a vector.
 fn array_type(_: &Thread, Info(ty): Info<Type>, rank: u32) -> Result<Info<Type>> {
-    if is_by_ref_like(ty)? {
+    if ty.is_by_ref_like()? {
         return Err(ty.unloadable("it cannot be an array's element").into());
     }
     derive(ty, if rank == 0 { TypeKind::Vector(ty) } else { TypeKind::Array(ty, rank) })
@@ -167,14 +167,6 @@ fn has_references(_: &Thread, Info(ty): Info<Type>) -> Result<bool> {
         Some(element) => !element.value_layout()?.references.is_empty(),
         None => !ty.layout()?.references.is_empty(),
     })
-}
-
-/// Whether its values can only be on the stack.
-pub fn is_by_ref_like(ty: Type) -> Result<bool> {
-    let Some(def) = ty.def().filter(|_| ty.storage == Storage::Struct) else { return Ok(false) };
-    let marker =
-        def.assembly.image.attribute(def.token, "System.Runtime.CompilerServices", "IsByRefLikeAttribute");
-    Ok(marker?.is_some() || ty == ty.loader.basics().typed_reference)
 }
 
 fn is_instance(_: &Thread, Info(ty): Info<Type>, object: Option<Object>) -> Result<bool> {

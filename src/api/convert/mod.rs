@@ -1,0 +1,73 @@
+//! Conversions between Rust values and managed variables.
+//!
+//! A [`Variable`] knows its type, and each conversion looks at that, so none is unsafe. [`Load::fit`] tells in
+//! advance whether one can succeed, which is how a signature is checked and an overload is chosen.
+
+mod lists;
+mod references;
+mod scalars;
+mod structs;
+mod variable;
+
+pub use lists::{Arguments, Parameters};
+pub use structs::Struct;
+pub use variable::{Scratch, Variable};
+
+use super::link::{Call, Step};
+use crate::loader::{Loader, Type};
+
+/// A Rust type that converts to and from a managed one.
+///
+/// | Rust | Managed |
+/// | --- | --- |
+/// | `()` | `void` |
+/// | `bool`, `i8` to `u64`, `isize`, `usize`, `f32`, `f64` | The same primitive, or an enum of it. `u16` is also `char`. |
+/// | `String` | `string`, or a type that it has, such as `object` |
+/// | `Vec<T>` | `T[]`, copied |
+/// | `Option<T>` | A reference that may be null, or `Nullable<T>` |
+/// | A tuple, or a [`Struct`] | A struct with such fields, in that order |
+/// | [`Object`](super::Object) | Any class, or any value type in a box |
+pub trait Value: Load + Store + Send + 'static {}
+
+impl<T: Load + Store + Send + 'static> Value for T {}
+
+/// What can be passed as a `T`: itself or a reference to it, `&str` as a `String`, and a slice as a `Vec`.
+pub trait Argument<T>: Store {}
+
+impl<T: Value> Argument<T> for T {}
+impl Argument<super::Object> for &super::Object {}
+impl Argument<String> for &String {}
+impl Argument<String> for &str {}
+impl<T: Value> Argument<Vec<T>> for &Vec<T> {}
+impl<T: Value> Argument<Vec<T>> for &[T] {}
+impl<T: Value, const N: usize> Argument<Vec<T>> for &[T; N] {}
+
+/// How well a Rust type suits a managed one. The best overload has the highest sum.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fit {
+    Boxed,
+    Loose,
+    Exact,
+}
+
+/// The reading half of [`Value`]. Other crates cannot name it.
+pub trait Load: Sized {
+    /// The managed type that it stands for, if there is just one.
+    fn natural(_: &'static Loader) -> Option<Type> {
+        None
+    }
+
+    fn fit(ty: Type) -> Option<Fit>;
+
+    fn load(call: Call<'_>, from: Variable<'_>) -> Step<Self>;
+}
+
+/// The writing half of [`Value`]. Other crates cannot name it.
+pub trait Store {
+    fn store(&self, call: Call<'_>, to: Variable<'_>) -> Step<()>;
+
+    /// The object, if this is one. A struct's method runs on a box itself, and on a copy of anything else.
+    fn as_object(&self) -> Option<&super::Object> {
+        None
+    }
+}

@@ -1,0 +1,149 @@
+//! Managed variables whose types are known at run time.
+
+use std::marker::PhantomData;
+use std::mem::MaybeUninit;
+
+use crate::api::Error;
+use crate::api::link::{Call, Failure, Step};
+use crate::loader::{Field, Storage, Type};
+use crate::vm::{self, Array, ByRef, Storable};
+
+/// Room for a small temporary. It must be on the stack, where the collector sees what it holds.
+pub struct Scratch(MaybeUninit<[u64; 4]>);
+
+impl Scratch {
+    pub const EMPTY: Scratch = Scratch(MaybeUninit::uninit());
+}
+
+/// A variable, and its type.
+#[derive(Clone, Copy)]
+pub struct Variable<'a> {
+    ty: Type,
+    place: ByRef<()>,
+    storage: PhantomData<&'a Scratch>,
+}
+
+impl<'a> Variable<'a> {
+    /// # Safety
+    /// A variable of this type is at `address`, and stays there while the result is on the stack.
+    #[inline]
+    pub unsafe fn at(ty: Type, address: usize) -> Self {
+        // SAFETY: the caller's promise.
+        Self { ty, place: unsafe { ByRef::new(address) }, storage: PhantomData }
+    }
+
+    /// A new variable that holds zero: in `scratch` if it fits, and otherwise on the heap.
+    #[inline]
+    pub fn temporary(call: Call<'_>, ty: Type, scratch: &'a mut Scratch) -> Step<Self> {
+        let words = scratch.0.write([0; 4]);
+        if ty.storage == Storage::Struct && ty.size()? as usize > size_of_val(words) {
+            let boxed = call.thread.new_object(ty)?;
+            words[0] = boxed.address() as u64;
+            return Ok(Self::in_box(boxed));
+        }
+        // SAFETY: the words are large enough, and zero is a value of every type.
+        Ok(unsafe { Self::at(ty, words.as_mut_ptr().expose_provenance()) })
+    }
+
+    /// The value in a box.
+    pub fn in_box(boxed: vm::Object) -> Self {
+        debug_assert!(boxed.ty().is_value_type());
+        Self { ty: boxed.ty(), place: boxed.value(), storage: PhantomData }
+    }
+
+    pub fn element(array: Array, index: usize) -> Step<Self> {
+        let outside = || Error::Mismatch(format!("The array has no element {index}."));
+        Ok(Self {
+            ty: array.element_type(),
+            place: array.range(index, 1).ok_or_else(outside)?,
+            storage: PhantomData,
+        })
+    }
+
+    pub fn static_field(call: Call<'_>, field: Field) -> Step<Self> {
+        Ok(Self { ty: field.ty()?, place: call.thread.static_field(field)?, storage: PhantomData })
+    }
+
+    /// An instance field of an object or a box.
+    pub fn field_of(object: vm::Object, field: Field) -> Step<Self> {
+        let start = if object.ty().is_reference() { object.start() } else { object.value() };
+        Self { ty: object.ty(), place: start, storage: PhantomData }.member(field)
+    }
+
+    /// An instance field of this struct.
+    pub fn field(self, field: Field) -> Step<Self> {
+        if self.ty.is_value_type() { self.member(field) } else { Err(self.mismatch("a struct")) }
+    }
+
+    fn member(self, field: Field) -> Step<Self> {
+        if field.def.is_static() || !self.ty.lineage()?.any(|owner| owner == field.owner) {
+            return Err(Error::Mismatch(format!("'{field}' is no instance field of '{}'.", self.ty)).into());
+        }
+        // SAFETY: the field is there.
+        Ok(unsafe { Self::at(field.ty()?, self.address() + field.offset()? as usize) })
+    }
+
+    #[inline]
+    pub fn ty(self) -> Type {
+        self.ty
+    }
+
+    #[inline]
+    pub fn address(self) -> usize {
+        self.place.address()
+    }
+
+    /// The variable as a `T`, if it is a primitive of that size.
+    #[inline]
+    pub fn bits<T: Storable + Default>(self) -> Option<ByRef<T>> {
+        let fits =
+            matches!(self.ty.storage, Storage::Primitive(kind) if kind.size() as usize == size_of::<T>());
+        // SAFETY: the variable is that large, and holds no reference.
+        (fits && !T::HAS_REFERENCES).then(|| unsafe { ByRef::new(self.address()) })
+    }
+
+    /// The value as an object: boxed, unless it is a reference.
+    pub fn object(self, call: Call<'_>) -> Step<Option<vm::Object>> {
+        if !can_be_object(self.ty) {
+            return Err(self.mismatch("an object"));
+        }
+        Ok(call.thread.box_value(self.ty, self.place)?)
+    }
+
+    /// Stores a reference, or the value in a box.
+    pub fn set_object(self, call: Call<'_>, object: Option<vm::Object>) -> Step<()> {
+        let fits = match object {
+            None => self.is_nullable(),
+            Some(object) if self.ty.is_reference() => object.is_instance_of(self.ty)?,
+            Some(object) => object.ty().unboxes_as(self.ty.nullable_value().unwrap_or(self.ty)),
+        };
+        if !fits {
+            return Err(self.mismatch(&object.map_or("null".into(), |object| format!("'{}'", object.ty()))));
+        }
+        Ok(call.thread.unbox_into(self.ty, object, self.place)?)
+    }
+
+    pub fn is_nullable(self) -> bool {
+        self.ty.is_reference() || self.ty.nullable_value().is_some()
+    }
+
+    /// Copies a variable of the same type.
+    pub fn assign(self, call: Call<'_>, from: Variable<'_>) -> Step<()> {
+        if from.ty != self.ty {
+            return Err(self.mismatch(&format!("'{}'", from.ty)));
+        }
+        Ok(call.thread.copy_values(self.ty, self.place, from.place, 1)?)
+    }
+
+    #[cold]
+    pub fn mismatch(self, other: &str) -> Failure {
+        Error::Mismatch(format!("There is no conversion between '{}' and {other}.", self.ty.short_name()))
+            .into()
+    }
+}
+
+/// Whether a value of this type is an object, or can be put in a box.
+pub fn can_be_object(ty: Type) -> bool {
+    ty.is_reference()
+        || ty.is_value_type() && ty.storage != Storage::Void && matches!(ty.is_by_ref_like(), Ok(false))
+}

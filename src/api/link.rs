@@ -1,0 +1,169 @@
+//! What ties a handle to its runtime, and the one way from a handle into that runtime.
+//!
+//! A handle holds a weak reference and an address. The address is read only during a call into the runtime
+//! that it came from, and a call keeps its runtime alive.
+
+use std::hash::{Hash, Hasher};
+use std::marker::PhantomData;
+use std::sync::Weak;
+
+use super::{Error, Result};
+use crate::loader::{self, LoadError};
+use crate::vm::{self, Machine, Thread, Thrown};
+
+/// A call in progress: the current thread, attached to a runtime.
+#[derive(Clone, Copy)]
+pub struct Call<'a> {
+    pub thread: &'a Thread,
+    pub machine: &'a Weak<Machine>,
+}
+
+/// Why a step of a call failed. It may hold an object, so it stays on the stack.
+pub enum Failure {
+    Thrown(Thrown),
+    Refused(Box<Error>),
+}
+
+pub type Step<T> = Result<T, Failure>;
+
+impl From<Thrown> for Failure {
+    fn from(thrown: Thrown) -> Self {
+        Failure::Thrown(thrown)
+    }
+}
+
+impl From<Error> for Failure {
+    #[cold]
+    fn from(error: Error) -> Self {
+        Failure::Refused(Box::new(error))
+    }
+}
+
+impl From<LoadError> for Failure {
+    fn from(error: LoadError) -> Self {
+        Error::from_load(&error).into()
+    }
+}
+
+/// Runs `work` as a call into the runtime.
+#[inline]
+pub fn enter<R>(machine: &Weak<Machine>, work: impl FnOnce(Call<'_>) -> Step<R>) -> Result<R> {
+    let alive = machine.upgrade().ok_or(Error::Dropped)?;
+    alive.vm().attach(|thread| {
+        let call = Call { thread, machine };
+        let result = thread.check_entry().map_err(Failure::from).and_then(|()| work(call));
+        result.map_err(|failure| call.error(failure))
+    })
+}
+
+/// Something that has a fixed address in a runtime.
+pub trait Record: Copy {
+    fn address(self) -> usize;
+
+    /// # Safety
+    /// The address is that of such a record, which is still alive.
+    unsafe fn from_address(address: usize) -> Self;
+}
+
+macro_rules! records {
+    ($($name:ty),*) => {$(
+        impl Record for $name {
+            fn address(self) -> usize {
+                <$name>::address(&self)
+            }
+
+            #[inline]
+            unsafe fn from_address(address: usize) -> Self {
+                // SAFETY: the caller's promise.
+                unsafe { <$name>::from_address(address) }
+            }
+        }
+    )*};
+}
+
+records!(loader::Type, loader::Method);
+
+impl Record for vm::Object {
+    fn address(self) -> usize {
+        vm::Object::address(self)
+    }
+
+    unsafe fn from_address(address: usize) -> Self {
+        // SAFETY: the caller's promise.
+        unsafe { vm::Object::from_address(address) }
+    }
+}
+
+impl Record for &'static loader::Assembly {
+    fn address(self) -> usize {
+        std::ptr::from_ref(self).expose_provenance()
+    }
+
+    unsafe fn from_address(address: usize) -> Self {
+        // SAFETY: the caller's promise.
+        unsafe { &*std::ptr::with_exposed_provenance(address) }
+    }
+}
+
+/// A record and its runtime, which may have been dropped. The holder of a link to an object also roots it.
+#[derive(Clone)]
+pub struct Link<T> {
+    pub machine: Weak<Machine>,
+    address: usize,
+    record: PhantomData<fn() -> T>,
+}
+
+impl<T: Record> Link<T> {
+    /// Runs `work` as a call into the record's runtime.
+    #[inline]
+    pub fn enter<R>(&self, work: impl FnOnce(Call<'_>, T) -> Step<R>) -> Result<R> {
+        // SAFETY: the record is alive while its runtime is.
+        enter(&self.machine, |call| work(call, unsafe { T::from_address(self.address) }))
+    }
+}
+
+impl<T> PartialEq for Link<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.address == other.address && self.machine.ptr_eq(&other.machine)
+    }
+}
+
+impl<T> Eq for Link<T> {}
+
+impl<T> Hash for Link<T> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.address.hash(state);
+    }
+}
+
+impl<T: Record> Link<T> {
+    /// Writes what `name` says of the record. This needs no call, so it also works in a halted runtime.
+    pub fn show(&self, f: &mut std::fmt::Formatter<'_>, name: impl FnOnce(T) -> String) -> std::fmt::Result {
+        match self.machine.upgrade() {
+            // SAFETY: the record is alive while its runtime is.
+            Some(_alive) => f.pad(&name(unsafe { T::from_address(self.address) })),
+            None => f.pad("(dropped)"),
+        }
+    }
+}
+
+impl Call<'_> {
+    /// A link to a record of this runtime.
+    pub fn link<T: Record>(self, record: T) -> Link<T> {
+        Link { machine: self.machine.clone(), address: record.address(), record: PhantomData }
+    }
+
+    /// The record behind a link, if it is of this runtime.
+    #[inline]
+    pub fn follow<T: Record>(self, link: &Link<T>) -> Step<T> {
+        if !link.machine.ptr_eq(self.machine) {
+            return Err(Error::WrongRuntime.into());
+        }
+        // SAFETY: the record is alive while its runtime is.
+        Ok(unsafe { T::from_address(link.address) })
+    }
+
+    pub fn loader(self) -> &'static loader::Loader {
+        self.thread.vm.loader
+    }
+}

@@ -1,0 +1,140 @@
+//! Methods, and typed handles for calling them.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use super::callback::{Callback, Closure};
+use super::convert::{Arguments, Parameters, Store, Value};
+use super::invoke::Receiver;
+use super::link::{Call, Link, Step};
+use super::{Error, Object, Result, Type, members};
+use crate::loader::{self, Storage};
+
+/// A method or a constructor of one instantiation of its class.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Method(pub(crate) Link<loader::Method>);
+
+/// A method whose signature has been checked against the parameters `P` and the result `R`.
+///
+/// An instance method takes `this` as its first parameter, and a virtual one is called virtually.
+pub struct Function<P, R> {
+    method: Method,
+    signature: PhantomData<fn(P) -> R>,
+}
+
+impl Method {
+    /// The generic method with these type arguments.
+    pub fn instantiate(&self, arguments: &[&Type]) -> Result<Method> {
+        self.0.enter(|call, method| {
+            let arguments = call.type_arguments(arguments, method.def.arity, method.def)?;
+            Ok(Method(call.link(method.def.instantiate(method.owner, &arguments)?)))
+        })
+    }
+
+    /// Whether it has no `this`.
+    pub fn is_static(&self) -> Result<bool> {
+        self.0.enter(|_, method| Ok(method.def.is_static()))
+    }
+
+    /// The types of its parameters, without `this`.
+    pub fn parameter_types(&self) -> Result<Vec<Type>> {
+        self.0.enter(|call, method| {
+            Ok(method.signature()?.params.iter().map(|&ty| Type(call.link(ty))).collect())
+        })
+    }
+
+    /// The type of its result, which may be `System.Void`.
+    pub fn return_type(&self) -> Result<Type> {
+        self.0.enter(|call, method| Ok(Type(call.link(method.signature()?.ret))))
+    }
+
+    /// Checks the signature, and gives a handle that calls the method with Rust values.
+    pub fn typed<P: Parameters, R: Value>(&self) -> Result<Function<P, R>> {
+        self.0
+            .enter(|call, method| members::check::<P, R>(method, false).map(|()| Function::new(call, method)))
+    }
+
+    /// Calls a method whose signature is not known in advance. Values travel in boxes, `this` comes first,
+    /// and `void` gives `None`.
+    pub fn invoke(&self, arguments: &[Option<&Object>]) -> Result<Option<Object>> {
+        let arguments: Vec<_> = arguments.iter().map(|argument| argument as &dyn Store).collect();
+        self.0.enter(|call, method| match method.signature()?.ret.storage {
+            Storage::Void => call.invoke_unchecked(method, &arguments).map(|()| None),
+            _ => call.invoke_unchecked(method, &arguments),
+        })
+    }
+
+    /// Makes a closure the body of an internal call, from the next call on. Neither the method nor its class
+    /// may be generic. In C# it is declared as `[MethodImpl(MethodImplOptions.InternalCall)] static extern`.
+    pub fn bind<P: Parameters, R: Value>(&self, closure: impl Callback<P, R>) -> Result<()> {
+        self.0.enter(|call, method| {
+            members::check::<P, R>(method, false)?;
+            call.bind_internal_call(method, Closure::typed(call, closure))
+        })
+    }
+
+    /// The name of the machine code that it runs. A type argument that the code looks up at run time is
+    /// written as `$0`, `$1` and so on.
+    pub fn shape(&self) -> Result<String> {
+        self.0.enter(|call, method| Ok(code_of(call, method)?.to_string()))
+    }
+
+    /// Whether the two methods run the same machine code.
+    pub fn shares_code_with(&self, other: &Method) -> Result<bool> {
+        self.0.enter(|call, method| Ok(code_of(call, method)? == code_of(call, call.follow(&other.0)?)?))
+    }
+}
+
+fn code_of(call: Call<'_>, method: loader::Method) -> Step<loader::Method> {
+    if !method.is_closed() {
+        return Err(Error::Mismatch(format!("'{method}' has no type arguments, and so no code.")).into());
+    }
+    Ok(call.thread.vm.contexts.policy.code_of(method)?)
+}
+
+impl<P, R> Function<P, R> {
+    pub(super) fn new(call: Call<'_>, method: loader::Method) -> Self {
+        Self { method: Method(call.link(method)), signature: PhantomData }
+    }
+
+    /// The method that it calls.
+    pub fn method(&self) -> &Method {
+        &self.method
+    }
+}
+
+impl<P: Parameters, R: Value> Function<P, R> {
+    /// Calls the method on the current thread.
+    #[inline]
+    pub fn call(&self, arguments: impl Arguments<P>) -> Result<R> {
+        let invoke = |call: Call<'_>, method| {
+            arguments.lend(|args, room| call.invoke(method, Receiver::First, args, room))
+        };
+        self.method.0.enter(invoke)
+    }
+}
+
+impl<P, R> Clone for Function<P, R> {
+    fn clone(&self) -> Self {
+        Self { method: self.method.clone(), signature: PhantomData }
+    }
+}
+
+/// Its class, its name and its type arguments.
+impl fmt::Display for Method {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.show(f, |method| method.to_string())
+    }
+}
+
+impl fmt::Debug for Method {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.show(f, members::describe)
+    }
+}
+
+impl<P, R> fmt::Debug for Function<P, R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.method.fmt(f)
+    }
+}

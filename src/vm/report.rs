@@ -1,0 +1,33 @@
+//! An exception as text, for those who cannot hold the object.
+
+use super::{Object, Result, Str, Thread};
+
+/// What an exception says of itself.
+#[derive(Debug)]
+pub struct Report {
+    pub class: String,
+    pub message: String,
+    /// A line for each method that it passed through.
+    pub trace: String,
+    /// All of the above, and its inner exceptions.
+    pub text: String,
+}
+
+impl Thread {
+    /// Asks the exception, and falls back on its fields: there may be no stack or heap left for its methods.
+    pub fn report(&self, exception: Object) -> Report {
+        let class = exception.ty().short_name();
+        let lines: Vec<_> =
+            self.trace_of(exception).iter().map(|frame| format!("  at {}", frame.method)).collect();
+        let trace = lines.join("\n");
+        let message = self.message_of(exception).unwrap_or_else(|_| exception.field("_message").ok()?.get());
+        let message = message.map(|text| text.to_string()).unwrap_or_default();
+        let text = self.display(exception).unwrap_or_else(|_| format!("{class}: {message}\n{trace}"));
+        Report { class, message, trace, text }
+    }
+
+    fn message_of(&self, exception: Object) -> Result<Option<Str>> {
+        let Some(class) = self.exception_class(exception) else { return Ok(None) };
+        self.call_virtual(self.load(class.method("get_Message", 0))?, exception, &[])
+    }
+}

@@ -58,6 +58,7 @@ pub struct Config {
     record_instantiations: bool,
     specialization: Specialization,
     perf_map: bool,
+    pub(super) refuses_native_calls: bool,
     pub(super) stdout: Option<Sink>,
     pub(super) stderr: Option<Sink>,
 }
@@ -109,6 +110,12 @@ impl Config {
     /// that takes longer fails with [`Error::TimedOut`](super::Error::TimedOut).
     pub fn timeout(self, limit: Duration) -> Self {
         Self { timeout: Some(limit), ..self }
+    }
+
+    /// Whether the assemblies that the host loads may call native code, as they may by default. If not, a
+    /// platform invoke throws `NotSupportedException`. This is no sandbox: unsafe CIL can still do anything.
+    pub fn native_calls(self, are_allowed: bool) -> Self {
+        Self { refuses_native_calls: !are_allowed, ..self }
     }
 
     /// Sends what managed code writes to its standard output to `writer`, and not to the process's.

@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 
 use super::{Class, bindings};
 use crate::loader::Assembly;
-use crate::vm::{Array, Deadline, Halt, Object, Result, Str, Thread, Thrown, WaitQueue};
+use crate::vm::{Array, Deadline, Halt, Object, Report, Result, Str, Thread, Thrown, WaitQueue};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.Environment" {
@@ -83,11 +83,9 @@ fn exit(thread: &Thread, code: i32) -> Result<()> {
 /// Ends the program at once. No handler, `finally` or event runs.
 fn fail_fast(thread: &Thread, message: Option<Str>, cause: Option<Object>) -> Result<()> {
     let message = message.map(|message| message.to_string()).unwrap_or_default();
-    let cause = cause.map(|cause| format!("\n{}", thread.describe_exception(cause))).unwrap_or_default();
-    thread
-        .vm
-        .threads
-        .halt(Halt::Unhandled(format!("The program called Environment.FailFast: {message}{cause}")));
+    let cause = cause.map(|cause| format!("\n{}", thread.report(cause).text)).unwrap_or_default();
+    let reason = format!("The program called Environment.FailFast: {message}{cause}");
+    thread.vm.threads.halt(Halt::Unhandled(Report::fatal(&reason)));
     Err(Thrown::Halt)
 }
 

@@ -1,5 +1,7 @@
 //! An exception as text, for those who cannot hold the object.
 
+use std::sync::Arc;
+
 use super::{Object, Result, Str, Thread};
 
 /// What an exception says of itself.
@@ -11,6 +13,14 @@ pub struct Report {
     pub trace: String,
     /// All of the above, and its inner exceptions.
     pub text: String,
+}
+
+impl Report {
+    /// For what ends a runtime with no exception object.
+    pub fn fatal(reason: &str) -> Arc<Self> {
+        let class = "System.ExecutionEngineException".into();
+        Arc::new(Self { class, message: reason.into(), trace: String::new(), text: reason.into() })
+    }
 }
 
 impl Thread {

@@ -45,7 +45,8 @@ impl<T: Value, const N: usize> Argument<Vec<T>> for &[T; N] {}
 /// How well a Rust type suits a managed one. The best overload has the highest sum.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fit {
-    Boxed,
+    /// An `Object` for a type that has a Rust type of its own.
+    Indirect,
     Loose,
     Exact,
 }

@@ -22,7 +22,12 @@ impl Load for Object {
     }
 
     fn fit(ty: Type) -> Option<Fit> {
-        can_be_object(ty).then(|| if ty.is_reference() { Fit::Loose } else { Fit::Boxed })
+        let basics = ty.loader.basics();
+        can_be_object(ty).then(|| match ty {
+            _ if ty == basics.object => Fit::Exact,
+            _ if ty == basics.string || ty.is_value_type() => Fit::Indirect,
+            _ => Fit::Loose,
+        })
     }
 
     fn load(call: Call<'_>, from: Variable<'_>) -> Step<Self> {

@@ -86,7 +86,7 @@ unsafe extern "C" fn handle(callback: usize, image: *mut usize) {
         let run = || callback.vm.attach(|thread| Escape::guard(thread, || callback.run(thread, values)));
         if catch_unwind(AssertUnwindSafe(run)).is_err() {
             let reason = "The runtime panicked in a call from C.";
-            callback.vm.threads.halt(crate::vm::Halt::Unhandled(reason.into()));
+            callback.vm.threads.halt(crate::vm::Halt::Unhandled(crate::vm::Report::fatal(reason)));
         }
     };
     // SAFETY: the stub is that of the plan's signature.

@@ -1,0 +1,10 @@
+//! The library as a host uses it, through the public interface alone.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod callbacks;
+mod calls;
+mod guest;
+mod lifetimes;
+mod survival;

@@ -1,0 +1,103 @@
+//! What runtimes take from their process, and give back. The one test has the process to itself.
+
+#[allow(dead_code, unused_imports, unused_macros, reason = "each test crate uses a part of it")]
+#[path = "embedding/guest.rs"]
+mod guest;
+mod support;
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::fs;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::mpsc::channel;
+use std::time::Duration;
+
+use rgctx::{Function, Result, Runtime};
+
+/// Counts the bytes that are allocated.
+struct Counting(AtomicUsize);
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting(AtomicUsize::new(0));
+
+// SAFETY: the system's allocator does the work.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        self.0.fetch_add(layout.size(), Relaxed);
+        // SAFETY: the caller's promise.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        self.0.fetch_sub(layout.size(), Relaxed);
+        // SAFETY: the caller's promise.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+fn maps() -> String {
+    fs::read_to_string("/proc/self/maps").unwrap()
+}
+
+fn status(field: &str) -> String {
+    let status = fs::read_to_string("/proc/self/status").unwrap();
+    let value = status.lines().find_map(|line| line.strip_prefix(field)?.split_whitespace().nth(1));
+    value.unwrap().to_owned()
+}
+
+/// Each resource, its use, and the growth that the C library's caches of stacks and memory can explain.
+fn usage() -> [(&'static str, usize, usize); 5] {
+    [
+        ("allocated bytes", ALLOCATOR.0.load(Relaxed), 1000),
+        ("resident kilobytes", status("VmRSS").parse().unwrap(), 8 << 10),
+        ("mappings", maps().lines().count(), 16),
+        ("descriptors", fs::read_dir("/proc/self/fd").unwrap().count(), 0),
+        // A thread that has been joined may still be listed.
+        ("threads", status("Threads").parse().unwrap(), 4),
+    ]
+}
+
+/// A runtime that has compiled code, collected, thrown, called back and started threads.
+fn busy_runtime() -> Result<(Runtime, Function<(i32,), i32>)> {
+    let runtime = guest::start(guest::builtin().timeout(Duration::from_secs(3600)));
+    let (host, echo) = (runtime.find_type("Host")?, runtime.find_type("Echo")?);
+    host.method("Ask")?.bind(move |divisor: i32| echo.call::<_, i32>("Divide", (6, divisor)))?;
+    let relay = host.function("Relay")?;
+    guest::thrown(relay.call((0,)));
+    runtime.find_type("Mortal")?.new_object(())?;
+    runtime.collect()?;
+    runtime.find_type("Misdeeds")?.call::<_, ()>("LeaveThreads", ())?;
+    Ok((runtime, relay))
+}
+
+#[test]
+fn a_runtime_leaves_its_process_as_it_was() -> Result<()> {
+    // A second host thread, which outlives every runtime that it calls.
+    let ((ask, asked), (answer, answered)) = (channel::<Function<(i32,), i32>>(), channel());
+    std::thread::spawn(move || asked.iter().try_for_each(|relay| answer.send(relay.call((2,)).ok())));
+    guest::path();
+
+    let handlers = status("SigCgt");
+    let first = busy_runtime()?;
+    assert_eq!(status("SigCgt"), handlers, "a signal handler was installed");
+    assert!(maps().contains("rgctx-code"));
+    assert_eq!(maps().lines().find(|line| line.contains(" rwx") || line.contains(" -wx")), None);
+    drop(first);
+
+    let cycles = |count| {
+        (0..count).try_for_each(|_| {
+            let (_runtime, relay) = busy_runtime()?;
+            ask.send(relay).unwrap();
+            assert_eq!(answered.recv(), Ok(Some(4)));
+            Result::<()>::Ok(())
+        })
+    };
+    cycles(50)?;
+    let before = usage();
+    cycles(1000)?;
+    for ((name, before, slack), (_, after, _)) in before.into_iter().zip(usage()) {
+        assert!(after <= before + slack, "{name} grew from {before} to {after}");
+    }
+    assert!(!maps().contains("rgctx-code"));
+    Ok(())
+}

@@ -4,10 +4,12 @@
 
 mod support;
 
-use std::fs;
-use std::io::{BufRead, BufReader};
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader, Write};
+use std::os::fd::{AsRawFd, FromRawFd};
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::ptr::{null, null_mut};
 
 use support::command::{Run, rgctx};
 use support::program::Program;
@@ -86,4 +88,44 @@ fn a_closed_output_pipe_ends_the_program_quietly() {
         assert_eq!(first.unwrap().unwrap(), "0");
         assert_eq!((output.status.code(), &*String::from_utf8_lossy(&output.stderr)), (Some(141), ""));
     }
+}
+
+/// A new pseudo-terminal: the user's side, and the program's.
+fn open_terminal() -> (File, File) {
+    let (mut user, mut program) = (0, 0);
+    // SAFETY: the call stores two new descriptors, and its other arguments may be null.
+    unsafe {
+        assert_eq!(libc::openpty(&mut user, &mut program, null_mut(), null(), null()), 0);
+        (File::from_raw_fd(user), File::from_raw_fd(program))
+    }
+}
+
+fn local_modes(terminal: &File) -> libc::tcflag_t {
+    // SAFETY: zeros are valid in the struct, which the call fills in.
+    unsafe {
+        let mut modes = std::mem::zeroed();
+        assert_eq!(libc::tcgetattr(terminal.as_raw_fd(), &mut modes), 0);
+        modes.c_lflag
+    }
+}
+
+#[test]
+fn a_key_is_read_without_a_newline_and_the_terminal_is_then_restored() {
+    let source = "class P { static int Main() { return System.Console.ReadKey(true).KeyChar; } }";
+    let scratch = Scratch::new();
+    let program = scratch.csharp("key.exe", source, &[]);
+    let (user, terminal) = open_terminal();
+    let modes = local_modes(&terminal);
+    let mut command = Command::new(env!("CARGO_BIN_EXE_rgctx"));
+    command.args(["run", "--class-library", MONO]).arg(program).env("TERM", "xterm");
+    command.stdin(terminal.try_clone().unwrap()).stdout(terminal.try_clone().unwrap());
+    let mut child = command.spawn().unwrap();
+    // The library asks where the cursor is, with `ESC [ 6 n`, before it reads a key.
+    let mut answerer = user.try_clone().unwrap();
+    std::thread::spawn(move || {
+        BufReader::new(&answerer).skip_until(b'n').unwrap();
+        answerer.write_all(b"\x1b[1;1Rq").unwrap();
+    });
+    assert_eq!(child.wait().unwrap().code(), Some(b'q'.into()));
+    assert_eq!(local_modes(&terminal), modes);
 }

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::SeqCst;
 
 use super::link::Call;
 use super::{Assembly, Error};
-use crate::icalls::Program;
+use crate::icalls::{Program, Terminal};
 use crate::loader::{self, LoadError, Method, Primitive, Storage};
 use crate::vm::{self, Thread, Thrown};
 
@@ -17,6 +17,7 @@ impl Assembly {
             let main = entry_point(assembly)?;
             thread.vm.state::<Program>().start(assembly, &args);
             let code = run(thread, main, &args).inspect_err(|&thrown| thread.fail(thrown));
+            thread.vm.state::<Terminal>().restore();
             // The thread stays attached, but is no longer part of the program.
             thread.record.is_foreground.store(false, SeqCst);
             thread.vm.threads.changed.notify_all();

@@ -30,6 +30,7 @@ use binding::{Class, bindings};
 pub use console::{Console, Sink};
 pub use environment::Program;
 pub use interop::PlatformInvoke;
+pub use io::terminal::Terminal;
 
 use crate::jit::Native;
 use crate::loader::{self, LoadError, LoadErrorKind, Method, Signature};

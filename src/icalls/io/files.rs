@@ -223,16 +223,14 @@ fn file_type(thread: &Thread, handle: usize, out: ErrorOut) -> i32 {
 
 /// Takes or releases an advisory lock, which belongs to the handle.
 fn lock<const KIND: i32>(thread: &Thread, handle: usize, start: i64, length: i64, out: ErrorOut) {
-    let range = libc::flock64 {
-        l_type: KIND as _,
-        l_whence: libc::SEEK_SET as _,
-        l_start: start,
-        l_len: length,
-        l_pid: 0,
+    let set = |file: &File| {
+        let offset = |number: i64| libc::off_t::try_from(number).map_err(io::Error::other);
+        let (l_start, l_len) = (offset(start)?, offset(length)?);
+        let range =
+            libc::flock { l_type: KIND as _, l_whence: libc::SEEK_SET as _, l_start, l_len, l_pid: 0 };
+        // SAFETY: the command takes this struct.
+        checked(unsafe { libc::fcntl(file.as_raw_fd(), libc::F_OFD_SETLK, &raw const range) })
     };
-    // SAFETY: the command takes this struct.
-    let set =
-        |file: &File| checked(unsafe { libc::fcntl(file.as_raw_fd(), libc::F_OFD_SETLK, &raw const range) });
     report(thread, out, with_file(thread, handle, set).map_err(|_| WindowsError::LockViolation));
 }
 

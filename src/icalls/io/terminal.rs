@@ -1,7 +1,7 @@
 //! The terminal's modes, for a program that reads keys or moves the cursor.
 //!
-//! The modes are put back when the runtime is dropped. With no signal handler to announce a new size, the size
-//! is read again whenever the program looks for a key.
+//! The modes are put back when the program ends, or else with the runtime. With no signal handler to announce
+//! a new size, the size is read again whenever the program looks for a key.
 
 use std::io::{self, Write};
 use std::mem::MaybeUninit;
@@ -9,10 +9,9 @@ use std::sync::atomic::AtomicI32;
 use std::sync::atomic::Ordering::Relaxed;
 
 use libc::{STDIN_FILENO, STDOUT_FILENO, termios};
-use once_cell::sync::OnceCell;
+use parking_lot::Mutex;
 
 use super::{checked, system_call};
-use crate::icalls::console::{self, STDOUT};
 use crate::icalls::{Class, bindings};
 use crate::loader::Primitive;
 use crate::vm::{Array, ByRef, Result, Str, Thread};
@@ -36,12 +35,13 @@ const CONTROL_CHARACTERS: [usize; 17] = {
     ]
 };
 
+/// What a runtime has done to the terminal.
 #[derive(Default)]
-struct Terminal {
+pub struct Terminal {
     /// The modes before the first change.
-    original: OnceCell<termios>,
+    original: Mutex<Option<termios>>,
     /// The text that undoes what the library has sent to the terminal.
-    teardown: OnceCell<String>,
+    teardown: Mutex<Option<String>>,
     /// The columns in the high half and the rows in the low one, or -1. The library reads this by its address.
     size: AtomicI32,
 }
@@ -55,7 +55,7 @@ impl Terminal {
             checked(libc::tcgetattr(STDIN_FILENO, modes.as_mut_ptr()))?;
             modes.assume_init()
         };
-        self.original.get_or_init(|| modes);
+        self.original.lock().get_or_insert(modes);
         change(&mut modes);
         apply(&modes).map(|()| modes)
     }
@@ -67,14 +67,19 @@ impl Terminal {
         self.size
             .store(measured.map_or(-1, |()| i32::from(size.ws_col) << 16 | i32::from(size.ws_row)), Relaxed);
     }
+
+    /// Undoes every change. A terminal that has gone needs no repair, so errors are ignored.
+    pub fn restore(&self) {
+        if let Some(text) = self.teardown.lock().take() {
+            let _ = io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush());
+        }
+        let _ = self.original.lock().take().as_ref().map(apply);
+    }
 }
 
 impl Drop for Terminal {
     fn drop(&mut self) {
-        // A terminal that has gone needs no repair.
-        let mut out = io::stdout();
-        let _ = self.teardown.get().map(|text| out.write_all(text.as_bytes()).and_then(|()| out.flush()));
-        let _ = self.original.get().map(apply);
+        self.restore();
     }
 }
 
@@ -83,10 +88,10 @@ fn apply(modes: &termios) -> io::Result<()> {
     checked(unsafe { libc::tcsetattr(STDIN_FILENO, libc::TCSANOW, modes) })
 }
 
-/// Makes the terminal deliver each key at once.
+/// Makes the terminal deliver each key at once. The library switches the keypad on itself.
 fn set_up(
     thread: &Thread,
-    setup: Option<Str>,
+    _keypad_on: Option<Str>,
     teardown: Option<Str>,
     control_characters: ByRef<Option<Array>>,
     size: ByRef<usize>,
@@ -102,12 +107,8 @@ fn set_up(
     let byte = thread.vm.loader.basics().primitive(Primitive::U1);
     let character = |index: usize| Ok(modes.as_ref().map_or(0, |modes| modes.c_cc[index]));
     control_characters.set(thread, Some(thread.vector_of(byte, CONTROL_CHARACTERS, character)?));
-    let text = |text: Option<Str>| text.map(|text| text.to_string()).unwrap_or_default();
-    if modes.is_err() {
-        return Ok(false);
-    }
-    terminal.teardown.get_or_init(|| text(teardown));
-    Ok(console::write(thread, STDOUT, text(setup).as_bytes())?.is_ok())
+    *terminal.teardown.lock() = teardown.map(|text| text.to_string());
+    Ok(modes.is_ok())
 }
 
 fn set_local_mode<const MODE: libc::tcflag_t>(thread: &Thread, is_on: bool) -> bool {

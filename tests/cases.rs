@@ -46,6 +46,7 @@ struct Suite {
 }
 
 const BUILTIN: &str = "builtin";
+const MONO: &str = "/usr/lib/mono/4.5";
 
 const SUITES: &[Suite] = &[
     Suite { folder: "examples", library: BUILTIN, configurations: &[POLICIES] },
@@ -53,6 +54,10 @@ const SUITES: &[Suite] = &[
     Suite { folder: "tests/cases/runtime", library: BUILTIN, configurations: EVERYTHING },
     // These allocate too much for a collection at every allocation.
     Suite { folder: "tests/cases/workloads", library: BUILTIN, configurations: &[POLICIES, COMPILER_STRESS] },
+    Suite { folder: "tests/cases/generics", library: MONO, configurations: &[POLICIES] },
+    Suite { folder: "tests/cases/library", library: MONO, configurations: &[POLICIES] },
+    Suite { folder: "tests/cases/programs", library: MONO, configurations: &[POLICIES] },
+    Suite { folder: "tests/cases/stress", library: MONO, configurations: &[POLICIES] },
 ];
 
 const CONFORMANCE: &str = "tests/conformance/conformance.exe";
@@ -67,7 +72,8 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
 
 impl Suite {
     fn trials(&'static self) -> Result<Vec<Trial>, Box<dyn Error>> {
-        let suite = self.folder.trim_start_matches("tests/cases/");
+        let prefix = if self.library == MONO { "mono-" } else { "" };
+        let suite = format!("{prefix}{}", self.folder.trim_start_matches("tests/cases/"));
         let mut trials = Vec::new();
         for program in Program::all_in(&repository(self.folder))?.into_iter().map(Arc::new) {
             for configuration in self.configurations.concat() {

@@ -29,8 +29,6 @@ pub struct ThreadRecord {
     pub(super) is_waiting: AtomicBool,
     pub(super) is_interrupted: AtomicBool,
     pub(super) call: CallState,
-    /// Whether it has come to the end of a program's `Main`, and so counts as ended though it is attached.
-    has_finished: AtomicBool,
     /// Set when it starts to run.
     signals: OnceCell<(std::thread::Thread, Interrupter)>,
 }
@@ -88,7 +86,7 @@ impl Threads {
 
     /// The thread with this id, if it has started and not ended.
     pub fn find(&self, id: u32) -> Option<Arc<ThreadRecord>> {
-        self.live.lock().iter().find(|record| record.id == id && !record.has_finished.load(SeqCst)).cloned()
+        self.live.lock().iter().find(|record| record.id == id).cloned()
     }
 
     pub(super) fn all(&self) -> Vec<Arc<ThreadRecord>> {
@@ -184,15 +182,12 @@ impl Thread {
         }
     }
 
-    /// Waits until no other foreground thread is left. To those, this thread has ended meanwhile.
+    /// Waits until no other foreground thread is left.
     pub fn wait_for_foreground_threads(&self) -> Result<()> {
-        let (threads, record) = (&self.vm.threads, &self.record);
-        record.is_foreground.store(false, SeqCst);
-        record.has_finished.store(true, SeqCst);
+        let threads = &self.vm.threads;
+        self.record.is_foreground.store(false, SeqCst);
         threads.changed.notify_all();
         let are_done = || !threads.live.lock().iter().any(|other| other.is_foreground.load(SeqCst));
-        let waited = self.wait(&threads.changed, Deadline::NEVER, || are_done().then_some(()));
-        record.has_finished.store(false, SeqCst);
-        waited.map(drop)
+        self.wait(&threads.changed, Deadline::NEVER, || are_done().then_some(())).map(drop)
     }
 }

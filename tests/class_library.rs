@@ -1,0 +1,67 @@
+//! Which class libraries the command accepts, and how little Mono's needs from its surroundings.
+
+mod support;
+
+use std::fs;
+use std::path::Path;
+
+use support::command::rgctx;
+use support::repository;
+use support::scratch::Scratch;
+
+const MONO: &str = "/usr/lib/mono/4.5";
+
+#[track_caller]
+fn assert_refused(library: &Scratch, reason: &str) {
+    let program = repository("examples/shared-generics.exe");
+    let run = rgctx().args(["run", "--class-library"]).arg(library.path()).arg(program).assert().code(1);
+    let message = String::from_utf8_lossy(&run.get_output().stderr);
+    assert!(message.contains(reason) && message.contains("6.8 or 6.12"), "{message}");
+}
+
+#[test]
+fn a_folder_without_a_known_mscorlib_is_refused() {
+    let library = Scratch::new();
+    assert_refused(&library, "has no mscorlib.dll");
+
+    library.write("mscorlib.dll", fs::read(repository("corlib/mscorlib.dll")).unwrap());
+    assert_refused(&library, "is not one that Mono runs on");
+
+    let mut other = fs::read(Path::new(MONO).join("mscorlib.dll")).unwrap();
+    let version: Vec<u8> = "ABB721D6-116A".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let start = other.windows(version.len()).position(|bytes| bytes == version).unwrap();
+    other[start] = b'0';
+    library.write("mscorlib.dll", other);
+    assert_refused(&library, "another version of Mono");
+}
+
+#[test]
+fn the_culture_is_invariant_under_any_locale() {
+    let source = r#"class Program { static void Main() {
+        System.Console.Write("[{0}] {1:N1} {2}", System.Globalization.CultureInfo.CurrentCulture, 1234.5, "i\u00e9".ToUpper());
+    } }"#;
+    let scratch = Scratch::new();
+    let program = scratch.csharp("program.exe", source, &[]);
+    for locale in ["C", "de_DE.UTF-8", "tr_TR.ISO-8859-9", "nonsense"] {
+        let mut command = rgctx();
+        command
+            .args(["run", "--class-library", MONO])
+            .arg(&program)
+            .envs([("LANG", locale), ("LC_ALL", locale)]);
+        command.assert().success().stdout("[] 1,234.5 I\u{c9}");
+    }
+}
+
+#[test]
+fn the_machine_configuration_is_the_runtimes_own() {
+    let source = r#"class Program { static void Main() {
+        System.Console.WriteLine(System.IO.File.Exists(System.Runtime.InteropServices.RuntimeEnvironment.SystemConfigurationFile));
+        System.Console.WriteLine(System.Configuration.ConfigurationManager.AppSettings["colour"]);
+    } }"#;
+    let scratch = Scratch::new();
+    let program = scratch.csharp("program.exe", source, &["-r:System.Configuration"]);
+    let settings =
+        r#"<configuration><appSettings><add key="colour" value="green"/></appSettings></configuration>"#;
+    scratch.write("program.exe.config", settings);
+    rgctx().args(["run", "--class-library", MONO]).arg(program).assert().success().stdout("False\ngreen\n");
+}

@@ -23,6 +23,8 @@ pub const BINDINGS: &[Class] = bindings! {
         "getFriendlyName()" => |thread: &Thread| Info(friendly_name(thread)),
         "getRootDomain()" => domain,
         "getSetup()" => setup,
+        "InternalGetContext()" => context,
+        "InternalGetDefaultContext()" => context,
         "InternalIsFinalizingForUnload(int32)" => |_: &Thread| false,
         "LoadAssembly(string, Evidence, bool, StackCrawlMark&)" =>
             |thread: &Thread, _: Object, name: Str| load_by_name(thread, &name.to_string()).map(Info),
@@ -76,6 +78,15 @@ fn setup(thread: &Thread) -> Result<Object> {
         let base = program.and_then(Path::parent).unwrap_or(Path::new(".")).join("");
         fields.reflect("application_base", &*base.to_string_lossy())?;
         fields.reflect("configuration_file", program.map(|path| format!("{}.config", path.display())))
+    })
+}
+
+/// The default context, which is the only one. A wait for several handles asks for it.
+fn context(thread: &Thread) -> Result<Object> {
+    static CLASS: &str = "System.Runtime.Remoting.Contexts.Context";
+    unique(thread, &CLASS, 0, None, |object| {
+        thread.vm.heap.suppress_finalizer(object.0);
+        Ok(())
     })
 }
 

@@ -8,6 +8,8 @@
 //! | 18, 19 | a callback's saved frame pointer and return address |
 //! | from 20 | the arguments on the stack |
 
+#![allow(clippy::useless_conversion, reason = "dynasm converts the number of each register")]
+
 use std::ops::Range;
 
 use dynasmrt::{DynasmApi, SimpleAssembler, dynasm};

@@ -300,7 +300,7 @@ impl MethodDef {
         signature: Signature,
         body: Body,
     ) -> Result<Method> {
-        Self::synthesize_with(owner, name, signature, Some(body))
+        Self::synthesize_with(owner.as_type()?, name, signature, Some(body))
     }
 
     /// The same, for a method that the runtime supplies.
@@ -309,22 +309,27 @@ impl MethodDef {
         name: &str,
         signature: Signature,
     ) -> Result<Method> {
-        Self::synthesize_with(owner, name, signature, None)
+        Self::synthesize_with(owner.as_type()?, name, signature, None)
     }
 
-    fn synthesize_with(
-        owner: &'static TypeDef,
-        name: &str,
-        signature: Signature,
-        body: Option<Body>,
-    ) -> Result<Method> {
-        let arena = owner.loader().arena;
+    /// Makes a constructor or an accessor of an array type.
+    pub fn synthesize_on_array(array: Type, name: &str, signature: Signature, body: Body) -> Result<Method> {
+        Self::synthesize_with(array, name, signature, Some(body))
+    }
+
+    fn synthesize_with(owner: Type, name: &str, signature: Signature, body: Option<Body>) -> Result<Method> {
+        let arena = owner.loader.arena;
+        let class =
+            owner.lineage()?.find_map(Type::def).ok_or_else(|| owner.unloadable("it has no methods"))?;
         let impl_flags = if body.is_some() { ImplFlags::empty() } else { ImplFlags::INTERNAL_CALL };
-        let blank = Self::blank(owner, arena.str(name), MethodFlags::PUBLIC | MethodFlags::STATIC);
+        let mut flags = MethodFlags::PUBLIC;
+        flags.set(MethodFlags::STATIC, owner.array_element().is_none());
+        flags.set(MethodFlags::RUNTIME_SPECIAL_NAME, name == ".ctor");
+        let blank = Self::blank(class, arena.str(name), flags);
         let def = arena.alloc(Self { impl_flags, ..blank });
         def.signature.get_or_init(|| arena.alloc(signature));
         def.body.get_or_init(|| arena.alloc(body));
-        def.instantiate(owner.as_type()?, &[])
+        def.instantiate(owner, &[])
     }
 
     /// A static method that is in no assembly, and is implemented as a platform invoke is.

@@ -23,6 +23,18 @@ pub enum ArrayMethod {
     Address,
 }
 
+impl ArrayMethod {
+    pub fn named(name: &str, params: usize) -> Option<Self> {
+        match name {
+            ".ctor" => Some(ArrayMethod::New(params)),
+            "Get" => Some(ArrayMethod::Get),
+            "Set" => Some(ArrayMethod::Set),
+            "Address" => Some(ArrayMethod::Address),
+            _ => None,
+        }
+    }
+}
+
 /// What a token names.
 #[derive(Clone, Copy)]
 pub enum Member {
@@ -165,7 +177,7 @@ impl Assembly {
         let arity = MethodSig::parse(blob)?.calling_convention.generic_param_count() as usize;
         let wanted = self.method_signature(blob)?;
         if parent.array_element().is_some()
-            && let Some(method) = array_method(name, wanted.params.len())
+            && let Some(method) = ArrayMethod::named(name, wanted.params.len())
         {
             return Ok(Member::ArrayMethod(parent, method));
         }
@@ -288,14 +300,4 @@ fn primitive(ty: &raw::Type<'_>) -> Option<Primitive> {
         Raw::UIntPtr => Primitive::U,
         _ => return None,
     })
-}
-
-fn array_method(name: &str, params: usize) -> Option<ArrayMethod> {
-    match name {
-        ".ctor" => Some(ArrayMethod::New(params)),
-        "Get" => Some(ArrayMethod::Get),
-        "Set" => Some(ArrayMethod::Set),
-        "Address" => Some(ArrayMethod::Address),
-        _ => None,
-    }
 }

@@ -23,6 +23,7 @@ bitflags! {
         const VIRTUAL = 0x40;
         const NEW_SLOT = 0x100;
         const ABSTRACT = 0x400;
+        const RUNTIME_SPECIAL_NAME = 0x1000;
         const PINVOKE = 0x2000;
         /// Compilers set this on methods that look at their caller's frame.
         const REQUIRES_SECURITY_OBJECT = 0x8000;

@@ -138,7 +138,7 @@ impl Thread {
     }
 
     /// What an array type's constructor makes of its arguments (ECMA-335 II.14.2).
-    pub(super) fn construct_array(&self, ty: Type, args: &[i32]) -> Result<Array> {
+    pub fn construct_array(&self, ty: Type, args: &[i32]) -> Result<Array> {
         let from_zero = |&length: &i32| Bounds { length, lower: 0 };
         match (ty.kind, args) {
             (TypeKind::Vector(element), [length, inner @ ..]) if !inner.is_empty() => {

@@ -105,6 +105,12 @@ impl Program {
             MCS.run(&self.main, folder, &[&format!("-out:{file}"), "-reference:opcodes.dll"])
         } else if self.main.extension().is_some_and(|extension| extension == "il") {
             ILASM.run(&self.main, folder, &[&format!("/output:{file}")])
+        } else if let Some(reference) =
+            read(&self.main)?.lines().find_map(|line| line.strip_prefix("// Reference: "))
+        {
+            let name = Path::new(reference).file_name().unwrap_or_default();
+            fs::copy(reference, folder.join(name)).map_err(|error| format!("{reference}: {error}"))?;
+            MCS.run(&self.main, folder, &[&format!("-out:{file}"), &format!("-reference:{reference}")])
         } else {
             MCS.run(&self.main, folder, &[&format!("-out:{file}")])
         }

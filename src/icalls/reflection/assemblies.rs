@@ -6,7 +6,7 @@ use super::objects::{Fields, array_of, record_in, type_array, unique};
 use super::{Info, Reflect, Result, domain, identity, lookup, modules, traces};
 use crate::abi::Cell;
 use crate::icalls::{Class, Program, bindings};
-use crate::loader::{Assembly, Library, LoadError, Method, TypeDef, Types};
+use crate::loader::{Assembly, Library, LoadError, Method, Type, TypeDef, Types};
 use crate::metadata::TableId;
 use crate::metadata::blob::Reader;
 use crate::metadata::rows::ManifestResourceRow;
@@ -28,6 +28,7 @@ pub const BINDINGS: &[Class] = bindings! {
         "get_location()" => |_: &Thread, Info(assembly): This| Info(location(assembly)),
         "get_ReflectionOnly()" => |_: &Thread| false,
         "GetAotIdInternal(uint8[])" => |_: &Thread| false,
+        "GetFilesInternal(string, bool)" => files,
         "GetManifestModuleInternal()" => |_: &Thread, Info(assembly): This| Info(modules::Module(assembly)),
         "GetManifestResourceInfoInternal(string, ManifestResourceInfo)" => resource_info,
         "GetManifestResourceInternal(string, int32&, Module&)" => resource,
@@ -38,7 +39,7 @@ pub const BINDINGS: &[Class] = bindings! {
             |_: &Thread, Info(assembly): This| Info(assembly.image.metadata.version_string().into_owned()),
     }
     "System.RuntimeTypeHandle" {
-        "GetAssembly(RuntimeType)" => |_: &Thread, Info(ty): Info<crate::loader::Type>| Info(super::types::assembly(ty)),
+        "GetAssembly(RuntimeType)" => |_: &Thread, Info(ty): Info<Type>| Info(super::types::assembly(ty)),
     }
 };
 
@@ -120,6 +121,19 @@ pub fn types(thread: &Thread, assembly: &'static Assembly, only_exported: bool) 
         }
     }
     type_array(thread, &types)
+}
+
+/// The paths of the other files that the manifest lists: all of them in an array, or the one with this name.
+fn files(thread: &Thread, Info(assembly): This, name: Option<Str>) -> Result<Option<Object>> {
+    let (image, own) = (&assembly.image, assembly.path.clone().unwrap_or_default());
+    let names =
+        (1..=image.row_count(TableId::File)).map(|row| Ok(image.string(image.tables().file(row)?.name)?));
+    let names = names.collect::<Result<Vec<_>>>()?;
+    let path = |file: &str| own.with_file_name(file).to_string_lossy().into_owned();
+    match name.map(|name| name.to_string()) {
+        Some(name) => names.into_iter().find(|&file| file == name).map(path).reflect(thread),
+        None => Ok(Some(*array_of(thread, "System.String", names.into_iter().map(path))?)),
+    }
 }
 
 fn resources(assembly: &Assembly) -> Result<Vec<(&'static str, ManifestResourceRow)>> {

@@ -9,14 +9,12 @@ use super::fields::field_of;
 use super::generics::types_in;
 use super::native::handle_of;
 use super::objects::{Fields, record_in};
-use super::{Info, Result, methods, modules, raise};
+use super::operands::{Operand, Operands};
+use super::{Info, Result, array_methods, methods, modules, raise};
 use crate::icalls::{Class, bindings};
-use crate::loader::{
-    self, Body, Convention, LoadError, Local, Member, Method, MethodDef, Scope, Signature, Type,
-};
-use crate::metadata::Token;
+use crate::loader::{Body, Convention, Local, Member, Method, MethodDef, Signature, Type};
 use crate::metadata::cil::{Clause, ClauseKind};
-use crate::vm::{Array, Fault, Object, Thread};
+use crate::vm::{Array, Fault, Object, Str, Thread};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.Reflection.Emit.DynamicMethod" {
@@ -34,58 +32,6 @@ pub const BINDINGS: &[Class] = bindings! {
         "create_runtime_class()" => create_class,
     }
 };
-
-/// What a token stands for.
-enum Operand {
-    /// No token has this position.
-    Unused,
-    Member(Member),
-    /// A dynamic method, which may be this one, or one that is waiting for this one to be created.
-    Dynamic(&'static OnceCell<Method>),
-    String(Vec<u16>),
-    Signature(Signature),
-}
-
-/// A token is one more than its position.
-struct Operands(Vec<Operand>);
-
-impl Operands {
-    fn get<T>(&self, token: Token, pick: impl FnOnce(&Operand) -> Option<T>) -> loader::Result<T> {
-        let found = self.0.get((token.0 as usize).wrapping_sub(1)).and_then(pick);
-        found.ok_or_else(|| {
-            LoadError::invalid_program(format!("operand {} does not suit its instruction", token.0))
-        })
-    }
-
-    fn add(&mut self, operand: Operand) -> Token {
-        self.0.push(operand);
-        Token(self.0.len() as u32)
-    }
-}
-
-impl Scope for Operands {
-    fn member(&'static self, token: Token) -> loader::Result<Member> {
-        self.get(token, |operand| match operand {
-            Operand::Member(member) => Some(*member),
-            Operand::Dynamic(method) => method.get().copied().map(Member::Method),
-            _ => None,
-        })
-    }
-
-    fn string(&'static self, token: Token) -> loader::Result<Vec<u16>> {
-        self.get(
-            token,
-            |operand| if let Operand::String(chars) = operand { Some(chars.clone()) } else { None },
-        )
-    }
-
-    fn signature(&'static self, token: Token) -> loader::Result<Signature> {
-        self.get(
-            token,
-            |operand| if let Operand::Signature(found) = operand { Some(found.clone()) } else { None },
-        )
-    }
-}
 
 /// The only class that can be built is the one in which a module keeps its dynamic methods.
 fn create_class(thread: &Thread, builder: Object) -> Result<Info<Type>> {
@@ -114,7 +60,7 @@ fn operand(thread: &Thread, object: Option<Object>) -> Result<Operand> {
     Ok(match object.ty().def().filter(|def| def.assembly.is_core).map_or("", |def| def.name) {
         "RuntimeType" => Operand::Member(Member::Type(thread.type_of(object)?)),
         "RuntimeMethodInfo" | "RuntimeConstructorInfo" => {
-            Operand::Member(Member::Method(methods::method_of(thread, object)?))
+            Operand::Member(array_methods::as_member(methods::method_of(thread, object)?)?)
         }
         "RuntimeFieldInfo" => Operand::Member(Member::Field(field_of(object)?)),
         "DynamicMethod" => Operand::Dynamic(promise(thread, object)?),
@@ -225,8 +171,7 @@ fn body(thread: &Thread, method: Object) -> Result<Body> {
 }
 
 fn create(thread: &Thread, this: Object) -> Result<()> {
-    let name =
-        this.get::<Option<crate::vm::Str>>(thread, "name")?.map(|name| name.to_string()).unwrap_or_default();
+    let name = this.get::<Option<Str>>(thread, "name")?.map(|name| name.to_string()).unwrap_or_default();
     let (owner, signature) = (thread.vm.loader.core().type_def(1)?, signature(thread, this, "parameters")?);
     let method = MethodDef::synthesize(owner, &name, signature, body(thread, this)?)?;
     let method = *promise(thread, this)?.get_or_init(|| method);

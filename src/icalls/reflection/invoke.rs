@@ -151,6 +151,10 @@ pub fn construct(thread: &Thread, constructor: Method, args: Option<Array>) -> R
     let owner = constructor.owner;
     if owner == owner.loader.basics().string {
         return call(thread, constructor.string_factory()?, None, args);
+    } else if owner.array_element().is_some() {
+        let sizes = args.into_iter().flat_map(Array::iter::<Option<Object>>);
+        let sizes = sizes.map(|size| Ok(size.map_or(Ok(0), |size| bits(thread, size))? as i32));
+        return Ok(Some(*thread.construct_array(owner, &sizes.collect::<Result<Vec<_>>>()?)?));
     } else if owner.is_value_type() {
         let (_, value) = variable(thread, owner, None)?;
         call(thread, constructor, Some(value), args)?;

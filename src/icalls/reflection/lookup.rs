@@ -5,10 +5,10 @@ use smallvec::SmallVec;
 use super::native::{Handles, handle_of};
 use super::objects::is_constructor;
 use super::properties::{self, Accessors};
-use super::{Info, Result};
+use super::{Info, Result, array_methods};
 use crate::icalls::pointer::Pointer;
 use crate::icalls::{Class, bindings};
-use crate::loader::{MethodDef, Type, TypeDef};
+use crate::loader::{Field, Method, MethodDef, Type, TypeDef};
 use crate::metadata::TableId;
 use crate::metadata::flags::MethodFlags;
 use crate::vm::Thread;
@@ -68,6 +68,11 @@ impl Query {
         Ok(self.ty.lineage()?.take(count).filter_map(|class| Some((class, class.def()?))))
     }
 
+    fn array_methods(&self, thread: &Thread) -> Result<impl Iterator<Item = Method>> {
+        let all = array_methods::of(thread, self.ty)?.iter().copied();
+        Ok(all.filter(|method| self.takes_name(method.def.name) && self.takes_method(self.ty, method.def)))
+    }
+
     fn takes_name(&self, name: &str) -> bool {
         self.name.as_ref().is_none_or(|wanted| {
             wanted == name
@@ -96,16 +101,25 @@ pub fn same_ignoring_case(a: &str, b: &str) -> bool {
     a.chars().flat_map(char::to_lowercase).eq(b.chars().flat_map(char::to_lowercase))
 }
 
-fn constructors(_: &Thread, this: Info<Type>, flags: u32) -> Result<Handles> {
+fn constructors(thread: &Thread, this: Info<Type>, flags: u32) -> Result<Handles> {
     let query = Query::new(this, None, flags, 0);
     let all = query.ty.def().map(TypeDef::methods).transpose()?.unwrap_or_default();
     let chosen = all.iter().filter(|def| is_constructor(def) && query.takes_method(query.ty, def));
-    chosen.map(|def| Ok(def.on(query.ty)?.address())).collect()
+    let implied = query.array_methods(thread)?.filter(|method| is_constructor(method.def));
+    chosen.map(|def| def.on(query.ty)).chain(implied.map(Ok)).map(|method| Ok(method?.address())).collect()
 }
 
-fn methods(_: &Thread, this: Info<Type>, name: Option<Pointer>, flags: u32, list: u32) -> Result<Handles> {
+fn methods(
+    thread: &Thread,
+    this: Info<Type>,
+    name: Option<Pointer>,
+    flags: u32,
+    list: u32,
+) -> Result<Handles> {
     let query = Query::new(this, name, flags, list);
-    let (mut found, mut overridden) = (Vec::new(), SmallVec::<[u32; 16]>::new());
+    let implied = query.array_methods(thread)?.filter(|method| !is_constructor(method.def));
+    let mut found: Vec<_> = implied.map(|method| method.address()).collect();
+    let mut overridden = SmallVec::<[u32; 16]>::new();
     for (owner, class) in query.classes()? {
         for def in class.methods()?.iter().filter(|def| query.takes_name(def.name) && !is_constructor(def)) {
             if let Some(slot) = slot(def)? {
@@ -139,7 +153,7 @@ fn fields(
     for (owner, class) in query.classes()? {
         for def in class.fields()?.iter().filter(|def| query.takes_name(def.name)) {
             if query.takes(owner, def.flags.bits() & ACCESS, def.is_static()) {
-                found.push(handle_of(thread.vm.field_handle(crate::loader::Field { owner, def })));
+                found.push(handle_of(thread.vm.field_handle(Field { owner, def })));
             }
         }
     }

@@ -56,7 +56,7 @@ fn from_handle(
     check: bool,
 ) -> Result<Option<Object>> {
     let reflected = reflected.unwrap_or(method.owner);
-    if check && reflected.def() != Some(method.def.owner) {
+    if check && reflected != method.owner && reflected.def() != Some(method.def.owner) {
         return Ok(None);
     }
     let method = if check { method.def.instantiate(reflected, method.args)? } else { method };

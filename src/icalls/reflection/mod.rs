@@ -3,6 +3,7 @@
 //! A handle in managed code is the address of the loader's record. Each record has one object, or one for each
 //! type that it is reflected from, which lasts as long as the runtime: the library compares them by reference.
 
+mod array_methods;
 pub mod assemblies;
 mod attribute_values;
 pub mod attributes;
@@ -22,6 +23,7 @@ mod modifiers;
 pub mod modules;
 pub mod native;
 mod objects;
+mod operands;
 pub mod parameters;
 pub mod properties;
 pub mod traces;

@@ -173,8 +173,10 @@ fn is_instance(_: &Thread, Info(ty): Info<Type>, object: Option<Object>) -> Resu
     Ok(object.map_or(Ok(false), |object| object.is_instance_of(ty))?)
 }
 
-/// A class counts as its own subclass here.
 fn is_subclass(_: &Thread, child: Type, base: Type) -> Result<bool> {
+    if child == base {
+        return Ok(false);
+    }
     let bounds = generics::all_bounds(child)?;
     for ty in bounds.into_iter().filter(|bound| !bound.is_interface()).chain([child]) {
         if ty.lineage()?.any(|class| class == base) {

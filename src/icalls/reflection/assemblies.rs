@@ -21,7 +21,8 @@ pub const BINDINGS: &[Class] = bindings! {
         "GetTypes(bool)" => |thread: &Thread, Info(assembly): This, exported: bool| types(thread, assembly, exported),
     }
     "System.Reflection.RuntimeAssembly" {
-        "get_code_base(Assembly, bool)" => |_: &Thread, Info(assembly): This, escaped: bool| Info(code_base(assembly, escaped)),
+        "get_code_base(Assembly, bool)" =>
+            |_: &Thread, Info(assembly): This, escaped: bool| Info(code_base(assembly, escaped)),
         "get_EntryPoint()" => entry_point,
         "get_fullname(Assembly)" => |_: &Thread, Info(assembly): This| Info(identity::display_name(&assembly.name)),
         "get_global_assembly_cache()" => |_: &Thread, Info(assembly): This| is_in_library(assembly),
@@ -33,8 +34,7 @@ pub const BINDINGS: &[Class] = bindings! {
         "GetManifestResourceInfoInternal(string, ManifestResourceInfo)" => resource_info,
         "GetManifestResourceInternal(string, int32&, Module&)" => resource,
         "GetManifestResourceNames()" => resource_names,
-        "GetModulesInternal()" =>
-            |thread: &Thread, Info(assembly): This| array_of(thread, "System.Reflection.Module", [modules::Module(assembly)]),
+        "GetModulesInternal()" => modules,
         "InternalImageRuntimeVersion(Assembly)" =>
             |_: &Thread, Info(assembly): This| Info(assembly.image.metadata.version_string().into_owned()),
     }
@@ -84,6 +84,10 @@ fn calling(thread: &Thread) -> Info<Option<&'static Assembly>> {
     Info(classes.next().map(|class| class.assembly).or_else(|| callers(thread).next()))
 }
 
+fn modules(thread: &Thread, Info(assembly): This) -> Result<Array> {
+    array_of(thread, "System.Reflection.Module", [modules::Module(assembly)])
+}
+
 fn entry_point(_: &Thread, Info(assembly): This) -> Result<Info<Option<Method>>> {
     Ok(Info(assembly.entry_point()?))
 }
@@ -94,7 +98,8 @@ pub fn location(assembly: &Assembly) -> String {
 }
 
 fn is_in_library(assembly: &Assembly) -> bool {
-    matches!((&assembly.loader.library, &assembly.path), (Library::Directory(library), Some(path)) if path.starts_with(library))
+    let Library::Directory(library) = &assembly.loader.library else { return false };
+    assembly.path.as_ref().is_some_and(|path| path.starts_with(library))
 }
 
 pub fn file_uri(path: &str, escaped: bool) -> String {

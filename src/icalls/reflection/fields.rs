@@ -17,7 +17,8 @@ pub const BINDINGS: &[Class] = bindings! {
         "internal_from_handle_type(nint, nint)" => from_handle,
     }
     "System.Reflection.RuntimeFieldInfo" {
-        "get_metadata_token(RuntimeFieldInfo)" => |_: &Thread, this: Object| field_of(this).map(|field| field.def.token.0),
+        "get_metadata_token(RuntimeFieldInfo)" =>
+            |_: &Thread, this: Object| field_of(this).map(|field| field.def.token.0),
         "GetFieldOffset()" => offset,
         "GetParentType(bool)" => parent_type,
         "GetRawConstantValue()" => raw_constant,
@@ -146,8 +147,8 @@ fn place_in_variable(thread: &Thread, field: Field, reference: usize) -> Result<
     };
     match ty {
         Some(ty) if ty.is_reference() => place(thread, field, thread.box_value(ty, variable)?),
-        // SAFETY: the variable has this field.
         Some(ty) if ty == field.owner && !field.def.is_static() => {
+            // SAFETY: the variable has this field.
             Ok(unsafe { ByRef::new(variable.address() + field.offset()? as usize) })
         }
         _ => place(thread, field, None),

@@ -16,7 +16,8 @@ pub const BINDINGS: &[Class] = bindings! {
         "GetGuidInternal(nint, uint8[])" => guid,
         "GetMDStreamVersion(nint)" => stream_version,
         "GetPEKind(nint, PortableExecutableKinds&, ImageFileMachine&)" => kind,
-        "InternalGetTypes(nint)" => |thread: &Thread, Handle(assembly): This| assemblies::types(thread, assembly, false),
+        "InternalGetTypes(nint)" =>
+            |thread: &Thread, Handle(assembly): This| assemblies::types(thread, assembly, false),
         "ResolveFieldToken(nint, int32, nint[], nint[], ResolveTokenError&)" => resolve_field,
         "ResolveMemberToken(nint, int32, nint[], nint[], ResolveTokenError&)" => resolve_member,
         "ResolveMethodToken(nint, int32, nint[], nint[], ResolveTokenError&)" => resolve_method,
@@ -150,9 +151,12 @@ macro_rules! resolvers {
 
 resolvers! {
     resolve_type -> usize = |thread, member| if let Some(Member::Type(ty)) = member { ty.address() } else { 0 };
-    resolve_method -> usize = |thread, member| if let Some(Member::Method(method)) = member { method.address() } else { 0 };
-    resolve_field -> usize =
-        |thread, member| if let Some(Member::Field(field)) = member { handle_of(thread.vm.field_handle(field)) } else { 0 };
+    resolve_method -> usize =
+        |thread, member| if let Some(Member::Method(method)) = member { method.address() } else { 0 };
+    resolve_field -> usize = |thread, member| match member {
+        Some(Member::Field(field)) => handle_of(thread.vm.field_handle(field)),
+        _ => 0,
+    };
     resolve_member -> Option<Object> = |thread, member| match member {
         Some(Member::Type(ty)) => ty.reflect(thread)?,
         Some(Member::Method(method)) => method.reflect(thread)?,

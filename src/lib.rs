@@ -24,6 +24,9 @@ mod icalls;
 
 mod api;
 
+#[allow(clippy::missing_safety_doc, reason = "the comments are written for the header")]
+mod ffi;
+
 pub use api::{
     Argument, Arguments, Assembly, Body, Callback, ClassLibrary, Config, Error, Exception, Function,
     InterruptHandle, Method, Object, Parameters, Result, Runtime, Statistics, Stress, Struct, Type, Value,

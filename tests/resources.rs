@@ -45,10 +45,10 @@ fn status(field: &str) -> String {
     value.unwrap().to_owned()
 }
 
-/// Each resource, its use, and the growth that the C library's caches of stacks and memory can explain.
+/// Each resource, its use, and the growth that the buffers of channels and the C library's caches can explain.
 fn usage() -> [(&'static str, usize, usize); 5] {
     [
-        ("allocated bytes", ALLOCATOR.0.load(Relaxed), 1000),
+        ("allocated bytes", ALLOCATOR.0.load(Relaxed), 4000),
         ("resident kilobytes", status("VmRSS").parse().unwrap(), 8 << 10),
         ("mappings", maps().lines().count(), 16),
         ("descriptors", fs::read_dir("/proc/self/fd").unwrap().count(), 0),

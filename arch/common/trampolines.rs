@@ -105,6 +105,7 @@ impl Trampolines {
     ///
     /// `thread` is the current thread's, the trampolines and the entry's code are still installed, and that
     /// code takes at most two words, for which `a` and `b` are valid.
+    #[inline]
     pub unsafe fn enter(&self, thread: &ThreadState, entry: &Entry, a: usize, b: usize) -> bool {
         let (code, hidden) = (entry.code.load(Ordering::Acquire), std::ptr::from_ref(entry) as usize);
         // SAFETY: passed on to the caller.
@@ -122,6 +123,7 @@ impl Trampolines {
         unsafe { self.run(thread, Activation { code, fp, ..Activation::default() }) }.map(|word| word as i32)
     }
 
+    #[inline]
     unsafe fn run(&self, thread: &ThreadState, mut activation: Activation) -> Option<usize> {
         type Enter = unsafe extern "C" fn(&ThreadState, &mut Activation) -> bool;
         // SAFETY: `Writer::enter` wrote a C function of this type; the caller vouches for the activation.

@@ -60,7 +60,7 @@ impl Call<'_> {
     }
 
     /// As [`Call::invoke`], for a method and arguments that have not been checked.
-    pub(crate) fn invoke_unchecked<R: Load>(self, method: Method, args: &[&dyn Store]) -> Step<R> {
+    pub(crate) fn invoke_dynamic<R: Load>(self, method: Method, args: &[&dyn Store]) -> Step<R> {
         if !is_callable(method) {
             return Err(Error::Mismatch(format!("{} cannot be called as it is.", describe(method))).into());
         }

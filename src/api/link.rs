@@ -52,6 +52,9 @@ pub fn enter<R>(machine: &Weak<Machine>, work: impl FnOnce(Call<'_>) -> Step<R>)
     alive.vm().attach(|thread| {
         let call = Call { thread, machine };
         let result = thread.check_entry().map_err(Failure::from).and_then(|()| work(call));
+        // A call that returns just as its runtime is halted may have seen threads end that were cut short.
+        let result =
+            result.and_then(|value| if thread.is_halted() { Err(Thrown::Halt.into()) } else { Ok(value) });
         result.map_err(|failure| call.error(failure))
     })
 }

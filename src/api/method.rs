@@ -59,8 +59,8 @@ impl Method {
     pub fn invoke(&self, arguments: &[Option<&Object>]) -> Result<Option<Object>> {
         let arguments: Vec<_> = arguments.iter().map(|argument| argument as &dyn Store).collect();
         self.0.enter(|call, method| match method.signature()?.ret.storage {
-            Storage::Void => call.invoke_unchecked(method, &arguments).map(|()| None),
-            _ => call.invoke_unchecked(method, &arguments),
+            Storage::Void => call.invoke_dynamic(method, &arguments).map(|()| None),
+            _ => call.invoke_dynamic(method, &arguments),
         })
     }
 

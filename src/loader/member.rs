@@ -127,6 +127,7 @@ impl Method {
         self.owner.is_closed() && self.args.iter().all(|arg| arg.is_closed())
     }
 
+    #[inline]
     pub fn signature(self) -> Result<&'static Signature> {
         let declared = self.def.signature()?;
         if self.args.is_empty() && self.owner.args().is_empty() {

@@ -17,6 +17,7 @@ impl Thread {
     ///
     /// # Safety
     /// Each address is that of a variable of the right type, which the collector can see.
+    #[inline]
     pub unsafe fn invoke(&self, method: Method, list: &[usize]) -> Result<()> {
         let stub = || Ok(self.vm.stub(Stub::Invoke, Prototype::of(method.signature()?)?));
         let stub = self.load(method.data().invoker.get_or_try_init(stub))?;

@@ -111,7 +111,7 @@ public static class Misdeeds
         thread.Join();
     }
     public static void Hoard() { for (var all = new List<long[]>(); ; ) all.Add(new long[1000]); }
-    public static void Chain() { for (object[] head = null; ; ) head = new object[] { head }; }
+    public static void Chain() { for (object[] head = null; ; GC.KeepAlive(head)) head = new object[] { head }; }
     public static void Spin() { Started(); while (true) { } }
     public static void SpinInFinally() { try { Started(); } finally { while (true) { } } }
     public static void SpinInFilter() { try { throw new Exception(); } catch when (Forever()) { } }

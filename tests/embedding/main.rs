@@ -6,5 +6,6 @@ mod support;
 mod callbacks;
 mod calls;
 mod guest;
+mod hosts;
 mod lifetimes;
 mod survival;

@@ -1,0 +1,231 @@
+//! Configurations, runtimes and assemblies.
+
+use std::ffi::{c_char, c_void};
+use std::io::{self, Write};
+use std::mem::MaybeUninit;
+use std::time::Duration;
+
+use super::callbacks::Data;
+use super::members::rgctx_type;
+use super::status::{Fault, guard, rgctx_status};
+use super::value::{Dynamic, rgctx_value};
+use super::{give, required, rgctx_text, slice};
+use crate::{Assembly, ClassLibrary, Config, Error, Policy, Runtime};
+
+/// The settings of a runtime. Unlike other handles, it is for one thread at a time.
+pub struct rgctx_config(Config);
+
+/// A .NET runtime, with its own types, code and heap.
+pub struct rgctx_runtime(Runtime);
+
+/// A loaded assembly.
+pub struct rgctx_assembly(Assembly);
+
+/// Receives console output, on any thread.
+pub type rgctx_writer = Option<extern "C" fn(data: *mut c_void, bytes: *const c_char, length: usize)>;
+
+struct Writer(extern "C" fn(*mut c_void, *const c_char, usize), Data);
+
+impl Write for Writer {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0(self.1.pointer(), bytes.as_ptr().cast(), bytes.len());
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+fn change(config: Option<&mut rgctx_config>, edit: impl FnOnce(Config) -> Config) -> Result<(), Fault> {
+    let config = &mut required(config)?.0;
+    *config = edit(std::mem::take(config));
+    Ok(())
+}
+
+/// The default settings.
+#[unsafe(no_mangle)]
+pub extern "C" fn rgctx_config_new() -> Box<rgctx_config> {
+    Box::new(rgctx_config(Config::new()))
+}
+
+/// Frees settings that were not given to `rgctx_runtime_new`.
+#[unsafe(no_mangle)]
+pub extern "C" fn rgctx_config_free(config: Option<Box<rgctx_config>>) {
+    drop(config);
+}
+
+/// Chooses "builtin", or the folder of Mono's class library.
+#[unsafe(no_mangle)]
+pub extern "C" fn rgctx_config_class_library(
+    config: Option<&mut rgctx_config>,
+    name: rgctx_text,
+) -> rgctx_status {
+    guard(|| {
+        let library = match name.get()? {
+            "builtin" => ClassLibrary::Builtin,
+            folder => ClassLibrary::Directory(folder.into()),
+        };
+        change(config, |config| config.class_library(library))
+    })
+}
+
+/// Chooses the sharing policy: "off", "reference" or "partial".
+#[unsafe(no_mangle)]
+pub extern "C" fn rgctx_config_sharing(config: Option<&mut rgctx_config>, name: rgctx_text) -> rgctx_status {
+    guard(|| {
+        let policy = match name.get()? {
+            "off" => Policy::Off,
+            "reference" => Policy::Reference,
+            "partial" => Policy::Partial,
+            _ => return Err(Fault::Argument("There is no such sharing policy.")),
+        };
+        change(config, |config| config.sharing(policy))
+    })
+}
+
+/// Limits the memory that objects may occupy.
+#[unsafe(no_mangle)]
+pub extern "C" fn rgctx_config_max_heap(config: Option<&mut rgctx_config>, bytes: usize) -> rgctx_status {
+    guard(|| change(config, |config| config.max_heap(bytes)))
+}
+
+/// Limits the time that each call into the runtime may take.
+#[unsafe(no_mangle)]
+pub extern "C" fn rgctx_config_timeout(config: Option<&mut rgctx_config>, milliseconds: u64) -> rgctx_status {
+    guard(|| change(config, |config| config.timeout(Duration::from_millis(milliseconds))))
+}
+
+/// Whether the assemblies that you load may call native code.
+#[unsafe(no_mangle)]
+pub extern "C" fn rgctx_config_native_calls(
+    config: Option<&mut rgctx_config>,
+    allowed: bool,
+) -> rgctx_status {
+    guard(|| change(config, |config| config.native_calls(allowed)))
+}
+
+/// Redirects console output: stream 1 is the standard output, and 2 the standard error.
+#[unsafe(no_mangle)]
+pub extern "C" fn rgctx_config_output(
+    config: Option<&mut rgctx_config>,
+    stream: i32,
+    writer: rgctx_writer,
+    data: *mut c_void,
+) -> rgctx_status {
+    guard(|| {
+        let writer = Writer(required(writer)?, Data::new(data, None));
+        match stream {
+            1 => change(config, |config| config.stdout(writer)),
+            2 => change(config, |config| config.stderr(writer)),
+            _ => Err(Fault::Argument("There is no such stream.")),
+        }
+    })
+}
+
+/// Creates a runtime, and frees `config` whether or not that works. Null stands for the default settings.
+#[unsafe(no_mangle)]
+pub extern "C" fn rgctx_runtime_new(
+    config: Option<Box<rgctx_config>>,
+    runtime: Option<&mut MaybeUninit<*mut rgctx_runtime>>,
+) -> rgctx_status {
+    guard(|| give(runtime, rgctx_runtime(Runtime::new(config.map(|config| config.0).unwrap_or_default())?)))
+}
+
+/// Stops managed code and returns the runtime's memory. Its other handles can still be freed.
+#[unsafe(no_mangle)]
+pub extern "C" fn rgctx_runtime_free(runtime: Option<Box<rgctx_runtime>>) {
+    drop(runtime);
+}
+
+/// Loads an assembly from a file.
+#[unsafe(no_mangle)]
+pub extern "C" fn rgctx_runtime_load(
+    runtime: Option<&rgctx_runtime>,
+    path: rgctx_text,
+    assembly: Option<&mut MaybeUninit<*mut rgctx_assembly>>,
+) -> rgctx_status {
+    guard(|| give(assembly, rgctx_assembly(required(runtime)?.0.load(path.get()?)?)))
+}
+
+/// Loads an assembly from a copy of these bytes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rgctx_runtime_load_bytes(
+    runtime: Option<&rgctx_runtime>,
+    bytes: *const c_void,
+    length: usize,
+    assembly: Option<&mut MaybeUninit<*mut rgctx_assembly>>,
+) -> rgctx_status {
+    guard(|| {
+        // SAFETY: the caller passes that many.
+        let bytes = unsafe { slice(bytes.cast::<u8>(), length) }?;
+        give(assembly, rgctx_assembly(required(runtime)?.0.load_bytes(bytes)?))
+    })
+}
+
+/// A type of any loaded assembly, by its full name: "System.Int32", "Outer+Nested", "Pair`2".
+#[unsafe(no_mangle)]
+pub extern "C" fn rgctx_runtime_find_type(
+    runtime: Option<&rgctx_runtime>,
+    name: rgctx_text,
+    found: Option<&mut MaybeUninit<*mut rgctx_type>>,
+) -> rgctx_status {
+    guard(|| give(found, rgctx_type(required(runtime)?.0.find_type(name.get()?)?)))
+}
+
+/// Makes each call that is in progress fail with `RGCTX_STATUS_INTERRUPTED`. Not for a signal handler.
+#[unsafe(no_mangle)]
+pub extern "C" fn rgctx_runtime_interrupt(runtime: Option<&rgctx_runtime>) -> rgctx_status {
+    guard(|| required(runtime).map(|runtime| runtime.0.interrupt_handle().interrupt()))
+}
+
+/// Collects the whole heap, and waits for finalisers.
+#[unsafe(no_mangle)]
+pub extern "C" fn rgctx_runtime_collect(runtime: Option<&rgctx_runtime>) -> rgctx_status {
+    guard(|| Ok(required(runtime)?.0.collect()?))
+}
+
+/// The runtime's counters, as a string of JSON.
+#[unsafe(no_mangle)]
+pub extern "C" fn rgctx_runtime_statistics(
+    runtime: Option<&rgctx_runtime>,
+    json: Option<&mut MaybeUninit<rgctx_value>>,
+) -> rgctx_status {
+    guard(|| {
+        let text = serde_json::to_string(&required(runtime)?.0.statistics());
+        Dynamic::String(text.map_err(|error| Error::Host(error.to_string()))?).give(json)
+    })
+}
+
+/// Frees the handle. The assembly stays loaded.
+#[unsafe(no_mangle)]
+pub extern "C" fn rgctx_assembly_free(assembly: Option<Box<rgctx_assembly>>) {
+    drop(assembly);
+}
+
+/// A type of this assembly, by its full name.
+#[unsafe(no_mangle)]
+pub extern "C" fn rgctx_assembly_find_type(
+    assembly: Option<&rgctx_assembly>,
+    name: rgctx_text,
+    found: Option<&mut MaybeUninit<*mut rgctx_type>>,
+) -> rgctx_status {
+    guard(|| give(found, rgctx_type(required(assembly)?.0.find_type(name.get()?)?)))
+}
+
+/// Runs the entry point, and waits for the program's foreground threads.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rgctx_assembly_run_main(
+    assembly: Option<&rgctx_assembly>,
+    arguments: *const rgctx_text,
+    count: usize,
+    exit_code: Option<&mut MaybeUninit<i32>>,
+) -> rgctx_status {
+    guard(|| {
+        // SAFETY: the caller passes that many.
+        let arguments: Result<Vec<_>, _> =
+            unsafe { slice(arguments, count) }?.iter().map(rgctx_text::get).collect();
+        required(exit_code)?.write(required(assembly)?.0.run_main(&arguments?)?);
+        Ok(())
+    })
+}

@@ -1,0 +1,86 @@
+//! Whole host programs: the examples, and C.
+
+use std::io::{BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, fs};
+
+use assert_cmd::assert::{Assert, OutputAssertExt};
+
+use crate::guest;
+use crate::support::repository;
+
+/// A file that cargo has built, relative to the folder of this test.
+fn built(path: &str) -> PathBuf {
+    let path = env::current_exe().unwrap().with_file_name(path);
+    assert!(path.exists(), "{} is missing: run `cargo build --examples`", path.display());
+    path
+}
+
+fn run_c(source: &str, library: &str, arguments: &[&Path]) -> Assert {
+    let folder = tempfile::tempdir().unwrap();
+    let program = folder.path().join("program");
+    let mut cc = Command::new("cc");
+    cc.args([
+        "-std=c99",
+        "-Wall",
+        "-Wextra",
+        "-pedantic",
+        "-Werror",
+        &format!("-m{}", usize::BITS),
+        "-Iinclude",
+        source,
+    ]);
+    cc.arg(built(library)).args(["-lm", "-o"]).arg(&program).current_dir(repository("")).assert().success();
+    Command::new(program).args(arguments).current_dir(repository("")).assert().success()
+}
+
+#[test]
+fn the_c_example_runs_with_either_library() {
+    const OUTPUT: &str = "\
+[plugin] request 1
+Hello, C!
+[plugin] request 2
+caught System.ArgumentException: The request is empty.
+3 squared twice is 81
+right was stored by Pair`1[$0]..ctor
+";
+    for library in ["librgctx.so", "librgctx.a"] {
+        run_c("examples/embed.c", library, &[]).stdout(OUTPUT);
+    }
+}
+
+#[test]
+fn the_c_interface_converts_values_and_reports_errors() {
+    run_c("tests/embedding/interface.c", "librgctx.so", &[guest::path()]);
+}
+
+#[test]
+fn the_first_example_runs() {
+    let output = "[\"code\", \"shared\", \"generic\"] ran System.Collections.Generic.List`1[$0].Add\n";
+    Command::new(built("../examples/hello")).assert().success().stdout(output);
+}
+
+#[test]
+fn the_plugin_host_reloads_its_plugin() {
+    let folder = tempfile::tempdir().unwrap();
+    let (plugin, source) = (folder.path().join("plugin.dll"), folder.path().join("plugin.cs"));
+    fs::copy(repository("examples/plugin.dll"), &plugin).unwrap();
+    let mut command = Command::new(built("../examples/plugin-host"));
+    let mut host = command.arg(&plugin).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let (mut input, mut output) =
+        (host.stdin.take().unwrap(), BufReader::new(host.stdout.take().unwrap()).lines());
+    let mut ask = |request: &str| {
+        writeln!(input, "{request}").unwrap();
+        [(); 2].map(|()| output.next().unwrap().unwrap())
+    };
+    assert_eq!(ask("one"), ["[plugin] request 1", "Hello, one!"]);
+    assert_eq!(ask(""), ["[plugin] request 2", "failed: The request is empty."]);
+
+    let original = fs::read_to_string(repository("examples/plugin.cs")).unwrap();
+    fs::write(&source, original.replace("Hello", "Goodbye")).unwrap();
+    Command::new("mcs").arg("-target:library").arg(source).assert().success();
+    assert_eq!(ask("two"), ["[plugin] request 1", "Goodbye, two!"]);
+    drop(input);
+    assert!(host.wait().unwrap().success());
+}

@@ -139,6 +139,7 @@ impl Config {
             heap: HeapConfig { max_bytes: self.max_heap, stress: stressed(Stress::CollectAlways) },
             jit: jit::Options {
                 level: if stressed(Stress::NoOptimize) { Level::None } else { Level::Full },
+                is_tiered: self.specialization == Specialization::WhenHot && self.stress.is_empty(),
                 exact_entries: self.record_instantiations,
                 target: arch::Options { few_registers: stressed(Stress::FewRegisters) },
             },

@@ -15,6 +15,8 @@ pub struct Statistics {
     pub methods_compiled: usize,
     /// The size of their machine code.
     pub native_code_bytes: usize,
+    /// How many of those bodies were compiled a second time, with optimisation, when they became hot.
+    pub methods_recompiled: usize,
     /// How many of those bodies are copies of shared code, made for one instantiation.
     pub methods_specialized: usize,
     /// The size of those copies.
@@ -55,11 +57,13 @@ impl Runtime {
         let vm = self.vm();
         let mut bodies = vm.bodies.all();
         bodies.retain(|code| code.method.is_some_and(|method| matches!(method.def.body(), Ok(Some(_)))));
+        let retired = vm.bodies.retired();
         let copies = vm.specializer.copies();
         let (tables, heap) = (&vm.contexts.statistics, vm.heap.statistics());
         Statistics {
             methods_compiled: bodies.len(),
-            native_code_bytes: bodies.iter().map(|code| code.size).sum(),
+            methods_recompiled: retired.len(),
+            native_code_bytes: bodies.iter().chain(&retired).map(|code| code.size).sum(),
             methods_specialized: copies.len(),
             specialized_code_bytes: copies.iter().map(|code| code.size).sum(),
             jit_ms: vm.bodies.jit_nanoseconds.load(Relaxed) as f64 / 1e6,

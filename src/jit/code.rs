@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::atomic::AtomicU32;
 
 use parking_lot::RwLock;
 
@@ -61,6 +62,9 @@ pub struct Code {
     pub frame_size: u32,
     /// Where a frame of this code has its context, if the code is shared.
     pub context: Option<ContextSource>,
+    /// Whether it is to be replaced by optimised code once it is hot, and how often it has been called.
+    pub is_quick: bool,
+    pub calls: AtomicU32,
     /// Whether a copy that knew its exact types would do less work.
     pub would_gain_from_types: bool,
     /// Known for shared code alone.

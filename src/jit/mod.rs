@@ -29,6 +29,8 @@ use crate::sharing::{ContextSource, Contexts, Owner, SlotKey};
 #[derive(Clone, Copy)]
 pub struct Options {
     pub level: Level,
+    /// Leave a method unoptimised until it is hot, unless it has a loop.
+    pub is_tiered: bool,
     /// Call each instantiation through its own entry, so that the virtual machine sees which ones run.
     pub exact_entries: bool,
     pub target: arch::Options,
@@ -60,9 +62,9 @@ impl Compiler {
 
     /// Compiles an exact method, or a shape.
     pub fn compile(&self, host: &dyn Host, method: Method) -> Result<&'static Code> {
-        let Imported { mut function, keys, positions, inlined, regions, depends_on_shape } =
+        let Imported { mut function, keys, positions, inlined, regions, depends_on_shape, is_quick } =
             import::import(self, host, method)?;
-        ir::optimize(&mut function, self.options.level);
+        ir::optimize(&mut function, if is_quick { Level::None } else { self.options.level });
         let shared = method.has_holes().then(|| Cfg::new(&function));
         let has_lookups =
             shared.as_ref().map_or(Ok(false), |cfg| self.assign_slots(method, &mut function, cfg, &keys))?;
@@ -81,6 +83,7 @@ impl Compiler {
         Ok(self.register(Code {
             method: Some(method),
             context: method.has_holes().then(|| ContextSource::of(method)),
+            is_quick,
             would_gain_from_types: has_lookups || depends_on_shape,
             has_loop: shared.is_some_and(|cfg| cfg.has_backward_edge()),
             sites: compiled.sites.iter().map(|&(offset, site)| (offset, position(site))).collect(),

@@ -2,7 +2,7 @@
 
 use std::hash::BuildHasher;
 use std::ops::Deref;
-use std::sync::atomic::{AtomicU32, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
 
 use once_cell::race::OnceRef;
 
@@ -68,6 +68,8 @@ pub struct MethodData {
     pub detour: OnceRef<'static, Entry>,
     /// For the VM: how many more calls make it hot, if they are being counted.
     pub calls_left: AtomicU32,
+    /// For the compiler: whether it has been called often enough to be worth optimising.
+    pub is_hot: AtomicBool,
 }
 
 impl Deref for Method {
@@ -96,6 +98,7 @@ impl MethodDef {
                 invoker: OnceRef::new(),
                 detour: OnceRef::new(),
                 calls_left: AtomicU32::new(0),
+                is_hot: AtomicBool::new(false),
             })
         };
         if args.is_empty() && owner.args().is_empty() {

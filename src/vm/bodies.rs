@@ -22,6 +22,8 @@ pub struct Bodies {
     compiled: Mutex<HashMap<Method, &'static Code>>,
     /// Each exact method that has been called, with the code that it first ran. Kept only on request.
     called: Mutex<HashMap<Method, &'static Code>>,
+    /// The quick code that has been replaced. Frames of it may still be running.
+    retired: Mutex<Vec<&'static Code>>,
     perf_map: Option<File>,
     pub jit_nanoseconds: AtomicU64,
     /// The size of all that has been compiled.
@@ -35,6 +37,18 @@ impl Bodies {
 
     pub fn all(&self) -> Vec<&'static Code> {
         self.compiled.lock().values().copied().collect()
+    }
+
+    pub fn retired(&self) -> Vec<&'static Code> {
+        self.retired.lock().clone()
+    }
+
+    /// Has the method of some quick code compiled again, with optimisation, when it is next asked for.
+    pub(super) fn retire(&self, quick: &'static Code) {
+        if let Some(method) = quick.method.filter(|method| !method.is_hot.swap(true, Relaxed)) {
+            self.compiled.lock().remove(&method);
+            self.retired.lock().push(quick);
+        }
     }
 
     pub fn called(&self) -> Vec<(Method, &'static Code)> {
@@ -54,7 +68,7 @@ impl Thread {
         }
         let must_initialize = !is_shape && self.load(types::triggers_initialization(method))?;
         let is_initialized = !must_initialize || self.initialize_class(method.owner)?;
-        let code = self.body_of(self.load(vm.contexts.policy.code_of(method))?)?;
+        let code = self.heat(method, self.code_for(method)?)?;
         if code.context == Some(ContextSource::Hidden)
             && let Some(context) = self.load(vm.contexts.context(Owner::of(method)))?
         {
@@ -66,6 +80,8 @@ impl Thread {
         Ok(if !is_initialized {
             // Other threads must go on waiting for the static constructor, so the entry stays as it is.
             self.detour(method, code)
+        } else if code.is_quick {
+            self.run_quickly(method, code)
         } else if !is_shape && code.context.is_some() {
             self.start_sharing(method, code)
         } else {
@@ -87,6 +103,10 @@ impl Thread {
             detour.table.store(method.entry.table.load(Relaxed), Relaxed);
             detour
         })
+    }
+
+    pub(super) fn code_for(&self, method: Method) -> Result<&'static Code> {
+        self.body_of(self.load(self.vm.contexts.policy.code_of(method))?)
     }
 
     /// The code of an exact method or a shape, which is compiled if it has none.

@@ -32,6 +32,7 @@ mod strings;
 mod tests;
 mod thread;
 mod threads;
+mod tiers;
 mod trace;
 mod unwind;
 mod values;

@@ -24,6 +24,9 @@ const HOT_CALLS_WITH_LOOP: u32 = 100;
 const BUDGET: usize = 128 << 10;
 
 /// When an instantiation gets a copy of shared code for itself.
+///
+/// Only [`Specialization::WhenHot`] counts calls. It also uses the counts to put off optimising a method
+/// until that pays; the other modes optimise every method at its first call.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Specialization {
@@ -84,6 +87,7 @@ impl Thread {
     }
 
     fn specialize(&self, method: Method, shared: &'static Code) -> &'static Entry {
+        method.is_hot.store(true, Relaxed);
         // The shared code meets whatever stopped the compiler only if it needs to.
         let Ok(copy) = self.body_of(method) else { return self.publish(method, shared) };
         let specializer = &self.vm.specializer;

@@ -8,6 +8,8 @@ use crate::jit::types::triggers_initialization;
 use crate::loader::{Body, Method, Result, Storage};
 use crate::metadata::flags::{ImplFlags, MethodFlags};
 
+/// Quick code inlines only bodies that take less time to import than to compile by themselves.
+const ACCESSOR_SIZE: usize = 8;
 /// A body of up to this many bytes is no larger than the call.
 const TRIVIAL_SIZE: usize = 16;
 /// The largest body that is inlined outside a loop, and in one.
@@ -26,6 +28,8 @@ impl Importer<'_> {
         if !self.may_inline || self.frame.depth >= MAX_DEPTH || self.frame.is_throwing() || size > 4 * BUDGET
         {
             0
+        } else if self.is_quick {
+            ACCESSOR_SIZE
         } else if is_requested || method.def.impl_flags.contains(ImplFlags::AGGRESSIVE_INLINING) {
             REQUESTED_SIZE
         } else if size > BUDGET {

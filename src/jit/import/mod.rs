@@ -53,6 +53,8 @@ pub struct Imported {
     pub regions: Vec<Protection>,
     /// Whether a call would go elsewhere, or be direct, if the holes were filled.
     pub depends_on_shape: bool,
+    /// Whether the method is not worth optimising yet.
+    pub is_quick: bool,
 }
 
 struct Importer<'a> {
@@ -66,6 +68,7 @@ struct Importer<'a> {
     reachable: bool,
     may_inline: bool,
     depends_on_shape: bool,
+    is_quick: bool,
     keys: Vec<SlotKey>,
     positions: Vec<Position>,
     inlined: Vec<Inlined>,

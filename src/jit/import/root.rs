@@ -1,6 +1,7 @@
 //! The method that is being compiled: its arguments, its context, and the ways out of it.
 
 use std::rc::Rc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::flow::Flow;
 use super::regions::Regions;
@@ -63,6 +64,7 @@ impl<'a> Importer<'a> {
             reachable: true,
             may_inline,
             depends_on_shape: false,
+            is_quick: false,
             keys: Vec::new(),
             positions: vec![Position::PROLOGUE],
             inlined: Vec::new(),
@@ -97,8 +99,16 @@ impl<'a> Importer<'a> {
             self.return_from_method()?;
         }
         let regions = self.close_regions()?;
-        let Self { ir, keys, positions, inlined, depends_on_shape, .. } = self;
-        Ok(Imported { function: ir.builder.function, keys, positions, inlined, regions, depends_on_shape })
+        let Self { ir, keys, positions, inlined, depends_on_shape, is_quick, .. } = self;
+        Ok(Imported {
+            function: ir.builder.function,
+            keys,
+            positions,
+            inlined,
+            regions,
+            depends_on_shape,
+            is_quick,
+        })
     }
 
     /// Puts the arguments on the stack.
@@ -146,6 +156,9 @@ impl<'a> Importer<'a> {
         let mut flow = Flow::new(body, types.len())?;
         // `jmp` and `arglist` use arguments without naming them.
         flow.arguments.iter_mut().for_each(|usage| usage.is_used |= flow.needs_own_frame);
+        // A static constructor runs once, and its loops are short as a rule.
+        let may_run_long = flow.has_loop && method.def.name != ".cctor";
+        self.is_quick = self.compiler.options.is_tiered && !may_run_long && !method.is_hot.load(Relaxed);
         let flow = Rc::new(flow);
         self.frame = Frame::new(method, Some(body), flow.clone());
         self.regions = Regions::new(body)?;

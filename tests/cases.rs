@@ -24,6 +24,7 @@ const POLICIES: &[Configuration] = &[
     Configuration("--sharing", "off"),
     Configuration("--sharing", "reference"),
     Configuration("--sharing", "partial"),
+    Configuration("--sharing", "layout"),
 ];
 
 const COMPILER_STRESS: &[Configuration] = &[

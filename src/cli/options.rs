@@ -15,6 +15,8 @@ pub enum Sharing {
     /// Share each reference argument, also beside or inside a struct.
     #[default]
     Partial,
+    /// Also share among value types of one layout, in methods that only move them.
+    Layout,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -84,6 +86,7 @@ impl From<Sharing> for Policy {
             Sharing::Off => Policy::Off,
             Sharing::Reference => Policy::Reference,
             Sharing::Partial => Policy::Partial,
+            Sharing::Layout => Policy::Layout,
         }
     }
 }

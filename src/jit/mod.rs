@@ -60,10 +60,18 @@ impl Compiler {
         Ok(Self { loader, contexts, options, heap, trampolines, delegates, code: CodeMap::default() })
     }
 
-    /// Compiles an exact method, or a shape.
-    pub fn compile(&self, host: &dyn Host, method: Method) -> Result<&'static Code> {
-        let Imported { mut function, keys, positions, inlined, regions, depends_on_shape, is_quick } =
-            import::import(self, host, method)?;
+    /// Compiles an exact method or a shape. `None` means that the shape has been refused.
+    pub fn compile(&self, host: &dyn Host, method: Method) -> Result<Option<&'static Code>> {
+        import::import(self, host, method)?.map(|imported| self.translate(method, imported)).transpose()
+    }
+
+    /// Compiles what the entry of a refused shape runs: a jump to the instantiation that `this` has.
+    pub fn compile_forwarder(&self, host: &dyn Host, shape: Method) -> Result<&'static Code> {
+        self.translate(shape, import::import_forwarder(self, host, shape)?)
+    }
+
+    fn translate(&self, method: Method, imported: Imported) -> Result<&'static Code> {
+        let Imported { mut function, keys, positions, inlined, regions, depends_on_shape, is_quick } = imported;
         ir::optimize(&mut function, if is_quick { Level::None } else { self.options.level });
         let shared = method.has_holes().then(|| Cfg::new(&function));
         let has_lookups =

@@ -59,6 +59,7 @@ pub fn may_be_equal(a: Type, b: Type) -> bool {
     match (a.kind, b.kind) {
         _ if !a.has_holes() && !b.has_holes() => a == b,
         (TypeKind::Hole(_), _) | (_, TypeKind::Hole(_)) => a.is_reference() && b.is_reference(),
+        (TypeKind::ValueHole(..), _) | (_, TypeKind::ValueHole(..)) => a.layout_class() == b.layout_class(),
         (first, second) => {
             let (ours, theirs) = (first.parts(), second.parts());
             ours.len() == theirs.len()

@@ -1,7 +1,7 @@
 //! Which types an object may be cast to (ECMA-335 I.8.7).
 //!
-//! A hole counts as a class that only extends `Object`. So in shared code a "yes" holds for every
-//! instantiation, and a "no" must be asked again at run time.
+//! A hole counts as a class that only extends `Object`, or `ValueType`. So in shared code a "yes" holds for
+//! every instantiation, and a "no" must be asked again at run time.
 
 use super::{Generics, Result, Storage, Type, TypeKind};
 use crate::metadata::flags::ParamFlags;
@@ -29,7 +29,8 @@ impl Type {
 
     /// Whether a box of this type may be unboxed as `target`: an enum and its underlying type may be mixed.
     pub fn unboxes_as(self, target: Type) -> bool {
-        self == target || matches!(self.storage, Storage::Primitive(_)) && self.storage == target.storage
+        let is_primitive = |ty: Type| matches!(ty.storage, Storage::Primitive(_)) && !ty.is_value_hole();
+        self == target || is_primitive(self) && is_primitive(target) && self.storage == target.storage
     }
 
     fn is_subtype_within(self, target: Type, depth: u32) -> Result<bool> {

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use smallvec::{SmallVec, smallvec};
 
 use super::types::MAX_NESTING;
-use super::{Category, FieldDef, LoadError, Result, Storage, Type, TypeDef};
+use super::{Category, FieldDef, LoadError, Result, Storage, Type, TypeDef, TypeKind};
 use crate::abi::{WORD, object};
 use crate::metadata::Rid;
 use crate::metadata::flags::TypeFlags;
@@ -15,14 +15,14 @@ const MAX_SIZE: u32 = 1 << 27;
 const WORD_SIZE: u32 = WORD as u32;
 
 /// A primitive, a reference or a managed pointer inside a value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Scalar {
     pub offset: u32,
     pub storage: Storage,
 }
 
 /// The layout of an object, or of a value without a box.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Layout {
     /// For a class, where its last field ends.
     pub size: u32,
@@ -38,7 +38,7 @@ pub struct Layout {
 impl Layout {
     pub const MAX_SCALARS: usize = 4;
 
-    fn scalar(storage: Storage) -> Self {
+    pub(super) fn scalar(storage: Storage) -> Self {
         let size = match storage {
             Storage::Primitive(primitive) => primitive.size(),
             _ => WORD_SIZE,
@@ -95,13 +95,16 @@ impl Type {
     fn value_layout_within(self, depth: u16) -> Result<&'static Layout> {
         if self.is_reference() {
             // A hole stands for any reference, and has no fields of its own.
-            return self.loader.intern(super::TypeKind::Hole(0))?.layout_within(depth);
+            return self.loader.intern(TypeKind::Hole(0))?.layout_within(depth);
         }
         self.layout_within(depth)
     }
 
     fn layout_within(self, depth: u16) -> Result<&'static Layout> {
         self.layout.get_or_try_init(|| {
+            if let TypeKind::ValueHole(_, class) = self.kind {
+                return Ok(&class.layout);
+            }
             let erased = self.erased()?;
             let layout = match self.def() {
                 _ if erased != self => return erased.layout_within(depth),

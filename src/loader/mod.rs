@@ -12,6 +12,7 @@ mod definition;
 mod error;
 mod interfaces;
 mod layout;
+mod layout_class;
 mod member;
 mod names;
 mod probe;
@@ -26,7 +27,7 @@ mod types;
 mod version;
 mod virtuals;
 
-use hashbrown::{DefaultHashBuilder, HashTable};
+use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 use once_cell::race::OnceRef;
 use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
@@ -36,6 +37,7 @@ pub use basics::{Basics, Primitive};
 pub use definition::{Body, Category, FieldDef, GenericParam, Local, MethodDef, TypeDef};
 pub use error::{LoadError, LoadErrorKind, Result};
 pub use layout::{Layout, Scalar};
+pub use layout_class::LayoutClass;
 pub use member::{Convention, Field, Method, MethodData, Signature};
 pub use probe::Library;
 pub use scope::{ArrayMethod, Member, Scope};
@@ -57,6 +59,7 @@ pub struct Loader {
     hasher: DefaultHashBuilder,
     types: Mutex<HashTable<Type>>,
     methods: Mutex<HashTable<Method>>,
+    layout_classes: Mutex<HashMap<Layout, &'static LayoutClass>>,
 }
 
 impl Loader {
@@ -72,6 +75,7 @@ impl Loader {
             hasher: DefaultHashBuilder::default(),
             types: Mutex::default(),
             methods: Mutex::default(),
+            layout_classes: Mutex::default(),
         });
         let core = loader.core.get_or_try_init(|| loader.load_core())?;
         loader.basics.get_or_try_init(|| Basics::load(core))?;

@@ -53,6 +53,7 @@ impl Display for Type {
             TypeKind::MethodVar(index) => write!(f, "!!{index}"),
             TypeKind::Param(param) => f.write_str(param.name),
             TypeKind::Hole(index) => write!(f, "${index}"),
+            TypeKind::ValueHole(index, class) => write!(f, "${index}:{class}"),
         }
     }
 }

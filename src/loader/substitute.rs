@@ -41,7 +41,7 @@ impl Substitution for &[Type] {
 
     fn replace(self, placeholder: Type) -> Option<Type> {
         match placeholder.kind {
-            TypeKind::Hole(index) => self.get(index as usize).copied(),
+            TypeKind::Hole(index) | TypeKind::ValueHole(index, _) => self.get(index as usize).copied(),
             _ => Some(placeholder),
         }
     }

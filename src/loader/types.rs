@@ -8,7 +8,8 @@ use once_cell::race::OnceRef;
 use smallvec::SmallVec;
 
 use super::{
-    Category, GenericParam, Layout, LoadError, Loader, Primitive, Result, Statics, TypeDef, by_address,
+    Category, GenericParam, Layout, LayoutClass, LoadError, Loader, Primitive, Result, Statics, TypeDef,
+    by_address,
 };
 use crate::abi::VTable;
 use crate::metadata::flags::TypeFlags;
@@ -51,10 +52,12 @@ pub enum TypeKind<'a> {
     Param(&'static GenericParam),
     /// In shared code, a reference type that is known only at run time.
     Hole(u32),
+    /// In shared code, a value type of which only the layout is known before run time.
+    ValueHole(u32, &'static LayoutClass),
 }
 
 /// How a value of a type is held.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Storage {
     Void,
     /// Also enums and unmanaged pointers.
@@ -85,6 +88,7 @@ pub struct TypeData {
     ancestors: OnceRef<'static, &'static [Type]>,
     pub(super) interfaces: OnceRef<'static, &'static [Type]>,
     pub(super) layout: OnceRef<'static, Layout>,
+    pub(super) layout_class: OnceRef<'static, LayoutClass>,
     pub(super) statics: OnceRef<'static, Statics>,
     /// For the VM: the vtable.
     pub vtable: OnceRef<'static, VTable>,
@@ -132,6 +136,7 @@ impl<'a> TypeKind<'a> {
             TypeKind::MethodVar(index) => TypeKind::MethodVar(index),
             TypeKind::Param(param) => TypeKind::Param(param),
             TypeKind::Hole(index) => TypeKind::Hole(index),
+            TypeKind::ValueHole(index, class) => TypeKind::ValueHole(index, class),
         }
     }
 
@@ -145,6 +150,7 @@ impl<'a> TypeKind<'a> {
             },
             TypeKind::Pointer(_) => Storage::Primitive(Primitive::U),
             TypeKind::ByRef(_) => Storage::ByRef,
+            TypeKind::ValueHole(_, class) => class.storage,
             _ => Storage::Reference,
         }
     }
@@ -153,7 +159,7 @@ impl<'a> TypeKind<'a> {
         match self {
             TypeKind::Var(_) | TypeKind::MethodVar(_) => Placeholders::VAR,
             TypeKind::Param(_) => Placeholders::PARAM,
-            TypeKind::Hole(_) => Placeholders::HOLE,
+            TypeKind::Hole(_) | TypeKind::ValueHole(..) => Placeholders::HOLE,
             _ => Placeholders::empty(),
         }
     }
@@ -213,6 +219,7 @@ impl Loader {
             ancestors: OnceRef::new(),
             interfaces: OnceRef::new(),
             layout: OnceRef::new(),
+            layout_class: OnceRef::new(),
             statics: OnceRef::new(),
             vtable: OnceRef::new(),
             reflection: AtomicUsize::new(0),
@@ -296,7 +303,7 @@ impl Type {
 
     /// Whether it is a struct, an enum or a primitive.
     pub fn is_value_type(self) -> bool {
-        self.def().is_some() && !self.is_reference()
+        self.def().is_some() && !self.is_reference() || self.is_value_hole()
     }
 
     pub fn is_interface(self) -> bool {
@@ -383,6 +390,7 @@ impl Type {
             TypeKind::Class(def, _) if def.category != Category::Interface => def,
             TypeKind::Vector(_) | TypeKind::Array(..) => return Ok(Some(basics.array)),
             TypeKind::Hole(_) | TypeKind::Param(_) => return Ok(Some(basics.object)),
+            TypeKind::ValueHole(..) => return Ok(Some(basics.value_type)),
             _ => return Ok(None),
         };
         let Some(base) = def.base()? else {

@@ -11,10 +11,10 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use hashbrown::HashMap;
 use parking_lot::Mutex;
 
-use super::{Owner, Policy, Slot, SlotKey, SlotLayout};
+use super::{Owner, Policy, Refusal, Slot, SlotKey, SlotLayout};
 use crate::abi::WORD;
 use crate::abi::table::TableHeader;
-use crate::loader::{LoadError, Loader, Result, Type};
+use crate::loader::{LoadError, Loader, Method, Result, Type};
 
 /// Every table starts with this many slots after the type arguments, so most lookups need no length check.
 const SPARE_SLOTS: usize = 3;
@@ -22,7 +22,7 @@ const SPARE_SLOTS: usize = 3;
 /// One instantiation's context.
 pub struct Context {
     layout: &'static SlotLayout,
-    /// The types that fill the holes of the shape.
+    /// The types that fill the holes of its shapes.
     pub fillers: &'static [Type],
     /// The address of the newest table.
     table: AtomicUsize,
@@ -46,6 +46,7 @@ pub struct Contexts {
     minimal_tables: bool,
     layouts: Mutex<HashMap<Owner, &'static SlotLayout>>,
     contexts: Mutex<HashMap<Owner, &'static Context>>,
+    pub(super) refusals: Mutex<HashMap<Method, Refusal>>,
     pub statistics: TableStatistics,
 }
 
@@ -110,18 +111,22 @@ impl Context {
 
 impl Contexts {
     pub fn new(loader: &'static Loader, policy: Policy, minimal_tables: bool) -> Self {
-        let (layouts, contexts, statistics) = Default::default();
-        Self { loader, policy, minimal_tables, layouts, contexts, statistics }
+        let (layouts, contexts, refusals, statistics) = Default::default();
+        Self { loader, policy, minimal_tables, layouts, contexts, refusals, statistics }
     }
 
-    /// The layout of a shape.
+    /// The layout of a shape, which is that of the most general shape of its instantiations.
     pub fn layout(&self, shape: Owner) -> Result<&'static SlotLayout> {
         if let Some(layout) = self.layouts.lock().get(&shape) {
             return Ok(layout);
         }
-        let holes = self.policy.shape(shape)?.map_or(0, |(_, fillers)| fillers.len());
-        let layout = SlotLayout::new(self.loader, holes, if self.minimal_tables { 0 } else { SPARE_SLOTS })?;
-        Ok(self.layouts.lock().entry(shape).or_insert_with(|| self.loader.arena.alloc(layout)))
+        let general = self.policy.shape(shape)?.unwrap_or(shape);
+        let spare = if self.minimal_tables { 0 } else { SPARE_SLOTS };
+        let create = || self.loader.arena.alloc(SlotLayout::new(&general.holes(), spare));
+        let mut layouts = self.layouts.lock();
+        let layout = *layouts.entry(general).or_insert_with(create);
+        layouts.insert(shape, layout);
+        Ok(layout)
     }
 
     /// The context of an exact instantiation, or `None` if it is not shared.
@@ -129,9 +134,9 @@ impl Contexts {
         if let Some(context) = self.contexts.lock().get(&owner) {
             return Ok(Some(context));
         }
-        let Some((shape, fillers)) = self.policy.shape(owner)? else { return Ok(None) };
+        let Some(shape) = self.policy.shape(owner)? else { return Ok(None) };
         let (arena, layout) = (self.loader.arena, self.layout(shape)?);
-        let fillers = arena.slice(&fillers);
+        let fillers = arena.slice(&owner.fillers());
         let context =
             arena.alloc(Context { layout, fillers, table: AtomicUsize::new(0), writing: Mutex::new(()) });
         let length = if self.minimal_tables { layout.guaranteed() } else { layout.full_length() };

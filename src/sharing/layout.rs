@@ -5,7 +5,7 @@
 
 use parking_lot::RwLock;
 
-use crate::loader::{Field, Loader, Method, Result, Type, TypeKind};
+use crate::loader::{Field, Method, Result, Type};
 
 /// A position in a layout, and in every table that follows that layout.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -78,12 +78,9 @@ pub struct SlotLayout {
 }
 
 impl SlotLayout {
-    pub(super) fn new(loader: &'static Loader, holes: usize, spare: usize) -> Result<Self> {
-        let key = |index| loader.intern(TypeKind::Hole(index)).map(SlotKey::VTable);
-        Ok(Self {
-            keys: RwLock::new((0..holes as u32).map(key).collect::<Result<_>>()?),
-            guaranteed: holes + spare,
-        })
+    pub(super) fn new(holes: &[Type], spare: usize) -> Self {
+        let keys = holes.iter().copied().map(SlotKey::VTable).collect();
+        Self { keys: RwLock::new(keys), guaranteed: holes.len() + spare }
     }
 
     /// The slot of `key`, which is appended if it has none.

@@ -1,10 +1,14 @@
 //! Shapes: a pure function from an instantiation to the code that it runs.
+//!
+//! A hole's number depends only on where it is. Of `n` type arguments, the one at position `i` becomes hole
+//! `i`, and the references inside it, if it is a struct that is kept, become `i + n`, `i + 2n` and so on. So all
+//! the shapes of one instantiation, whichever value types they keep, can use one context.
 
-use crate::loader::{Method, Result, Storage, Type, TypeKind, Types};
+use crate::loader::{Method, Result, Type, TypeKind, Types};
 use crate::metadata::flags::{ImplFlags, MethodFlags};
 
-/// An instantiation with more references than this is not shared. Only runaway expansion gets there.
-const MAX_HOLES: usize = 256;
+/// A struct whose references would get higher numbers is not shared. Only runaway expansion gets there.
+const MAX_HOLES: usize = 1024;
 
 /// Which instantiations share native code.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -18,6 +22,9 @@ pub enum Policy {
     /// `Dictionary<int, string>` shares with `Dictionary<int, object>`.
     #[default]
     Partial,
+    /// Also those that differ in value types of one layout: `List<int>` shares with `List<DayOfWeek>`. A
+    /// method that has to know its value type is compiled for it, as under `Partial`.
+    Layout,
 }
 
 /// Where shared code finds its context.
@@ -50,78 +57,122 @@ impl Owner {
     }
 
     /// The arguments of the class, then those of the method.
-    fn args(self) -> impl Iterator<Item = Type> + Clone {
+    pub fn args(self) -> impl Iterator<Item = Type> + Clone {
         let (class, method) = match self {
             Owner::Class(class) => (class.args(), &[][..]),
             Owner::Method(method) => (method.owner.args(), method.args),
         };
         class.iter().chain(method).copied()
     }
+
+    pub fn first_value_hole(self) -> Option<u32> {
+        self.args().find_map(Type::first_value_hole)
+    }
+
+    /// The holes of a shape, from left to right.
+    pub fn holes(self) -> Types {
+        let mut holes = Types::new();
+        self.args().for_each(|arg| collect(arg, |ty| ty.has_holes() && ty.def().is_none(), &mut holes));
+        holes
+    }
+
+    /// The types that fill the holes of any of its shapes, by number.
+    pub(super) fn fillers(self) -> Types {
+        let mut fillers: Types = self.args().collect();
+        let count = fillers.len();
+        for (position, arg) in self.args().enumerate() {
+            for (index, &reference) in references_inside(arg, count).iter().flatten().enumerate() {
+                // A number that no hole has may get any type.
+                fillers.resize(fillers.len().max((index + 2) * count), reference);
+                fillers[(index + 1) * count + position] = reference;
+            }
+        }
+        fillers
+    }
+
+    fn with_args(self, args: &[Type]) -> Result<Self> {
+        let class = |class: Type| class.loader.intern(class.kind.with_parts(&args[..class.args().len()]));
+        Ok(match self {
+            Owner::Class(own) => Owner::Class(class(own)?),
+            Owner::Method(method) => Owner::Method(
+                method.def.instantiate(class(method.owner)?, &args[method.owner.args().len()..])?,
+            ),
+        })
+    }
 }
 
 impl Policy {
-    /// The shape of `owner` and the types that fill its holes, or `None` if it shares with no other.
+    /// The most general shape of `owner`, or `None` if it shares with no other instantiation.
+    pub(crate) fn shape(self, owner: Owner) -> Result<Option<Owner>> {
+        self.shape_keeping(owner, |_| false)
+    }
+
+    /// The shape in which the value types at the positions that `keeps` names stay what they are.
     ///
-    /// `owner` may have holes itself. The answer then holds for every way to fill them.
-    pub(crate) fn shape(self, owner: Owner) -> Result<Option<(Owner, Types)>> {
-        let applies = match self {
-            Policy::Off => false,
-            Policy::Reference => owner.args().all(Type::is_reference),
-            Policy::Partial => true,
-        };
-        if !applies || !(1..=MAX_HOLES).contains(&owner.args().map(count_references).sum()) {
+    /// `owner` may have holes itself. A shape then holds for every way to fill them.
+    fn shape_keeping(self, owner: Owner, keeps: impl Fn(u32) -> bool) -> Result<Option<Owner>> {
+        let count = owner.args().count();
+        if self == Policy::Off || self == Policy::Reference && !owner.args().all(Type::is_reference) {
             return Ok(None);
         }
-        let mut fillers = Types::new();
-        let shape = match owner {
-            Owner::Class(class) => Owner::Class(punch_arguments(class, &mut fillers)?),
-            Owner::Method(method) => {
-                let class = punch_arguments(method.owner, &mut fillers)?;
-                Owner::Method(method.def.instantiate(class, &punch_all(method.args, &mut fillers)?)?)
-            }
-        };
-        Ok(Some((shape, fillers)))
+        let mut args = Types::new();
+        for (arg, position) in owner.args().zip(0..) {
+            let class = (self == Policy::Layout && !keeps(position)).then(|| arg.layout_class()).flatten();
+            args.push(match class {
+                Some(class) => arg.loader.intern(TypeKind::ValueHole(position, class))?,
+                None if arg.is_reference() => arg.loader.intern(TypeKind::Hole(position))?,
+                None if arg.first_value_hole().is_some() || references_inside(arg, count).is_none() => {
+                    return Ok(None);
+                }
+                None => punch(arg, &mut { position }, count as u32)?,
+            });
+        }
+        args.iter().any(|arg| arg.has_holes()).then(|| owner.with_args(&args)).transpose()
     }
 
-    /// Whether the instantiations of `method`, which may have holes, run shared code.
-    pub(crate) fn shares(self, method: Method) -> Result<bool> {
-        Ok(self.shape(Owner::of(method))?.is_some())
-    }
-
-    /// The method whose code `method` runs: its shape, or itself if it is not shared.
-    pub(crate) fn code_of(self, method: Method) -> Result<Method> {
+    /// The shape of a method that keeps those value types, or `None` if no other instantiation has it.
+    pub(crate) fn code_of(self, method: Method, keeps: impl Fn(u32) -> bool) -> Result<Option<Method>> {
         // What the runtime supplies is a small stub around the exact types.
         let def = method.def;
         if def.impl_flags.intersects(ImplFlags::INTERNAL_CALL) || def.flags.contains(MethodFlags::PINVOKE) {
-            return Ok(method);
+            return Ok(None);
         }
-        match self.shape(Owner::of(method))? {
-            Some((Owner::Class(class), _)) => def.instantiate(class, &[]),
-            Some((Owner::Method(shape), _)) => Ok(shape),
-            None => Ok(method),
+        match self.shape_keeping(Owner::of(method), keeps)? {
+            Some(Owner::Class(class)) => def.instantiate(class, &[]).map(Some),
+            Some(Owner::Method(shape)) => Ok(Some(shape)),
+            None => Ok(None),
         }
     }
 }
 
-fn count_references(ty: Type) -> usize {
-    if ty.is_reference() { 1 } else { ty.args().iter().copied().map(count_references).sum() }
+/// Appends the outermost parts of `ty` that `is_wanted` takes, looking into type arguments.
+fn collect(ty: Type, is_wanted: fn(Type) -> bool, found: &mut Types) {
+    if is_wanted(ty) {
+        found.push(ty);
+    } else {
+        ty.args().iter().for_each(|&arg| collect(arg, is_wanted, found));
+    }
 }
 
-/// Replaces the references in the arguments of `ty` by new holes, and appends them to `fillers`.
-fn punch_arguments(ty: Type, fillers: &mut Types) -> Result<Type> {
+/// The references in the arguments of a struct that is one of `count` arguments, unless they are too many.
+fn references_inside(ty: Type, count: usize) -> Option<Types> {
+    let mut references = Types::new();
+    if !ty.is_reference() {
+        collect(ty, Type::is_reference, &mut references);
+    }
+    (references.len().saturating_mul(count) <= MAX_HOLES).then_some(references)
+}
+
+/// Replaces the references in `ty` by the holes that follow `last` in steps of `step`.
+fn punch(ty: Type, last: &mut u32, step: u32) -> Result<Type> {
     match ty.kind {
-        TypeKind::Class(def, args) if !args.is_empty() => def.instantiate(&punch_all(args, fillers)?),
+        _ if ty.is_reference() => {
+            *last += step;
+            ty.loader.intern(TypeKind::Hole(*last))
+        }
+        TypeKind::Class(def, args) if !args.is_empty() => {
+            def.instantiate(&args.iter().map(|&arg| punch(arg, last, step)).collect::<Result<Types>>()?)
+        }
         _ => Ok(ty),
     }
-}
-
-fn punch_all(types: &[Type], fillers: &mut Types) -> Result<Types> {
-    let punch = |&ty: &Type| {
-        if ty.storage != Storage::Reference {
-            return punch_arguments(ty, fillers);
-        }
-        fillers.push(ty);
-        ty.loader.intern(TypeKind::Hole(fillers.len() as u32 - 1))
-    };
-    types.iter().map(punch).collect()
 }

@@ -9,7 +9,7 @@ use crate::loader::{Type, TypeKind, Types};
 /// The shape of a class and what fills its holes. One that is not shared is its own shape.
 fn shape(policy: Policy, ty: Type) -> (Type, Types) {
     match policy.shape(Owner::Class(ty)).unwrap() {
-        Some((Owner::Class(shape), fillers)) => (shape, fillers),
+        Some(Owner::Class(shape)) => (shape, Owner::Class(ty).fillers()),
         _ => (ty, Types::new()),
     }
 }
@@ -26,6 +26,14 @@ fn instantiations_share_code_when_their_shapes_match() {
         (Partial, "Dictionary<int32, String>", "Dictionary<String, int32>", false),
         (Partial, "List<ValueTuple<int32, String>>", "List<ValueTuple<int32, Type>>", true),
         (Partial, "List<int32>", "List<uint32>", false),
+        (Layout, "List<int32>", "List<uint32>", true),
+        (Layout, "List<bool>", "List<uint8>", true),
+        (Layout, "List<int32>", "List<TypeCode>", true),
+        (Layout, "List<ValueTuple<int32, String>>", "List<KeyValuePair<uint32, Type>>", true),
+        (Layout, "List<int32>", "List<float32>", false), // travels in another kind of register
+        (Layout, "List<int8>", "List<uint8>", false),    // is widened otherwise
+        (Layout, "List<ValueTuple<nint, String>>", "List<ValueTuple<String, nint>>", false),
+        (Layout, "List<Nullable<int32>>", "List<ValueTuple<bool, int32>>", false), // boxes otherwise
     ] {
         let same = shape(policy, parse(loader, a)).0 == shape(policy, parse(loader, b)).0;
         assert_eq!(same, shared, "{a} and {b} under {policy:?}");
@@ -55,7 +63,7 @@ proptest! {
     #[test]
     fn a_shape_is_its_instantiation_with_holes(a in any_type(), b in any_type()) {
         let ty = parse(loader(), &format!("Tuple<{a},{b}>"));
-        for policy in [Policy::Off, Policy::Reference, Policy::Partial] {
+        for policy in [Policy::Off, Policy::Reference, Policy::Partial, Policy::Layout] {
             let (shaped, fillers) = shape(policy, ty);
             prop_assert_eq!(shaped.substitute(&fillers[..]).unwrap(), ty);
             prop_assert_eq!(shape(policy, shaped).0, shaped);
@@ -65,8 +73,20 @@ proptest! {
     #[test]
     fn a_shape_has_the_layout_of_its_instantiations(a in any_type(), b in any_type()) {
         let ty = parse(loader(), &format!("ValueTuple<{a},{b}>"));
-        let [exact, shaped] = [ty, shape(Policy::Partial, ty).0].map(|ty| ty.layout().unwrap());
-        prop_assert_eq!((exact.size, &exact.offsets, &exact.references), (shaped.size, &shaped.offsets, &shaped.references));
+        for policy in [Policy::Partial, Policy::Layout] {
+            let shape = shape(policy, ty).0;
+            prop_assert_eq!(&ty.layout().unwrap().offsets, &shape.layout().unwrap().offsets);
+            prop_assert!(ty.layout_class() == shape.layout_class());
+        }
+    }
+
+    #[test]
+    fn one_context_serves_a_shape_whichever_value_types_it_keeps(a in any_type(), b in any_type(), kept in 0..4u32) {
+        let method = parse(loader(), &format!("Dictionary<{a},{b}>")).method("Add", 2).unwrap();
+        let shape = Policy::Layout.code_of(method, |at| kept >> at & 1 == 1).unwrap().unwrap_or(method);
+        prop_assert_eq!(shape.substitute(&Owner::of(method).fillers()[..]).unwrap(), method);
+        let [exact, shaped] = [method, shape].map(|method| Policy::Layout.shape(Owner::of(method)).unwrap());
+        prop_assert_eq!(exact, shaped);
     }
 
     #[test]

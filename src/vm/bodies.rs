@@ -20,6 +20,8 @@ use crate::sharing::{ContextSource, Owner};
 pub struct Bodies {
     /// The code of each exact method or shape that has been compiled.
     compiled: Mutex<HashMap<Method, &'static Code>>,
+    /// What the entries of refused shapes run.
+    forwarders: Mutex<Vec<&'static Code>>,
     /// Each exact method that has been called, with the code that it first ran. Kept only on request.
     called: Mutex<HashMap<Method, &'static Code>>,
     /// The quick code that has been replaced. Frames of it may still be running.
@@ -36,7 +38,7 @@ impl Bodies {
     }
 
     pub fn all(&self) -> Vec<&'static Code> {
-        self.compiled.lock().values().copied().collect()
+        self.compiled.lock().values().chain(self.forwarders.lock().iter()).copied().collect()
     }
 
     pub fn retired(&self) -> Vec<&'static Code> {
@@ -105,34 +107,43 @@ impl Thread {
         })
     }
 
+    /// The code of the most general shape of `method` that the compiler takes.
     pub(super) fn code_for(&self, method: Method) -> Result<&'static Code> {
-        self.body_of(self.load(self.vm.contexts.policy.code_of(method))?)
+        while let Some(shape) = self.load(self.vm.contexts.plan(method))?.code {
+            if let Some(code) = self.body_of(shape)? {
+                return Ok(code);
+            }
+        }
+        let code = self.compile(|compiler| compiler.compile_forwarder(self, method))?;
+        self.vm.bodies.forwarders.lock().push(code);
+        Ok(code)
     }
 
-    /// The code of an exact method or a shape, which is compiled if it has none.
-    pub(super) fn body_of(&self, method: Method) -> Result<&'static Code> {
+    /// The code of an exact method or a shape, which is compiled if it has none. A shape may be refused.
+    pub(super) fn body_of(&self, method: Method) -> Result<Option<&'static Code>> {
         if let Some(code) = self.vm.bodies.compiled.lock().get(&method) {
-            return Ok(code);
+            return Ok(Some(code));
         }
         let code = self.compile(|compiler| compiler.compile(self, method))?;
-        Ok(self.vm.bodies.compiled.lock().entry(method).or_insert(code))
+        Ok(code.map(|code| *self.vm.bodies.compiled.lock().entry(method).or_insert(code)))
     }
 
     /// Runs the compiler, and accounts for what it makes.
-    pub(super) fn compile(
+    pub(super) fn compile<C: Copy + Into<Option<&'static Code>>>(
         &self,
-        compile: impl FnOnce(&Compiler) -> loader::Result<&'static Code>,
-    ) -> Result<&'static Code> {
+        compile: impl FnOnce(&Compiler) -> loader::Result<C>,
+    ) -> Result<C> {
         let (bodies, start) = (&self.vm.bodies, Instant::now());
-        let code = compile(&self.vm.compiler);
+        let made = compile(&self.vm.compiler);
         bodies.jit_nanoseconds.fetch_add(start.elapsed().as_nanos() as u64, Relaxed);
-        let code = self.load(code)?;
+        let made = self.load(made)?;
+        let Some(code) = made.into() else { return Ok(made) };
         bodies.bytes.fetch_add(code.size, Relaxed);
         if let Some(mut file) = bodies.perf_map.as_ref() {
             let name = code.method.map_or("stub".into(), |method| method.to_string());
             // One write keeps the line whole. A profiler can do without a line that is lost.
             let _ = file.write_all(format!("{:x} {:x} {name}\n", code.start, code.size).as_bytes());
         }
-        Ok(code)
+        Ok(made)
     }
 }

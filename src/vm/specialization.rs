@@ -89,7 +89,7 @@ impl Thread {
     fn specialize(&self, method: Method, shared: &'static Code) -> &'static Entry {
         method.is_hot.store(true, Relaxed);
         // The shared code meets whatever stopped the compiler only if it needs to.
-        let Ok(copy) = self.body_of(method) else { return self.publish(method, shared) };
+        let Ok(Some(copy)) = self.body_of(method) else { return self.publish(method, shared) };
         let specializer = &self.vm.specializer;
         if specializer.copies.lock().insert(method, copy).is_none() {
             specializer.bytes.fetch_add(copy.size, Relaxed);

@@ -4,6 +4,7 @@ use crate::api::{ClassLibrary, Config};
 use crate::loader::{Assembly, Method, MethodDef, Primitive, Result, Types};
 use crate::metadata::TableId;
 use crate::metadata::flags::ParamFlags;
+use crate::sharing::Policy;
 use crate::vm::Machine;
 
 /// The method with `object` for each generic parameter that allows it, and `int` for the others.
@@ -19,14 +20,19 @@ fn instantiate(def: &'static MethodDef) -> Result<Method> {
 }
 
 fn assert_compiles(library: ClassLibrary, name: &str, at_least: usize) {
-    let machine = Machine::new(Config::new().class_library(library).settings()).unwrap();
+    let machine =
+        Machine::new(Config::new().class_library(library).sharing(Policy::Layout).settings()).unwrap();
     let vm = machine.vm();
     let assembly: &'static Assembly = vm.loader.find_assembly(name).unwrap().unwrap();
     let defs =
         (1..=assembly.image.row_count(TableId::MethodDef)).map(|row| assembly.method_def(row).unwrap());
     let defs: Vec<_> = defs.filter(|def| def.body().unwrap().is_some()).collect();
     let failures: Vec<_> = vm.attach(|thread| {
-        let compile = |def| vm.compiler.compile(thread, vm.contexts.policy.code_of(instantiate(def)?)?);
+        let compile = |def| {
+            let method = instantiate(def)?;
+            while vm.compiler.compile(thread, vm.contexts.plan(method)?.code.unwrap())?.is_none() {}
+            Result::Ok(())
+        };
         defs.iter().filter_map(|&def| Some(format!("{def}: {}", compile(def).err()?))).collect()
     });
     assert!(

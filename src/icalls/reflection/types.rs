@@ -127,7 +127,8 @@ fn element_code(ty: Type) -> u8 {
         TypeKind::Array(..) => 0x14,
         TypeKind::Vector(_) => 0x1d,
         TypeKind::Param(param) if param.method.is_some() => 0x1e,
-        TypeKind::Param(_) | TypeKind::Var(_) | TypeKind::MethodVar(_) | TypeKind::Hole(_) => 0x13,
+        TypeKind::Param(_) | TypeKind::Var(_) | TypeKind::MethodVar(_) => 0x13,
+        TypeKind::Hole(_) | TypeKind::ValueHole(..) => 0x13,
     }
 }
 

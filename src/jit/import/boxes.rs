@@ -2,7 +2,8 @@
 
 use super::{Class, Deferred, Importer, Item, Place, invalid};
 use crate::abi::{Trap, object, vtable};
-use crate::ir::{Address, Alias, Cond, Mem};
+use crate::ir::{Address, Alias, Cond, Mem, Value};
+use crate::jit::emitter::Emitter;
 use crate::loader::{Result, Storage, Type};
 
 impl Importer<'_> {
@@ -63,20 +64,40 @@ impl Importer<'_> {
         if ty.is_reference() || ty.storage == Storage::ByRef {
             return Err(invalid(format!("'{ty}' is no value type")));
         }
+        self.require_exact_box(ty)?;
         let (object, class) = self.pop_object()?;
         let place = Place::new(object, object::FIELDS, Alias::Field);
         if matches!(class, Class::Exactly(known) if known.unboxes_as(ty)) {
             return Ok(place);
         }
         let actual = self.ir.vtable_of(object);
-        let Storage::Primitive(primitive) = ty.storage else {
-            let expected = self.vtable(ty)?;
-            self.ir.check(Cond::Ne, actual, expected, Trap::InvalidCast);
-            return Ok(place);
-        };
-        let underlying = self.ir.load(Mem::U8, Address::at(actual, vtable::UNDERLYING), Alias::Immutable);
-        let expected = self.ir.i32(primitive.element_type().into());
-        self.ir.check(Cond::Ne, underlying, expected, Trap::InvalidCast);
+        match ty.storage {
+            // The hole may be filled with a primitive, an enum, or a struct that wraps one.
+            Storage::Primitive(_) if ty.is_value_hole() => {
+                let expected = self.vtable(ty)?;
+                self.ir.rarely_when(Cond::Ne, actual, expected, |ir| {
+                    let (own, wanted, none) = (ir.underlying(actual), ir.underlying(expected), ir.i32(0));
+                    ir.check(Cond::Eq, wanted, none, Trap::InvalidCast);
+                    ir.check(Cond::Ne, own, wanted, Trap::InvalidCast);
+                });
+            }
+            Storage::Primitive(primitive) => {
+                let (own, wanted) =
+                    (self.ir.underlying(actual), self.ir.i32(primitive.element_type().into()));
+                self.ir.check(Cond::Ne, own, wanted, Trap::InvalidCast);
+            }
+            _ => {
+                let expected = self.vtable(ty)?;
+                self.ir.check(Cond::Ne, actual, expected, Trap::InvalidCast);
+            }
+        }
         Ok(place)
+    }
+}
+
+impl Emitter<'_> {
+    /// The element type of the primitive or enum with this vtable, or zero for any other type.
+    fn underlying(&mut self, vtable: Value) -> Value {
+        self.load(Mem::U8, Address::at(vtable, vtable::UNDERLYING), Alias::Immutable)
     }
 }

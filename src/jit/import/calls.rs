@@ -89,12 +89,11 @@ impl Importer<'_> {
         if method.has_holes()
             && ContextSource::of(method) == ContextSource::This
             && !self.compiler.options.exact_entries
+            && method.def.body()?.is_some()
+            && let Some(shape) = self.compiler.contexts.common_entry(method)?
         {
-            let shape = self.compiler.contexts.policy.code_of(method)?;
-            if shape.def.body()?.is_some() && self.compiler.contexts.policy.shares(method)? {
-                self.depends_on_shape = true;
-                return Ok(Callee::Entry(self.ir.word(shape.address())));
-            }
+            self.depends_on_shape = true;
+            return Ok(Callee::Entry(self.ir.word(shape.address())));
         }
         self.handle(SlotKey::Entry(method)).map(Callee::Entry)
     }

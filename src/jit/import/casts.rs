@@ -70,7 +70,11 @@ impl Importer<'_> {
             other => return Err(other.mismatch("an object")),
         };
         self.push(item)?;
-        decide(class, target)
+        let answer = decide(class, target)?;
+        if answer.is_none() {
+            self.require_exact_box(target)?;
+        }
+        Ok(answer)
     }
 
     pub(super) fn is_instance(&mut self, ty: Type) -> Result<()> {

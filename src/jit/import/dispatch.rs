@@ -5,7 +5,7 @@ use crate::abi::{object, vtable};
 use crate::ir::{Address, Alias, Callee, Mem, Op, Ty, Value};
 use crate::loader::{Method, Result, Storage, Type};
 use crate::metadata::flags::MethodFlags;
-use crate::sharing::SlotKey;
+use crate::sharing::{Need, SlotKey};
 
 /// What a call runs.
 pub enum Target {
@@ -46,6 +46,9 @@ impl Importer<'_> {
         let receiver = self.frame.stack[at].clone();
         match &receiver {
             Item::Deferred(Deferred::Box(ty, value)) => {
+                if declared.def.is_virtual() {
+                    self.require_exact(*ty, Need::Call)?;
+                }
                 if let Some(own) = self.method_on_value(*ty, declared)? {
                     self.frame.stack[at] = Item::Address(self.spill(*ty, (**value).clone())?);
                     return Ok(Target::Known(own));
@@ -78,6 +81,7 @@ impl Importer<'_> {
 
     /// Decides what a call with the `constrained.` prefix runs (ECMA-335 III.2.1).
     pub(super) fn dispatch_constrained(&mut self, ty: Type, declared: Method) -> Result<Target> {
+        self.require_exact(ty, Need::Call)?;
         let look_up = |this: &mut Self| {
             Ok(Target::Indirect(Callee::Entry(this.handle(SlotKey::Constrained(ty, declared))?)))
         };

@@ -11,6 +11,7 @@ use crate::jit::Service;
 use crate::loader::{Body, LoadError, LoadErrorKind, Member, Method, Result, Scope, Type};
 use crate::metadata::Token;
 use crate::metadata::cil::Instruction;
+use crate::sharing::Need;
 
 /// The root method, or a callee that is being inlined.
 pub struct Frame {
@@ -141,6 +142,7 @@ impl Importer<'_> {
         } else if is_fatal(&error) {
             return Err(error);
         }
+        self.require_exact_values(Need::Error)?;
         let error = self.compiler.loader.arena.alloc(error);
         let error = self.ir.word(std::ptr::from_ref(error).expose_provenance());
         self.ir.raise(Service::ThrowLoadError, &[error]);

@@ -10,7 +10,7 @@ use crate::jit::Service;
 use crate::jit::types::{has_static_constructor, may_be_equal};
 use crate::loader::{Member, Result, Type};
 use crate::metadata::Token;
-use crate::sharing::SlotKey;
+use crate::sharing::{Need, SlotKey};
 
 impl Importer<'_> {
     /// The word that `key` stands for in the instantiation that is running.
@@ -100,7 +100,11 @@ impl Importer<'_> {
             (&TypeOf(a), &TypeOf(b)) if a == b || !may_be_equal(a, b) => {
                 (self.ir.i32((a == b).into()), self.ir.i32(1))
             }
-            (&TypeOf(a), &TypeOf(b)) => (self.vtable(a)?, self.vtable(b)?),
+            (&TypeOf(a), &TypeOf(b)) => {
+                self.require_exact(a, Need::Comparison)?;
+                self.require_exact(b, Need::Comparison)?;
+                (self.vtable(a)?, self.vtable(b)?)
+            }
             (&TypeOf(ty), &TypeOfVTable(vtable)) | (&TypeOfVTable(vtable), &TypeOf(ty)) => {
                 (vtable, self.vtable(ty)?)
             }

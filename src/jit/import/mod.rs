@@ -15,6 +15,7 @@ mod casts;
 mod conversions;
 mod delegates;
 mod dispatch;
+mod exactness;
 mod fields;
 mod flow;
 mod frame;
@@ -31,6 +32,8 @@ mod regions;
 mod root;
 mod variables;
 
+use std::cell::Cell;
+
 use frame::Frame;
 use items::{Class, Deferred, Item, Items};
 
@@ -39,7 +42,7 @@ use super::emitter::{Emitter, Place};
 use super::{Compiler, Host};
 use crate::ir::{Function, Level};
 use crate::loader::{Basics, LoadError, LoadErrorKind, Method, Result};
-use crate::sharing::SlotKey;
+use crate::sharing::{Need, Owner, Refusal, SlotKey};
 
 /// A method as IR.
 pub struct Imported {
@@ -73,11 +76,22 @@ struct Importer<'a> {
     positions: Vec<Position>,
     inlined: Vec<Inlined>,
     regions: regions::Regions,
+    /// Why the shape cannot be compiled, once that is known.
+    refusal: &'a Cell<Option<Refusal>>,
 }
 
-pub fn import(compiler: &Compiler, host: &dyn Host, method: Method) -> Result<Imported> {
-    let attempt = |may_inline| Importer::new(compiler, host, method, may_inline)?.import_root();
-    match attempt(compiler.options.level == Level::Full) {
+/// Imports an exact method or a shape. `None` means that the shape has been refused, which is on record.
+pub fn import(compiler: &Compiler, host: &dyn Host, method: Method) -> Result<Option<Imported>> {
+    let refusal = Cell::new(None);
+    let attempt = |may_inline| Importer::new(compiler, host, method, may_inline, &refusal)?.import_root();
+    let first = attempt(compiler.options.level == Level::Full);
+    let failed = first.is_err().then(|| Owner::of(method).first_value_hole()).flatten();
+    let failure = failed.map(|hole| Refusal { hole, need: Need::Error, within: method.def });
+    if let Some(refusal) = refusal.get().or(failure) {
+        compiler.contexts.refuse(method, refusal);
+        return Ok(None);
+    }
+    match first {
         // The fault may be a callee's, which must not fail until it is called.
         Err(error) if is_fatal(&error) => attempt(false).map_err(|error| match error.kind() {
             LoadErrorKind::InvalidProgram => invalid(format!("Invalid IL in {method}: {error}.")),
@@ -85,6 +99,12 @@ pub fn import(compiler: &Compiler, host: &dyn Host, method: Method) -> Result<Im
         }),
         result => result,
     }
+    .map(Some)
+}
+
+/// The code for the entry of a shape that has been refused.
+pub fn import_forwarder(compiler: &Compiler, host: &dyn Host, shape: Method) -> Result<Imported> {
+    Importer::new(compiler, host, shape, false, &Cell::new(None))?.import_forwarder()
 }
 
 /// Whether an error fails the whole method, and not only the instruction that meets it.

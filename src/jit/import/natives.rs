@@ -7,6 +7,7 @@ use crate::jit::Native;
 use crate::jit::convention::Repr;
 use crate::loader::{Method, Primitive, Result, Signature, Storage, Type};
 use crate::metadata::flags::ImplFlags;
+use crate::sharing::Need;
 
 impl Importer<'_> {
     /// Does what `method` does, with the arguments on the stack, if the runtime can without a call of it.
@@ -28,6 +29,7 @@ impl Importer<'_> {
 
     /// `calli` with an unmanaged signature.
     pub(super) fn call_unmanaged(&mut self, signature: &Signature) -> Result<()> {
+        self.require_exact_values(Need::UnmanagedCall)?;
         let mut types = signature.params.clone();
         types.push(self.basics.primitive(Primitive::I));
         self.call_native(self.ir.host.unmanaged_call(signature)?, &types, signature.ret)

@@ -1,5 +1,6 @@
 //! The method that is being compiled: its arguments, its context, and the ways out of it.
 
+use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -15,7 +16,7 @@ use crate::jit::types::{is_initialized_eagerly, triggers_initialization};
 use crate::jit::{Compiler, Host, Prototype, Service};
 use crate::loader::{Body, Convention, Method, Result, Type};
 use crate::metadata::flags::ImplFlags;
-use crate::sharing::{ContextSource, SlotKey};
+use crate::sharing::{ContextSource, Refusal, SlotKey};
 
 /// What belongs to the whole function.
 pub struct Root {
@@ -45,6 +46,7 @@ impl<'a> Importer<'a> {
         host: &'a dyn Host,
         method: Method,
         may_inline: bool,
+        refusal: &'a Cell<Option<Refusal>>,
     ) -> Result<Self> {
         let (context, result_buffer, block_arguments, monitor) = Default::default();
         Ok(Self {
@@ -69,6 +71,7 @@ impl<'a> Importer<'a> {
             positions: vec![Position::PROLOGUE],
             inlined: Vec::new(),
             regions: Regions::default(),
+            refusal,
         })
     }
 
@@ -77,14 +80,7 @@ impl<'a> Importer<'a> {
         let body = method.def.body()?;
         let is_synchronized = method.def.impl_flags.contains(ImplFlags::SYNCHRONIZED);
         self.root.has_handlers = body.is_some_and(|body| is_synchronized || !body.clauses.is_empty());
-        self.ir.function.kept_context = method.has_holes().then(|| match ContextSource::of(method) {
-            ContextSource::This => KeptContext::FirstParam,
-            ContextSource::Hidden => KeptContext::Hidden,
-        });
-        // The entry block stays open for the context, which is fetched only if it is needed.
-        let start = self.ir.new_block();
-        self.ir.jump(start);
-        self.ir.block = start;
+        self.open_function();
 
         let types = Self::argument_types(method)?;
         self.receive_arguments(&types)?;
@@ -98,6 +94,22 @@ impl<'a> Importer<'a> {
         if self.reachable {
             self.return_from_method()?;
         }
+        self.finish()
+    }
+
+    pub(super) fn open_function(&mut self) {
+        let method = self.root.method;
+        self.ir.function.kept_context = method.has_holes().then(|| match ContextSource::of(method) {
+            ContextSource::This => KeptContext::FirstParam,
+            ContextSource::Hidden => KeptContext::Hidden,
+        });
+        // The entry block stays open for the context, which is fetched only if it is needed.
+        let start = self.ir.new_block();
+        self.ir.jump(start);
+        self.ir.block = start;
+    }
+
+    pub(super) fn finish(mut self) -> Result<Imported> {
         let regions = self.close_regions()?;
         let Self { ir, keys, positions, inlined, depends_on_shape, is_quick, .. } = self;
         Ok(Imported {

@@ -21,5 +21,5 @@ mod common;
 mod spill;
 
 pub use common::c_signature::{CSignature, CType, CValues};
-pub use common::{Compiled, Frame, Options, Trampolines, compile, context_binding_stub};
+pub use common::{Compiled, Frame, Options, Trampolines, compile, context_binding_stub, disassemble};
 pub use spill::with_spilled_registers;

@@ -28,8 +28,9 @@ mod api;
 mod ffi;
 
 pub use api::{
-    Argument, Arguments, Assembly, Body, Callback, ClassLibrary, Config, Error, Exception, Function,
+    Argument, Arguments, Assembly, Callback, ClassLibrary, Config, Error, Exception, Function,
     InterruptHandle, Method, Object, Parameters, Result, Runtime, Statistics, Stress, Struct, Type, Value,
+    report,
 };
 pub use sharing::Policy;
 pub use vm::Specialization;

@@ -8,12 +8,14 @@
 //! | `frame` | the layout of a frame, and the walk from one to the next |
 //! | `emit` | the code of each instruction, once it has its registers |
 //! | `trampolines` | the ways between compiled code and Rust |
+//! | `listing` | machine code as text |
 //! | `c_signature` | calls to and from any C function |
 
 pub(super) mod asm;
 pub(super) mod c_signature;
 pub(super) mod emit;
 mod frame;
+mod listing;
 pub(super) mod registers;
 pub(super) mod select;
 #[cfg(test)]
@@ -21,6 +23,7 @@ mod tests;
 mod trampolines;
 
 pub use frame::Frame;
+pub use listing::disassemble;
 pub use trampolines::{Trampolines, context_binding_stub};
 
 use crate::abi::WORD;
@@ -47,6 +50,16 @@ pub struct Compiled {
     pub handlers: Vec<u32>,
     /// The distance from the stack pointer up to the frame pointer, before any `StackAlloc`.
     pub frame_size: u32,
+    /// For a listing: where the literals start, and where the lookups are.
+    pub instructions_end: u32,
+    pub lookups: Vec<LookupCode>,
+}
+
+/// The offsets of the code that reads a slot, and of the code that runs if it is empty.
+pub struct LookupCode {
+    pub slot: u32,
+    pub start: u32,
+    pub miss: u32,
 }
 
 /// Why a function cannot be compiled.

@@ -89,8 +89,8 @@ impl Config {
         Self { perf_map, ..self }
     }
 
-    /// Makes [`Runtime::bodies`](super::Runtime::bodies) list every instantiation that is called. Without it,
-    /// shared code calls a shared instance method directly, and such a call leaves no trace.
+    /// Keeps what [`Runtime::report`](super::Runtime::report) needs. Shared code then calls each shared instance
+    /// method through a slot, so that the call leaves a trace. That makes it a little larger and slower.
     pub fn record_instantiations(self, record_instantiations: bool) -> Self {
         Self { record_instantiations, ..self }
     }

@@ -74,7 +74,7 @@ impl Method {
     }
 
     /// The name of the machine code that it runs. A type argument that the code looks up at run time is
-    /// written as `$0`, `$1` and so on.
+    /// written as `$0`, `$1` and so on, by its position.
     pub fn shape(&self) -> Result<String> {
         self.0.enter(|call, method| Ok(code_of(call, method)?.to_string()))
     }
@@ -89,7 +89,7 @@ fn code_of(call: Call<'_>, method: loader::Method) -> Step<loader::Method> {
     if !method.is_closed() {
         return Err(Error::Mismatch(format!("'{method}' has no type arguments, and so no code.")).into());
     }
-    Ok(call.thread.vm.contexts.policy.code_of(method)?)
+    Ok(call.thread.vm.compiler.settle(call.thread, method)?.code.unwrap_or(method))
 }
 
 impl<P, R> Function<P, R> {

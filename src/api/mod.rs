@@ -11,6 +11,7 @@ mod method;
 mod natives;
 pub(crate) mod object;
 mod program;
+pub mod report;
 mod runtime;
 mod statistics;
 pub(crate) mod types;
@@ -22,7 +23,7 @@ pub use error::{Error, Exception, Result};
 pub use method::{Function, Method};
 pub use object::Object;
 pub use runtime::{Assembly, InterruptHandle, Runtime};
-pub use statistics::{Body, Statistics};
+pub use statistics::Statistics;
 pub use types::Type;
 
 /// Calls a macro for each length of tuple, with an index and two type names for each member.

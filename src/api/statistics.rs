@@ -1,6 +1,5 @@
 //! What a runtime has compiled, and what that has cost.
 
-use std::collections::BTreeMap;
 use std::sync::atomic::Ordering::Relaxed;
 
 use serde::Serialize;
@@ -37,20 +36,6 @@ pub struct Statistics {
     pub collections: u64,
 }
 
-/// One piece of machine code, and the methods that run it.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Body {
-    /// The method's definition, as `Class.Method`.
-    pub definition: String,
-    /// The exact methods that have been called and run this code.
-    pub instantiations: Vec<String>,
-    /// Whether the code serves more instantiations than one.
-    pub shared: bool,
-    /// The size of the code.
-    pub native_bytes: usize,
-}
-
 impl Runtime {
     /// The counters as they stand.
     pub fn statistics(&self) -> Statistics {
@@ -74,20 +59,5 @@ impl Runtime {
             bytes_allocated: heap.bytes_allocated,
             collections: heap.minor_collections + heap.full_collections,
         }
-    }
-
-    /// The code that has been called so far. Empty unless the runtime [records](super::Config::record_instantiations).
-    pub fn bodies(&self) -> Vec<Body> {
-        let mut bodies = BTreeMap::new();
-        for (method, code) in self.vm().bodies.called() {
-            let body = bodies.entry(code.start).or_insert_with(|| Body {
-                definition: method.def.to_string(),
-                instantiations: Vec::new(),
-                shared: code.context.is_some(),
-                native_bytes: code.size,
-            });
-            body.instantiations.push(method.to_string());
-        }
-        bodies.into_values().collect()
     }
 }

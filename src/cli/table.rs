@@ -5,7 +5,8 @@ use std::io::{Read, Write};
 use std::process::ExitCode;
 
 use clap::Args;
-use rgctx::{Body, ClassLibrary, Config, Policy, Runtime, Specialization};
+use rgctx::report::Body;
+use rgctx::{ClassLibrary, Config, Policy, Runtime, Specialization};
 
 use crate::Result;
 use crate::options::Sharing;
@@ -101,8 +102,8 @@ fn judge(policy: Policy, case: &str) -> Result<Verdict> {
         return Ok(Verdict::Wrong);
     }
     let mut probes = BTreeMap::new();
-    for Body { definition, instantiations, .. } in runtime.bodies() {
-        if definition.rsplit('.').next().is_some_and(|name| name.starts_with("Probe")) {
+    for Body { definition, instantiations, .. } in runtime.report()?.bodies {
+        if definition.contains(".Probe") {
             *probes.entry(definition).or_insert(false) |= instantiations.len() >= 2;
         }
     }

@@ -9,6 +9,7 @@ mod convention;
 mod emitter;
 mod host;
 mod import;
+mod inspect;
 mod stubs;
 pub mod types;
 
@@ -18,6 +19,7 @@ use code_heap::CodeHeap;
 pub use convention::{Prototype, mem_of};
 pub use host::{FinalValue, Host, Native, Service};
 use import::Imported;
+pub use inspect::Inspection;
 pub use stubs::{DelegateFields, Stub};
 
 use crate::arch::{self, Trampolines};
@@ -133,9 +135,13 @@ impl Compiler {
         Ok(has_lookups)
     }
 
+    fn generate(&self, function: Function) -> Result<arch::Compiled> {
+        arch::compile(function, &self.trampolines, self.options.target)
+            .map_err(|error| LoadError::invalid_program(error.to_string()))
+    }
+
     fn assemble(&self, function: Function) -> Result<(arch::Compiled, Code)> {
-        let compiled = arch::compile(function, &self.trampolines, self.options.target)
-            .map_err(|error| LoadError::invalid_program(error.to_string()))?;
+        let compiled = self.generate(function)?;
         let (start, size) = (self.install(&compiled.code)?, compiled.code.len());
         let code = Code { start, size, frame_size: compiled.frame_size, ..Code::default() };
         Ok((compiled, code))

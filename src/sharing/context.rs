@@ -38,6 +38,15 @@ pub struct TableStatistics {
     pub growths: AtomicUsize,
 }
 
+/// How one context uses its table.
+pub struct Usage {
+    pub shape: Owner,
+    /// The number of slots in the shape's layout.
+    pub slots: usize,
+    pub filled: usize,
+    pub bytes: usize,
+}
+
 /// One runtime's layouts and contexts.
 pub struct Contexts {
     loader: &'static Loader,
@@ -165,6 +174,19 @@ impl Contexts {
             self.statistics.slots_filled.fetch_add(1, Relaxed);
         }
         Ok(())
+    }
+
+    pub fn usage(&self) -> Vec<Usage> {
+        let usage = |(&owner, context): (&Owner, &&Context)| {
+            let slots = context.table().slots();
+            Some(Usage {
+                shape: self.policy.shape(owner).ok()??,
+                slots: context.layout.keys().len(),
+                filled: slots.iter().filter(|slot| slot.load(Relaxed) != 0).count(),
+                bytes: size_of::<TableHeader>() + size_of_val(slots),
+            })
+        };
+        self.contexts.lock().clone().iter().filter_map(usage).collect()
     }
 
     fn new_table(&self, owner: &'static Context, length: usize) -> Result<Table> {

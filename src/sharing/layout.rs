@@ -97,6 +97,10 @@ impl SlotLayout {
         self.keys.read().get(slot.0 as usize).copied()
     }
 
+    pub fn keys(&self) -> Vec<SlotKey> {
+        self.keys.read().clone()
+    }
+
     /// Whether every table has this slot, so that code need not check a table's length.
     pub fn is_in_every_table(&self, slot: Slot) -> bool {
         (slot.0 as usize) < self.guaranteed

@@ -11,7 +11,8 @@ use crate::metadata::flags::{ImplFlags, MethodFlags};
 const MAX_HOLES: usize = 1024;
 
 /// Which instantiations share native code.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Policy {
     /// None: each is compiled for itself.
@@ -77,7 +78,7 @@ impl Owner {
     }
 
     /// The types that fill the holes of any of its shapes, by number.
-    pub(super) fn fillers(self) -> Types {
+    pub fn fillers(self) -> Types {
         let mut fillers: Types = self.args().collect();
         let count = fillers.len();
         for (position, arg) in self.args().enumerate() {

@@ -28,11 +28,8 @@ fn assert_compiles(library: ClassLibrary, name: &str, at_least: usize) {
         (1..=assembly.image.row_count(TableId::MethodDef)).map(|row| assembly.method_def(row).unwrap());
     let defs: Vec<_> = defs.filter(|def| def.body().unwrap().is_some()).collect();
     let failures: Vec<_> = vm.attach(|thread| {
-        let compile = |def| {
-            let method = instantiate(def)?;
-            while vm.compiler.compile(thread, vm.contexts.plan(method)?.code.unwrap())?.is_none() {}
-            Result::Ok(())
-        };
+        let compile =
+            |def| vm.compiler.assemble_inspected(&mut vm.compiler.inspect(thread, instantiate(def)?)?);
         defs.iter().filter_map(|&def| Some(format!("{def}: {}", compile(def).err()?))).collect()
     });
     assert!(

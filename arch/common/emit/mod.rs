@@ -17,7 +17,7 @@ use super::asm::{Addr, Arg, Asm, Label};
 use super::frame::{LINK_SIZE, Layout};
 use super::registers::{FP, SP, SPARE};
 use super::select::{Selection, absolute, immediate, type_of};
-use super::{Compiled, LONG_MODE, Trampolines};
+use super::{Compiled, LONG_MODE, LookupCode, Trampolines};
 use crate::abi::{Trap, WORD};
 use crate::ir::lower::Order;
 use crate::ir::regalloc::{Allocation, Loc, Move, Operand, Reg, RegSet, Role, Rule};
@@ -39,6 +39,8 @@ pub struct Emitter<'a> {
     trampolines: &'a Trampolines,
     labels: Vec<Label>,
     sites: Vec<(Label, Site)>,
+    /// The slot of each lookup, its start, and its slow path.
+    lookups: Vec<(u32, Label, Label)>,
     traps: HashMap<(Site, Trap), Label>,
     deferred: Vec<(&'a [Operand], Site, Deferred<'a>)>,
     /// Those of the current step.
@@ -68,6 +70,7 @@ pub fn emit(
         trampolines,
         labels,
         sites: Vec::new(),
+        lookups: Vec::new(),
         traps: HashMap::new(),
         deferred: Vec::new(),
         operands: &[],
@@ -80,15 +83,20 @@ pub fn emit(
         (emitter.operands, emitter.site) = (operands, site);
         write(&mut emitter);
     }
+    let end = emitter.asm.here();
     // A return address is never that of the next function.
     emitter.asm.unreachable();
     let (code, links) = emitter.asm.finish();
     let offset_of = |block: BlockId| links.offset(emitter.labels[block.index()]);
+    let lookup =
+        |&(slot, start, miss)| LookupCode { slot, start: links.offset(start), miss: links.offset(miss) };
     Compiled {
         code,
         sites: emitter.sites.iter().map(|&(label, site)| (links.offset(label), site)).collect(),
         handlers: function.handlers.iter().map(|handler| offset_of(handler.block)).collect(),
         frame_size: layout.size,
+        instructions_end: links.offset(end),
+        lookups: emitter.lookups.iter().map(lookup).collect(),
     }
 }
 

@@ -85,6 +85,7 @@ impl Emitter<'_> {
         let (to, context) = (self.result(), self.reg(context));
         let args = [Word::Plain(context.into()), Word::Plain((slot as i32).into())];
         let (slow, back) = self.slow_path(Routine::FillSlot, args);
+        self.lookups.push((slot, self.asm.here(), slow));
         self.asm.mov(Ty::WORD, to, Addr::at(context, 0));
         if !always_present {
             self.asm.compare(Ty::WORD, Addr::at(to, table::LENGTH), slot as i32);

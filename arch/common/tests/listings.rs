@@ -1,13 +1,9 @@
 //! Disassembly snapshots of the trampolines and of typical code. `INSTA_UPDATE=always` rewrites them.
 
-use std::fmt::Write;
-
-use iced_x86::{Decoder, DecoderOptions, Formatter, IntelFormatter, Mnemonic};
-
 use super::super::trampolines::Trampolines;
 use super::operations::lookup;
 use crate::abi::{Cell, Helpers, Outcome, ThreadState, Trap, object, vtable};
-use crate::arch::{Options, compile};
+use crate::arch::{Options, compile, disassemble};
 use crate::ir::testing::Source;
 use crate::ir::{Address, Alias, BinaryOp, Callee, Cond, KeptContext, Level, Mem, Op, Ty, Value, optimize};
 
@@ -39,21 +35,8 @@ fn trampolines() -> (Trampolines, Vec<u8>) {
 
 /// Lists code up to the `int3` that comes before a function's literals.
 fn listing(code: &[u8]) -> String {
-    let mut formatter = IntelFormatter::new();
-    let options = formatter.options_mut();
-    options.set_hex_prefix("0x");
-    options.set_hex_suffix("");
-    options.set_uppercase_hex(false);
-    options.set_branch_leading_zeros(false);
-    options.set_space_after_operand_separator(true);
-    let mut text = String::new();
-    let instructions = Decoder::new(usize::BITS, code, DecoderOptions::NONE).into_iter();
-    for instruction in instructions.take_while(|instruction| instruction.mnemonic() != Mnemonic::Int3) {
-        write!(text, "{:4x}  ", instruction.ip()).unwrap();
-        formatter.format(&instruction, &mut text);
-        text.push('\n');
-    }
-    text
+    let instructions = disassemble(code).take_while(|(_, text)| text != "int3");
+    instructions.map(|(offset, text)| format!("{offset:4x}  {text}\n")).collect()
 }
 
 fn check(name: &str, text: String) {

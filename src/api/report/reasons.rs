@@ -1,0 +1,85 @@
+//! Why code is not shared, in words.
+
+use serde::Serialize;
+
+use super::names;
+use crate::loader::{LoadError, MethodDef};
+use crate::sharing::{Need, Owner, Policy, Refusal};
+
+/// Why code is not shared.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Reason {
+    /// The reason, for programs.
+    pub kind: ReasonKind,
+    /// The reason, for people. Its wording may change.
+    pub text: String,
+}
+
+/// The kinds of [`Reason`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum ReasonKind {
+    /// The policy does not share between such type arguments.
+    Policy,
+    /// The method has no CIL: it is an internal call or a platform invoke.
+    Native,
+    /// The method is invalid, or needs something that cannot be loaded.
+    Error,
+    /// The value types have different layouts.
+    Layout,
+    /// The code calls a method of its value type.
+    Call,
+    /// The code compares its value type with another type.
+    Comparison,
+    /// The code boxes a value of its value type in order to cast it.
+    Cast,
+    /// The code calls an unmanaged function pointer.
+    UnmanagedCall,
+}
+
+impl Reason {
+    fn new(kind: ReasonKind, text: impl Into<String>) -> Self {
+        Self { kind, text: text.into() }
+    }
+
+    /// Why a method has several bodies, or one for a single instantiation, when no shape of it was refused.
+    pub(super) fn by_default(policy: Policy, def: &MethodDef) -> Self {
+        match policy {
+            _ if matches!(def.body(), Ok(None)) => Self::new(ReasonKind::Native, "it has no CIL"),
+            Policy::Off => Self::new(ReasonKind::Policy, "sharing is off"),
+            Policy::Reference => Self::new(ReasonKind::Policy, "a type argument is a value type"),
+            Policy::Partial => Self::new(ReasonKind::Policy, "the policy keeps value types apart"),
+            Policy::Layout => {
+                Self::new(ReasonKind::Layout, "the type arguments differ in layout, or are Nullable")
+            }
+        }
+    }
+
+    pub(super) fn from_error(error: &LoadError) -> Self {
+        Self::new(ReasonKind::Error, format!("it cannot be compiled: {error}"))
+    }
+
+    pub(super) fn from_refusal(def: &'static MethodDef, refusal: Refusal) -> Self {
+        let param = names::open(def).and_then(|open| Owner::of(open).args().nth(refusal.hole as usize));
+        let param = param.map_or("a type argument".into(), |param| param.to_string());
+        let (kind, deed) = match refusal.need {
+            Need::Call => (ReasonKind::Call, format!("calls a method of {param}")),
+            Need::Comparison => {
+                (ReasonKind::Comparison, format!("compares typeof({param}) with another type"))
+            }
+            Need::Cast => (ReasonKind::Cast, format!("casts to or from {param} through a box")),
+            Need::UnmanagedCall => (ReasonKind::UnmanagedCall, "calls an unmanaged function pointer".into()),
+            Need::Error => (ReasonKind::Error, "is invalid, or needs something that cannot be loaded".into()),
+        };
+        let within = refusal.within;
+        if within == def {
+            return Self::new(kind, format!("it {deed}"));
+        }
+        Self::new(
+            kind,
+            format!("it inlines {}.{}, which {deed}", names::bare(within.owner), names::member(within)),
+        )
+    }
+}

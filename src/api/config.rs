@@ -90,7 +90,8 @@ impl Config {
     }
 
     /// Keeps what [`Runtime::report`](super::Runtime::report) needs. Shared code then calls each shared instance
-    /// method through a slot, so that the call leaves a trace. That makes it a little larger and slower.
+    /// method through a slot, so that the call leaves a trace. That makes it a little larger and slower. Every
+    /// method is optimised at its first call, so that it has one body.
     pub fn record_instantiations(self, record_instantiations: bool) -> Self {
         Self { record_instantiations, ..self }
     }
@@ -139,7 +140,9 @@ impl Config {
             heap: HeapConfig { max_bytes: self.max_heap, stress: stressed(Stress::CollectAlways) },
             jit: jit::Options {
                 level: if stressed(Stress::NoOptimize) { Level::None } else { Level::Full },
-                is_tiered: self.specialization == Specialization::WhenHot && self.stress.is_empty(),
+                is_tiered: self.specialization == Specialization::WhenHot
+                    && self.stress.is_empty()
+                    && !self.record_instantiations,
                 exact_entries: self.record_instantiations,
                 target: arch::Options { few_registers: stressed(Stress::FewRegisters) },
             },

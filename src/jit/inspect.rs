@@ -1,4 +1,5 @@
-//! What the compiler makes of a method, for reports. It takes the steps of a compilation, and installs nothing.
+//! What the compiler makes of a method, for reports. It takes the steps of a compilation with
+//! optimisation, whether or not the method is hot, and installs nothing.
 
 use super::import::{self, Imported};
 use super::{Compiler, Host};
@@ -47,7 +48,7 @@ impl Compiler {
         loop {
             let plan = self.contexts.plan(method)?;
             match plan.code.filter(|&shape| Owner::of(shape).first_value_hole().is_some()) {
-                Some(shape) if import::import(self, host, shape)?.is_none() => {}
+                Some(shape) if import::import(self, host, shape, false)?.is_none() => {}
                 _ => return Ok(plan),
             }
         }
@@ -70,7 +71,7 @@ impl Compiler {
     }
 
     fn inspect_shape(&self, host: &dyn Host, shape: Method) -> Result<Option<Inspection>> {
-        Ok(import::import(self, host, shape)?.map(|Imported { mut function, keys, .. }| {
+        Ok(import::import(self, host, shape, false)?.map(|Imported { mut function, keys, .. }| {
             ir::optimize(&mut function, self.options.level);
             Inspection { shape, refusals: Vec::new(), function, keys }
         }))

@@ -13,6 +13,8 @@ mod inspect;
 mod stubs;
 pub mod types;
 
+use std::sync::atomic::Ordering::Relaxed;
+
 pub use code::{Code, CodeMap, Selector};
 use code::{Position, Protection};
 use code_heap::CodeHeap;
@@ -64,7 +66,10 @@ impl Compiler {
 
     /// Compiles an exact method or a shape. `None` means that the shape has been refused.
     pub fn compile(&self, host: &dyn Host, method: Method) -> Result<Option<&'static Code>> {
-        import::import(self, host, method)?.map(|imported| self.translate(method, imported)).transpose()
+        let may_be_quick = self.options.is_tiered && !method.is_hot.load(Relaxed);
+        import::import(self, host, method, may_be_quick)?
+            .map(|imported| self.translate(method, imported))
+            .transpose()
     }
 
     /// Compiles what the entry of a refused shape runs: a jump to the instantiation that `this` has.
@@ -73,7 +78,8 @@ impl Compiler {
     }
 
     fn translate(&self, method: Method, imported: Imported) -> Result<&'static Code> {
-        let Imported { mut function, keys, positions, inlined, regions, depends_on_shape, is_quick } = imported;
+        let Imported { mut function, keys, positions, inlined, regions, depends_on_shape, is_quick } =
+            imported;
         ir::optimize(&mut function, if is_quick { Level::None } else { self.options.level });
         let shared = method.has_holes().then(|| Cfg::new(&function));
         let has_lookups =

@@ -81,9 +81,15 @@ struct Importer<'a> {
 }
 
 /// Imports an exact method or a shape. `None` means that the shape has been refused, which is on record.
-pub fn import(compiler: &Compiler, host: &dyn Host, method: Method) -> Result<Option<Imported>> {
+pub fn import(
+    compiler: &Compiler,
+    host: &dyn Host,
+    method: Method,
+    may_be_quick: bool,
+) -> Result<Option<Imported>> {
     let refusal = Cell::new(None);
-    let attempt = |may_inline| Importer::new(compiler, host, method, may_inline, &refusal)?.import_root();
+    let attempt =
+        |may_inline| Importer::new(compiler, host, method, may_inline, &refusal)?.import_root(may_be_quick);
     let first = attempt(compiler.options.level == Level::Full);
     let failed = first.is_err().then(|| Owner::of(method).first_value_hole()).flatten();
     let failure = failed.map(|hole| Refusal { hole, need: Need::Error, within: method.def });

@@ -2,7 +2,6 @@
 
 use std::cell::Cell;
 use std::rc::Rc;
-use std::sync::atomic::Ordering::Relaxed;
 
 use super::flow::Flow;
 use super::regions::Regions;
@@ -75,7 +74,7 @@ impl<'a> Importer<'a> {
         })
     }
 
-    pub(super) fn import_root(mut self) -> Result<Imported> {
+    pub(super) fn import_root(mut self, may_be_quick: bool) -> Result<Imported> {
         let method = self.root.method;
         let body = method.def.body()?;
         let is_synchronized = method.def.impl_flags.contains(ImplFlags::SYNCHRONIZED);
@@ -87,7 +86,7 @@ impl<'a> Importer<'a> {
         self.initialize_own_class()?;
         if !self.expand_runtime_method(method, false)? {
             match body {
-                Some(body) => self.import_body(body, &types, is_synchronized)?,
+                Some(body) => self.import_body(body, &types, is_synchronized, may_be_quick)?,
                 None => self.import_bodiless(&types)?,
             }
         }
@@ -163,14 +162,20 @@ impl<'a> Importer<'a> {
         Ok(())
     }
 
-    fn import_body(&mut self, body: &'static Body, types: &[Type], is_synchronized: bool) -> Result<()> {
+    fn import_body(
+        &mut self,
+        body: &'static Body,
+        types: &[Type],
+        is_synchronized: bool,
+        may_be_quick: bool,
+    ) -> Result<()> {
         let (method, args) = (self.root.method, std::mem::take(&mut self.frame.stack));
         let mut flow = Flow::new(body, types.len())?;
         // `jmp` and `arglist` use arguments without naming them.
         flow.arguments.iter_mut().for_each(|usage| usage.is_used |= flow.needs_own_frame);
         // A static constructor runs once, and its loops are short as a rule.
         let may_run_long = flow.has_loop && method.def.name != ".cctor";
-        self.is_quick = self.compiler.options.is_tiered && !may_run_long && !method.is_hot.load(Relaxed);
+        self.is_quick = may_be_quick && !may_run_long;
         let flow = Rc::new(flow);
         self.frame = Frame::new(method, Some(body), flow.clone());
         self.regions = Regions::new(body)?;

@@ -1,9 +1,17 @@
 //! The `rgctx` command. It uses the library's public interface alone.
 
+mod conformance;
+mod document;
+mod explain;
 mod options;
+mod progress;
+mod report;
 mod run;
+mod sections;
 mod table;
 
+use std::fmt::Display;
+use std::io::{BufWriter, ErrorKind, Write};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -20,20 +28,35 @@ struct Arguments {
 enum Command {
     /// Run a program. The exit code is the program's.
     Run(run::Arguments),
+    /// Say what is shared in an assembly, what that saves, and why the rest is not.
+    Report(report::Arguments),
+    /// Show one method's CIL, slots, IR and machine code.
+    Explain(explain::Arguments),
     /// Run the conformance cases, and print the sharing table.
     Table(table::Arguments),
 }
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
+/// Writes to the standard output. A reader that has had enough, such as `head`, is no failure.
+fn print(text: impl Display) -> Result<()> {
+    let mut out = BufWriter::new(std::io::stdout().lock());
+    match write!(out, "{text}").and_then(|()| out.flush()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
+}
+
 fn main() -> ExitCode {
     let result = match Arguments::parse().command {
         Command::Run(arguments) => run::run(arguments),
+        Command::Report(arguments) => report::run(&arguments),
+        Command::Explain(arguments) => explain::run(&arguments),
         Command::Table(arguments) => table::run(&arguments),
     };
     result.unwrap_or_else(|error| {
         // There is nowhere left to report a failure to write this.
-        let _ = std::io::Write::write_fmt(&mut std::io::stderr(), format_args!("rgctx: {error}\n"));
+        let _ = writeln!(std::io::stderr(), "rgctx: {error}");
         ExitCode::FAILURE
     })
 }

@@ -1,17 +1,14 @@
 //! `rgctx table`: the sharing table, from a run of the conformance cases.
 
 use std::collections::BTreeMap;
-use std::io::{Read, Write};
+use std::env::consts::ARCH;
 use std::process::ExitCode;
 
-use clap::Args;
-use rgctx::report::Body;
-use rgctx::{ClassLibrary, Config, Policy, Runtime, Specialization};
+use clap::{Args, ValueEnum};
 
-use crate::Result;
+use crate::conformance::{self, Kin, Outcome, Probe};
 use crate::options::Sharing;
-
-const CASES: &[u8] = include_bytes!("../../tests/conformance/conformance.exe");
+use crate::{Result, print};
 
 /// The rows, as the cases name them and as the table does.
 const ROWS: [(&str, &str); 11] = [
@@ -41,90 +38,103 @@ CIL has no direct form for three Type argument cells. For newobj it stands for `
 a static field of type `T`, and for ld(virt)ftn a pointer to a generic method at `T` or to a virtual method of a `T`.
 ";
 
+const KINS: [(Kin, &str); 3] =
+    [(Kin::Reference, "reference"), (Kin::Mixed, "mixed"), (Kin::SameLayout, "same layout")];
+
+/// The kinds of method, each with what the names of its probes contain.
+const METHODS: [(&str, &str); 6] = [
+    ("All", ""),
+    ("Instance", "GenA<T>.ProbeInstance"),
+    ("Struct", "GenS<T>.ProbeInstance"),
+    ("Static", ".ProbeStatic"),
+    ("Generic", ".ProbeGeneric<"),
+    ("Generic virtual", ".ProbeGenericVirtual"),
+];
+
+const POLICIES_LEGEND: &str = "\
+A figure counts the cells of the sharing table, out of 33, whose cases all gave the right answers and ran one native
+body for the instantiations that its row compares. The column is the kind of method that holds the opcode.
+
+Reference arguments are such as `string` and a class. Mixed ones are one struct at two references, `Pair<Apple>` and
+`Pair<Pear>`. Those of the same layout are `int` and a struct that wraps an `int`.
+";
+
 #[derive(Args)]
 pub struct Arguments {
     /// Which instantiations share native code.
     #[arg(long, value_enum, default_value_t, value_name = "POLICY")]
     sharing: Sharing,
+    /// Instead, compare all the policies, by kind of type argument and kind of method.
+    #[arg(long, conflicts_with = "sharing")]
+    policies: bool,
 }
 
-/// What the cases of a cell have shown. The worst case decides.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Verdict {
-    Wrong,
-    Unshared,
-    Shared,
+pub fn row_title(row: &str) -> &str {
+    ROWS.iter().find(|&&(name, _)| name == row).map_or(row, |&(_, title)| title)
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
-    let policy = arguments.sharing.into();
-    let mut cells = BTreeMap::new();
-    for case in case_names(policy)?.lines() {
-        let (cell, _) = case.rsplit_once('/').ok_or("a conformance case has no cell")?;
-        let verdict = judge(policy, case)?;
-        let worst = cells.entry(cell.to_owned()).or_insert(verdict);
-        *worst = verdict.min(*worst);
-    }
-    write_table(&mut std::io::stdout().lock(), &cells)?;
-    Ok(if cells.values().any(|&verdict| verdict == Verdict::Wrong) {
-        ExitCode::FAILURE
-    } else {
+    let policies = if arguments.policies { Sharing::value_variants() } else { &[arguments.sharing] };
+    let outcomes =
+        policies.iter().map(|&policy| conformance::run(policy.into())).collect::<Result<Vec<_>>>()?;
+    print(match &outcomes[..] {
+        [outcome] => format!("{}\n{LEGEND}", opcode_table(outcome)),
+        _ => format!("{}\n{POLICIES_LEGEND}", policy_table(policies, &outcomes)),
+    })?;
+    Ok(if outcomes.iter().all(|outcome| outcome.wrong.is_empty()) {
         ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
     })
 }
 
-fn runtime(policy: Policy, output: impl Write + Send + 'static) -> Result<Runtime> {
-    Ok(Runtime::new(
-        Config::new()
-            .class_library(ClassLibrary::Builtin)
-            .sharing(policy)
-            .specialization(Specialization::Never)
-            .record_instantiations(true)
-            .stdout(output),
-    )?)
-}
-
-fn case_names(policy: Policy) -> Result<String> {
-    let (mut reader, writer) = std::io::pipe()?;
-    let listing = std::thread::spawn(move || {
-        let mut names = String::new();
-        reader.read_to_string(&mut names).map(|_| names)
-    });
-    runtime(policy, writer)?.load_bytes(CASES)?.run_main(&[] as &[&str])?;
-    Ok(listing.join().map_err(|_| "the list of cases could not be read")??)
-}
-
-/// Runs one case in a runtime of its own.
-fn judge(policy: Policy, case: &str) -> Result<Verdict> {
-    let runtime = runtime(policy, std::io::sink())?;
-    if !matches!(runtime.load_bytes(CASES)?.run_main(&[case]), Ok(0)) {
-        writeln!(std::io::stderr(), "rgctx: the case {case} failed")?;
-        return Ok(Verdict::Wrong);
+/// For each cell that has such probes, whether they were all right and shared.
+fn verdicts<'a>(outcome: &'a Outcome, kin: Kin, method: &str) -> BTreeMap<&'a str, bool> {
+    let mut cells = BTreeMap::new();
+    for Probe { cell, is_shared, .. } in
+        outcome.probes.iter().filter(|probe| probe.kin == kin && probe.definition.contains(method))
+    {
+        *cells.entry(&**cell).or_insert(true) &= *is_shared && !outcome.wrong.contains(cell);
     }
-    let mut probes = BTreeMap::new();
-    for Body { definition, instantiations, .. } in runtime.report()?.bodies {
-        if definition.contains(".Probe") {
-            *probes.entry(definition).or_insert(false) |= instantiations.len() >= 2;
-        }
-    }
-    let is_shared = !probes.is_empty() && probes.values().all(|&is_shared| is_shared);
-    Ok(if is_shared { Verdict::Shared } else { Verdict::Unshared })
+    cells
 }
 
-fn write_table(out: &mut impl Write, cells: &BTreeMap<String, Verdict>) -> std::io::Result<()> {
-    let width = ROWS.iter().map(|(_, title)| title.len()).max().unwrap_or(0);
-    let mut line = |first: &str, cell: &dyn Fn(&str, &str) -> String| {
-        let cells = COLUMNS.map(|(column, title)| format!("{:^1$}", cell(column, title), title.len()));
-        writeln!(out, "| {first:width$} | {} |", cells.join(" | "))
+fn opcode_table(outcome: &Outcome) -> String {
+    let shared = verdicts(outcome, Kin::Reference, "");
+    let mark = |cell: String| match shared.get(&*cell) {
+        Some(true) => "X".into(),
+        _ if outcome.wrong.contains(&cell) => "wrong".into(),
+        _ => "-".into(),
     };
-    line(std::env::consts::ARCH, &|_, title| title.to_owned())?;
-    line(&"-".repeat(width), &|_, title| format!(":{}:", "-".repeat(title.len() - 2)))?;
-    for (row, title) in ROWS {
-        line(title, &|column, _| match cells.get(&format!("{row}/{column}")) {
-            Some(Verdict::Shared) => "X".into(),
-            Some(Verdict::Wrong) => "wrong".into(),
-            Some(Verdict::Unshared) | None => "-".into(),
-        })?;
+    let rows =
+        ROWS.map(|(row, title)| (title.into(), COLUMNS.map(|(column, _)| mark(format!("{row}/{column}")))));
+    markdown(COLUMNS.map(|(_, title)| title), &rows)
+}
+
+fn policy_table(policies: &[Sharing], outcomes: &[Outcome]) -> String {
+    let mut rows = Vec::new();
+    for (policy, outcome) in policies.iter().filter_map(ValueEnum::to_possible_value).zip(outcomes) {
+        rows.extend(KINS.map(|(kin, arguments)| {
+            let count =
+                |(_, method)| verdicts(outcome, kin, method).into_values().filter(|&shared| shared).count();
+            (
+                format!("`{}`: {arguments}", policy.get_name()),
+                METHODS.map(count).map(|count| count.to_string()),
+            )
+        }));
     }
-    write!(out, "\n{LEGEND}")
+    markdown(METHODS.map(|(title, _)| title), &rows)
+}
+
+/// A table whose corner names the target.
+fn markdown<const N: usize>(columns: [&str; N], rows: &[(String, [String; N])]) -> String {
+    let width = rows.iter().map(|(title, _)| title.len()).max().unwrap_or(0);
+    let rules = columns.map(|title| format!(":{}:", "-".repeat(title.len() - 2)));
+    let head = [(ARCH.into(), columns.map(String::from)), ("-".repeat(width), rules)];
+    let line = |(title, cells): &(String, [String; N])| {
+        let cells: Vec<_> =
+            cells.iter().zip(columns).map(|(cell, column)| format!("{cell:^0$}", column.len())).collect();
+        format!("| {title:width$} | {} |\n", cells.join(" | "))
+    };
+    head.iter().chain(rows).map(line).collect()
 }

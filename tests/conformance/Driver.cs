@@ -22,6 +22,13 @@ public struct Pair<T> : ITagged, IEquatable<Pair<T>>
     public bool Equals(Pair<T> other) => Tag == other.Tag;
 }
 
+// It has the layout of an int.
+public struct Count : ITagged, IEquatable<Count>
+{
+    public int Tag { get; set; }
+    public bool Equals(Count other) => Tag == other.Tag;
+}
+
 // The type argument that a probe must not pick up.
 public class Decoy { }
 
@@ -38,7 +45,9 @@ public static class Driver
     public static bool Selects(string[] args, string name)
     {
         if (args.Length == 0) Console.WriteLine(name);
-        return args.Length == 1 && args[0] == name;
+        if (args.Length != 1 || args[0] != name) return false;
+        remembered = right = wrong = 0;
+        return true;
     }
 
     public static int ExitCode(string[] args)

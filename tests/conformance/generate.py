@@ -183,7 +183,7 @@ def main() -> None:
     for case in cases:
         print(case.il())
     print(f".class public abstract sealed Program extends {SYSTEM}.Object {{")
-    print("  .method static int32 Main(string[] args) { .entrypoint")
+    print("  .method public static int32 Main(string[] args) { .entrypoint")
     for number, case in enumerate(cases):
         print(f'    ldarg.0 ldstr "{case.name}" call bool Driver::Selects(string[], string) brfalse after_{number}')
         print(f"    call void {case.declared('Case')}::Run() after_{number}:")

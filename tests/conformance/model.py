@@ -21,10 +21,14 @@ PEAR = Type("class Pear", "Pear")
 BASKET = Type("class Basket`1<class Apple>", "Basket<Apple>")
 INT = Type("int32", "Int32", is_value=True, size=(4, 4))
 PAIR = Type("valuetype Pair`1<class Apple>", "Pair<Apple>", is_value=True, size=(8, 16))
+COUNT = Type("valuetype Count", "Count", is_value=True, size=(4, 4))
+OTHER_PAIR = Type("valuetype Pair`1<class Pear>", "Pair<Pear>", is_value=True, size=(8, 16))
 DECOY = Type("class Decoy", "Decoy")
 
 REFERENCES = (STRING, APPLE, BASKET)
-USUAL = (*REFERENCES, INT, PAIR)
+# Two of one layout, and two that differ only in a reference.
+VALUES = (INT, COUNT, PAIR, OTHER_PAIR)
+USUAL = (*REFERENCES, *VALUES)
 
 
 class Operand(Enum):

@@ -1,0 +1,100 @@
+//! A report as headings, sentences and tables, which each format then writes in its own way.
+//!
+//! Any string in a document may come from an assembly. A format writes it so that it stays text.
+
+mod html;
+mod markdown;
+mod text;
+
+use std::fmt::{self, Display, Formatter};
+
+pub use html::Html;
+pub use markdown::Markdown;
+pub use text::Text;
+
+pub struct Document {
+    pub title: String,
+    pub sections: Vec<Section>,
+}
+
+#[derive(Default)]
+pub struct Section {
+    pub heading: &'static str,
+    pub sentences: Vec<String>,
+    /// Only HTML draws it.
+    pub chart: Option<Chart>,
+    pub table: Table,
+}
+
+#[derive(Default)]
+pub struct Table {
+    pub columns: Vec<&'static str>,
+    /// The heading of the rows' details, if they have any.
+    pub details: Option<&'static str>,
+    pub rows: Vec<Row>,
+}
+
+pub struct Row {
+    pub cells: Vec<Cell>,
+    pub details: Vec<Cell>,
+}
+
+pub enum Cell {
+    Words(String),
+    /// A name from the assembly.
+    Name(String),
+    Number(i64),
+}
+
+/// Bars of two parts each.
+pub struct Chart {
+    pub caption: &'static str,
+    pub parts: [&'static str; 2],
+    pub bars: Vec<(String, [usize; 2])>,
+}
+
+impl Table {
+    fn is_numeric(&self, column: usize) -> bool {
+        matches!(self.rows.first().and_then(|row| row.cells.get(column)), Some(Cell::Number(_)))
+    }
+}
+
+impl From<usize> for Cell {
+    fn from(number: usize) -> Self {
+        Cell::Number(number as i64)
+    }
+}
+
+impl Display for Cell {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Cell::Words(text) | Cell::Name(text) => f.pad(&visible(text)),
+            Cell::Number(number) => f.pad(&grouped(*number)),
+        }
+    }
+}
+
+/// The text with escapes in place of the characters that would steer a terminal or reorder a line.
+pub fn visible(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    for c in text.chars() {
+        if c.is_control()
+            || matches!(c, '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+        {
+            out.extend(c.escape_unicode());
+        } else {
+            out.push(c);
+        }
+    }
+    out
+}
+
+/// A number with commas between its thousands.
+pub fn grouped(number: impl Display) -> String {
+    let mut text = number.to_string();
+    let sign = usize::from(text.starts_with('-'));
+    for at in (sign + 1..text.len()).rev().skip(2).step_by(3) {
+        text.insert(at, ',');
+    }
+    text
+}

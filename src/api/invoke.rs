@@ -7,7 +7,7 @@ use super::members::{describe, is_callable};
 use crate::loader::Method;
 use crate::vm::Fault;
 
-/// The most arguments of a call, without `this`.
+/// The most arguments of a call.
 const MAX_ARGUMENTS: usize = 16;
 
 /// What an instance method is called on.
@@ -29,26 +29,28 @@ impl Call<'_> {
         room: &mut [Scratch],
     ) -> Step<R> {
         let signature = method.signature()?;
-        let (this, args) = match (receiver, args) {
-            _ if !signature.has_this => (None, args),
-            (Receiver::Given(this), _) | (Receiver::First, &[this, ..]) => {
-                (Some(this), &args[usize::from(matches!(receiver, Receiver::First))..])
-            }
-            (Receiver::First, []) => return Err(wrong_count(method).into()),
+        let (this, skipped) = match receiver {
+            _ if !signature.has_this => (None, 0),
+            Receiver::Given(this) => (Some(this), 0),
+            Receiver::First => (args.first().copied(), 1),
         };
-        if args.len() != signature.params.len() || args.len() > MAX_ARGUMENTS.min(room.len()) {
+        let params = &signature.params[..];
+        if args.len() != skipped + params.len() || args.len() > MAX_ARGUMENTS.min(room.len()) {
             return Err(wrong_count(method).into());
         }
 
+        // For a typed call the number of rounds is a constant, so that each conversion is inlined.
         let mut list = [0; MAX_ARGUMENTS + 2];
-        for (index, (arg, room)) in args.iter().zip(room).enumerate() {
-            let variable = Variable::temporary(self, signature.params[index], room)?;
-            arg.store(self, variable)?;
-            list[1 + index] = variable.address();
+        for index in 0..args.len() {
+            if let Some(position) = index.checked_sub(skipped) {
+                let variable = Variable::temporary(self, params[position], &mut room[index])?;
+                args[index].store(self, variable)?;
+                list[1 + position] = variable.address();
+            }
         }
         let (mut result_room, mut this_room) = (Scratch::EMPTY, Scratch::EMPTY);
         let result = Variable::temporary(self, signature.ret, &mut result_room)?;
-        list[1 + args.len()] = result.address();
+        list[1 + params.len()] = result.address();
         let (target, this_pointer) = match this {
             Some(this) => self.bind_receiver(method, this, &mut this_room)?,
             None => (method, 0),

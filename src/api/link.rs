@@ -48,15 +48,13 @@ impl From<LoadError> for Failure {
 /// Runs `work` as a call into the runtime.
 #[inline]
 pub fn enter<R>(machine: &Weak<Machine>, work: impl FnOnce(Call<'_>) -> Step<R>) -> Result<R> {
-    let alive = machine.upgrade().ok_or(Error::Dropped)?;
-    alive.vm().attach(|thread| {
+    let Some(alive) = machine.upgrade() else { return Err(Error::Dropped) };
+    let result = alive.vm().attach(|thread| {
         let call = Call { thread, machine };
-        let result = thread.check_entry().map_err(Failure::from).and_then(|()| work(call));
-        // A call that returns just as its runtime is halted may have seen threads end that were cut short.
-        let result =
-            result.and_then(|value| if thread.is_halted() { Err(Thrown::Halt.into()) } else { Ok(value) });
-        result.map_err(|failure| call.error(failure))
-    })
+        // In a box, the error lets a small result travel in registers.
+        call.run(work).map_err(|failure| Box::new(call.error(failure)))
+    });
+    result.map_err(|error| *error)
 }
 
 /// Something that has a fixed address in a runtime.
@@ -151,6 +149,14 @@ impl<T: Record> Link<T> {
 }
 
 impl Call<'_> {
+    #[inline(always)]
+    fn run<R>(self, work: impl FnOnce(Call<'_>) -> Step<R>) -> Step<R> {
+        self.thread.check_entry()?;
+        let value = work(self)?;
+        // A call that returns just as its runtime is halted may have seen threads end that were cut short.
+        if self.thread.is_halted() { Err(Thrown::Halt.into()) } else { Ok(value) }
+    }
+
     /// A link to a record of this runtime.
     pub fn link<T: Record>(self, record: T) -> Link<T> {
         Link { machine: self.machine.clone(), address: record.address(), record: PhantomData }

@@ -73,6 +73,17 @@ pub(super) fn write(thread: &Thread, handle: usize, bytes: &[u8]) -> Result<io::
     }
 }
 
+/// Waits until a read of standard input would not block. No signal ends a read, so a halt is looked for here.
+pub(super) fn wait_for_input(thread: &Thread) -> Result<()> {
+    const PAUSE_MS: i32 = 50;
+    let mut input = libc::pollfd { fd: libc::STDIN_FILENO, events: libc::POLLIN, revents: 0 };
+    // SAFETY: the list has one member.
+    while thread.mutator.blocking(|| unsafe { libc::poll(&mut input, 1, PAUSE_MS) }) == 0 {
+        thread.safepoint()?;
+    }
+    Ok(())
+}
+
 /// Reads from standard input. Nothing is read ahead, so the host and `Console.KeyAvailable` see the rest.
 pub(super) fn read(bytes: &mut [u8]) -> io::Result<usize> {
     // SAFETY: the buffer is that large.

@@ -24,6 +24,7 @@ macro_rules! primitives {
                 match self { $(Primitive::$variant => $keyword),* }
             }
 
+            #[inline]
             pub fn size(self) -> u32 {
                 match self { $(Primitive::$variant => $size),* }
             }

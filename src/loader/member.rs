@@ -74,6 +74,7 @@ pub struct MethodData {
 
 impl Deref for Method {
     type Target = MethodData;
+    #[inline]
     fn deref(&self) -> &MethodData {
         self.0
     }
@@ -117,11 +118,13 @@ impl Method {
     ///
     /// # Safety
     /// The address came from [`Method::address`], in a runtime that is still alive.
+    #[inline]
     pub unsafe fn from_address(address: usize) -> Self {
         // SAFETY: the caller's promise.
         Method(unsafe { &*std::ptr::with_exposed_provenance(address) })
     }
 
+    #[inline]
     pub fn data(self) -> &'static MethodData {
         self.0
     }
@@ -132,9 +135,13 @@ impl Method {
 
     #[inline]
     pub fn signature(self) -> Result<&'static Signature> {
+        self.signature.get().map_or_else(|| self.load_signature(), Ok)
+    }
+
+    fn load_signature(self) -> Result<&'static Signature> {
         let declared = self.def.signature()?;
         if self.args.is_empty() && self.owner.args().is_empty() {
-            return Ok(declared);
+            return Ok(self.signature.get_or_init(|| declared));
         }
         self.owner.loader.cached(&self.signature, || declared.substitute(self.generics()))
     }

@@ -133,6 +133,7 @@ macro_rules! by_address {
 
         impl $name {
             /// The record's address, which is how compiled code and managed handles name it.
+            #[inline]
             pub fn address(&self) -> usize {
                 let $this = self;
                 std::ptr::from_ref($record).expose_provenance()

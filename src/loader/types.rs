@@ -100,6 +100,7 @@ pub struct TypeData {
 
 impl Deref for Type {
     type Target = TypeData;
+    #[inline]
     fn deref(&self) -> &TypeData {
         self.0
     }

@@ -24,7 +24,7 @@ macro_rules! scalars {
                 fits.then(|| if Self::natural(ty.loader) == Some(ty) { Fit::Exact } else { Fit::Loose })
             }
 
-            #[inline]
+            #[inline(always)]
             fn load(_: Call<'_>, from: Variable<'_>) -> Step<Self> {
                 let kinds = &[Primitive::$primitive $(, Primitive::$other)?];
                 typed::<$bits>(from, kinds, stringify!($name)).map(ByRef::get).map($read)
@@ -32,7 +32,7 @@ macro_rules! scalars {
         }
 
         impl Store for $name {
-            #[inline]
+            #[inline(always)]
             fn store(&self, call: Call<'_>, to: Variable<'_>) -> Step<()> {
                 let kinds = &[Primitive::$primitive $(, Primitive::$other)?];
                 typed(to, kinds, stringify!($name)).map(|place| place.set(call.thread, <$bits>::from(*self)))

@@ -33,22 +33,21 @@ impl<'a> Variable<'a> {
     }
 
     /// A new variable that holds zero: in `scratch` if it fits, and otherwise on the heap.
-    #[inline]
+    #[inline(always)]
     pub fn temporary(call: Call<'_>, ty: Type, scratch: &'a mut Scratch) -> Step<Self> {
         let words = scratch.0.write([0; 4]);
-        if ty.storage == Storage::Struct && ty.size()? as usize > size_of_val(words) {
-            let boxed = call.thread.new_object(ty)?;
+        if ty.storage == Storage::Struct
+            && let Some(boxed) = Self::box_if_large(call, ty)?
+        {
             words[0] = boxed.address() as u64;
-            return Ok(Self::in_box(boxed));
+            return Ok(Self { ty, place: boxed.value(), storage: PhantomData });
         }
         // SAFETY: the words are large enough, and zero is a value of every type.
         Ok(unsafe { Self::at(ty, words.as_mut_ptr().expose_provenance()) })
     }
 
-    /// The value in a box.
-    pub fn in_box(boxed: vm::Object) -> Self {
-        debug_assert!(boxed.ty().is_value_type());
-        Self { ty: boxed.ty(), place: boxed.value(), storage: PhantomData }
+    fn box_if_large(call: Call<'_>, ty: Type) -> Step<Option<vm::Object>> {
+        Ok((ty.size()? as usize > size_of::<Scratch>()).then(|| call.thread.new_object(ty)).transpose()?)
     }
 
     pub fn element(array: Array, index: usize) -> Step<Self> {

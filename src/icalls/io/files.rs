@@ -159,6 +159,9 @@ fn with_range<T>(
 }
 
 fn read(thread: &Thread, handle: usize, buffer: Array, start: u32, count: u32, out: ErrorOut) -> Result<i32> {
+    if handle == STDIN {
+        console::wait_for_input(thread)?;
+    }
     let result = with_range(thread, buffer, start, count, |bytes| match handle {
         STDIN => system_call(thread, || console::read(bytes)),
         _ => with_file(thread, handle, |mut file| file.read(bytes)),

@@ -1,6 +1,7 @@
 //! The Rust interface. Nothing that it hands out reads a runtime's memory, except through [`link`].
 
 pub(crate) mod callback;
+mod check;
 mod config;
 pub(crate) mod convert;
 mod error;

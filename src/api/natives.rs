@@ -63,6 +63,10 @@ impl Natives for HostNatives {
     fn unmanaged_call(&self, vm: &'static Vm, signature: &Signature) -> loader::Result<Native> {
         Bindings.unmanaged_call(vm, signature)
     }
+
+    fn unmanaged_entry(&self, vm: &'static Vm, method: Method) -> loader::Result<usize> {
+        Bindings.unmanaged_entry(vm, method)
+    }
 }
 
 /// The site of an internal call that the runtime does not implement, if the host can.

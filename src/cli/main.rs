@@ -1,5 +1,6 @@
 //! The `rgctx` command. It uses the library's public interface alone.
 
+mod check;
 mod conformance;
 mod document;
 mod explain;
@@ -32,6 +33,8 @@ enum Command {
     Report(report::Arguments),
     /// Show one method's CIL, slots, IR and machine code.
     Explain(explain::Arguments),
+    /// List the types, members and internal calls that an assembly needs and that are missing.
+    Check(check::Arguments),
     /// Run the conformance cases, and print the sharing table.
     Table(table::Arguments),
 }
@@ -52,6 +55,7 @@ fn main() -> ExitCode {
         Command::Run(arguments) => run::run(arguments),
         Command::Report(arguments) => report::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),
+        Command::Check(arguments) => check::run(&arguments),
         Command::Table(arguments) => table::run(&arguments),
     };
     result.unwrap_or_else(|error| {

@@ -43,6 +43,13 @@ enum StressMode {
 }
 
 #[derive(Args)]
+pub struct LibraryOption {
+    /// The folder of Mono's class library, or `builtin` [default: the installed library, else builtin].
+    #[arg(long, value_name = "DIR|builtin")]
+    class_library: Option<PathBuf>,
+}
+
+#[derive(Args)]
 pub struct RuntimeOptions {
     /// Which instantiations share native code.
     #[arg(long, value_enum, default_value_t, value_name = "POLICY")]
@@ -50,9 +57,8 @@ pub struct RuntimeOptions {
     /// When an instantiation gets a copy of shared code for itself.
     #[arg(long, value_enum, default_value_t, value_name = "WHEN")]
     specialize: Specialize,
-    /// The folder of Mono's class library, or `builtin` [default: the installed library, else builtin].
-    #[arg(long, value_name = "DIR|builtin")]
-    class_library: Option<PathBuf>,
+    #[command(flatten)]
+    library: LibraryOption,
     /// The most memory that objects may occupy, in bytes or with K, M or G.
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     max_heap: Option<usize>,
@@ -112,14 +118,19 @@ impl From<StressMode> for Stress {
     }
 }
 
-impl RuntimeOptions {
-    pub fn config(&self) -> Config {
-        let library = match &self.class_library {
+impl LibraryOption {
+    pub fn choice(&self) -> ClassLibrary {
+        match &self.class_library {
             None => ClassLibrary::Automatic,
             Some(name) if name.as_os_str() == "builtin" => ClassLibrary::Builtin,
             Some(folder) => ClassLibrary::Directory(folder.clone()),
-        };
-        let config = Config::new().sharing(self.sharing.into()).class_library(library);
+        }
+    }
+}
+
+impl RuntimeOptions {
+    pub fn config(&self) -> Config {
+        let config = Config::new().sharing(self.sharing.into()).class_library(self.library.choice());
         let config = config.specialization(self.specialize.into()).perf_map(self.perf_map);
         let config = self.max_heap.into_iter().fold(config, Config::max_heap);
         let config = self.timeout.into_iter().fold(config, Config::timeout);

@@ -12,6 +12,9 @@ pub const BINDINGS: &[Class] = bindings! {
         "RunClassConstructor(nint)" => run_class_constructor,
         "SufficientExecutionStack()" => |thread: &Thread| thread.remaining_stack() >= SUFFICIENT_STACK,
     }
+    "Rgctx.RuntimeHelpersMembers" {
+        "FieldData(nint, int32&)" => field_data,
+    }
     "System.TypedReference" {
         "InternalToObject(void*)" => to_object,
         "InternalMakeTypedReference(void*, object, nint[], RuntimeType)" => make_typed_reference,
@@ -73,6 +76,14 @@ fn initialize_array(thread: &Thread, array: Array, field: &'static Field) -> Res
     copied
         .flatten()
         .ok_or_else(|| thread.throw(Fault::Argument, &format!("'{field}' cannot initialise this array.")))
+}
+
+fn field_data(thread: &Thread, field: &'static Field, size: ByRef<i32>) -> Result<usize> {
+    let data = thread.load(field.def.initial_data())?;
+    let data =
+        data.ok_or_else(|| thread.throw(Fault::Argument, &format!("'{field}' has no initial data.")))?;
+    size.set(thread, data.len() as i32);
+    Ok(data.as_ptr().expose_provenance())
 }
 
 /// A copy of a boxed struct, as an assignment would make; anything else as it is.

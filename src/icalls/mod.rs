@@ -114,6 +114,10 @@ impl Natives for Bindings {
     fn unmanaged_call(&self, vm: &'static Vm, signature: &Signature) -> loader::Result<Native> {
         Ok(interop::indirect_call(vm, signature))
     }
+
+    fn unmanaged_entry(&self, vm: &'static Vm, method: Method) -> loader::Result<usize> {
+        interop::function_of_method(vm, method)
+    }
 }
 
 fn missing(message: String) -> LoadError {

@@ -21,6 +21,7 @@ use code_heap::CodeHeap;
 pub use convention::{Prototype, mem_of};
 pub use host::{FinalValue, Host, Native, Service};
 use import::Imported;
+pub use import::supplies;
 pub use inspect::Inspection;
 pub use stubs::{DelegateFields, Stub};
 

@@ -8,8 +8,10 @@ use once_cell::sync::OnceCell;
 
 use super::probe::is_framework;
 use super::scope::TokenCache;
-use super::{LoadError, LoadErrorKind, Loader, Method, Result, Scope, TypeDef, by_address};
-use crate::metadata::{AssemblyName, Bytes, Image, ImageError, TableId, Token};
+use super::{
+    LoadError, LoadErrorKind, Loader, Method, Result, Scope, Type, TypeDef, by_address, refusal, support,
+};
+use crate::metadata::{AssemblyName, Bytes, Image, TableId, Token};
 
 /// How long a chain of type forwarders or enclosing types may be. A longer one is a cycle.
 const MAX_HOPS: u32 = 64;
@@ -22,6 +24,8 @@ pub struct Assembly {
     /// The absolute path, unless it was loaded from memory.
     pub path: Option<PathBuf>,
     pub is_core: bool,
+    /// Whether its references are looked for in the support assembly first.
+    pub(super) sees_support: bool,
     definitions: RowCache<TypeDef>,
     references: RowCache<TypeDef>,
     /// The top-level types that it defines or forwards.
@@ -56,17 +60,16 @@ impl Assembly {
             let what = path.as_ref().map_or("the assembly".into(), |path| format!("'{}'", path.display()));
             LoadError::bad_image(format!("Could not load {what}: {why}."))
         };
-        let extension = path.as_deref().and_then(|path| path.extension()?.to_str());
-        let image = Image::parse(bytes).map_err(|error| match (&error, extension) {
-            (ImageError::NotPe, Some("cs")) => {
-                refuse(&"it is C# source; compile it first, for example with mcs")
-            }
-            (ImageError::NotPe, Some("il")) => refuse(&"it is CIL source; assemble it first, with ilasm"),
-            _ => refuse(&error),
-        })?;
+        let image = Image::parse(bytes)
+            .map_err(|error| refuse(&refusal::unparsed(&error, bytes, path.as_deref())))?;
         let name = image.name().map_err(|error| refuse(&error))?;
+        let name = name.ok_or_else(|| refuse(&"it is a module, with no assembly manifest"))?;
+        if let Some(reason) = refusal::reference_only(&image, name.name, path.as_deref())? {
+            return Err(refuse(&reason));
+        }
         Ok(Self {
-            name: name.ok_or_else(|| refuse(&"it is a module, with no assembly manifest"))?,
+            name,
+            sees_support: support::targets_current_dotnet(&image),
             definitions: RowCache::new(&image, TableId::TypeDef),
             references: RowCache::new(&image, TableId::TypeRef),
             by_name: OnceCell::new(),
@@ -81,6 +84,12 @@ impl Assembly {
     /// The method that starts the program, if this is one.
     pub fn entry_point(&'static self) -> Result<Option<Method>> {
         self.image.pe.entry_point_token().filter(|token| !token.is_null()).map(|t| self.method(t)).transpose()
+    }
+
+    /// The class of the global functions, if it has a static constructor: the module's initialiser.
+    pub fn initializer(&'static self) -> Result<Option<Type>> {
+        let globals = self.type_def(1)?;
+        globals.static_constructor()?.map(|_| globals.as_type()).transpose()
     }
 
     /// Whether its handlers want a thrown object that is no exception wrapped in one.
@@ -143,7 +152,11 @@ impl Assembly {
             Some(TableId::AssemblyRef) => self.import(scope.rid(), namespace, name, hops),
             Some(TableId::TypeRef) => {
                 let outer = self.definition_within(scope, hops - 1)?;
-                let nested = outer.nested_types()?.into_iter().find(|nested| nested.name == name);
+                let mut nested = outer.nested_types()?;
+                if let Some(additions) = self.additions_to(outer)? {
+                    nested.extend(additions.nested_types()?);
+                }
+                let nested = nested.into_iter().find(|nested| nested.name == name);
                 nested.ok_or_else(|| {
                     self.missing_type("", &format!("{outer}+{name}"), outer.assembly.name.name)
                 })
@@ -161,6 +174,9 @@ impl Assembly {
         hops: u32,
     ) -> Result<&'static TypeDef> {
         let wanted = self.image.reference(reference)?.name;
+        if let Some(added) = self.added_type(wanted, namespace, name)? {
+            return Ok(added);
+        }
         let assembly = self.loader.find_assembly(wanted)?;
         let mut found =
             assembly.map(|assembly| assembly.follow(namespace, name, hops - 1)).transpose()?.flatten();

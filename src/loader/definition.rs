@@ -346,6 +346,22 @@ impl MethodDef {
         def
     }
 
+    /// This method's code as a method of `owner`, whose generic parameters match those of its own class.
+    pub(super) fn graft(
+        &'static self,
+        owner: &'static TypeDef,
+        name: &'static str,
+        signature: &Signature,
+    ) -> Result<&'static Self> {
+        let (loader, mut flags) = (owner.loader(), MethodFlags::PUBLIC);
+        flags.set(MethodFlags::STATIC, !signature.has_this);
+        let def = loader.arena.alloc(Self { arity: self.arity, ..Self::blank(owner, name, flags) });
+        def.signature.get_or_init(|| loader.arena.alloc(signature.clone()));
+        loader.cached(&def.params, || read_params(self.owner, Some(self)))?;
+        loader.cached(&def.body, || self.read_body())?;
+        Ok(def)
+    }
+
     pub fn is_static(&self) -> bool {
         self.flags.contains(MethodFlags::STATIC)
     }
@@ -386,14 +402,23 @@ impl MethodDef {
 
     /// The CIL, unless the method is abstract or the runtime supplies it.
     pub fn body(&self) -> Result<Option<&'static Body>> {
+        Ok(self.owner.loader().cached(&self.body, || self.read_body())?.as_ref())
+    }
+
+    fn read_body(&self) -> Result<Option<Body>> {
         let assembly = self.owner.assembly;
-        let body = assembly.loader.cached(&self.body, || {
-            let row = assembly.image.tables().method_def(self.token.rid())?;
-            let Some(raw) = assembly.image.body(&row)? else { return Ok(None) };
-            let locals = raw.locals.map(|token| assembly.locals(token)).transpose()?.unwrap_or_default();
-            Ok(Some(Body { code: raw.code, locals, clauses: raw.clauses, scope: assembly }))
-        })?;
-        Ok(body.as_ref())
+        let row = assembly.image.tables().method_def(self.token.rid())?;
+        let Some(raw) = assembly.image.body(&row)? else { return Ok(None) };
+        let locals = raw.locals.map(|token| assembly.locals(token)).transpose()?.unwrap_or_default();
+        Ok(Some(Body { code: raw.code, locals, clauses: raw.clauses, scope: assembly }))
+    }
+
+    /// Whether it is meant for C to call, so that its address is that of a C function.
+    pub fn is_for_unmanaged_callers(&self) -> Result<bool> {
+        let (image, marker) = (&self.owner.assembly.image, "UnmanagedCallersOnlyAttribute");
+        Ok(self.is_static()
+            && !self.token.is_null()
+            && image.attribute(self.token, "System.Runtime.InteropServices", marker)?.is_some())
     }
 }
 

@@ -76,6 +76,19 @@ impl Layout {
     }
 }
 
+impl TypeDef {
+    /// The argument of a struct's `InlineArray` attribute.
+    fn inline_array_length(&self) -> Result<Option<i32>> {
+        if self.category != Category::Struct || self.assembly.is_core {
+            return Ok(None);
+        }
+        let image = &self.assembly.image;
+        let value = image.attribute(self.token, "System.Runtime.CompilerServices", "InlineArrayAttribute")?;
+        // Two bytes of prologue come first.
+        Ok(value.and_then(|value| value.get(2..)?.first_chunk()).map(|&bytes| i32::from_le_bytes(bytes)))
+    }
+}
+
 impl Type {
     /// The layout of an instance: of the object for a class, of the bare value for anything else.
     pub fn layout(self) -> Result<&'static Layout> {
@@ -132,6 +145,9 @@ impl Type {
                 field.ty_for_layout()?.substitute(self.generics())?.value_layout_within(depth)?,
             ));
         }
+        if let Some(length) = def.inline_array_length()? {
+            return self.lay_out_inline_array(def, &fields, length);
+        }
         let mut layout = self.inherited_layout(depth)?;
         layout.offsets = vec![0; def.fields()?.len()];
         let start = layout.size;
@@ -172,6 +188,32 @@ impl Type {
             layout.size = layout.size.max(1).next_multiple_of(layout.align);
         }
         Ok(layout)
+    }
+
+    /// Repeats the one field.
+    fn lay_out_inline_array(
+        self,
+        def: &'static TypeDef,
+        fields: &[(&FieldDef, &Layout)],
+        length: i32,
+    ) -> Result<Layout> {
+        let (&[(_, element)], 1.., false) = (fields, length, def.flags.contains(TypeFlags::EXPLICIT)) else {
+            return Err(
+                self.unloadable("an inline array has one field, a positive length and no explicit layout")
+            );
+        };
+        let size = element.size.checked_mul(length as u32).filter(|&size| size <= MAX_SIZE);
+        let size = size.ok_or_else(|| self.too_large())?;
+        let starts = (0..size).step_by(element.size as usize).take_while(|_| !element.references.is_empty());
+        Ok(Layout {
+            size,
+            align: element.align,
+            offsets: vec![0; def.fields()?.len()],
+            references: starts
+                .flat_map(|start| element.references.iter().map(move |at| start + at))
+                .collect(),
+            scalars: None,
+        })
     }
 
     fn inherited_layout(self, depth: u16) -> Result<Layout> {

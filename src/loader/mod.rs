@@ -16,9 +16,11 @@ mod layout_class;
 mod member;
 mod names;
 mod probe;
+mod refusal;
 mod scope;
 mod statics;
 mod substitute;
+mod support;
 #[cfg(test)]
 pub mod testing;
 #[cfg(test)]
@@ -56,6 +58,7 @@ pub struct Loader {
     assemblies: Mutex<probe::Assemblies>,
     core: OnceCell<&'static Assembly>,
     basics: OnceCell<Basics>,
+    support: support::Support,
     hasher: DefaultHashBuilder,
     types: Mutex<HashTable<Type>>,
     methods: Mutex<HashTable<Method>>,
@@ -72,6 +75,7 @@ impl Loader {
             assemblies: Mutex::default(),
             core: OnceCell::new(),
             basics: OnceCell::new(),
+            support: support::Support::default(),
             hasher: DefaultHashBuilder::default(),
             types: Mutex::default(),
             methods: Mutex::default(),

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Assembly, LoadError, Loader, Result, TypeDef, version};
 use crate::metadata::Bytes;
+use crate::metadata::flags::TypeFlags;
 
 /// Where the class library comes from.
 #[derive(Clone, Debug)]
@@ -18,8 +19,21 @@ pub enum Library {
 }
 
 /// The library assemblies that may have a type which a facade promises, in the order they are asked.
-const IMPLEMENTATIONS: &[&str] =
-    &["mscorlib", "System", "System.Core", "System.Numerics", "System.Xml", "System.Xml.Linq", "System.Data"];
+const IMPLEMENTATIONS: &[&str] = &[
+    "mscorlib",
+    "System",
+    "System.Core",
+    "System.Numerics",
+    "System.Xml",
+    "System.Xml.Linq",
+    "System.Data",
+    "System.Runtime.Serialization",
+    "System.IO.Compression",
+    "System.IO.Compression.FileSystem",
+];
+
+/// The core of .NET itself, which a self-contained program has beside it.
+const FOREIGN_CORE: &str = "System.Private.CoreLib.dll";
 
 #[derive(Default)]
 pub(super) struct Assemblies {
@@ -78,6 +92,9 @@ impl Loader {
             }
             assemblies.folders.clone()
         };
+        if is_framework(name) {
+            folders.retain(|folder| !folder.join(FOREIGN_CORE).exists());
+        }
         if let Library::Directory(library) = &self.library {
             folders.extend([library.clone(), library.join("Facades")]);
         }
@@ -86,7 +103,8 @@ impl Loader {
         files.into_iter().find(|file| file.is_file()).map(|file| self.open(&file, false)).transpose()
     }
 
-    /// Looks for a framework type by name alone, wherever this class library keeps it.
+    /// Looks for a framework type by name alone, wherever this class library keeps it. Its parts have private
+    /// copies of each other's types, so a private type counts only in the core, and last.
     pub(super) fn find_framework_type(
         &'static self,
         namespace: &str,
@@ -95,11 +113,12 @@ impl Loader {
         for assembly in IMPLEMENTATIONS {
             if let Some(assembly) = self.find_assembly(assembly)?
                 && let Some(found) = assembly.defined_type(namespace, name)?
+                && found.flags.contains(TypeFlags::PUBLIC)
             {
                 return Ok(Some(found));
             }
         }
-        Ok(None)
+        self.core().defined_type(namespace, name)
     }
 
     /// What to add to the message about a framework type or member that is missing.

@@ -181,6 +181,9 @@ impl Assembly {
         {
             return Ok(Member::ArrayMethod(parent, method));
         }
+        if let Some(added) = self.added_method(parent, name, arity, &wanted)? {
+            return Ok(Member::Method(added));
+        }
         let accept = |def: &MethodDef| def.arity == arity && def.signature().is_ok_and(|s| wanted.matches(s));
         match parent.find_method(name, accept)? {
             Some(method) if wanted.convention == Convention::Managed => Ok(Member::Method(method)),

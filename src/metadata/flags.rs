@@ -5,6 +5,8 @@ use bitflags::bitflags;
 bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub struct TypeFlags: u32 {
+        /// Of a type that is not nested.
+        const PUBLIC = 0x1;
         const SEQUENTIAL = 0x8;
         const EXPLICIT = 0x10;
         const INTERFACE = 0x20;

@@ -69,7 +69,8 @@ impl Thread {
             return Err(self.throw(Fault::InvalidOperation, &format!("'{method}' has no type arguments.")));
         }
         let must_initialize = !is_shape && self.load(types::triggers_initialization(method))?;
-        let is_initialized = !must_initialize || self.initialize_class(method.owner)?;
+        let is_initialized = (is_shape || self.initialize_module(method.def.owner.assembly)?)
+            & (!must_initialize || self.initialize_class(method.owner)?);
         let code = self.heat(method, self.code_for(method)?)?;
         if code.context == Some(ContextSource::Hidden)
             && let Some(context) = self.load(vm.contexts.context(Owner::of(method)))?

@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use parking_lot::Mutex;
 
 use super::{Deadline, Object, Result, Root, Thread, Thrown, WaitQueue};
-use crate::loader::Type;
+use crate::loader::{Assembly, Type};
 
 #[derive(Default)]
 pub struct Initializers {
@@ -67,12 +67,20 @@ impl Table {
 }
 
 impl Thread {
+    /// As [`Thread::initialize_class`], for the initialiser that comes before all else in an assembly.
+    pub(super) fn initialize_module(&self, assembly: &'static Assembly) -> Result<bool> {
+        self.load(assembly.initializer())?.map_or(Ok(true), |globals| self.initialize_class(globals))
+    }
+
     /// Runs the static constructor of `ty`, or waits for it. False means that it is still running, here or on
     /// a thread that is waiting for this one.
     pub fn initialize_class(&self, ty: Type) -> Result<bool> {
         let initialized = &self.load(self.vm.vtable(ty))?.initialized;
         if initialized.load(Acquire) {
             return Ok(true);
+        }
+        if let Some(def) = ty.def().filter(|def| def.token.rid() != 1) {
+            self.initialize_module(def.assembly)?;
         }
         let (all, id) = (&self.vm.initializers, self.record.id);
         let turn = self.wait(&all.finished, Deadline::NEVER, || {

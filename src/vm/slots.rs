@@ -18,6 +18,9 @@ impl Thread {
             SlotKey::StaticBase(ty) => self.static_base(ty)?,
             SlotKey::ThreadStatics(ty) => vm.thread_statics_index(ty),
             SlotKey::Entry(method) => method.address(),
+            SlotKey::FunctionPointer(method) if method.def.is_for_unmanaged_callers()? => {
+                vm.natives.unmanaged_entry(vm, method)?
+            }
             SlotKey::FunctionPointer(method) => vm.function_pointer(&method.data().entry)?,
             SlotKey::Constrained(ty, declared) => {
                 let own = ty.resolve_virtual(declared)?;

@@ -1,4 +1,4 @@
-//! C functions that call delegates, from any thread.
+//! C functions that call delegates and static methods, from any thread.
 //!
 //! A function works for as long as its delegate lives, and is then used again for another of the same type.
 //! An exception stops at the function, which returns zero to C.
@@ -10,10 +10,11 @@ use hashbrown::HashMap;
 use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
 
+use super::Refusal;
 use super::plan::CallbackPlan;
 use crate::arch::CValues;
 use crate::gc::{Handle, HandleKind};
-use crate::loader::Type;
+use crate::loader::{self, LoadError, Method, Type};
 use crate::vm::{Fault, Object, Result, Thread, Thrown, Vm};
 
 thread_local! {
@@ -59,7 +60,7 @@ struct Callback {
     vm: &'static Vm,
     ty: Type,
     plan: &'static CallbackPlan,
-    /// A weak handle.
+    /// A weak handle, which stays empty for a static method.
     delegate: Handle,
     code: OnceCell<usize>,
 }
@@ -74,7 +75,24 @@ impl Callback {
             let message = format!("C called a delegate of type '{}' that has been collected.", self.ty);
             thread.throw(Fault::InvalidOperation, &message)
         };
-        self.plan.run(thread, self.delegate().ok_or_else(collected)?, values)
+        let is_static = self.plan.invoke.def.is_static();
+        self.plan.run(
+            thread,
+            (!is_static).then(|| self.delegate().ok_or_else(collected)).transpose()?,
+            values,
+        )
+    }
+
+    /// The address of the C function.
+    fn function(&'static self) -> loader::Result<usize> {
+        let install = || {
+            let address = std::ptr::from_ref(self).expose_provenance();
+            let code =
+                self.vm.compiler.install(&self.plan.plan.c_signature.callback_stub(handle, address))?;
+            self.vm.state::<Callbacks>().0.lock().by_code.insert(code, self);
+            Ok(code)
+        };
+        self.code.get_or_try_init(install).copied()
     }
 }
 
@@ -102,6 +120,7 @@ struct Tables {
     /// By the address of the delegate, which may have died since.
     used: HashMap<usize, &'static Callback>,
     spare: HashMap<Type, Vec<&'static Callback>>,
+    of_methods: HashMap<Method, &'static Callback>,
     by_code: HashMap<usize, &'static Callback>,
     /// The size of `used` at which it is next searched for dead delegates.
     sweep_at: usize,
@@ -158,16 +177,28 @@ fn plan_of(thread: &Thread, ty: Type) -> Result<&'static CallbackPlan> {
 /// The address of the C function that calls `delegate`.
 pub fn function_of(thread: &Thread, delegate: Object) -> Result<usize> {
     let (vm, plan) = (thread.vm, plan_of(thread, delegate.ty())?);
-    let tables = &vm.state::<Callbacks>().0;
-    let callback = tables.lock().callback_of(vm, delegate, plan);
-    let install = || {
-        let stub =
-            plan.plan.c_signature.callback_stub(handle, std::ptr::from_ref(callback).expose_provenance());
-        let code = vm.compiler.install(&stub)?;
-        tables.lock().by_code.insert(code, callback);
-        Ok(code)
-    };
-    thread.load(callback.code.get_or_try_init(install)).copied()
+    let callback = vm.state::<Callbacks>().0.lock().callback_of(vm, delegate, plan);
+    thread.load(callback.function())
+}
+
+/// The address of the C function that calls a static method.
+pub fn function_of_method(vm: &'static Vm, method: Method) -> loader::Result<usize> {
+    let plan = CallbackPlan::new(method).map_err(|refusal| match refusal {
+        Refusal::Load(error) => error,
+        Refusal::Unsupported(message) => LoadError::invalid_program(message),
+    })?;
+    let callback = *vm.state::<Callbacks>().0.lock().of_methods.entry(method).or_insert_with(|| {
+        let (arena, delegate) =
+            (vm.loader.arena, vm.heap.new_handle(HandleKind::WeakTrackingResurrection, None));
+        arena.alloc(Callback {
+            vm,
+            ty: method.owner,
+            plan: arena.alloc(plan),
+            delegate,
+            code: OnceCell::new(),
+        })
+    });
+    callback.function()
 }
 
 /// The delegate that a C function calls, if the function is one of these.

@@ -11,7 +11,7 @@
 //! | `plan` | a whole call |
 //! | `imports` | platform invokes, `calli`, and delegates that call C |
 //! | `libraries` | finding a library and a function in it |
-//! | `callbacks` | C functions that call delegates |
+//! | `callbacks` | C functions that call delegates and static methods |
 //! | `marshal`, `last_error` | the class `Marshal` |
 
 mod callbacks;
@@ -24,6 +24,7 @@ pub mod marshal;
 mod parameter;
 mod plan;
 
+pub use callbacks::function_of_method;
 pub use imports::{PlatformInvoke, indirect_call, is_class_library, platform_invoke};
 
 use crate::loader::LoadError;

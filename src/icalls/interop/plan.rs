@@ -126,10 +126,10 @@ impl Plan {
     }
 }
 
-/// How C calls a delegate of one type.
+/// How C calls a delegate of one type, or a static method.
 pub struct CallbackPlan {
     pub plan: Plan,
-    invoke: Method,
+    pub invoke: Method,
     /// Where each managed argument lies in the frame, and then the result.
     offsets: Vec<usize>,
 }
@@ -150,8 +150,8 @@ impl CallbackPlan {
         Ok(Self { plan, invoke, offsets })
     }
 
-    /// Calls `delegate` with the arguments among `values`, and stores its result there.
-    pub fn run(&self, thread: &Thread, delegate: Object, values: &mut CValues) -> Result<()> {
+    /// Calls `delegate`, or else the static method, with the arguments among `values`, and stores its result there.
+    pub fn run(&self, thread: &Thread, delegate: Option<Object>, values: &mut CValues) -> Result<()> {
         let (plan, count) = (&self.plan, self.plan.parameters.len());
         // On the stack, where the collector sees the references in it.
         let mut frame = [0; CALLBACK_FRAME / WORD];
@@ -169,7 +169,7 @@ impl CallbackPlan {
             parameter.receive(thread, native(index), managed(index), integer)?;
         }
         let mut list: SmallVec<[usize; 16]> =
-            SmallVec::from_slice(&[(&raw const delegate).expose_provenance()]);
+            delegate.iter().map(|delegate| std::ptr::from_ref(delegate).expose_provenance()).collect();
         list.extend((0..=count).map(|index| managed(index).address()));
         // SAFETY: the frame has a variable of each parameter's type, and one for the result.
         unsafe { thread.invoke(self.invoke, &list) }?;

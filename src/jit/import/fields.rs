@@ -111,6 +111,7 @@ impl Importer<'_> {
     /// Where a static field is, once its class has been initialised.
     fn static_place(&mut self, field: Field) -> Result<Place> {
         let owner = field.owner;
+        self.initialize_module_of(field.def.owner)?;
         // A slot is filled only for an initialised class, so there the lookup is the test.
         if !owner.has_holes() {
             self.initialize_class(owner)?;

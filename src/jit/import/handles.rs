@@ -8,7 +8,7 @@ use super::{Class, Deferred, Importer, Item, invalid};
 use crate::ir::{Lookup, LookupKey, Op, Ty, Value};
 use crate::jit::Service;
 use crate::jit::types::{has_static_constructor, may_be_equal};
-use crate::loader::{Member, Result, Type};
+use crate::loader::{Member, Result, Type, TypeDef};
 use crate::metadata::Token;
 use crate::sharing::{Need, SlotKey};
 
@@ -43,6 +43,16 @@ impl Importer<'_> {
         if !is_done && self.root.initialized != Some(ty) && has_static_constructor(ty)? {
             let vtable = self.vtable(ty)?;
             self.ir.effect(Op::InitClass(vtable));
+        }
+        Ok(())
+    }
+
+    /// Runs the initialiser of the module that defines `def`, unless the code at hand is of that module.
+    pub(super) fn initialize_module_of(&mut self, def: &TypeDef) -> Result<()> {
+        if def.assembly != self.frame.method.def.owner.assembly
+            && let Some(globals) = def.assembly.initializer()?
+        {
+            self.initialize_class(globals)?;
         }
         Ok(())
     }

@@ -78,6 +78,7 @@ impl Importer<'_> {
                 item => self.conform(item, ty)?,
             });
         }
+        self.initialize_module_of(method.def.owner)?;
         if triggers_initialization(method)? {
             self.initialize_class(method.owner)?;
         }

@@ -36,6 +36,7 @@ use std::cell::Cell;
 
 use frame::Frame;
 use items::{Class, Deferred, Item, Items};
+pub use natives::supplies;
 
 use super::code::{Inlined, Position, Protection};
 use super::emitter::{Emitter, Place};

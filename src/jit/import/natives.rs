@@ -9,6 +9,12 @@ use crate::loader::{Method, Primitive, Result, Signature, Storage, Type};
 use crate::metadata::flags::ImplFlags;
 use crate::sharing::Need;
 
+/// Whether the compiler itself implements this internal call.
+pub fn supplies(method: Method) -> Result<bool> {
+    let makes_string = method.owner == method.owner.loader.basics().string && method.def.name == ".ctor";
+    Ok(makes_string || intrinsics::find(method, &[])?.is_some())
+}
+
 impl Importer<'_> {
     /// Does what `method` does, with the arguments on the stack, if the runtime can without a call of it.
     pub(super) fn expand_runtime_method(&mut self, method: Method, is_tail: bool) -> Result<bool> {

@@ -1,0 +1,135 @@
+//! The support assembly: what programs built for current .NET need beyond the class library.
+//!
+//! Only their references see it, and they see it first. Its types are found by name. Its methods are static, and
+//! are grafted onto the library types that [`ADDITIONS`] names: each becomes a method of that type with the same
+//! body, so no later layer knows the difference. The type does not list it, so neither does reflection.
+
+use hashbrown::HashMap;
+use once_cell::sync::OnceCell;
+use parking_lot::Mutex;
+
+use super::probe::is_framework;
+use super::{Assembly, Loader, Method, MethodDef, Result, Signature, Type, TypeDef};
+use crate::metadata::{Bytes, Image, TableId};
+
+const IMAGE: &[u8] = include_bytes!("../../support/rgctx.Support.dll");
+
+/// The namespace of the classes in [`ADDITIONS`].
+const NAMESPACE: &str = "Rgctx";
+
+/// A library type's namespace and name, and the class that has more methods and nested types for it.
+pub(super) const ADDITIONS: &[(&str, &str, &str)] = &[
+    ("System", "ArgumentException", "ArgumentExceptionMembers"),
+    ("System", "ArgumentNullException", "ArgumentNullExceptionMembers"),
+    ("System", "ArgumentOutOfRangeException", "ArgumentOutOfRangeExceptionMembers"),
+    ("System", "Array", "ArrayMembers"),
+    ("System", "Char", "CharMembers"),
+    ("System", "Console", "ConsoleMembers"),
+    ("System", "Convert", "ConvertMembers"),
+    ("System", "Decimal", "DecimalMembers"),
+    ("System", "Double", "DoubleMembers"),
+    ("System", "Enum", "EnumMembers"),
+    ("System", "Environment", "EnvironmentMembers"),
+    ("System", "Int32", "Int32Members"),
+    ("System", "Int64", "Int64Members"),
+    ("System", "Math", "MathMembers"),
+    ("System", "MemoryExtensions", "MemoryExtensionsMembers"),
+    ("System", "ObjectDisposedException", "ObjectDisposedExceptionMembers"),
+    ("System", "OperatingSystem", "OperatingSystemMembers"),
+    ("System", "Random", "RandomMembers"),
+    ("System", "ReadOnlySpan`1", "ReadOnlySpanMembers`1"),
+    ("System", "Span`1", "SpanMembers`1"),
+    ("System", "String", "StringMembers"),
+    ("System", "TimeSpan", "TimeSpanMembers"),
+    ("System", "Type", "TypeMembers"),
+    ("System.Collections.Generic", "CollectionExtensions", "CollectionExtensionsMembers"),
+    ("System.Collections.Generic", "List`1", "ListMembers`1"),
+    ("System.Diagnostics", "Debug", "DebugMembers"),
+    ("System.Diagnostics", "Stopwatch", "StopwatchMembers"),
+    ("System.IO", "File", "FileMembers"),
+    ("System.IO", "Path", "PathMembers"),
+    ("System.IO", "TextWriter", "TextWriterMembers"),
+    ("System.Linq", "Enumerable", "EnumerableMembers"),
+    ("System.Runtime.CompilerServices", "RuntimeHelpers", "RuntimeHelpersMembers"),
+    ("System.Runtime.CompilerServices", "Unsafe", "UnsafeMembers"),
+    ("System.Text", "StringBuilder", "StringBuilderMembers"),
+    ("System.Threading", "CancellationTokenSource", "CancellationTokenSourceMembers"),
+    ("System.Threading.Tasks", "Task", "TaskMembers"),
+    ("System.Threading.Tasks", "Task`1", "TaskMembers`1"),
+    ("System.Threading.Tasks", "ValueTask", "ValueTaskMembers"),
+];
+
+#[derive(Default)]
+pub(super) struct Support {
+    assembly: OnceCell<&'static Assembly>,
+    /// By the source of each, and whether it became an instance method.
+    grafts: Mutex<HashMap<(&'static MethodDef, bool), &'static MethodDef>>,
+}
+
+/// Whether an assembly was built for .NET Core 2 or later. .NET Standard 1.x has versions of System.Runtime too.
+pub(super) fn targets_current_dotnet(image: &Image<'_>) -> bool {
+    let mut references = (1..=image.row_count(TableId::AssemblyRef)).flat_map(|row| image.reference(row));
+    references.any(|reference| reference.name == "System.Runtime" && reference.version >= [4, 2, 0, 0])
+}
+
+impl Loader {
+    /// The support assembly, which is loaded at its first use.
+    pub fn support(&'static self) -> Result<&'static Assembly> {
+        self.support.assembly.get_or_try_init(|| self.load_bytes(Bytes::Embedded(IMAGE))).copied()
+    }
+}
+
+impl Assembly {
+    /// The type that this assembly gets in place of one of `assembly`.
+    pub(super) fn added_type(
+        &self,
+        assembly: &str,
+        namespace: &str,
+        name: &str,
+    ) -> Result<Option<&'static TypeDef>> {
+        if self.sees_support && is_framework(assembly) {
+            self.loader.support()?.defined_type(namespace, name)
+        } else {
+            Ok(None)
+        }
+    }
+
+    /// The class that has this assembly's additions to `def`.
+    pub(super) fn additions_to(&self, def: &TypeDef) -> Result<Option<&'static TypeDef>> {
+        if !self.sees_support || !is_framework(def.assembly.name.name) {
+            return Ok(None);
+        }
+        let row = ADDITIONS.iter().find(|row| (row.1, row.0) == (def.name, def.namespace));
+        row.map(|(.., class)| self.loader.support()?.require_type(NAMESPACE, class)).transpose()
+    }
+
+    /// The added method of `parent` that a reference in this assembly means.
+    pub(super) fn added_method(
+        &self,
+        parent: Type,
+        name: &'static str,
+        arity: usize,
+        wanted: &Signature,
+    ) -> Result<Option<Method>> {
+        let Some(def) = parent.def() else { return Ok(None) };
+        let Some(class) = self.additions_to(def)?.filter(|class| class.arity == def.arity) else {
+            return Ok(None);
+        };
+        let mut as_static = Signature { has_this: false, ..wanted.clone() };
+        if wanted.has_this {
+            let this = def.as_seen_inside()?;
+            as_static.params.insert(0, if this.is_value_type() { this.by_ref()? } else { this });
+        }
+        let own_name = if name == ".ctor" { "Constructor" } else { name };
+        let Some(source) = class.methods()?.iter().find(|method| {
+            (method.name, method.arity) == (own_name, arity)
+                && method.flags.is_public()
+                && method.signature().is_ok_and(|own| *own == as_static)
+        }) else {
+            return Ok(None);
+        };
+        let graft = source.graft(def, name, wanted)?;
+        let graft = *self.loader.support.grafts.lock().entry((source, wanted.has_this)).or_insert(graft);
+        graft.on(parent).map(Some)
+    }
+}

@@ -1,0 +1,21 @@
+// Declarations of private parts of Mono's mscorlib. No body here ever runs.
+namespace System.Runtime.CompilerServices
+{
+    public static unsafe class Unsafe
+    {
+        public static ref T Add<T>(ref T source, IntPtr elementOffset) => throw null;
+        public static ref TTo As<TFrom, TTo>(ref TFrom source) => throw null;
+        public static void* AsPointer<T>(ref T value) => throw null;
+        public static ref T AsRef<T>(void* source) => throw null;
+        public static int SizeOf<T>() => throw null;
+    }
+}
+
+namespace System.Collections.Generic
+{
+    public class List<T>
+    {
+        public T[] _items;
+        public int _size, _version;
+    }
+}

@@ -16,6 +16,8 @@ pub struct Statistics {
     pub native_code_bytes: usize,
     /// How many of those bodies were compiled a second time, with optimisation, when they became hot.
     pub methods_recompiled: usize,
+    /// How many loops ran so long that optimised code was compiled to take over from the middle of a call.
+    pub loops_continued: usize,
     /// How many of those bodies are copies of shared code, made for one instantiation.
     pub methods_specialized: usize,
     /// The size of those copies.
@@ -42,13 +44,19 @@ impl Runtime {
         let vm = self.vm();
         let mut bodies = vm.bodies.all();
         bodies.retain(|code| code.method.is_some_and(|method| matches!(method.def.body(), Ok(Some(_)))));
-        let retired = vm.bodies.retired();
+        let (retired, continuations) = (vm.bodies.retired(), vm.bodies.continuations());
         let copies = vm.specializer.copies();
         let (tables, heap) = (&vm.contexts.statistics, vm.heap.statistics());
         Statistics {
             methods_compiled: bodies.len(),
+            loops_continued: continuations.len(),
             methods_recompiled: retired.len(),
-            native_code_bytes: bodies.iter().chain(&retired).map(|code| code.size).sum(),
+            native_code_bytes: bodies
+                .iter()
+                .chain(&retired)
+                .chain(&continuations)
+                .map(|code| code.size)
+                .sum(),
             methods_specialized: copies.len(),
             specialized_code_bytes: copies.iter().map(|code| code.size).sum(),
             jit_ms: vm.bodies.jit_nanoseconds.load(Relaxed) as f64 / 1e6,

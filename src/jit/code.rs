@@ -21,6 +21,8 @@ pub struct Position {
 impl Position {
     /// Before the first instruction, outside every protected region.
     pub const PROLOGUE: Position = Position { frame: 0, offset: u32::MAX };
+    /// In quick code whose call goes on in a continuation. The frame is in no stack trace.
+    pub const CONTINUED: Position = Position { frame: 0, offset: u32::MAX - 1 };
 }
 
 /// A call that was replaced by the callee's body.
@@ -67,7 +69,6 @@ pub struct Code {
     pub calls: AtomicU32,
     /// Whether a copy that knew its exact types would do less work.
     pub would_gain_from_types: bool,
-    /// Known for shared code alone.
     pub has_loop: bool,
     /// The position of each return address, by ascending offset from `start`.
     pub(super) sites: Box<[(u32, Position)]>,
@@ -79,7 +80,7 @@ pub struct Code {
 impl Code {
     /// The methods that are active at a return address, innermost first, each with its offset.
     pub fn frames_at(&self, pc: usize) -> impl Iterator<Item = (Method, u32)> {
-        self.positions_at(pc).filter_map(|position| {
+        self.positions_at(pc).filter(|&position| position != Position::CONTINUED).filter_map(|position| {
             let method = self.inlinee(position).map(|inlined| inlined.method).or(self.method)?;
             Some((method, position.offset))
         })

@@ -50,6 +50,8 @@ pub enum Service {
     Rethrow,
     /// `(exception, catching frame, catching clause, next clause)`: goes on after a `finally` or a `fault`.
     ResumeUnwinding,
+    /// `(method, offset, keeps addresses, hidden argument or zero) -> entry`: the way into a continuation.
+    Continue,
     /// `(&LoadError)`
     ThrowLoadError,
     /// `(vtable) -> object`

@@ -34,11 +34,20 @@ use crate::sharing::{ContextSource, Contexts, Owner, SlotKey};
 #[derive(Clone, Copy)]
 pub struct Options {
     pub level: Level,
-    /// Leave a method unoptimised until it is hot, unless it has a loop.
+    /// Leave a method unoptimised until it is hot.
     pub is_tiered: bool,
     /// Call each instantiation through its own entry, so that the virtual machine sees which ones run.
     pub exact_entries: bool,
     pub target: arch::Options,
+}
+
+/// Where optimised code takes over from quick code.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Continuation {
+    /// The head of a loop.
+    pub offset: u32,
+    /// Whether something may hold the address of a variable of the quick frame.
+    pub keeps_addresses: bool,
 }
 
 /// One runtime's compiler, and the code that it has made.
@@ -78,13 +87,29 @@ impl Compiler {
         self.translate(shape, import::import_forwarder(self, host, shape)?)
     }
 
+    /// Compiles the rest of a call whose quick code is in one of its loops.
+    pub fn compile_continuation(
+        &self,
+        host: &dyn Host,
+        method: Method,
+        from: Continuation,
+    ) -> Result<&'static Code> {
+        self.translate(method, import::import_continuation(self, host, method, from)?)
+    }
+
     fn translate(&self, method: Method, imported: Imported) -> Result<&'static Code> {
-        let Imported { mut function, keys, positions, inlined, regions, depends_on_shape, is_quick } =
-            imported;
+        let Imported {
+            mut function,
+            keys,
+            positions,
+            inlined,
+            regions,
+            depends_on_shape,
+            is_quick,
+            has_loop,
+        } = imported;
         ir::optimize(&mut function, if is_quick { Level::None } else { self.options.level });
-        let shared = method.has_holes().then(|| Cfg::new(&function));
-        let has_lookups =
-            shared.as_ref().map_or(Ok(false), |cfg| self.assign_slots(method, &mut function, cfg, &keys))?;
+        let has_lookups = !keys.is_empty() && self.assign_slots(method, &mut function, &keys)?;
         let (compiled, code) = self.assemble(function)?;
 
         let address = |handler: usize| code.start + compiled.handlers[handler] as usize;
@@ -102,7 +127,7 @@ impl Compiler {
             context: method.has_holes().then(|| ContextSource::of(method)),
             is_quick,
             would_gain_from_types: has_lookups || depends_on_shape,
-            has_loop: shared.is_some_and(|cfg| cfg.has_backward_edge()),
+            has_loop,
             sites: compiled.sites.iter().map(|&(offset, site)| (offset, position(site))).collect(),
             inlined: inlined.into(),
             protections: protections.collect(),
@@ -122,15 +147,9 @@ impl Compiler {
     }
 
     /// Gives a slot to each lookup that optimisation has left, and says whether there is one.
-    fn assign_slots(
-        &self,
-        method: Method,
-        function: &mut Function,
-        cfg: &Cfg,
-        keys: &[SlotKey],
-    ) -> Result<bool> {
+    fn assign_slots(&self, method: Method, function: &mut Function, keys: &[SlotKey]) -> Result<bool> {
         let (layout, mut has_lookups) = (self.contexts.layout(Owner::of(method))?, false);
-        for &block in cfg.order() {
+        for &block in Cfg::new(function).order() {
             for value in &function.blocks[block.index()].insts {
                 if let Op::Lookup(lookup) = &mut function.insts[value.index()].op {
                     let slot = layout.slot(keys[lookup.key.index()]);

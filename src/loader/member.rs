@@ -70,6 +70,8 @@ pub struct MethodData {
     pub calls_left: AtomicU32,
     /// For the compiler: whether it has been called often enough to be worth optimising.
     pub is_hot: AtomicBool,
+    /// For quick code: how many turns its loops have made.
+    pub turns: AtomicU32,
 }
 
 impl Deref for Method {
@@ -100,6 +102,7 @@ impl MethodDef {
                 detour: OnceRef::new(),
                 calls_left: AtomicU32::new(0),
                 is_hot: AtomicBool::new(false),
+                turns: AtomicU32::new(0),
             })
         };
         if args.is_empty() && owner.args().is_empty() {

@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 
 use super::{Fault, Result, Thread};
 use crate::abi::Entry;
-use crate::jit::{Code, Compiler, types};
+use crate::jit::{Code, Compiler, Continuation, types};
 use crate::loader::{self, Method};
 use crate::sharing::{ContextSource, Owner};
 
@@ -26,6 +26,7 @@ pub struct Bodies {
     called: Mutex<HashMap<Method, &'static Code>>,
     /// The quick code that has been replaced. Frames of it may still be running.
     retired: Mutex<Vec<&'static Code>>,
+    pub(super) continuations: Mutex<HashMap<(Method, Continuation), &'static Code>>,
     perf_map: Option<File>,
     pub jit_nanoseconds: AtomicU64,
     /// The size of all that has been compiled.
@@ -39,6 +40,10 @@ impl Bodies {
 
     pub fn all(&self) -> Vec<&'static Code> {
         self.compiled.lock().values().chain(self.forwarders.lock().iter()).copied().collect()
+    }
+
+    pub fn continuations(&self) -> Vec<&'static Code> {
+        self.continuations.lock().values().copied().collect()
     }
 
     pub fn retired(&self) -> Vec<&'static Code> {

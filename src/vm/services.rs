@@ -6,7 +6,7 @@ use super::glue::{Jumped, helper};
 use super::unwind::Catcher;
 use super::{Array, Fault, Object, Result, Thread, Thrown};
 use crate::abi::{Entry, HelperFn, Helpers, Trap, VTable};
-use crate::jit::Service;
+use crate::jit::{Continuation, Service};
 use crate::loader::{LoadError, Method, Type};
 use crate::sharing::Slot;
 
@@ -42,6 +42,7 @@ pub fn service(service: Service) -> HelperFn {
             helper!(|_: &Thread, exception: Object| Err::<(), _>(Thrown::Exception(exception)))
         }
         Service::ResumeUnwinding => helper!(resume_unwinding),
+        Service::Continue => helper!(continue_loop),
         Service::ThrowLoadError => helper!(throw_load_error),
         Service::NewObject => helper!(|thread: &Thread, class: Class| thread.allocate(class, 0)),
         Service::NewArray => helper!(new_array),
@@ -93,6 +94,17 @@ fn allocate(thread: &Thread, class: Class, length: u32) -> Result<Object> {
 fn resume_unwinding(thread: &Thread, exception: Object, frame: usize, clause: usize, next: usize) -> Jumped {
     thread.unwind(exception, Catcher { frame, clause }, next);
     Jumped
+}
+
+fn continue_loop(
+    thread: &Thread,
+    method: Method,
+    offset: u32,
+    keeps_addresses: bool,
+    hidden: usize,
+) -> Result<usize> {
+    let context = (hidden != 0).then(|| entry_at(hidden));
+    thread.continuation(method, Continuation { offset, keeps_addresses }, context).map(address)
 }
 
 fn throw_load_error(thread: &Thread, error: usize) -> Result<()> {

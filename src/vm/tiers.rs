@@ -1,7 +1,7 @@
-//! Tiers: a method without a loop is first compiled quickly, and optimised once it has been called often.
+//! Tiers: a method is first compiled quickly, and optimised once it has been called often.
 //!
-//! Most methods of a program run a few times, and optimising them would cost more than they ever take. A loop
-//! cannot switch to new code while it runs, so a method that has one is optimised at once.
+//! Most methods of a program run a few times, and optimising them would cost more than they ever take. A call
+//! that stays long in a loop goes on in a continuation.
 //!
 //! As in [specialisation](super::specialization), the code counts nothing: no entry is published while the
 //! code is quick, and the lazy-compile trampoline counts. All the instantiations of a shape heat the one body.
@@ -10,11 +10,16 @@ use std::sync::atomic::Ordering::{Relaxed, Release};
 
 use super::{Result, Thread};
 use crate::abi::Entry;
-use crate::jit::Code;
+use crate::jit::{Code, Continuation};
 use crate::loader::Method;
 
 /// How many calls an entry counts by itself before it adds them to its code.
-const BATCH: u32 = 64;
+fn batch(quick: &Code) -> u32 {
+    if quick.has_loop { 4 } else { 64 }
+}
+
+/// How many turns of a loop count as one call.
+const TURNS_PER_CALL: u32 = 4;
 
 /// The calls after which quick code has lost about as much time as optimising it takes.
 fn hot_calls(quick: &Code) -> u32 {
@@ -24,8 +29,9 @@ fn hot_calls(quick: &Code) -> u32 {
 impl Thread {
     /// Counts the calls that `method` has made to `code`, and returns what it is to run now.
     pub(super) fn heat(&self, method: Method, mut code: &'static Code) -> Result<&'static Code> {
-        let calls = if method.calls_left.load(Relaxed) == 1 { BATCH } else { 1 };
-        if code.is_quick && code.calls.fetch_add(calls, Relaxed) >= hot_calls(code) {
+        let calls = if method.calls_left.load(Relaxed) == 1 { batch(code) } else { 1 };
+        let turns = code.method.map_or(0, |compiled| compiled.turns.load(Relaxed));
+        if code.is_quick && code.calls.fetch_add(calls, Relaxed) + turns / TURNS_PER_CALL >= hot_calls(code) {
             self.vm.bodies.retire(code);
             code = self.code_for(method)?;
         }
@@ -36,10 +42,28 @@ impl Thread {
         Ok(code)
     }
 
+    /// The entry of a continuation, with the generic context of the entry that was called.
+    pub(super) fn continuation(
+        &self,
+        method: Method,
+        from: Continuation,
+        context: Option<&Entry>,
+    ) -> Result<&'static Entry> {
+        let continuations = &self.vm.bodies.continuations;
+        let known = continuations.lock().get(&(method, from)).copied();
+        let code = known
+            .map_or_else(|| self.compile(|compiler| compiler.compile_continuation(self, method, from)), Ok)?;
+        continuations.lock().insert((method, from), code);
+        // Few calls get here, because the turns of this one have made the method hot.
+        let entry = self.vm.new_entry(code.start, method.address());
+        entry.table.store(context.map_or(0, |entry| entry.table.load(Relaxed)), Relaxed);
+        Ok(entry)
+    }
+
     /// The entry for a call of a method whose code is quick, and whose class is initialised.
     pub(super) fn run_quickly(&self, method: Method, code: &'static Code) -> &'static Entry {
         let detour = self.detour(method, code);
-        method.calls_left.store(BATCH, Relaxed);
+        method.calls_left.store(batch(code), Relaxed);
         detour
     }
 }

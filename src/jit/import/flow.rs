@@ -19,7 +19,8 @@ pub struct IlBlock {
     pub predecessors: u32,
     /// Whether an edge comes to it from a block that is imported later.
     pub is_loop_header: bool,
-    pub is_in_loop: bool,
+    /// How many loops it is in, judged by the backward branches around it.
+    pub loop_depth: u32,
     pub throws: bool,
 }
 
@@ -40,8 +41,8 @@ pub struct Flow {
     pub order: Vec<usize>,
     pub arguments: Vec<Usage>,
     pub locals: Vec<Usage>,
-    /// Whether it does something that only a frame of its own can do.
-    pub needs_own_frame: bool,
+    /// Whether it allocates in its frame, reads its argument list or gives its frame up.
+    pub uses_its_frame: bool,
     pub returns: bool,
     pub has_loop: bool,
 }
@@ -68,12 +69,12 @@ fn falls_through(opcode: OpCode) -> bool {
 }
 
 impl Flow {
-    pub fn new(body: &Body, argument_count: usize) -> Result<Self> {
+    /// The structure of a body that is entered at offset `start`.
+    pub fn new(body: &Body, argument_count: usize, start: u32) -> Result<Self> {
         let mut flow = Flow {
             instructions: Vec::with_capacity(body.code.len() / 2 + 1),
             arguments: vec![Usage::default(); argument_count],
             locals: vec![Usage::default(); body.locals.len()],
-            needs_own_frame: !body.clauses.is_empty(),
             ..Flow::default()
         };
         let mut leaders = vec![0];
@@ -92,8 +93,8 @@ impl Flow {
             leaders.extend([range.start, range.end]);
         }
         flow.split(leaders, body.code.len() as u32)?;
-        flow.connect(&body.clauses)?;
-        flow.sort();
+        flow.connect(&body.clauses, start)?;
+        flow.sort(flow.block_at(start)?);
         Ok(flow)
     }
 
@@ -106,7 +107,7 @@ impl Flow {
     fn note(&mut self, instruction: &Instruction) -> Result<()> {
         use OpCode::*;
         let opcode = instruction.instruction.opcode;
-        self.needs_own_frame |= instruction.prefixes.tail || matches!(opcode, Localloc | Jmp | Arglist);
+        self.uses_its_frame |= instruction.prefixes.tail || matches!(opcode, Localloc | Jmp | Arglist);
         self.returns |= matches!(opcode, Ret | Jmp);
         if let Operand::Var(index) = instruction.instruction.operand {
             let (list, what) = match opcode {
@@ -140,8 +141,8 @@ impl Flow {
         self.block_at(0).map(drop)
     }
 
-    fn connect(&mut self, clauses: &[Clause]) -> Result<()> {
-        // The last block of the furthest-reaching loop that starts at each block.
+    fn connect(&mut self, clauses: &[Clause], entry: u32) -> Result<()> {
+        // The first and the last block of each loop.
         let mut loop_ends = Vec::new();
         for index in 0..self.blocks.len() {
             let last = &self.instructions[self.blocks[index].instructions.end - 1].instruction;
@@ -152,14 +153,10 @@ impl Flow {
             self.blocks[index].throws = last.info().flow == FlowControl::Throw;
             self.blocks[index].successors = successors;
         }
-        loop_ends.sort_unstable();
-        let mut marked = 0;
-        for (start, end) in loop_ends {
-            (start.max(marked)..=end).for_each(|index| self.blocks[index].is_in_loop = true);
-            marked = marked.max(end + 1);
-        }
+        self.measure_loops(loop_ends);
         for clause in clauses {
-            let start = self.block_at(clause.try_offset)?;
+            let start =
+                self.block_at(if try_range(clause).contains(&entry) { entry } else { clause.try_offset })?;
             for range in [filter_range(clause), handler_range(clause)].iter().filter(|r| !r.is_empty()) {
                 let handler = self.block_at(range.start)?;
                 self.blocks[start].successors.push(handler);
@@ -168,7 +165,20 @@ impl Flow {
         Ok(())
     }
 
-    fn sort(&mut self) {
+    fn measure_loops(&mut self, mut loops: Vec<(usize, usize)>) {
+        loops.sort_unstable_by_key(|&(start, end)| (start, std::cmp::Reverse(end)));
+        loops.dedup_by_key(|&mut (start, _)| start);
+        let (mut loops, mut open) = (loops.into_iter().peekable(), std::collections::BinaryHeap::new());
+        for (index, block) in self.blocks.iter_mut().enumerate() {
+            open.extend(loops.next_if(|&(start, _)| start == index).map(|(_, end)| std::cmp::Reverse(end)));
+            while open.peek().is_some_and(|end| end.0 < index) {
+                open.pop();
+            }
+            block.loop_depth = open.len() as u32;
+        }
+    }
+
+    fn sort(&mut self, entry: usize) {
         #[derive(Clone, Copy, PartialEq)]
         enum State {
             New,
@@ -176,9 +186,9 @@ impl Flow {
             Done,
         }
         let mut states = vec![State::New; self.blocks.len()];
-        let mut path = vec![(0, 0)];
-        states[0] = State::Open;
-        self.blocks[0].predecessors = 1;
+        let mut path = vec![(entry, 0)];
+        states[entry] = State::Open;
+        self.blocks[entry].predecessors = 1;
         while let Some((block, visited)) = path.last_mut() {
             let Some(&next) = self.blocks[*block].successors.get(*visited) else {
                 states[*block] = State::Done;

@@ -58,7 +58,7 @@ impl Frame {
     }
 
     pub fn is_in_loop(&self) -> bool {
-        self.is_called_in_loop || self.flow.blocks.get(self.block).is_some_and(|block| block.is_in_loop)
+        self.is_called_in_loop || self.flow.blocks.get(self.block).is_some_and(|block| block.loop_depth > 0)
     }
 
     /// Whether the current block ends in a throw.
@@ -101,7 +101,7 @@ impl Importer<'_> {
     /// Imports the current frame's body, starting in the current block of the IR.
     pub(super) fn import_blocks(&mut self) -> Result<()> {
         let flow = self.frame.flow.clone();
-        self.arrive(0)?;
+        self.arrive(flow.order[0])?;
         for &index in &flow.order {
             let block = &flow.blocks[index];
             self.frame.block = index;
@@ -109,7 +109,8 @@ impl Importer<'_> {
             if !self.enter_block(index)? {
                 continue;
             }
-            self.open_regions()?;
+            self.count_turn();
+            self.open_regions(|clause| clause.try_offset == block.offset)?;
             for at in block.instructions.clone() {
                 let instruction = &flow.instructions[at];
                 self.frame.instruction = at;

@@ -61,9 +61,9 @@ impl Importer<'_> {
         }
         let generics = method.generics();
         body.locals.iter().try_for_each(|local| local.ty.substitute(generics)?.size().map(drop)).ok()?;
-        let flow = Flow::new(body, Self::argument_types(method).ok()?.len()).ok()?;
+        let flow = Flow::new(body, Self::argument_types(method).ok()?.len(), 0).ok()?;
         let is_worth_it = flow.returns && (!flow.has_loop || limit == REQUESTED_SIZE);
-        (is_worth_it && !flow.needs_own_frame).then_some((body, flow))
+        (is_worth_it && !flow.uses_its_frame).then_some((body, flow))
     }
 
     /// Imports the body of `method` in place of a call, unless that does not pay.

@@ -225,7 +225,10 @@ impl Importer<'_> {
             Item::Ref(value, _) if storage == Storage::Reference => return Ok(value),
             Item::Float(value) if mem.ty().is_float() => return Ok(self.resize_float(value, mem.ty())),
             Item::Pointer(value) | Item::Native(value) if is_word => return Ok(value),
-            Item::Address(place) if is_word => return Ok(self.ir.pointer_to(place)),
+            Item::Address(place) if is_word => {
+                self.has_raw_addresses |= place.is_in_frame() && storage != Storage::ByRef;
+                return Ok(self.ir.pointer_to(place));
+            }
             Item::I64(value) if is_integer && mem == Mem::I64 => return Ok(value),
             Item::I32(value) if is_integer && (is_word || mem != Mem::I64) => value,
             Item::Native(value) if is_integer => value,

@@ -12,6 +12,7 @@ mod boxes;
 mod branches;
 mod calls;
 mod casts;
+mod continuations;
 mod conversions;
 mod delegates;
 mod dispatch;
@@ -40,7 +41,7 @@ pub use natives::supplies;
 
 use super::code::{Inlined, Position, Protection};
 use super::emitter::{Emitter, Place};
-use super::{Compiler, Host};
+use super::{Compiler, Continuation, Host};
 use crate::ir::{Function, Level};
 use crate::loader::{Basics, LoadError, LoadErrorKind, Method, Result};
 use crate::sharing::{Need, Owner, Refusal, SlotKey};
@@ -59,6 +60,7 @@ pub struct Imported {
     pub depends_on_shape: bool,
     /// Whether the method is not worth optimising yet.
     pub is_quick: bool,
+    pub has_loop: bool,
 }
 
 struct Importer<'a> {
@@ -73,6 +75,10 @@ struct Importer<'a> {
     may_inline: bool,
     depends_on_shape: bool,
     is_quick: bool,
+    /// Set in quick code that has a loop.
+    handover: Option<continuations::Handover>,
+    /// Whether the address of a variable has become an unmanaged pointer, which may be kept anywhere.
+    has_raw_addresses: bool,
     keys: Vec<SlotKey>,
     positions: Vec<Position>,
     inlined: Vec<Inlined>,
@@ -112,6 +118,22 @@ pub fn import(
 /// The code for the entry of a shape that has been refused.
 pub fn import_forwarder(compiler: &Compiler, host: &dyn Host, shape: Method) -> Result<Imported> {
     Importer::new(compiler, host, shape, false, &Cell::new(None))?.import_forwarder()
+}
+
+/// Imports what remains of a call that is in one of its loops.
+pub fn import_continuation(
+    compiler: &Compiler,
+    host: &dyn Host,
+    method: Method,
+    from: Continuation,
+) -> Result<Imported> {
+    let attempt = |may_inline| {
+        let refusal = Cell::new(None);
+        let imported = Importer::new(compiler, host, method, may_inline, &refusal)?.import_continuation(from)?;
+        refusal.get().map_or(Ok(imported), |_| Err(invalid("a loop needs its exact types")))
+    };
+    // The quick code has shown that the method itself can be compiled for this shape.
+    attempt(true).or_else(|_| attempt(false))
 }
 
 /// Whether an error fails the whole method, and not only the instruction that meets it.

@@ -51,7 +51,7 @@ impl Importer<'_> {
             let item = if in_cell(ty)? { item } else { Item::Address(self.spill(ty, item)?) };
             words.extend(self.flatten(&item));
         }
-        let buffer = self.result_buffer(ret, in_cell(ret)?)?;
+        let buffer = self.native_result_buffer(ret, in_cell(ret)?)?;
         words.extend(buffer.map(|buffer| self.ir.pointer_to(buffer)));
         if let Native::Listed(_, data) = native {
             let list = self.ir.temporary(((words.len() + 1) * WORD) as u32);
@@ -70,7 +70,7 @@ impl Importer<'_> {
         self.push(result)
     }
 
-    fn result_buffer(&mut self, ret: Type, in_cell: bool) -> Result<Option<Place>> {
+    fn native_result_buffer(&mut self, ret: Type, in_cell: bool) -> Result<Option<Place>> {
         if in_cell || ret.storage == Storage::Void {
             return Ok(None);
         }

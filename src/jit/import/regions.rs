@@ -143,10 +143,13 @@ impl Importer<'_> {
         self.regions.opened[index].as_mut().ok_or_else(|| invalid("its protected block was never entered"))
     }
 
-    /// Makes the handlers of the regions that start at the current block.
-    pub(super) fn open_regions(&mut self) -> Result<()> {
+    /// Makes the handlers of the regions that control enters here, unless they have been made.
+    pub(super) fn open_regions(&mut self, is_entered: impl Fn(&Clause) -> bool) -> Result<()> {
         let (resume, offset) = (self.ir.block, self.frame.offset);
-        for (index, clause) in self.clauses().iter().enumerate().filter(|(_, c)| c.try_offset == offset) {
+        for (index, clause) in self.clauses().iter().enumerate().filter(|(_, clause)| is_entered(clause)) {
+            if self.regions.opened[index].is_some() {
+                continue;
+            }
             if !self.frame.stack.is_empty() {
                 return Err(invalid(format!(
                     "the stack is not empty at the protected block at IL_{offset:04x}"

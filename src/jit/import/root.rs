@@ -3,16 +3,16 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use super::flow::Flow;
+use super::flow::{Flow, try_range};
 use super::regions::Regions;
 use super::variables::Name;
-use super::{Frame, Imported, Importer, Item, Place, Position, invalid};
+use super::{Frame, Imported, Importer, Item, Place, Position, continuations, invalid};
 use crate::abi::vtable;
 use crate::ir::{Address, Alias, BlockId, KeptContext, Mem, Site, Terminator, Value, Values};
 use crate::jit::convention::Repr;
 use crate::jit::emitter::Emitter;
 use crate::jit::types::{is_initialized_eagerly, triggers_initialization};
-use crate::jit::{Compiler, Host, Prototype, Service};
+use crate::jit::{Compiler, Continuation, Host, Prototype, Service};
 use crate::loader::{Body, Convention, Method, Result, Type};
 use crate::metadata::flags::ImplFlags;
 use crate::sharing::{ContextSource, Refusal, SlotKey};
@@ -25,6 +25,8 @@ pub struct Root {
     pub initialized: Option<Type>,
     /// The generic context, once something has asked for it.
     context: Option<Kept>,
+    /// What a continuation needs to find that context.
+    context_arguments: Option<[Kept; 2]>,
     result_buffer: Option<Kept>,
     /// The copies of blocks that the caller passed, with their sizes. They outlive this frame.
     block_arguments: Vec<(Kept, u32)>,
@@ -56,6 +58,7 @@ impl<'a> Importer<'a> {
                 method,
                 has_handlers: false,
                 initialized: None,
+                context_arguments: None,
                 context,
                 result_buffer,
                 block_arguments,
@@ -66,6 +69,8 @@ impl<'a> Importer<'a> {
             may_inline,
             depends_on_shape: false,
             is_quick: false,
+            handover: None,
+            has_raw_addresses: false,
             keys: Vec::new(),
             positions: vec![Position::PROLOGUE],
             inlined: Vec::new(),
@@ -76,17 +81,12 @@ impl<'a> Importer<'a> {
 
     pub(super) fn import_root(mut self, may_be_quick: bool) -> Result<Imported> {
         let method = self.root.method;
-        let body = method.def.body()?;
-        let is_synchronized = method.def.impl_flags.contains(ImplFlags::SYNCHRONIZED);
-        self.root.has_handlers = body.is_some_and(|body| is_synchronized || !body.clauses.is_empty());
-        self.open_function();
-
-        let types = Self::argument_types(method)?;
+        let (body, types) = (self.begin()?, Self::argument_types(method)?);
         self.receive_arguments(&types)?;
         self.initialize_own_class()?;
         if !self.expand_runtime_method(method, false)? {
             match body {
-                Some(body) => self.import_body(body, &types, is_synchronized, may_be_quick)?,
+                Some(body) => self.import_body(body, &types, may_be_quick)?,
                 None => self.import_bodiless(&types)?,
             }
         }
@@ -94,6 +94,36 @@ impl<'a> Importer<'a> {
             self.return_from_method()?;
         }
         self.finish()
+    }
+
+    pub(super) fn import_continuation(mut self, from: Continuation) -> Result<Imported> {
+        let method = self.root.method;
+        self.ir = Emitter::new(self.ir.host, continuations::signature(method)?);
+        let body = self.begin()?.ok_or_else(|| invalid("the method has no body"))?;
+        let types = Self::argument_types(method)?;
+        if self.ir.function.signature.params.len() > 2 {
+            self.root.result_buffer = Some(self.keep(self.ir.param(2)));
+        }
+        self.initialize_own_class()?;
+        self.frame = Frame::new(method, Some(body), Rc::new(Flow::new(body, types.len(), from.offset)?));
+        self.regions = Regions::new(body)?;
+        self.take_over_variables(body, &types, from)?;
+        self.open_regions(|clause| try_range(clause).contains(&from.offset))?;
+        self.import_blocks()?;
+        self.finish()
+    }
+
+    fn is_marked_synchronized(&self) -> bool {
+        self.root.method.def.impl_flags.contains(ImplFlags::SYNCHRONIZED)
+    }
+
+    fn begin(&mut self) -> Result<Option<&'static Body>> {
+        let method = self.root.method;
+        let body = method.def.body()?;
+        self.root.has_handlers =
+            body.is_some_and(|body| self.is_marked_synchronized() || !body.clauses.is_empty());
+        self.open_function();
+        Ok(body)
     }
 
     pub(super) fn open_function(&mut self) {
@@ -109,7 +139,8 @@ impl<'a> Importer<'a> {
     }
 
     pub(super) fn finish(mut self) -> Result<Imported> {
-        let regions = self.close_regions()?;
+        self.finish_handover()?;
+        let (regions, has_loop) = (self.close_regions()?, self.frame.flow.has_loop);
         let Self { ir, keys, positions, inlined, depends_on_shape, is_quick, .. } = self;
         Ok(Imported {
             function: ir.builder.function,
@@ -119,6 +150,7 @@ impl<'a> Importer<'a> {
             regions,
             depends_on_shape,
             is_quick,
+            has_loop,
         })
     }
 
@@ -162,20 +194,18 @@ impl<'a> Importer<'a> {
         Ok(())
     }
 
-    fn import_body(
-        &mut self,
-        body: &'static Body,
-        types: &[Type],
-        is_synchronized: bool,
-        may_be_quick: bool,
-    ) -> Result<()> {
+    fn import_body(&mut self, body: &'static Body, types: &[Type], may_be_quick: bool) -> Result<()> {
+        let is_synchronized = self.is_marked_synchronized();
         let (method, args) = (self.root.method, std::mem::take(&mut self.frame.stack));
-        let mut flow = Flow::new(body, types.len())?;
+        let mut flow = Flow::new(body, types.len(), 0)?;
         // `jmp` and `arglist` use arguments without naming them.
-        flow.arguments.iter_mut().for_each(|usage| usage.is_used |= flow.needs_own_frame);
-        // A static constructor runs once, and its loops are short as a rule.
-        let may_run_long = flow.has_loop && method.def.name != ".cctor";
-        self.is_quick = may_be_quick && !may_run_long;
+        flow.arguments.iter_mut().for_each(|usage| usage.is_used |= flow.uses_its_frame);
+        let may_get_stuck = flow.has_loop && (is_synchronized || !continuations::are_possible(body, &flow));
+        self.is_quick = may_be_quick && !may_get_stuck;
+        if self.is_quick && flow.has_loop {
+            self.prepare_handover();
+            self.keep_context_arguments();
+        }
         let flow = Rc::new(flow);
         self.frame = Frame::new(method, Some(body), flow.clone());
         self.regions = Regions::new(body)?;
@@ -236,6 +266,26 @@ impl<'a> Importer<'a> {
         self.root.context = Some(kept);
         (self.ir.block, self.ir.site) = resume;
         Ok(self.fetch(kept))
+    }
+
+    fn keep_context_arguments(&mut self) {
+        let nothing = self.ir.word(0);
+        let words = match self.ir.function.kept_context {
+            Some(KeptContext::Hidden) => [self.ir.hidden(), nothing],
+            Some(KeptContext::FirstParam) => [nothing, self.ir.param(0)],
+            None => [nothing; 2],
+        };
+        self.root.context_arguments = Some(words.map(|word| Kept::InFrame(self.ir.variable(word))));
+    }
+
+    /// The hidden argument and `this`, each as it came if the context is in it, and else zero.
+    pub(super) fn context_arguments(&mut self) -> [Value; 2] {
+        let nothing = Kept::Value(self.ir.word(0));
+        self.root.context_arguments.unwrap_or([nothing; 2]).map(|kept| self.fetch(kept))
+    }
+
+    pub(super) fn result_buffer(&mut self) -> Option<Value> {
+        self.root.result_buffer.map(|buffer| self.fetch(buffer))
     }
 
     /// `arglist`
@@ -310,7 +360,7 @@ impl<'a> Importer<'a> {
                 values.extend(self.flatten(arg));
             }
         }
-        values.extend(self.root.result_buffer.map(|buffer| self.fetch(buffer)));
+        values.extend(self.result_buffer());
         Ok(Some(values))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::flow::Usage;
 use super::{Class, Importer, Item, Place, invalid};
-use crate::ir::Base;
+use crate::ir::{Alias, Base, Mem};
 use crate::jit::convention::Repr;
 use crate::loader::{Body, Result, Type};
 
@@ -13,6 +13,8 @@ pub enum Variable {
     /// An argument that is never assigned, and so is just its value.
     Fixed(Item),
     Stored(Stored),
+    /// A variable of the quick frame under a continuation, and where its address is kept.
+    Inherited(Type, Place),
 }
 
 /// A variable in memory.
@@ -36,8 +38,8 @@ impl Importer<'_> {
     /// Gives the current frame an argument. `item` has type `ty`.
     pub(super) fn bind_argument(&mut self, ty: Type, item: Item, usage: Usage) -> Result<()> {
         let changes = usage.is_addressed || usage.stores > 0;
-        // A handler can only see what is in the frame.
-        let must_be_in_frame = self.frame.depth == 0 && self.root.has_handlers;
+        // A handler or a continuation can only see what is in the frame.
+        let must_be_in_frame = self.frame.depth == 0 && (self.root.has_handlers || self.handover.is_some());
         let variable = match item {
             _ if !usage.is_used => Variable::Unused,
             Item::Block(_, place) if place.is_in_frame() || !must_be_in_frame => {
@@ -75,6 +77,34 @@ impl Importer<'_> {
         Ok(())
     }
 
+    /// The type and place of each argument and local that is used.
+    pub(super) fn stored_variables(&self) -> Vec<(Type, Place)> {
+        let stored =
+            self.frame.arguments.iter().chain(&self.frame.locals).filter_map(|variable| match variable {
+                Variable::Stored(stored) => Some((stored.ty, stored.place)),
+                _ => None,
+            });
+        stored.collect()
+    }
+
+    /// Gives a continuation its next variable: one that is at a place, and stays there or is copied.
+    pub(super) fn adopt_variable(&mut self, old: Option<(Type, Place, bool)>, is_local: bool) -> Result<()> {
+        let variable = match old {
+            None => Variable::Unused,
+            Some((ty, place, true)) => {
+                let address = self.ir.pointer_to(place);
+                Variable::Inherited(ty, self.ir.variable(address))
+            }
+            Some((ty, from, false)) => {
+                let (place, value) = (self.ir.temporary(ty.size()?), self.borrow(from, ty)?);
+                self.store(place, ty, value)?;
+                Variable::Stored(Stored { ty, place, is_assigned_once: false, class: None })
+            }
+        };
+        if is_local { &mut self.frame.locals } else { &mut self.frame.arguments }.push(variable);
+        Ok(())
+    }
+
     fn variable(&mut self, name: Name) -> &mut Variable {
         match name {
             Name::Argument(index) => &mut self.frame.arguments[usize::from(index)],
@@ -82,9 +112,13 @@ impl Importer<'_> {
         }
     }
 
-    fn stored(&mut self, name: Name) -> Result<&mut Stored> {
-        match self.variable(name) {
+    fn stored(&mut self, name: Name) -> Result<Stored> {
+        match *self.variable(name) {
             Variable::Stored(stored) => Ok(stored),
+            Variable::Inherited(ty, address) => {
+                let place = Place::new(self.ir.read(Mem::WORD, address), 0, Alias::Any);
+                Ok(Stored { ty, place, is_assigned_once: false, class: None })
+            }
             _ => Err(invalid("the variable has no storage")),
         }
     }
@@ -94,7 +128,7 @@ impl Importer<'_> {
             let item = item.clone();
             return self.push(item);
         }
-        let Stored { ty, place, class, .. } = *self.stored(name)?;
+        let Stored { ty, place, class, .. } = self.stored(name)?;
         self.push_from(place, ty)?;
         if let (Some(Item::Ref(_, declared)), Some(known)) = (self.frame.stack.last_mut(), class) {
             *declared = known;
@@ -103,10 +137,12 @@ impl Importer<'_> {
     }
 
     pub(super) fn store_variable(&mut self, name: Name) -> Result<()> {
-        let Stored { ty, place, is_assigned_once, .. } = *self.stored(name)?;
+        let Stored { ty, place, is_assigned_once, .. } = self.stored(name)?;
         let item = self.pop()?;
-        if let (true, Item::Ref(_, class)) = (is_assigned_once && ty.is_reference(), &item) {
-            self.stored(name)?.class = Some(class.and_declared(ty));
+        if let (true, Item::Ref(_, class)) = (is_assigned_once && ty.is_reference(), &item)
+            && let Variable::Stored(stored) = self.variable(name)
+        {
+            stored.class = Some(class.and_declared(ty));
         }
         self.store(place, ty, item)
     }

@@ -2,7 +2,7 @@
 
 use super::{Prototype, Stub};
 use crate::abi::{Entry, HelperFn};
-use crate::loader::{Field, Method, Result, Signature, Type};
+use crate::loader::{Field, Method, Result, Signature, Type, Types};
 use crate::sharing::SlotKey;
 
 /// The virtual machine, as the compiler sees it. No answer runs managed code.
@@ -13,6 +13,8 @@ pub trait Host {
     fn string(&self, text: &[u16]) -> Result<usize>;
     /// The value of a read-only static field, if it is a scalar and its class has been initialised.
     fn final_value(&self, field: Field) -> Option<FinalValue>;
+    /// The classes in use that can be cast to `target`, or none if there are more than `limit`.
+    fn classes_in_use(&self, target: Type, limit: usize) -> Types;
     fn service(&self, service: Service) -> HelperFn;
     /// What implements an internal call or a platform invoke.
     fn native(&self, method: Method) -> Result<Native>;

@@ -64,8 +64,7 @@ impl Compiler {
     pub fn assemble_inspected(&self, inspection: &mut Inspection) -> Result<arch::Compiled> {
         let Inspection { shape, function, keys, .. } = inspection;
         if shape.has_holes() {
-            let cfg = Cfg::new(function);
-            self.assign_slots(*shape, function, &cfg, keys)?;
+            self.assign_slots(*shape, function, keys)?;
         }
         self.generate(function.clone())
     }

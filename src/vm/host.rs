@@ -6,7 +6,7 @@ use super::{ByRef, Object, Thread, services};
 use crate::abi::{Entry, HelperFn};
 use crate::ir::Mem;
 use crate::jit::{FinalValue, Host, Native, Prototype, Service, Stub, mem_of};
-use crate::loader::{Field, Method, Result, Signature, StaticPlace};
+use crate::loader::{Field, Method, Result, Signature, StaticPlace, Type, Types};
 use crate::sharing::SlotKey;
 
 impl Host for Thread {
@@ -33,6 +33,10 @@ impl Host for Thread {
         let object = unsafe { ByRef::<Option<Object>>::new(address) }.get()?;
         self.make_immortal(object);
         Some(FinalValue::Object(object.address(), object.ty()))
+    }
+
+    fn classes_in_use(&self, target: Type, limit: usize) -> Types {
+        self.vm.vtables.census.subtypes(target, limit)
     }
 
     fn service(&self, service: Service) -> HelperFn {

@@ -6,6 +6,7 @@
 mod arrays;
 mod attachment;
 mod bodies;
+mod census;
 mod delegates;
 mod dispatch;
 mod domain_events;

@@ -4,6 +4,7 @@ use std::sync::atomic::Ordering::{Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 use super::Vm;
+use super::census::Census;
 use crate::abi::{Entry, VTable, WORD, object, vtable};
 use crate::jit::types;
 use crate::loader::{self, LoadError, Storage, Type, TypeKind};
@@ -13,6 +14,7 @@ use crate::sharing::Owner;
 pub struct VTables {
     /// Hands out the places in the cast cache in turn.
     cast_targets: AtomicUsize,
+    pub(super) census: Census,
 }
 
 fn address(vtable: &VTable) -> usize {
@@ -32,7 +34,7 @@ impl Vm {
     /// The vtable of a type that has no holes. Types that cannot have instances have one too, to be cast to.
     #[inline]
     pub fn vtable(&self, ty: Type) -> loader::Result<&'static VTable> {
-        ty.vtable.get_or_try_init(|| self.build_vtable(ty))
+        ty.vtable.get_or_try_init(|| self.build_vtable(ty).inspect(|_| self.vtables.census.add(ty)))
     }
 
     fn build_vtable(&self, ty: Type) -> loader::Result<&'static VTable> {

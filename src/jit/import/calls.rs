@@ -42,13 +42,17 @@ impl Importer<'_> {
         };
         match target {
             Target::Known(method) => self.call_known(method, prefixes.tail, false),
-            Target::Indirect(callee) => {
-                let mut types = Self::argument_types(declared)?;
-                self.retype_receiver(declared.signature()?, &mut types)?;
-                let args = self.pop_arguments(&types)?;
-                self.emit_call(callee, &args, declared.signature()?.ret, prefixes.tail)
-            }
+            Target::Virtual(object, class) => self.call_virtual(declared, object, class, prefixes.tail),
+            Target::Indirect(callee) => self.call_unknown(declared, callee, prefixes.tail),
         }
+    }
+
+    /// Calls something that has the signature of `declared`, with the arguments on the stack.
+    pub(super) fn call_unknown(&mut self, declared: Method, callee: Callee, is_tail: bool) -> Result<()> {
+        let mut types = Self::argument_types(declared)?;
+        self.retype_receiver(declared.signature()?, &mut types)?;
+        let args = self.pop_arguments(&types)?;
+        self.emit_call(callee, &args, declared.signature()?.ret, is_tail)
     }
 
     /// Makes `this` whatever the stack has, an object or a pointer, for a callee that is not known.

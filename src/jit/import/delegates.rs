@@ -26,7 +26,7 @@ impl Importer<'_> {
         self.push_deferred(match target {
             Target::Known(method) => Deferred::Function(method),
             Target::Indirect(Callee::Entry(entry)) => Deferred::FunctionOfEntry(entry),
-            Target::Indirect(_) => return Err(invalid("the method has no entry")),
+            _ => return Err(invalid("the method has no entry")),
         })
     }
 

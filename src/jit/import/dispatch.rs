@@ -10,6 +10,8 @@ use crate::sharing::{Need, SlotKey};
 /// What a call runs.
 pub enum Target {
     Known(Method),
+    /// Whatever the class of this object has for the method.
+    Virtual(Value, Class),
     /// Whatever this callee is. It has the signature of the method that was named.
     Indirect(Callee),
 }
@@ -71,7 +73,7 @@ impl Importer<'_> {
         self.ir.check_not_null(object);
         self.frame.stack[at] = Item::Ref(object, class);
         let Some(method) = devirtualize(class, declared)? else {
-            return self.virtual_entry(object, declared).map(|entry| Target::Indirect(Callee::Entry(entry)));
+            return Ok(Target::Virtual(object, class));
         };
         if method.owner.is_value_type() {
             self.frame.stack[at] = Item::Address(Place::new(object, object::FIELDS, Alias::Field));
@@ -122,7 +124,7 @@ impl Importer<'_> {
     }
 
     /// The entry that `declared` has on an object that is not null.
-    fn virtual_entry(&mut self, object: Value, declared: Method) -> Result<Value> {
+    pub(super) fn virtual_entry(&mut self, object: Value, declared: Method) -> Result<Value> {
         if declared.owner.is_interface() || !declared.args.is_empty() {
             return self.dispatched_entry(object, declared);
         }

@@ -20,6 +20,7 @@ mod exactness;
 mod fields;
 mod flow;
 mod frame;
+mod guesses;
 mod handles;
 mod inline;
 mod intrinsics;
@@ -129,7 +130,8 @@ pub fn import_continuation(
 ) -> Result<Imported> {
     let attempt = |may_inline| {
         let refusal = Cell::new(None);
-        let imported = Importer::new(compiler, host, method, may_inline, &refusal)?.import_continuation(from)?;
+        let imported =
+            Importer::new(compiler, host, method, may_inline, &refusal)?.import_continuation(from)?;
         refusal.get().map_or(Ok(imported), |_| Err(invalid("a loop needs its exact types")))
     };
     // The quick code has shown that the method itself can be compiled for this shape.

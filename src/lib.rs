@@ -24,6 +24,8 @@ mod icalls;
 
 mod api;
 
+pub mod emit;
+
 #[allow(clippy::missing_safety_doc, reason = "the comments are written for the header")]
 mod ffi;
 

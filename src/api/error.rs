@@ -27,6 +27,9 @@ pub enum Error {
     /// A Rust type or value does not fit the managed one.
     #[error("{0}")]
     Mismatch(String),
+    /// A declaration, or an instruction given to a [`Builder`](crate::emit::Builder), breaks a rule.
+    #[error("{0}")]
+    Invalid(String),
     /// A handle was given to a runtime other than its own.
     #[error("The handle belongs to another runtime.")]
     WrongRuntime,

@@ -68,8 +68,16 @@ pub fn choose_typed<P: Parameters, R: Load>(ty: Type, name: &str, has_receiver: 
 
 /// Fails unless the Rust types suit the method.
 pub fn check<P: Parameters, R: Load>(method: Method, has_receiver: bool) -> Step<()> {
-    let mismatch = || format!("{} does not fit {}.", rust_signature::<P, R>(), describe(method));
-    Ok(score::<P, R>(method, has_receiver).map(drop).ok_or_else(|| Error::Mismatch(mismatch()))?)
+    Ok(score::<P, R>(method, has_receiver).map(drop).ok_or_else(|| misfit::<P, R>(method))?)
+}
+
+/// Fails unless the Rust types suit every instantiation of a definition.
+pub fn check_definition<P: Parameters, R: Load>(method: Method) -> Step<()> {
+    Ok(score_signature::<P, R>(method, false).map(drop).ok_or_else(|| misfit::<P, R>(method))?)
+}
+
+fn misfit<P, R>(method: Method) -> Error {
+    Error::Mismatch(format!("{} does not fit {}.", rust_signature::<P, R>(), describe(method)))
 }
 
 /// Whether a method has all its type arguments, and a fixed list of parameters.
@@ -79,7 +87,12 @@ pub fn is_callable(method: Method) -> bool {
 }
 
 fn score<P: Parameters, R: Load>(method: Method, has_receiver: bool) -> Option<usize> {
-    let signature = method.signature().ok().filter(|_| is_callable(method))?;
+    is_callable(method).then(|| score_signature::<P, R>(method, has_receiver))?
+}
+
+/// How well the Rust types suit the signature. Only an `Object` suits a generic parameter.
+fn score_signature<P: Parameters, R: Load>(method: Method, has_receiver: bool) -> Option<usize> {
+    let signature = method.signature().ok()?;
     let this = signature.has_this.then_some(method.owner);
     let params: Vec<_> = this.into_iter().chain(signature.params.iter().copied()).collect();
     let params = if has_receiver { this.and(params.get(1..))? } else { &params };

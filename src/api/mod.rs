@@ -7,7 +7,7 @@ pub(crate) mod convert;
 mod error;
 mod invoke;
 pub(crate) mod link;
-mod members;
+pub(crate) mod members;
 mod method;
 mod natives;
 pub(crate) mod object;

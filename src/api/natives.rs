@@ -151,6 +151,16 @@ impl Call<'_> {
         Ok(())
     }
 
+    /// Binds an internal call that was made at run time, and returns the closure that it had.
+    pub(crate) fn bind_synthesized(self, method: Method, closure: Closure) -> Option<Closure> {
+        let source = || Source::Bound(RwLock::new(None), LoadError::invalid_program("no closure is bound"));
+        let site = || self.loader().arena.alloc(Site { method, source: source() });
+        match &self.thread.vm.state::<Sites>().by_method.lock().entry(method).or_insert_with(site).source {
+            Source::Bound(current, _) => current.write().replace(closure),
+            Source::Target(_) => None,
+        }
+    }
+
     pub(crate) fn new_delegate(self, ty: Type, closure: Closure) -> Step<Object> {
         let (thread, sites) = (self.thread, self.thread.vm.state::<Sites>());
         let (delegate, target) = (thread.new_object(ty)?, thread.new_object(self.loader().basics().object)?);

@@ -135,7 +135,7 @@ impl Drop for Owner {
 }
 
 impl Assembly {
-    fn new(call: Call<'_>, assembly: &'static loader::Assembly) -> Self {
+    pub(crate) fn new(call: Call<'_>, assembly: &'static loader::Assembly) -> Self {
         Self { link: call.link(assembly), name: assembly.name.name.into() }
     }
 

@@ -14,7 +14,8 @@ use crate::loader::{self, Storage, Types};
 pub struct Type(pub(crate) Link<loader::Type>);
 
 impl Type {
-    /// The generic type with these type arguments.
+    /// The generic type with these type arguments. They may mention a
+    /// [generic parameter](crate::emit::Builder::type_parameter).
     pub fn instantiate(&self, arguments: &[&Type]) -> Result<Type> {
         self.0.enter(|call, ty| {
             let def = ty.def().ok_or_else(|| Error::Mismatch(format!("'{ty}' is not generic.")))?;
@@ -132,7 +133,7 @@ impl Call<'_> {
             let count = given.len();
             return Err(Error::Mismatch(format!("'{def}' takes {arity} type arguments, not {count}.")).into());
         }
-        given.iter().map(|ty| closed(self.follow(&ty.0)?)).collect()
+        given.iter().map(|ty| self.follow(&ty.0)).collect()
     }
 
     /// An object on which no constructor has run.

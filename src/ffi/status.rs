@@ -64,7 +64,7 @@ fn status_of(error: &Error) -> rgctx_status {
     match error {
         Error::Load(_) => rgctx_status::Load,
         Error::NotFound(_) => rgctx_status::NotFound,
-        Error::Mismatch(_) => rgctx_status::Mismatch,
+        Error::Mismatch(_) | Error::Invalid(_) => rgctx_status::Mismatch,
         Error::WrongRuntime => rgctx_status::WrongRuntime,
         Error::Dropped => rgctx_status::Dropped,
         Error::Exception(_) => rgctx_status::Exception,

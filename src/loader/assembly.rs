@@ -128,6 +128,12 @@ impl Assembly {
         token.map(|token| self.type_def(token.rid())).transpose()
     }
 
+    /// Says what a row of the type reference table means, so that it is not looked for by name.
+    pub fn bind_reference(&self, row: u32, def: &'static TypeDef) -> Result<()> {
+        self.references.cell(row)?.get_or_init(|| def);
+        Ok(())
+    }
+
     /// The definition that a type definition or reference token stands for.
     pub(super) fn definition(&'static self, token: Token) -> Result<&'static TypeDef> {
         self.definition_within(token, MAX_HOPS)

@@ -9,8 +9,8 @@ use once_cell::race::OnceRef;
 
 use super::virtuals::Virtuals;
 use super::{
-    Assembly, LoadError, Loader, Method, MethodData, Primitive, Result, Scope, Signature, Type, TypeData,
-    TypeKind, Types, by_address,
+    Assembly, LoadError, LoadErrorKind, Loader, Method, MethodData, Primitive, Result, Scope, Signature,
+    Type, TypeData, TypeKind, Types, by_address,
 };
 use crate::metadata::cil::Clause;
 use crate::metadata::flags::{FieldFlags, ImplFlags, MethodFlags, ParamFlags, TypeFlags};
@@ -362,6 +362,34 @@ impl MethodDef {
         Ok(def)
     }
 
+    /// Another implementation of this method, which no virtual call reaches. Without CIL it is an internal call.
+    pub fn alternative(&self, body: Option<Body>) -> &'static Self {
+        let arena = self.owner.loader().arena;
+        let flags = self.flags - MethodFlags::VIRTUAL - MethodFlags::NEW_SLOT - MethodFlags::FINAL;
+        let def = arena.alloc(Self {
+            token: self.token,
+            impl_flags: if body.is_some() { ImplFlags::empty() } else { ImplFlags::INTERNAL_CALL },
+            arity: self.arity,
+            ..Self::blank(self.owner, self.name, flags)
+        });
+        def.body.get_or_init(|| arena.alloc(body));
+        def
+    }
+
+    /// Whether it was declared without its body, and has none yet.
+    pub fn awaits_body(&self) -> bool {
+        self.impl_flags.contains(ImplFlags::FORWARD_REF) && self.body.get().is_none()
+    }
+
+    pub fn missing_body(&self) -> LoadError {
+        LoadError::new(LoadErrorKind::MissingMethod, format!("'{self}' has no body yet."))
+    }
+
+    /// Gives a method the body that it awaits, and says whether it did.
+    pub fn define(&self, body: Body) -> bool {
+        self.awaits_body() && self.body.set(self.owner.loader().arena.alloc(Some(body))).is_ok()
+    }
+
     pub fn is_static(&self) -> bool {
         self.flags.contains(MethodFlags::STATIC)
     }
@@ -408,7 +436,13 @@ impl MethodDef {
     fn read_body(&self) -> Result<Option<Body>> {
         let assembly = self.owner.assembly;
         let row = assembly.image.tables().method_def(self.token.rid())?;
-        let Some(raw) = assembly.image.body(&row)? else { return Ok(None) };
+        let Some(raw) = assembly.image.body(&row)? else {
+            return if self.impl_flags.contains(ImplFlags::FORWARD_REF) {
+                Err(self.missing_body())
+            } else {
+                Ok(None)
+            };
+        };
         let locals = raw.locals.map(|token| assembly.locals(token)).transpose()?.unwrap_or_default();
         Ok(Some(Body { code: raw.code, locals, clauses: raw.clauses, scope: assembly }))
     }

@@ -68,6 +68,8 @@ pub struct MethodData {
     pub detour: OnceRef<'static, Entry>,
     /// For the VM: how many more calls make it hot, if they are being counted.
     pub calls_left: AtomicU32,
+    /// For the builder: a function pointer to the current body of a replaceable method, or zero.
+    pub replacement: AtomicUsize,
     /// For the compiler: whether it has been called often enough to be worth optimising.
     pub is_hot: AtomicBool,
     /// For quick code: how many turns its loops have made.
@@ -101,6 +103,7 @@ impl MethodDef {
                 invoker: OnceRef::new(),
                 detour: OnceRef::new(),
                 calls_left: AtomicU32::new(0),
+                replacement: AtomicUsize::new(0),
                 is_hot: AtomicBool::new(false),
                 turns: AtomicU32::new(0),
             })

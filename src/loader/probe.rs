@@ -78,6 +78,18 @@ impl Loader {
         self.register(bytes, None, false)
     }
 
+    /// Loads an assembly from memory, unless `prepare` fails. Nothing finds it by name before that has returned.
+    pub fn load_prepared<E: From<LoadError>>(
+        &'static self,
+        bytes: Bytes,
+        prepare: impl FnOnce(&'static Assembly) -> Result<(), E>,
+    ) -> Result<&'static Assembly, E> {
+        let assembly = self.arena.alloc(Assembly::new(self, self.arena.alloc(bytes), None, false)?);
+        prepare(assembly)?;
+        self.assemblies.lock().loaded.push(assembly);
+        Ok(assembly)
+    }
+
     /// Every assembly loaded so far, in order.
     pub fn assemblies(&self) -> Vec<&'static Assembly> {
         self.assemblies.lock().loaded.clone()

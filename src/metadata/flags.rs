@@ -36,6 +36,8 @@ bitflags! {
     pub struct ImplFlags: u16 {
         const RUNTIME = 0x3;
         const NO_INLINING = 0x8;
+        /// The method is declared, and gets its body at run time.
+        const FORWARD_REF = 0x10;
         const SYNCHRONIZED = 0x20;
         const AGGRESSIVE_INLINING = 0x100;
         const INTERNAL_CALL = 0x1000;

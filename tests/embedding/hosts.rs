@@ -62,6 +62,14 @@ fn the_first_example_runs() {
 }
 
 #[test]
+fn the_script_example_prints_a_value_or_an_error() {
+    let run = |source| Command::new(built("../examples/script")).arg(source).assert();
+    run("(+ 1 2 ((lambda () 3)) 4 5)").success().stdout("15\n");
+    run(r#"(if (< 2 1) 7 "seven")"#).success().stdout("seven\n");
+    run("(+ x 1)").failure().stdout("").stderr("error: 'x' is not defined\n");
+}
+
+#[test]
 fn the_plugin_host_reloads_its_plugin() {
     let folder = tempfile::tempdir().unwrap();
     let (plugin, source) = (folder.path().join("plugin.dll"), folder.path().join("plugin.cs"));

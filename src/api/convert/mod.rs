@@ -11,7 +11,7 @@ mod variable;
 
 pub use lists::{Arguments, Parameters};
 pub use structs::Struct;
-pub use variable::{Scratch, Variable};
+pub use variable::{Scratch, Variable, can_be_object};
 
 use super::link::{Call, Step};
 use crate::loader::{Loader, Type};

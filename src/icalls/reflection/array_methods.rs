@@ -4,9 +4,9 @@
 
 use super::Result;
 use super::objects::record;
-use super::operands::{Operand, Operands};
 use crate::loader::{
-    ArrayMethod, Body, Convention, Member, Method, MethodDef, Primitive, Signature, Type, TypeKind,
+    ArrayMethod, Body, Convention, Member, Method, MethodDef, Operand, Operands, Primitive, Signature, Type,
+    TypeKind,
 };
 use crate::vm::Thread;
 

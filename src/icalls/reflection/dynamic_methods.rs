@@ -9,10 +9,9 @@ use super::fields::field_of;
 use super::generics::types_in;
 use super::native::handle_of;
 use super::objects::{Fields, record_in};
-use super::operands::{Operand, Operands};
 use super::{Info, Result, array_methods, methods, modules, raise};
 use crate::icalls::{Class, bindings};
-use crate::loader::{Body, Convention, Local, Member, Method, MethodDef, Signature, Type};
+use crate::loader::{Body, Convention, Local, Member, Method, MethodDef, Operand, Operands, Signature, Type};
 use crate::metadata::cil::{Clause, ClauseKind};
 use crate::vm::{Array, Fault, Object, Str, Thread};
 

@@ -23,7 +23,6 @@ mod modifiers;
 pub mod modules;
 pub mod native;
 mod objects;
-mod operands;
 pub mod parameters;
 pub mod properties;
 pub mod traces;

@@ -93,6 +93,7 @@ impl Importer<'_> {
         if method.has_holes()
             && ContextSource::of(method) == ContextSource::This
             && !self.compiler.options.exact_entries
+            && !method.def.awaits_body()
             && method.def.body()?.is_some()
             && let Some(shape) = self.compiler.contexts.common_entry(method)?
         {

@@ -1,8 +1,8 @@
-//! The meaning of the tokens in a method that reflection has made.
+//! The meaning of the tokens in a method that was made at run time.
 
 use once_cell::sync::OnceCell;
 
-use crate::loader::{self, LoadError, Member, Method, Scope, Signature};
+use super::{LoadError, Member, Method, Result, Scope, Signature};
 use crate::metadata::Token;
 
 /// What a token stands for.
@@ -17,10 +17,11 @@ pub enum Operand {
 }
 
 /// A token is one more than its position.
+#[derive(Default)]
 pub struct Operands(pub Vec<Operand>);
 
 impl Operands {
-    fn get<T>(&self, token: Token, pick: impl FnOnce(&Operand) -> Option<T>) -> loader::Result<T> {
+    fn get<T>(&self, token: Token, pick: impl FnOnce(&Operand) -> Option<T>) -> Result<T> {
         let found = self.0.get((token.0 as usize).wrapping_sub(1)).and_then(pick);
         found.ok_or_else(|| {
             LoadError::invalid_program(format!("operand {} does not suit its instruction", token.0))
@@ -34,7 +35,7 @@ impl Operands {
 }
 
 impl Scope for Operands {
-    fn member(&'static self, token: Token) -> loader::Result<Member> {
+    fn member(&'static self, token: Token) -> Result<Member> {
         self.get(token, |operand| match operand {
             Operand::Member(member) => Some(*member),
             Operand::Dynamic(method) => method.get().copied().map(Member::Method),
@@ -42,14 +43,14 @@ impl Scope for Operands {
         })
     }
 
-    fn string(&'static self, token: Token) -> loader::Result<Vec<u16>> {
+    fn string(&'static self, token: Token) -> Result<Vec<u16>> {
         self.get(
             token,
             |operand| if let Operand::String(chars) = operand { Some(chars.clone()) } else { None },
         )
     }
 
-    fn signature(&'static self, token: Token) -> loader::Result<Signature> {
+    fn signature(&'static self, token: Token) -> Result<Signature> {
         self.get(
             token,
             |operand| if let Operand::Signature(found) = operand { Some(found.clone()) } else { None },

@@ -1,0 +1,16 @@
+//! The builder as a language implementer uses it, through the public interface alone.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+#[path = "../../examples/script/language/mod.rs"]
+mod language;
+
+mod boxing;
+mod classes;
+mod instructions;
+mod locals;
+mod mistakes;
+mod replacement;
+mod rig;
+mod script;

@@ -11,7 +11,7 @@ use crate::options::Sharing;
 use crate::{Result, print};
 
 /// The rows, as the cases name them and as the table does.
-const ROWS: [(&str, &str); 11] = [
+const ROWS: [(&str, &str); 12] = [
     ("newobj", "newobj"),
     ("isinst", "isinst"),
     ("boxing", "boxing (box, unbox, unbox.any)"),
@@ -23,6 +23,7 @@ const ROWS: [(&str, &str); 11] = [
     ("ldftn", "ld(virt)ftn"),
     ("initobj", "initobj"),
     ("sizeof", "sizeof"),
+    ("static-call", "constrained static call"),
 ];
 const COLUMNS: [(&str, &str); 3] =
     [("class", "Class"), ("type-argument", "Type argument"), ("other", "Other")];
@@ -52,7 +53,7 @@ const METHODS: [(&str, &str); 6] = [
 ];
 
 const POLICIES_LEGEND: &str = "\
-A figure counts the cells of the sharing table, out of 33, whose cases all gave the right answers and ran one native
+A figure counts the cells of the sharing table, out of 36, whose cases all gave the right answers and ran one native
 body for the instantiations that its row compares. The column is the kind of method that holds the opcode.
 
 Reference arguments are such as `string` and a class. Mixed ones are one struct at two references, `Pair<Apple>` and

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from string import Template
 
 from model import DECOY, Operand, Rule, Type
-from rules import ROWS, SYSTEM, constructor
+from rules import DECLARATIONS, ROWS, SYSTEM, constructor
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,7 @@ class Case:
         interfaces = ["IHost"] if is_struct(name) and VIRTUAL in hosts else []
         if name == self.operand.holder:
             members += f"{TAGGED}\n  {self.rule.members}"
-            interfaces.append("ITagged")
+            interfaces += ["ITagged", *self.rule.interfaces]
         implements = f"implements {', '.join(interfaces)}" if interfaces else ""
         lines = [f".class public {flags} {self.declared(name + '`1')}<T> extends {base} {implements} {{"]
         lines += [self.expand(members, "!0", BASE=chain), *map(self.probe, hosts), "}"]
@@ -180,6 +180,7 @@ def main() -> None:
     ]
     print(".assembly extern mscorlib { .publickeytoken = (B7 7A 5C 56 19 34 E0 89) .ver 4:0:0:0 }")
     print(".assembly conformance { }")
+    print(DECLARATIONS)
     for case in cases:
         print(case.il())
     print(f".class public abstract sealed Program extends {SYSTEM}.Object {{")

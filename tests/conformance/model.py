@@ -73,6 +73,7 @@ class Rule:
     answer: str | Answer
     sample: str | None = None  # The type of the argument. Without one, the argument is null.
     members: str = ""
+    interfaces: tuple[str, ...] = ()  # What $H implements.
     overrides: str = ""
     setup: str = ""  # Runs first for each instantiation, in code that is not generic.
     at: tuple[Type, ...] = USUAL

@@ -303,6 +303,66 @@ SIZEOF = [
     ),
 ]
 
+STATIC_KIND = f"""
+  .method public static object Kind() {{ .override method object IKind::Kind() ldtoken !0 {TYPE_OF} ret }}
+  .method public static object Wrap<U>() {{
+    .override method object IKind::Wrap<[1]>() ldtoken class Basket`1<!!0> {TYPE_OF} ret }}"""
+
+# Types with static virtual members, which the compiler of Driver.cs does not know.
+DECLARATIONS = f"""
+.class interface public abstract IKind {{
+  .method public static abstract virtual object Kind() {{ }}
+  .method public static abstract virtual object Wrap<U>() {{ }}
+}}
+.class interface public abstract IDefault`1<T> {{
+  .method public static virtual object Kind() {{ ldtoken !0 {TYPE_OF} ret }}
+}}
+.class public Kinded`1<T> extends {SYSTEM}.Object implements IKind {{ {STATIC_KIND} }}
+.class public Heir`1<T> extends class Kinded`1<!0> {{ }}
+.class public sequential sealed KindedS`1<T> extends {SYSTEM}.ValueType implements IKind {{
+  .field public !0 item {STATIC_KIND}
+}}"""
+
+# Each type that implements IKind, and the argument whose type its Kind answers.
+KINDED = {
+    **{Type(f"class Kinded`1<{t.il}>", f"Kinded<{t.name}>"): t for t in REFERENCES},
+    Type(f"class Heir`1<{PEAR.il}>", "Heir<Pear>"): PEAR,
+    **{Type(f"valuetype KindedS`1<{t.il}>", f"KindedS<{t.name}>", is_value=True): t for t in VALUES},
+}
+
+
+def static_call_rules(name: str, body: str, answer: str) -> list[Rule]:
+    """In `answer`, {K} is the type that the operand's `Kind` answers."""
+    return [
+        Rule(name, GENERIC, body, answer.replace("{K}", "{T}"), members=STATIC_KIND, interfaces=("IKind",)),
+        Rule(name, ARGUMENT, body, lambda x, _: answer.format(X=x.name, K=KINDED[x].name), at=tuple(KINDED)),
+    ]
+
+
+KIND = "object IKind::Kind()"
+STATIC_CALL = [
+    *static_call_rules("finds-exact-method", f"constrained. $X call {KIND}", "typeof({K})"),
+    *static_call_rules("pointer-keeps-context", f"constrained. $X ldftn {KIND} calli object()", "typeof({K})"),
+    *static_call_rules(
+        "generic-method-gets-its-argument", "constrained. $X call object IKind::Wrap<$X[]>()", "typeof(Basket<{X}[]>)"
+    ),
+    Rule(
+        "falls-back-to-the-interface",
+        GENERIC,
+        "constrained. $X call object class IDefault`1<$T>::Kind()",
+        "typeof({T})",
+        interfaces=("class IDefault`1<!0>",),
+    ),
+    Rule(
+        "failed-static-constructor-stops-one-instantiation",
+        GENERIC,
+        f"constrained. $X call {KIND}",
+        unless_basket("typeof({T})"),
+        members=STATIC_KIND + FAILING_CCTOR,
+        interfaces=("IKind",),
+    ),
+]
+
 ROWS = {
     "newobj": NEWOBJ,
     "isinst": cast_rules("isinst", "null"),
@@ -315,4 +375,5 @@ ROWS = {
     "ldftn": LDFTN,
     "initobj": INITOBJ,
     "sizeof": SIZEOF,
+    "static-call": STATIC_CALL,
 }

@@ -18,7 +18,7 @@ const IMAGE: &[u8] = include_bytes!("../../support/rgctx.Support.dll");
 const NAMESPACE: &str = "Rgctx";
 
 /// A library type's namespace and name, and the class that has more methods and nested types for it.
-pub(super) const ADDITIONS: &[(&str, &str, &str)] = &[
+const ADDITIONS: &[(&str, &str, &str)] = &[
     ("System", "ArgumentException", "ArgumentExceptionMembers"),
     ("System", "ArgumentNullException", "ArgumentNullExceptionMembers"),
     ("System", "ArgumentOutOfRangeException", "ArgumentOutOfRangeExceptionMembers"),
@@ -131,5 +131,26 @@ impl Assembly {
         let graft = source.graft(def, name, wanted)?;
         let graft = *self.loader.support.grafts.lock().entry((source, wanted.has_this)).or_insert(graft);
         graft.on(parent).map(Some)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::loader::Library;
+    use crate::metadata::flags::TypeFlags;
+
+    #[test]
+    fn the_table_pairs_every_class_of_additions_with_a_library_type() {
+        let library = Library::Directory("/usr/lib/mono/4.5".into());
+        let loader = Loader::new(Box::leak(Box::default()), library, 0).unwrap();
+        let support = loader.support().unwrap();
+        for &(namespace, name, class) in ADDITIONS {
+            let extended = loader.find_framework_type(namespace, name).unwrap().expect(name);
+            assert_eq!(support.require_type(NAMESPACE, class).unwrap().arity, extended.arity, "{class}");
+        }
+        let defs = (1..=support.image.row_count(TableId::TypeDef)).map(|row| support.type_def(row).unwrap());
+        let classes = defs.filter(|def| def.namespace == NAMESPACE && def.flags.contains(TypeFlags::PUBLIC));
+        assert_eq!(classes.count(), ADDITIONS.len());
     }
 }

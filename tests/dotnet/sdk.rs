@@ -1,0 +1,92 @@
+//! The .NET SDK: its command, and its C# compiler, which is much faster to call directly.
+
+use std::error::Error;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use assert_cmd::Command;
+use libtest_mimic::Failed;
+
+use crate::support::command::Run;
+use crate::support::repository;
+
+/// Catches a hang, and says nothing about speed.
+const PATIENCE: Duration = Duration::from_secs(600);
+
+const RUNTIME_CONFIG: &str =
+    r#"{"runtimeOptions": {"framework": {"name": "Microsoft.NETCore.App", "version": "10.0.0"}}}"#;
+
+pub struct Sdk {
+    root: PathBuf,
+    tools: PathBuf,
+    /// The reference assemblies of the framework.
+    references: Vec<PathBuf>,
+}
+
+fn entries(folder: &Path) -> Result<Vec<PathBuf>, Box<dyn Error>> {
+    let entries = fs::read_dir(folder).map_err(|error| format!("{}: {error}", folder.display()))?;
+    Ok(entries.map(|entry| Ok(entry?.path())).collect::<std::io::Result<_>>()?)
+}
+
+fn version_10(folder: &Path) -> Result<PathBuf, Box<dyn Error>> {
+    let is_10 =
+        |path: &PathBuf| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"10."));
+    Ok(entries(folder)?
+        .into_iter()
+        .filter(is_10)
+        .max()
+        .ok_or("these tests need version 10 of the .NET SDK")?)
+}
+
+impl Sdk {
+    pub fn find() -> Result<Self, Box<dyn Error>> {
+        let root = std::env::var_os("DOTNET_ROOT");
+        let root = PathBuf::from(root.ok_or("set DOTNET_ROOT to the folder of the .NET SDK's `dotnet`")?);
+        let pack = version_10(&root.join("packs/Microsoft.NETCore.App.Ref"))?;
+        let mut references = entries(&pack.join("ref/net10.0"))?;
+        references.retain(|file| file.extension().is_some_and(|extension| extension == "dll"));
+        Ok(Self { tools: version_10(&root.join("sdk"))?, root, references })
+    }
+
+    /// The `dotnet` command. It sends nothing anywhere, and leaves no server running.
+    pub fn dotnet(&self) -> Command {
+        let mut command = Command::new(self.root.join("dotnet"));
+        command.timeout(PATIENCE).env("DOTNET_CLI_HOME", env!("CARGO_TARGET_TMPDIR")).envs([
+            ("DOTNET_CLI_TELEMETRY_OPTOUT", "1"),
+            ("DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE", "1"),
+            ("DOTNET_GENERATE_ASPNET_CERTIFICATE", "false"),
+            ("DOTNET_NOLOGO", "1"),
+            ("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT", "1"),
+            ("MSBUILDDISABLENODEREUSE", "1"),
+            ("NuGetAudit", "false"),
+            ("UseSharedCompilation", "false"),
+        ]);
+        command
+    }
+
+    /// The compiler, with no references yet.
+    pub fn csc(&self) -> Command {
+        let mut command = self.dotnet();
+        command.arg(self.tools.join("Roslyn/bincore/csc.dll")).args(["-nologo", "-nostdlib"]);
+        command
+    }
+
+    /// The reference assembly of .NET Standard 2.0.
+    pub fn netstandard(&self) -> PathBuf {
+        self.tools.join("ref/netstandard.dll")
+    }
+
+    pub fn compile_as_new_project(&self, source: &Path, output: &Path, flags: &[&str]) -> Result<(), Failed> {
+        let mut csc = self.csc();
+        csc.args(self.references.iter().map(|file| format!("-reference:{}", file.display())));
+        csc.args(["-nullable:enable", "-unsafe", &format!("-out:{}", output.display())]).args(flags);
+        Run::of(csc.arg(source).arg(repository("tests/dotnet/usings.cs")))?.expect_exit_code(0)
+    }
+
+    /// Runs a program on .NET itself.
+    pub fn execute(&self, program: &Path) -> Result<Run, Failed> {
+        fs::write(program.with_extension("runtimeconfig.json"), RUNTIME_CONFIG)?;
+        Run::of(self.dotnet().arg(program))
+    }
+}

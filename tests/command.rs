@@ -12,8 +12,8 @@ use support::scratch::Scratch;
 
 const EXAMPLE: &str = "examples/shared-generics.exe";
 
-fn table(policy: &str) -> String {
-    let run = rgctx().args(["table", "--sharing", policy]).assert().success();
+fn table(flags: &[&str]) -> String {
+    let run = rgctx().arg("table").args(flags).assert().success();
     String::from_utf8(run.get_output().stdout.clone()).unwrap()
 }
 
@@ -44,17 +44,17 @@ fn assert_refused(program: &Path, phrases: &[&str]) {
 
 #[test]
 fn the_committed_table_is_that_of_a_run_and_is_full() {
-    let table = table("partial");
-    assert_eq!(crosses(&table), 33, "{table}");
+    let (table, policies) = (table(&[]), table(&["--policies"]));
+    assert_eq!(crosses(&table), 36, "{table}");
     let committed = fs::read_to_string(repository("SHARING_TABLE.md")).unwrap();
-    for part in table.split("\n\n") {
+    for part in table.split("\n\n").chain(policies.split("\n\n")) {
         assert!(committed.contains(part), "SHARING_TABLE.md is stale; run scripts/sharing-table\n{part}");
     }
 }
 
 #[test]
 fn nothing_is_shared_with_sharing_off() {
-    assert_eq!(crosses(&table("off")), 0);
+    assert_eq!(crosses(&table(&["--sharing", "off"])), 0);
 }
 
 #[test]

@@ -17,8 +17,12 @@ pub(super) fn list(open: Method, body: &Body) -> Vec<Line> {
         let flags =
             [(prefixes.volatile, "volatile. "), (prefixes.readonly, "readonly. "), (prefixes.tail, "tail. ")];
         text.extend(flags.into_iter().filter(|&(is_set, _)| is_set).map(|(_, name)| name));
-        text += &format!("{} {}", instruction.opcode.name(), operand(open, body, &instruction.operand));
-        Line { text: text.trim_end().into(), note: None }
+        text += instruction.opcode.name();
+        // A short form such as `ldarg.0` has its operand in its name.
+        if instruction.size > instruction.opcode.info().size.into() {
+            text += &format!(" {}", operand(open, body, &instruction.operand));
+        }
+        Line { text, note: None }
     };
     Instructions::new(body.code).map_while(|instruction| instruction.ok()).map(line).collect()
 }

@@ -104,11 +104,15 @@ impl Names {
     /// The class or the generic method, with its namespace.
     pub fn owner(&self, owner: Owner) -> String {
         match owner {
-            Owner::Class(class) => {
-                class.def().map(|def| self.qualified(def, self.ty(class))).unwrap_or_default()
-            }
+            Owner::Class(class) => class.def().map(|def| self.class(def, class.args())).unwrap_or_default(),
             Owner::Method(method) => self.method(method),
         }
+    }
+
+    fn class(&self, def: &TypeDef, args: &[Type]) -> String {
+        let mut out = String::new();
+        self.write_class(&mut out, def, args);
+        self.qualified(def, out)
     }
 
     fn qualified(&self, def: &TypeDef, name: String) -> String {

@@ -1,0 +1,285 @@
+//! `rgctx report` and `rgctx explain`.
+
+mod support;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::{Value, json};
+use support::command::rgctx;
+use support::scratch::Scratch;
+
+const SOURCE: &str = r#"
+using System;
+using System.Collections.Generic;
+using System.Runtime.CompilerServices;
+namespace Shop {
+    enum Size { Small }
+    class Shelf<T> {
+        const MethodImplOptions Apart = MethodImplOptions.NoInlining;
+        static int count;
+        T item;
+        static Shelf() { Console.WriteLine("a static constructor ran"); }
+        [MethodImpl(Apart)] public T Get() => item;
+        [MethodImpl(Apart)] public T[] Make() => new T[3];
+        [MethodImpl(Apart)] public string Label() => item.ToString();
+        [MethodImpl(Apart)] public static int Count() => count;
+        public bool IsInt() => typeof(T) == typeof(int);
+        public bool IsByte() => typeof(T) == typeof(byte);
+        public int AsInt() => (int)(object)item;
+        public bool Inlines() => IsInt();
+        public object Pair<U>(ref U other, int?[][,] rest) => new List<U>();
+        public struct Tag<U> { public bool Has(object value) => value is U; }
+        [MethodImpl(MethodImplOptions.InternalCall)] public extern void Native();
+    }
+    static class Program {
+        static void Use<T>() { var shelf = new Shelf<T>(); shelf.Get(); shelf.Make(); }
+        static int Main(string[] args) {
+            Use<string>(); Use<Type>(); Use<int>(); Use<Size>(); Use<float>();
+            new Shelf<int>().Label(); new Shelf<Size>().Label();
+            var hot = new Shelf<string>();
+            for (int i = 0; i < 100000; i++) hot.Make();
+            if (args.Length > 0 && args[0] == "exit") Environment.Exit(7);
+            if (args.Length > 0 && args[0] == "throw") throw new FormatException("on purpose");
+            return 0;
+        }
+    }
+}"#;
+
+/// A name that is markup in each format, and a command to a terminal.
+const ODD_NAME: &str = "</code><script>document.title=1</script>|`*x*\\033[31m";
+
+fn shop(scratch: &Scratch) -> PathBuf {
+    scratch.csharp("shop.exe", SOURCE, &[])
+}
+
+/// The standard output and error of a command that ends with `code`.
+fn run(command: &str, flags: &[&str], assembly: &Path, args: &[&str], code: i32) -> (String, String) {
+    let run =
+        rgctx().args([command, "--class-library", "builtin"]).args(flags).arg(assembly).args(args).assert();
+    let output = run.code(code).get_output().clone();
+    (String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap())
+}
+
+fn report(flags: &[&str], assembly: &Path) -> Value {
+    serde_json::from_str(&run("report", &[&["--format", "json"], flags].concat(), assembly, &[], 0).0)
+        .unwrap()
+}
+
+#[track_caller]
+fn entry<'a>(list: &'a Value, key: &str, name: &str) -> &'a Value {
+    let found = list.as_array().unwrap().iter().find(|entry| entry[key] == name);
+    found.unwrap_or_else(|| panic!("no {name} in {list:#}"))
+}
+
+#[test]
+fn a_report_gives_each_method_its_context_and_slots() {
+    let scratch = Scratch::new();
+    let report = report(&["--sharing", "partial"], &shop(&scratch));
+    assert_eq!((&report["version"], &report["policy"]), (&json!(1), &json!("partial")));
+    let slot = |kind, subject| json!([{ "kind": kind, "subject": subject }]);
+    for (name, context, slots) in [
+        ("Get()", "this", json!([])),
+        ("Make()", "this", slot("vtable", "T[]")),
+        ("Count()", "hidden-class", slot("statics", "Shelf<T>")),
+        ("Tag<U>.Has(object)", "hidden-class", slot("vtable", "U")),
+    ] {
+        let method = entry(&report["methods"], "name", &format!("Shop.Shelf<T>.{name}"));
+        assert_eq!((&method["shared"], &method["context"]), (&json!(true), &json!(context)), "{name}");
+        assert_eq!(method["slots"], slots, "{name}");
+    }
+    let pair = entry(&report["methods"], "name", "Shop.Shelf<T>.Pair<U>(ref U, int?[][,])");
+    assert_eq!(pair["context"], "hidden-method");
+    let native = entry(&report["methods"], "name", "Shop.Shelf<T>.Native()");
+    assert_eq!((&native["shared"], &native["reason"]["kind"]), (&json!(false), &json!("native")));
+    for (row, column, total) in [
+        ("newarr", "type_argument", 1),
+        ("static-field", "class", 1),
+        ("newobj", "other", 2),
+        ("sizeof", "other", 0),
+    ] {
+        assert_eq!(entry(&report["opcodes"], "row", row)[column], json!({ "total": total, "shared": total }));
+    }
+}
+
+#[test]
+fn a_report_says_why_a_method_has_to_know_its_value_type() {
+    let scratch = Scratch::new();
+    let report = report(&["--sharing", "layout"], &shop(&scratch));
+    for (name, kind, words) in [
+        ("Make", None, ""),
+        // No type with the layout of an int is a byte.
+        ("IsByte", None, ""),
+        ("Label", Some("call"), "calls a method of T"),
+        ("IsInt", Some("comparison"), "typeof(T)"),
+        ("AsInt", Some("cast"), "through a box"),
+    ] {
+        let method = entry(&report["methods"], "name", &format!("Shop.Shelf<T>.{name}()"));
+        let (reason, between) = (&method["value_type_reason"], method["shared_between"].as_array().unwrap());
+        assert_eq!(
+            (reason["kind"].as_str(), between.contains(&json!("value-types"))),
+            (kind, kind.is_none()),
+            "{name}"
+        );
+        assert!(reason["text"].as_str().unwrap_or_default().contains(words), "{reason}");
+    }
+    let inlines = entry(&report["methods"], "name", "Shop.Shelf<T>.Inlines()");
+    assert!(inlines["value_type_reason"]["text"].as_str().unwrap().contains("inlines Shelf.IsInt"));
+}
+
+#[test]
+fn without_run_no_managed_code_runs() {
+    let scratch = Scratch::new();
+    let program = shop(&scratch);
+    let (out, errors) = run("report", &[], &program, &[], 0);
+    assert!(!out.contains("constructor ran") && errors.is_empty(), "{out}{errors}");
+    assert!(run("report", &[], &program, &["--format", "json"], 1).1.contains("needs --run"));
+}
+
+#[test]
+fn a_run_groups_instantiations_by_the_body_that_they_shared() {
+    let scratch = Scratch::new();
+    let program = shop(&scratch);
+    let run = &report(&["--run", "--sharing", "layout"], &program)["run"];
+    for (shape, users) in
+        [("$0", &["Type", "string"][..]), ("$0:int32", &["Size", "int"]), ("$0:float32", &["float"])]
+    {
+        let body = entry(&run["bodies"], "name", &format!("Shop.Shelf<{shape}>.Make()"));
+        let users: Vec<_> = users.iter().map(|user| format!("Shop.Shelf<{user}>.Make()")).collect();
+        assert_eq!(body["instantiations"], json!(users));
+    }
+    let get = entry(&run["bodies"], "name", "Shop.Shelf<$0>.Get()");
+    assert!(get["bytes_saved"].as_i64().unwrap() > 0 && run["bytes_saved_basis"] == "measured");
+    assert_eq!(entry(&run["tables"], "name", "Shop.Shelf<$0>")["tables"], 2);
+    assert!(
+        entry(&run["specialized"], "name", "Shop.Shelf<string>.Make()")["native_bytes"].as_u64().unwrap() > 0
+    );
+    for (name, copies, kind) in [("Label", 2, "call"), ("Get", 3, "layout")] {
+        let method = entry(&run["unshared"], "definition", &format!("Shop.Shelf<T>.{name}()"));
+        assert_eq!((&method["copies"], &method["reason"]["kind"]), (&json!(copies), &json!(kind)));
+    }
+    assert_eq!(report(&["--run", "--sharing", "off"], &program)["run"]["bytes_saved"], 0);
+}
+
+#[test]
+fn a_program_that_ends_abruptly_is_reported_and_keeps_its_exit_code() {
+    let scratch = Scratch::new();
+    let program = shop(&scratch);
+    for (argument, code, words) in [("exit", 7, "constructor ran"), ("throw", 1, "on purpose")] {
+        let (out, errors) = run("report", &["--run", "--format", "json"], &program, &[argument], code);
+        let report: Value = serde_json::from_str(&out).unwrap();
+        assert!(
+            errors.contains(words) && !report["run"]["bodies"].as_array().unwrap().is_empty(),
+            "{errors}"
+        );
+    }
+}
+
+#[test]
+fn nearly_all_of_monos_generic_methods_are_shared_and_the_others_have_a_reason() {
+    for name in ["mscorlib", "System.Core"] {
+        let run =
+            rgctx().args(["report", "--format", "json", &format!("/usr/lib/mono/4.5/{name}.dll")]).assert();
+        let report: Value = serde_json::from_slice(&run.success().get_output().stdout).unwrap();
+        let methods = report["methods"].as_array().unwrap();
+        let others: Vec<_> = methods.iter().filter(|method| method["shared"] == false).collect();
+        assert!(methods.len() > 2000 && others.len() * 100 <= methods.len(), "{others:#?}");
+        assert!(others.iter().all(|method| method["reason"]["text"].is_string()));
+    }
+}
+
+fn odd_names(scratch: &Scratch) -> PathBuf {
+    let methods = format!(
+        ".method static void Main() {{ .entrypoint ret }}
+        .method static void '{ODD_NAME}'<T>() {{ ret }}
+        .method static void Wanted<T>() {{ ldc.i4.0 newarr !!0 pop ret }}
+        .method static object Busy<T>() {{ ldc.i4.0 newarr !!0[] ldtoken !!0 pop ret }}
+        .method static void Invalid<T>() {{ pop ret }}"
+    );
+    scratch.cil("odd.exe", &methods)
+}
+
+#[test]
+fn names_stay_text_in_every_format() {
+    let scratch = Scratch::new();
+    let program = odd_names(&scratch);
+    for (format, written) in [
+        ("text", r"</code><script>document.title=1</script>|`*x*\u{1b}[31m"),
+        ("markdown", r"\<\/code\>\<script\>document.title\=1\<\/script\>\|\`\*x\*\\u\{1b\}\[31m"),
+        ("html", r"&lt;/code&gt;&lt;script&gt;document.title=1&lt;/script&gt;|`*x*\u{1b}[31m"),
+        ("json", r"</code><script>document.title=1</script>|`*x*\u001b[31m"),
+    ] {
+        let (out, _) = run("report", &["--format", format], &program, &[], 0);
+        assert!(out.contains(written) && !out.contains('\x1b'), "{out}");
+    }
+}
+
+#[test]
+fn an_invalid_method_is_reported_with_its_fault() {
+    let scratch = Scratch::new();
+    let report = report(&[], &odd_names(&scratch));
+    let reason = &entry(&report["methods"], "name", "Program.Invalid<T>()")["reason"];
+    assert!(
+        reason["kind"] == "error" && reason["text"].as_str().unwrap().contains("stack is empty"),
+        "{reason}"
+    );
+}
+
+#[test]
+fn in_a_browser_the_page_filters_and_sorts() {
+    const USER: &str = r#"<script>
+        const table = document.querySelector("table.names"), input = document.querySelector("input");
+        const shown = () => [...table.tBodies[0].rows].filter((row) => !row.hidden).map((row) => row.cells[3].textContent);
+        const byName = table.tHead.querySelectorAll("button")[3];
+        byName.click();
+        const first = shown()[1];
+        byName.click();
+        const last = shown()[0];
+        input.value = "inVALID";
+        input.dispatchEvent(new Event("input"));
+        const facts = [first, last, shown(), document.scripts.length, document.querySelectorAll("figure code").length];
+        document.body.textContent = document.title.slice(0, 7) + " " + facts.join(" ").replaceAll("<T>", "");
+    </script>"#;
+    let scratch = Scratch::new();
+    let (html, _) = run("report", &["--format", "html"], &odd_names(&scratch), &[], 0);
+    let page = scratch.write("report.html", html + USER);
+    let mut browser = Command::new("chromium");
+    browser.args(["--headless", "--no-sandbox", "--disable-background-networking", "--dump-dom"]);
+    browser.arg(format!("--user-data-dir={}", scratch.path().join("profile").display())).arg(page);
+    let dom = String::from_utf8(browser.output().expect("this test needs chromium").stdout).unwrap();
+    assert!(dom.contains("Generic Program.Busy() Program.Wanted() Program.Invalid() 2 1"), "{dom}");
+}
+
+#[test]
+fn explain_labels_each_lookup_at_each_stage() {
+    let scratch = Scratch::new();
+    let (out, _) = run("explain", &["--sharing", "layout"], &shop(&scratch), &["Shelf<Size>.Make"], 0);
+    assert_eq!(out.matches("slot 1: vtable of $0:int32[]").count(), 3, "{out}");
+    for words in
+        ["Shop.Shelf<$0:int32>.Make()", "ldc.i4.3\n", "newarr T", "vtable of Size[]", "miss: fills slot 1"]
+    {
+        assert!(out.contains(words), "{words} in: {out}");
+    }
+}
+
+#[test]
+fn explain_takes_names_as_people_write_them() {
+    let scratch = Scratch::new();
+    let program = shop(&scratch);
+    for (name, code, words) in [
+        ("Make", 0, "Shelf<object>.Make()"),
+        ("Shop.Shelf`1::Make", 0, "Shelf<object>.Make()"),
+        ("Shop.Shelf<T>.Pair<U>(ref U, int?[][,])", 0, "Shelf<object>.Pair<object>"),
+        ("Shelf<int?>.Tag<List<string[]>>.Has", 0, "Shelf<int?>.Tag<List<string[]>>.Has(object)"),
+        ("Shelf<int>.Label", 0, "it calls a method of T"),
+        ("Shelf..ctor", 0, "Shelf<T>.Shelf()"),
+        ("Main", 0, "context        none"),
+        ("shelf.mkae", 1, "Shop.Shelf.Make"),
+        ("Shelf<Strng>.Make", 1, "Type not found: 'Strng'"),
+        ("Shelf<int, int>.Make", 1, "No overload fits"),
+        ("Native", 1, "has no CIL"),
+    ] {
+        let (out, errors) = run("explain", &["--sharing", "layout"], &program, &[name], code);
+        assert!(out.contains(words) || errors.contains(words), "{name}: {out}{errors}");
+    }
+}

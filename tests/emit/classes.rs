@@ -2,9 +2,9 @@
 
 use rgctx::emit::Operator::{Add, Multiply};
 use rgctx::emit::{AssemblySpec, ClassSpec, MethodSpec, TypeSpec};
-use rgctx::{Config, Object, Policy, Result};
+use rgctx::{Config, Error, Object, Policy, Result};
 
-use crate::rig::{Rig, build, in_every_mode, thrown};
+use crate::rig::{Rig, build, builtin, in_every_mode, thrown};
 
 #[test]
 fn a_class_extends_and_implements_loaded_types() -> Result<()> {
@@ -147,5 +147,26 @@ fn reflection_in_the_installed_library_sees_declared_code() -> Result<()> {
     assert_eq!(invoke()?, 2);
     class.method("Next")?.replace(|number: i32| number + 10)?;
     assert_eq!(invoke()?, 11);
+    Ok(())
+}
+
+#[test]
+fn traces_and_reports_name_declared_methods() -> Result<()> {
+    let rig = Rig::with(builtin().record_instantiations(true));
+    let method = |name| MethodSpec::new_static(name).type_parameter("T");
+    let class = ClassSpec::new("Jobs").method(method("Run")).method(method("Fail").replaceable());
+    let assembly = rig.declare(&AssemblySpec::new("Tests").class(class.method(method("Later"))))?;
+    let [run, fail] = ["Run", "Fail"].map(|name| rig.ty("Jobs").method(name).unwrap());
+    build(&fail, |code| code.null()?.throw())?;
+    build(&run, |code| {
+        code.type_parameter("T").and_then(|own| code.call(&fail.instantiate(&[&own])?)?.ret())
+    })?;
+
+    let Err(Error::Exception(exception)) = run.instantiate(&[&rig.string])?.invoke(&[]) else { panic!() };
+    let frames: Vec<_> = exception.stack_trace().lines().collect();
+    assert!(matches!(frames[..], [a, b] if a.contains("Jobs.Fail") && b.contains("Jobs.Run")), "{frames:?}");
+    assert!(assembly.check()?.is_empty());
+    assert_eq!((assembly.report()?.methods.len(), assembly.explain("Jobs.Run")?.len()), (3, 1));
+    assert!(rig.report()?.bodies.iter().any(|body| body.definition.starts_with("Jobs.Run") && body.shared));
     Ok(())
 }

@@ -11,6 +11,7 @@ mod classes;
 mod instructions;
 mod locals;
 mod mistakes;
+mod random;
 mod replacement;
 mod rig;
 mod script;

@@ -159,30 +159,29 @@ fn a_declaration_that_breaks_a_rule_declares_nothing() {
         (class().field("f", "Missing"), "'Missing' names no generic parameter or class"),
         (class().field("f", &rig.int).field("f", &rig.int), "'f' is declared twice"),
         (class().field("", &rig.int), "is no name"),
-        (class().field("f", &rig.void), ""),
-        (class().field("f", deep), ""),
+        (class().field("f", &rig.void), "cannot hold"),
+        (class().field("f", deep), "recursion limit"),
         (
             class().field("f", TypeSpec::from(&rig.int).instantiate([&rig.int])),
             "takes 0 type arguments, not 1",
         ),
         (class().field("f", &rig.ty("System.Func`1")), "needs type arguments"),
         (class().method(method()).method(method()), "is declared twice"),
-        (class().method(method().parameter("x", &rig.void)), ""),
+        (class().method(method().parameter("x", &rig.void)), "type void"),
         (class().method(MethodSpec::new_constructor().returns(&rig.int)), "no valid constructor"),
         (class().method(MethodSpec::new_abstract("M").replaceable()), "no body to replace"),
-        (class().extends(&rig.string), ""),
-        (class().extends("Bad"), ""),
-        (class().extends(&rig.ty("IShape")), ""),
-        (class().type_parameter("T").extends("T"), ""),
+        (class().extends(&rig.string), "cannot extend"),
+        (class().extends("Bad"), "inherits from itself"),
+        (class().extends(&rig.ty("IShape")), "cannot extend"),
+        (class().type_parameter("T").extends("T"), "cannot extend"),
         (class().extends(&rig.ty("Animal")), "Sound"),
         (class().extends(&rig.ty("System.Delegate")), "no class extends"),
         (class().implements(&rig.ty("IShape")), "Sides"),
-        (class().implements(&rig.ty("Animal")), ""),
+        (class().implements(&rig.ty("Animal")), "is no interface"),
         (class().constraint("T", &rig.ty("IShape")), "no generic parameter 'T'"),
-        (ClassSpec::new_struct("Bad").field("f", "Bad"), ""),
+        (ClassSpec::new_struct("Bad").field("f", "Bad"), "contains itself"),
     ] {
         let result = rig.declare(&AssemblySpec::new("Tests").class(spec));
-        println!("{result:?}");
         assert_invalid(result.clone(), "In the declaration of 'Bad': ");
         assert_invalid(result, words);
         assert!(matches!(rig.find_type("Bad"), Err(Error::NotFound(_))));
@@ -219,7 +218,6 @@ fn a_type_that_only_code_can_hold_makes_no_object() -> Result<()> {
         assert!(matches!(ty.new_object(()), Err(Error::Mismatch(_))), "{ty}");
         assert_invalid(Builder::new(&rig.method(&[], &rig.void)?)?.type_object(ty), "needs a type argument");
     }
-    println!("{:?}", (list.instantiate(&[&address]), address.array(), method.instantiate(&[&address])));
     assert!(list.instantiate(&[&address]).is_err() && address.array().is_err());
     assert!(matches!(method.instantiate(&[&parameter])?.invoke(&[None]), Err(Error::Mismatch(_))));
     Ok(())

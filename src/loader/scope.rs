@@ -76,6 +76,17 @@ pub trait Scope: Send + Sync {
     }
 }
 
+/// Whether `method`, which `class` has or inherits, has the signature `wanted` in the type parameters of `class`.
+fn has_signature(method: &MethodDef, class: Type, wanted: &Signature) -> Result<bool> {
+    let signature = method.signature()?;
+    if let Some(heir) = class.def().filter(|&heir| heir != method.owner && method.owner.arity > 0)
+        && let Some(ancestor) = heir.as_seen_inside()?.as_instance_of(method.owner)?
+    {
+        return Ok(wanted.matches(&signature.substitute(ancestor.generics())?));
+    }
+    Ok(wanted.matches(signature))
+}
+
 fn wrong_token(token: Token, wanted: &str) -> LoadError {
     LoadError::invalid_program(format!("token {token} does not name {wanted}"))
 }
@@ -184,7 +195,8 @@ impl Assembly {
         if let Some(added) = self.added_method(parent, name, arity, &wanted)? {
             return Ok(Member::Method(added));
         }
-        let accept = |def: &MethodDef| def.arity == arity && def.signature().is_ok_and(|s| wanted.matches(s));
+        let accept =
+            |def: &MethodDef| def.arity == arity && has_signature(def, parent, &wanted).unwrap_or(false);
         match parent.find_method(name, accept)? {
             Some(method) if wanted.convention == Convention::Managed => Ok(Member::Method(method)),
             Some(method) => Ok(Member::VarArgCall(method, self.loader.arena.alloc(wanted))),

@@ -3,7 +3,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::{Importer, Place, invalid};
-use crate::ir::{Alias, Conversion, Mem, Ty, Value, Values};
+use crate::ir::{Alias, BinaryOp, Cond, Conversion, Mem, Ty, Value, Values};
 use crate::jit::convention::{Repr, mem_of};
 use crate::jit::types::has_no_subtypes;
 use crate::loader::{LoadError, Method, Primitive, Result, Storage, Type};
@@ -68,6 +68,10 @@ impl Class {
             Class::AtLeast(ty) | Class::Exactly(ty) => Some(ty),
             Class::Null | Class::Unknown => None,
         }
+    }
+
+    fn is_string(self) -> bool {
+        self.ty().is_some_and(|ty| ty == ty.loader.basics().string)
     }
 
     /// What is known if this or `other` holds.
@@ -182,6 +186,14 @@ impl Importer<'_> {
     pub(super) fn pop_index(&mut self) -> Result<Value> {
         match self.pop()? {
             Item::I32(value) | Item::Native(value) => Ok(value),
+            // Mono takes an int64 too, and so does .NET where it is native. One that no array can reach becomes -1.
+            Item::I64(value) => {
+                let (zero, limit) = (self.ir.i32(0), self.ir.int(Ty::I64, i32::MAX.into()));
+                let is_beyond = self.ir.compare(Cond::GtU, value, limit);
+                let mask = self.ir.binary(BinaryOp::Sub, zero, is_beyond);
+                let low = self.ir.resize(value, Ty::I32, true);
+                Ok(self.ir.binary(BinaryOp::Or, low, mask))
+            }
             other => Err(other.mismatch("an int32 or a native int")),
         }
     }
@@ -223,6 +235,8 @@ impl Importer<'_> {
         let is_integer = matches!(storage, Storage::Primitive(_)) && !mem.ty().is_float();
         let value = match *item {
             Item::Ref(value, _) if storage == Storage::Reference => return Ok(value),
+            // C++/CLI gets at the characters of a string so.
+            Item::Ref(text, class) if storage == Storage::ByRef && class.is_string() => return Ok(text),
             Item::Float(value) if mem.ty().is_float() => return Ok(self.resize_float(value, mem.ty())),
             Item::Pointer(value) | Item::Native(value) if is_word => return Ok(value),
             Item::Address(place) if is_word => {

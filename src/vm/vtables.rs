@@ -118,7 +118,7 @@ impl Vm {
 
     /// Each virtual slot starts out with an entry that finds the method at the first call.
     fn initial_methods(&self, ty: Type) -> loader::Result<Vec<&'static Entry>> {
-        if let Some(method) = ty.virtual_methods()?.find(|method| method.is_abstract() && !ty.is_abstract()) {
+        if let Some(method) = ty.unimplemented_method()? {
             return Err(ty.unloadable(&format!("it does not implement '{method}'")));
         }
         Ok(self.slot_resolvers(ty.virtual_methods()?.len()))

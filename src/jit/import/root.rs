@@ -211,8 +211,9 @@ impl<'a> Importer<'a> {
         self.regions = Regions::new(body)?;
         if is_synchronized {
             let object = match args.first() {
-                Some(&Item::Ref(this, _)) if !method.def.is_static() => this,
-                _ => self.handle(SlotKey::Reflection(method.owner))?,
+                _ if method.def.is_static() => self.handle(SlotKey::Reflection(method.owner))?,
+                Some(&Item::Ref(this, _)) => this,
+                _ => return Err(method.owner.unloadable(&format!("a value has no lock for '{method}'"))),
             };
             self.root.monitor = Some(self.keep(object));
             self.ir.service(Service::EnterMonitor, &[object]);

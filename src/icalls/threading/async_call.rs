@@ -169,12 +169,12 @@ fn end(thread: &Thread, _: usize, list: ByRef<usize>) -> Result<()> {
     })
 }
 
-/// Waits for a call that a delegate of this type has begun, and throws what it threw.
+/// Waits for a call that this very delegate has begun, and throws what it threw.
 fn finish(thread: &Thread, delegate: Object, result: Option<Object>) -> Result<Cells> {
     let class = thread.core_type(ASYNC_RESULT)?;
     let is_own = |result: &Object| {
         let began = result.field::<Option<Object>>("async_delegate").ok().and_then(ByRef::get);
-        result.ty() == class && began.is_some_and(|began| began.ty() == delegate.ty())
+        result.ty() == class && began == Some(delegate)
     };
     let result = result.filter(is_own).ok_or_else(|| {
         thread

@@ -48,6 +48,8 @@ static class Program
         Action fail = () => { throw new FormatException("carried over"); };
         IAsyncResult failed = fail.BeginInvoke(null, null);
         failed.AsyncWaitHandle.WaitOne();
+        try { ((Action)fail.Clone()).EndInvoke(failed); }
+        catch (InvalidOperationException) { Console.WriteLine("only by the delegate that began"); }
         try { fail.EndInvoke(failed); }
         catch (FormatException e) { Console.WriteLine(e.Message); }
         try { fail.EndInvoke(failed); }

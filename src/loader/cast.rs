@@ -3,7 +3,7 @@
 //! A hole counts as a class that only extends `Object`, or `ValueType`. So in shared code a "yes" holds for
 //! every instantiation, and a "no" must be asked again at run time.
 
-use super::{Generics, Result, Storage, Type, TypeKind};
+use super::{Generics, Primitive, Result, Storage, Type, TypeKind};
 use crate::metadata::flags::ParamFlags;
 
 /// How deep the questions about variant arguments may go. With contravariance they need not end.
@@ -73,7 +73,7 @@ impl Type {
     fn is_element_of(self, target: Type, depth: u32) -> Result<bool> {
         match (self.storage, target.storage) {
             (Storage::Primitive(from), Storage::Primitive(to)) if self.def().and(target.def()).is_some() => {
-                Ok(from.reduced() == to.reduced())
+                Ok(element_kind(from) == element_kind(to))
             }
             _ => self.converts_by_reference(target, depth),
         }
@@ -111,6 +111,15 @@ impl Type {
             }
         }
         Ok(true)
+    }
+}
+
+/// The reduced type, except that a native integer counts as the integer of its size, as on Mono.
+fn element_kind(primitive: Primitive) -> Primitive {
+    match primitive.reduced() {
+        Primitive::I if Primitive::I.size() == Primitive::I8.size() => Primitive::I8,
+        Primitive::I => Primitive::I4,
+        other => other,
     }
 }
 

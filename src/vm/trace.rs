@@ -7,6 +7,7 @@ use super::stack::Frame;
 use super::{Array, ByRef, Object, Thread};
 use crate::jit::Code;
 use crate::loader::{Method, Primitive};
+use crate::metadata::flags::ImplFlags;
 use crate::sharing::Context;
 
 /// A trace holds at most this many native frames, the innermost ones.
@@ -35,7 +36,9 @@ fn expand([code, pc, context]: Record) -> impl Iterator<Item = TraceFrame> {
     // SAFETY: the words come from `Frame::record`, and code and contexts live as long as the runtime.
     let (code, context) = unsafe { (&*(code as *const Code), (context as *const Context).as_ref()) };
     let fillers = context.map_or(&[][..], |context| context.fillers);
-    code.frames_at(pc).filter_map(move |(method, offset)| {
+    // A delegate's `Invoke` is no frame, whether or not it was expanded in its caller.
+    let frames = code.frames_at(pc).filter(|(method, _)| !method.def.impl_flags.contains(ImplFlags::RUNTIME));
+    frames.filter_map(move |(method, offset)| {
         Some(TraceFrame {
             method: method.substitute(fillers).ok()?,
             offset: if offset == u32::MAX { 0 } else { offset },

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::pointer::Pointer;
 use super::variables::variable;
 use super::{Class, bindings};
-use crate::vm::{Array, Result, Str, Thread};
+use crate::vm::{Array, ByRef, Result, Str, Thread};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.Environment" {
@@ -22,6 +22,10 @@ pub const BINDINGS: &[Class] = bindings! {
         "internalGetHome()" => home,
         "GetMachineConfigPath()" => machine_config_path,
         "get_bundled_machine_config()" => machine_config,
+    }
+    "System.Net.Dns" {
+        "GetHostName_internal(string&)" => host_name,
+        "GetHostName_icall(string&)" => host_name,
     }
     "System.Configuration.DefaultConfig" {
         "get_machine_config_path()" => machine_config_path,
@@ -82,6 +86,11 @@ fn system_name(choose: fn(&libc::utsname) -> &[c_char]) -> String {
     let bytes: Vec<u8> =
         choose(&names).iter().map(|&byte| byte as u8).take_while(|&byte| byte != 0).collect();
     String::from_utf8_lossy(&bytes).into_owned()
+}
+
+fn host_name(thread: &Thread, name: ByRef<Option<Str>>) -> Result<bool> {
+    name.set(thread, Some(thread.new_string(&system_name(|names| &names.nodename))?));
+    Ok(true)
 }
 
 /// Every file is under the one root.

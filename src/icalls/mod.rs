@@ -18,6 +18,7 @@ mod machine;
 mod math;
 mod object;
 mod pointer;
+mod process;
 mod reflection;
 mod string;
 #[cfg(test)]
@@ -60,6 +61,7 @@ const TABLES: &[&[Class]] = &[
     math::BINDINGS,
     math::FUNCTIONS,
     object::BINDINGS,
+    process::BINDINGS,
     reflection::assemblies::BINDINGS,
     reflection::attributes::BINDINGS,
     reflection::delegates::BINDINGS,

@@ -5,6 +5,7 @@
 
 mod support;
 
+use std::env;
 use std::error::Error;
 use std::path::Path;
 use std::process::ExitCode;
@@ -48,6 +49,9 @@ struct Suite {
 
 const BUILTIN: &str = "builtin";
 const MONO: &str = "/usr/lib/mono/4.5";
+
+/// Names a folder that takes the place of [`MONO`]: that of another release of Mono's library.
+const OTHER_LIBRARY: &str = "RGCTX_OTHER_LIBRARY";
 
 const SUITES: &[Suite] = &[
     Suite { folder: "examples", library: BUILTIN, configurations: &[POLICIES] },
@@ -97,8 +101,9 @@ impl Configuration {
     }
 
     fn run(self, library: &str, assembly: &Path, arguments: &[&str]) -> Result<Run, Failed> {
+        let library = env::var(OTHER_LIBRARY).ok().filter(|_| library == MONO).unwrap_or(library.into());
         Run::of(
-            rgctx().args(["run", "--class-library", library, self.0, self.1]).arg(assembly).args(arguments),
+            rgctx().args(["run", "--class-library", &library, self.0, self.1]).arg(assembly).args(arguments),
         )
     }
 }

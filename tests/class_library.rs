@@ -6,6 +6,7 @@ use std::fs;
 use std::path::Path;
 
 use support::command::rgctx;
+use support::compiler::{csharp_programs, expect_the_bytes_of_mono};
 use support::repository;
 use support::scratch::Scratch;
 
@@ -64,4 +65,52 @@ fn the_machine_configuration_is_the_runtimes_own() {
         r#"<configuration><appSettings><add key="colour" value="green"/></appSettings></configuration>"#;
     scratch.write("program.exe.config", settings);
     rgctx().args(["run", "--class-library", MONO]).arg(program).assert().success().stdout("False\ngreen\n");
+}
+
+/// What Debian's libmono-system-core4.0-cil installs, with the packages that it depends on.
+const SMALLEST_INSTALLATION: &[&str] = &[
+    "mscorlib",
+    "System",
+    "System.Core",
+    "System.Configuration",
+    "System.Numerics",
+    "System.Security",
+    "System.Xml",
+    "Mono.Security",
+];
+
+#[test]
+fn the_smallest_installation_is_enough_and_no_native_library_of_mono_is_loaded() {
+    let source = r#"using System; using System.IO; using System.Linq; using System.Threading.Tasks;
+    class Program { static void Main() {
+        Directory.CreateDirectory("folder");
+        File.WriteAllText("folder/a.xml", "<a><b>1.5</b><b>2.25</b></a>");
+        File.Move("folder/a.xml", "folder/b.xml");
+        var document = new System.Xml.XmlDocument();
+        document.Load(Directory.GetFiles("folder").Single());
+        var numbers = document.SelectNodes("//b").Cast<System.Xml.XmlNode>().Select(b => double.Parse(b.InnerText));
+        Console.WriteLine(Task.Run(() => numbers.AsQueryable().Sum(n => n * 3)).Result);
+        Console.WriteLine(Guid.NewGuid() != Guid.Empty);
+        var files = File.ReadLines("/proc/self/maps").Where(line => line.Contains("/")).Select(Path.GetFileName).ToList();
+        Console.WriteLine("{0} {1}", files.Any(file => file.StartsWith("libc.")), files.Any(file => file.StartsWith("libmono")));
+        Console.WriteLine(AppDomain.CurrentDomain.GetAssemblies().Any(it => it.Location.StartsWith("/usr/lib/mono")));
+    } }"#;
+    let (library, scratch) = (Scratch::new(), Scratch::new());
+    for file in SMALLEST_INSTALLATION.iter().map(|name| format!("{name}.dll")) {
+        library.write(&file, fs::read(Path::new(MONO).join(&file)).unwrap());
+    }
+    let program = scratch.csharp("program.exe", source, &[]);
+    let mut command = rgctx();
+    command.current_dir(scratch.path()).args(["run", "--class-library"]).arg(library.path()).arg(program);
+    command.assert().success().stdout("11.25\nTrue\nTrue False\nFalse\n");
+}
+
+/// The target `compiler` does this for every program.
+#[test]
+fn the_csharp_compiler_writes_the_same_bytes_as_on_mono() {
+    for (folder, name) in [("tests/cases/programs", "async-pipeline"), ("tests/cases/runtime", "conversions")]
+    {
+        let programs = csharp_programs(folder).unwrap();
+        expect_the_bytes_of_mono(programs.iter().find(|program| program.name == name).unwrap()).unwrap();
+    }
 }

@@ -3,6 +3,7 @@
 #![allow(dead_code, reason = "each test crate uses a part")]
 
 pub mod command;
+pub mod compiler;
 pub mod program;
 pub mod scratch;
 

@@ -18,7 +18,7 @@ use libtest_mimic::Failed;
 pub struct Tool {
     name: &'static str,
     package: &'static str,
-    flags: &'static [&'static str],
+    pub flags: &'static [&'static str],
 }
 
 pub const MCS: Tool = Tool { name: "mcs", package: "mono-mcs", flags: &["-optimize+", "-unsafe"] };
@@ -42,7 +42,8 @@ impl Tool {
 pub struct Program {
     /// The file name of its sources, without the extension.
     pub name: String,
-    main: PathBuf,
+    /// The source that has the entry point.
+    pub main: PathBuf,
     library: Option<PathBuf>,
     built: OnceLock<Result<PathBuf, Failed>>,
 }

@@ -2,6 +2,7 @@
 
 mod support;
 
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -29,6 +30,7 @@ namespace Shop {
         public int AsInt() => (int)(object)item;
         public bool Inlines() => IsInt();
         public object Pair<U>(ref U other, int?[][,] rest) => new List<U>();
+        public void Take(out T taken) => taken = item;
         public struct Tag<U> { public bool Has(object value) => value is U; }
         [MethodImpl(MethodImplOptions.InternalCall)] public extern void Native();
     }
@@ -80,6 +82,7 @@ fn a_report_gives_each_method_its_context_and_slots() {
     let slot = |kind, subject| json!([{ "kind": kind, "subject": subject }]);
     for (name, context, slots) in [
         ("Get()", "this", json!([])),
+        ("Take(out T)", "this", json!([])),
         ("Make()", "this", slot("vtable", "T[]")),
         ("Count()", "hidden-class", slot("statics", "Shelf<T>")),
         ("Tag<U>.Has(object)", "hidden-class", slot("vtable", "U")),
@@ -215,6 +218,20 @@ fn names_stay_text_in_every_format() {
 }
 
 #[test]
+fn a_constrained_static_call_has_a_row_of_its_own() {
+    let scratch = Scratch::new();
+    let methods = ".method static void Main() { .entrypoint ret }
+        .method static void Make<T>() { constrained. !!0 call void IMade::Make() ret }
+        .method static void Show<T>(!!0 item) { ldarga 0 constrained. !!0 callvirt instance string object::ToString() pop ret }
+      } .class interface abstract IMade { .method public static abstract virtual void Make() { }";
+    let report = report(&[], &scratch.cil("static.exe", methods));
+    assert_eq!(
+        entry(&report["opcodes"], "row", "static-call")["type_argument"],
+        json!({ "total": 1, "shared": 1 })
+    );
+}
+
+#[test]
 fn an_invalid_method_is_reported_with_its_fault() {
     let scratch = Scratch::new();
     let report = report(&[], &odd_names(&scratch));
@@ -244,7 +261,10 @@ fn in_a_browser_the_page_filters_and_sorts() {
     let (html, _) = run("report", &["--format", "html"], &odd_names(&scratch), &[], 0);
     let page = scratch.write("report.html", html + USER);
     let mut browser = Command::new("chromium");
-    browser.args(["--headless", "--no-sandbox", "--disable-background-networking", "--dump-dom"]);
+    browser.args(["--headless", "--dump-dom", "--disable-gpu", "--no-first-run"]);
+    browser.args(["--disable-background-networking", "--disable-component-update", "--disable-sync"]);
+    // Chromium does not start its sandbox as root.
+    browser.args((page.metadata().unwrap().uid() == 0).then_some("--no-sandbox"));
     browser.arg(format!("--user-data-dir={}", scratch.path().join("profile").display())).arg(page);
     let dom = String::from_utf8(browser.output().expect("this test needs chromium").stdout).unwrap();
     assert!(dom.contains("Generic Program.Busy() Program.Wanted() Program.Invalid() 2 1"), "{dom}");
@@ -273,6 +293,7 @@ fn explain_takes_names_as_people_write_them() {
         ("Shelf<int?>.Tag<List<string[]>>.Has", 0, "Shelf<int?>.Tag<List<string[]>>.Has(object)"),
         ("Shelf<int>.Label", 0, "it calls a method of T"),
         ("Shelf..ctor", 0, "Shelf<T>.Shelf()"),
+        ("Shelf<int>.Take(out T)", 0, "Shelf<int>.Take(out int)"),
         ("Main", 0, "context        none"),
         ("shelf.mkae", 1, "Shop.Shelf.Make"),
         ("Shelf<Strng>.Make", 1, "Type not found: 'Strng'"),

@@ -1,6 +1,7 @@
 //! Names as C# writes them. A method's class has its namespace; the types in its signature do not.
 
 use crate::loader::{Category, Field, Method, MethodDef, Primitive, Type, TypeDef, TypeKind};
+use crate::metadata::Rid;
 use crate::sharing::Owner;
 
 /// A name's types are left out from this length on. Recursive generics make names without bound.
@@ -71,6 +72,16 @@ pub fn keyword(def: &TypeDef) -> Option<&'static str> {
     })
 }
 
+/// The positions of the parameters that are marked as going out only.
+fn outputs(def: &MethodDef) -> Vec<usize> {
+    const IN: u16 = 1;
+    const OUT: u16 = 2;
+    let tables = def.owner.assembly.image.tables();
+    let rows = tables.param_range(Rid::new(def.token.rid())).into_iter().flatten();
+    let params = rows.flat_map(|row| tables.param(row)).filter(|param| param.flags & (IN | OUT) == OUT);
+    params.filter_map(|param| usize::from(param.sequence).checked_sub(1)).collect()
+}
+
 impl Names {
     pub fn for_shape(shape: Method) -> Self {
         let params = open(shape.def).into_iter().flat_map(|open| Owner::of(open).args());
@@ -91,7 +102,7 @@ impl Names {
     pub fn short_method(&self, method: Method) -> String {
         let mut out = self.instantiation(method);
         match method.signature() {
-            Ok(signature) => self.write_list(&mut out, '(', &signature.params, ')'),
+            Ok(signature) => self.write_list(&mut out, '(', &signature.params, ')', &outputs(method.def)),
             Err(_) => out.push_str("(?)"),
         }
         out
@@ -128,7 +139,7 @@ impl Names {
         out.push('.');
         out.push_str(&member(method.def));
         if !method.args.is_empty() {
-            self.write_list(&mut out, '<', method.args, '>');
+            self.write_list(&mut out, '<', method.args, '>', &[]);
         }
         out
     }
@@ -168,13 +179,14 @@ impl Names {
             out.extend((index > 0).then_some('.'));
             out.push_str(bare(level));
             if let Some(own @ [_, ..]) = args.get(shown..level.arity) {
-                self.write_list(out, '<', own, '>');
+                self.write_list(out, '<', own, '>', &[]);
                 shown = level.arity;
             }
         }
     }
 
-    fn write_list(&self, out: &mut String, open: char, types: &[Type], close: char) {
+    /// A by-ref at one of the positions `outputs` is written with `out`.
+    fn write_list(&self, out: &mut String, open: char, types: &[Type], close: char, outputs: &[usize]) {
         out.push(open);
         for (index, &ty) in types.iter().enumerate() {
             out.push_str(if index == 0 { "" } else { ", " });
@@ -182,7 +194,13 @@ impl Names {
                 out.push_str("...");
                 break;
             }
-            self.write(out, ty);
+            match ty.kind {
+                TypeKind::ByRef(target) if outputs.contains(&index) => {
+                    out.push_str("out ");
+                    self.write(out, target);
+                }
+                _ => self.write(out, ty),
+            }
         }
         out.push(close);
     }

@@ -31,7 +31,7 @@ pub struct Uses {
     pub shared: usize,
 }
 
-const ROWS: [(&str, &[OpCode]); 11] = {
+const ROWS: [(&str, &[OpCode]); 12] = {
     use OpCode::*;
     [
         ("newobj", &[Newobj]),
@@ -45,6 +45,7 @@ const ROWS: [(&str, &[OpCode]); 11] = {
         ("ldftn", &[Ldftn, Ldvirtftn]),
         ("initobj", &[Initobj]),
         ("sizeof", &[Sizeof]),
+        ("static-call", &[Call]),
     ]
 };
 
@@ -71,13 +72,18 @@ pub(super) fn count(table: &mut [OpcodeRow], def: &'static MethodDef, is_shared:
 /// The row of an instruction, and the type that decides its column.
 fn classify(open: Method, body: &Body, instruction: &Instruction) -> Option<(usize, Type)> {
     let (opcode, token) = (instruction.instruction.opcode, instruction.instruction.operand.token()?);
-    let counts_as = if opcode == OpCode::Call { OpCode::Newobj } else { opcode };
+    let constraint = instruction.prefixes.constrained.filter(|_| opcode != OpCode::Callvirt);
+    let (counts_as, token) = match constraint {
+        Some(constraint) => (OpCode::Call, constraint),
+        None if opcode == OpCode::Call => (OpCode::Newobj, token),
+        None => (opcode, token),
+    };
     let row = ROWS.iter().position(|(_, opcodes)| opcodes.contains(&counts_as))?;
     let member = body.scope.member(token).ok()?;
     let is_new_t = |def: &MethodDef| def.name == "CreateInstance" && def.owner.is("System", "Activator");
     let candidates = match member {
         Member::Method(method) if is_new_t(method.def) => method.args.to_vec(),
-        _ if opcode == OpCode::Call => return None,
+        _ if opcode == OpCode::Call && constraint.is_none() => return None,
         Member::Type(ty) | Member::ArrayMethod(ty, _) => vec![ty],
         Member::Method(method) | Member::VarArgCall(method, _) => [&[method.owner], method.args].concat(),
         Member::Field(field) if field.ty().ok()?.kind.parts().is_empty() => {

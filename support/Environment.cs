@@ -1,7 +1,13 @@
-// Files, clocks, types and the platform.
+// Files, hashes, clocks, types and the platform.
 using System;
 using System.Diagnostics;
 using System.IO;
+using System.Reflection;
+using System.Runtime.InteropServices;
+using System.Security.Cryptography;
+using System.Text;
+using System.Threading;
+using System.Threading.Tasks;
 
 namespace Rgctx
 {
@@ -30,6 +36,58 @@ namespace Rgctx
         }
     }
 
+    public static class StreamMembers
+    {
+        public static void ReadExactly(Stream self, byte[] buffer, int offset, int count) => ReadExactly(self, new Span<byte>(buffer, offset, count));
+
+        public static void ReadExactly(Stream self, Span<byte> buffer)
+        {
+            for (int read; !buffer.IsEmpty; buffer = buffer.Slice(read))
+                if ((read = self.Read(buffer)) == 0) throw new EndOfStreamException();
+        }
+    }
+
+    // The library has these constructors, but not the defaults that `leaveOpen: true` alone passes for the rest.
+    public static class StreamReaderMembers
+    {
+        public static void Constructor(StreamReader self, Stream stream, Encoding encoding, bool detectEncoding, int bufferSize, bool leaveOpen) =>
+            Original.Construct<StreamReader>(self, new[] { typeof(Stream), typeof(Encoding), typeof(bool), typeof(int), typeof(bool) },
+                stream, encoding ?? Encoding.UTF8, detectEncoding, bufferSize == -1 ? 1024 : bufferSize, leaveOpen);
+    }
+
+    public static class StreamWriterMembers
+    {
+        public static void Constructor(StreamWriter self, Stream stream, Encoding encoding, int bufferSize, bool leaveOpen) =>
+            Original.Construct<StreamWriter>(self, new[] { typeof(Stream), typeof(Encoding), typeof(int), typeof(bool) },
+                stream, encoding ?? new UTF8Encoding(false, true), bufferSize == -1 ? 1024 : bufferSize, leaveOpen);
+    }
+
+    static class Original
+    {
+        // C# has no other way to run a constructor on an object that exists.
+        public static void Construct<T>(T self, Type[] types, params object[] arguments) =>
+            typeof(T).GetConstructor(types).Invoke(self, BindingFlags.DoNotWrapExceptions, null, arguments, null);
+    }
+
+    // A read that has begun is not cancelled.
+    public static class TextReaderMembers
+    {
+        public static ValueTask<string> ReadLineAsync(TextReader self, CancellationToken token) =>
+            new ValueTask<string>(token.IsCancellationRequested ? Task.FromCanceled<string>(token) : self.ReadLineAsync());
+        public static Task<string> ReadToEndAsync(TextReader self, CancellationToken token) =>
+            token.IsCancellationRequested ? Task.FromCanceled<string>(token) : self.ReadToEndAsync();
+    }
+
+    public static class SHA256Members
+    {
+        public static byte[] HashData(ReadOnlySpan<byte> source) => HashData(source.ToArray());
+
+        public static byte[] HashData(byte[] source)
+        {
+            using (var hash = new SHA256Managed()) return hash.ComputeHash(source);
+        }
+    }
+
     public static class StopwatchMembers
     {
         public static TimeSpan GetElapsedTime(long start) => GetElapsedTime(start, Stopwatch.GetTimestamp());
@@ -39,6 +97,10 @@ namespace Rgctx
     public static class EnvironmentMembers
     {
         public static long get_TickCount64() => StopwatchMembers.GetElapsedTime(0).Ticks / TimeSpan.TicksPerMillisecond;
+        public static int get_ProcessId() => getpid();
+
+        [DllImport("libc")]
+        static extern int getpid();
     }
 
     // rgctx runs on Linux alone.

@@ -14,6 +14,12 @@ namespace Rgctx
         public static bool IsOddInteger(int value) => (value & 1) != 0;
         public static int Parse(ReadOnlySpan<char> s, IFormatProvider provider) => int.Parse(s, NumberStyles.Integer, provider);
         public static bool TryParse(string s, IFormatProvider provider, out int result) => int.TryParse(s, NumberStyles.Integer, provider, out result);
+        public static bool TryParse(ReadOnlySpan<char> s, IFormatProvider provider, out int result) => int.TryParse(s, NumberStyles.Integer, provider, out result);
+        public static int Sign(int value) => Math.Sign(value);
+        public static bool IsNegative(int value) => value < 0;
+        public static bool IsPositive(int value) => value >= 0;
+        public static bool IsPow2(int value) => value > 0 && (value & value - 1) == 0;
+        public static (int, int) DivRem(int left, int right) => MathMembers.DivRem(left, right);
     }
 
     public static class Int64Members
@@ -26,6 +32,12 @@ namespace Rgctx
         public static bool IsOddInteger(long value) => (value & 1) != 0;
         public static long Parse(ReadOnlySpan<char> s, IFormatProvider provider) => long.Parse(s, NumberStyles.Integer, provider);
         public static bool TryParse(string s, IFormatProvider provider, out long result) => long.TryParse(s, NumberStyles.Integer, provider, out result);
+        public static bool TryParse(ReadOnlySpan<char> s, IFormatProvider provider, out long result) => long.TryParse(s, NumberStyles.Integer, provider, out result);
+        public static int Sign(long value) => Math.Sign(value);
+        public static bool IsNegative(long value) => value < 0;
+        public static bool IsPositive(long value) => value >= 0;
+        public static bool IsPow2(long value) => value > 0 && (value & value - 1) == 0;
+        public static (long, long) DivRem(long left, long right) => MathMembers.DivRem(left, right);
     }
 
     public static class DoubleMembers
@@ -38,6 +50,15 @@ namespace Rgctx
         public static double Pow(double value, double power) => Math.Pow(value, power);
         public static double Parse(ReadOnlySpan<char> s, IFormatProvider provider) => double.Parse(s, NumberStyles.Float | NumberStyles.AllowThousands, provider);
         public static bool TryParse(string s, IFormatProvider provider, out double result) => double.TryParse(s, NumberStyles.Float | NumberStyles.AllowThousands, provider, out result);
+        public static bool TryParse(ReadOnlySpan<char> s, IFormatProvider provider, out double result) => TryParse(s.ToString(), provider, out result);
+        public static double Floor(double value) => Math.Floor(value);
+        public static double Ceiling(double value) => Math.Ceiling(value);
+        public static double Round(double value) => Math.Round(value);
+        public static double Round(double value, int digits) => Math.Round(value, digits);
+        public static bool IsInteger(double value) => double.IsFinite(value) && value == Math.Truncate(value);
+        public static double Lerp(double from, double to, double amount) => from * (1 - amount) + to * amount;
+        public static double DegreesToRadians(double degrees) => degrees * Math.PI / 180;
+        public static double RadiansToDegrees(double radians) => radians * 180 / Math.PI;
     }
 
     public static class DecimalMembers
@@ -45,6 +66,12 @@ namespace Rgctx
         public static bool TryParse(string s, IFormatProvider provider, out decimal result) => decimal.TryParse(s, NumberStyles.Number, provider, out result);
         public static decimal Round(decimal value, MidpointRounding mode) => MathMembers.Round(value, 0, mode);
         public static decimal Round(decimal value, int digits, MidpointRounding mode) => MathMembers.Round(value, digits, mode);
+        public static decimal Abs(decimal value) => Math.Abs(value);
+        public static decimal Min(decimal a, decimal b) => Math.Min(a, b);
+        public static decimal Max(decimal a, decimal b) => Math.Max(a, b);
+        public static decimal Clamp(decimal value, decimal min, decimal max) => Math.Clamp(value, min, max);
+        public static decimal Parse(ReadOnlySpan<char> s, IFormatProvider provider) => decimal.Parse(s, NumberStyles.Number, provider);
+        public static bool TryParse(ReadOnlySpan<char> s, IFormatProvider provider, out decimal result) => decimal.TryParse(s, NumberStyles.Number, provider, out result);
     }
 
     public static class MathMembers
@@ -93,6 +120,8 @@ namespace Rgctx
         public static string[] GetNames<T>() => Enum.GetNames(typeof(T));
         public static string GetName<T>(T value) => Enum.GetName(typeof(T), value);
         public static bool IsDefined<T>(T value) => Enum.IsDefined(typeof(T), value);
+        public static T Parse<T>(ReadOnlySpan<char> value) => Parse<T>(value, false);
+        public static T Parse<T>(ReadOnlySpan<char> value, bool ignoreCase) => (T)Enum.Parse(typeof(T), value.ToString(), ignoreCase);
     }
 
     public static class RandomMembers
@@ -126,6 +155,17 @@ namespace Rgctx
                 values[i] = values[other];
                 values[other] = item;
             }
+        }
+
+        public static T[] GetItems<T>(Random self, T[] choices, int length) => GetItems(self, new ReadOnlySpan<T>(Guard.NotNull(choices, nameof(choices))), length);
+
+        public static T[] GetItems<T>(Random self, ReadOnlySpan<T> choices, int length)
+        {
+            ArgumentOutOfRangeExceptionMembers.ThrowIfNegative(length, nameof(length));
+            if (choices.IsEmpty) throw new ArgumentException("Span may not be empty.", nameof(choices));
+            var items = new T[length];
+            for (int i = 0; i < length; i++) items[i] = choices[self.Next(choices.Length)];
+            return items;
         }
 
         sealed class PerThread : Random
@@ -165,5 +205,11 @@ namespace Rgctx
 
         public static double get_TotalMicroseconds(ref TimeSpan self) => self.Ticks / 10.0;
         public static double get_TotalNanoseconds(ref TimeSpan self) => self.Ticks * 100.0;
+        public static int get_Microseconds(ref TimeSpan self) => (int)(self.Ticks / 10 % 1000);
+    }
+
+    public static class DateTimeMembers
+    {
+        public static bool TryParse(string s, IFormatProvider provider, out DateTime result) => DateTime.TryParse(s, provider, DateTimeStyles.None, out result);
     }
 }

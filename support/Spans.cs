@@ -41,6 +41,20 @@ namespace System.Runtime.InteropServices
             Inside(list)._version++;
         }
 
+        public static ref V GetValueRefOrNullRef<K, V>(Dictionary<K, V> dictionary, K key)
+        {
+            var inside = (Internals::System.Collections.Generic.Dictionary<K, V>)(object)dictionary;
+            int index = inside.FindEntry(key);
+            if (index < 0) return ref Rgctx.UnsafeMembers.NullRef<V>();
+            return ref inside._entries[index].value;
+        }
+
+        public static ref V GetValueRefOrAddDefault<K, V>(Dictionary<K, V> dictionary, K key, out bool exists)
+        {
+            exists = !dictionary.TryAdd(key, default(V));
+            return ref GetValueRefOrNullRef(dictionary, key);
+        }
+
         static Internals::System.Collections.Generic.List<T> Inside<T>(object list) => (Internals::System.Collections.Generic.List<T>)list;
         static Internals::System.Collections.Generic.List<T> Inside<T>(List<T> list) => Inside<T>((object)list);
     }
@@ -90,7 +104,7 @@ namespace Rgctx
     }
 
     // Since C# 14 a call such as array.Contains(x) comes here, and no longer to LINQ.
-    public static class MemoryExtensionsMembers
+    public static partial class MemoryExtensionsMembers
     {
         public static ReadOnlySpan<char> AsSpan(string text, Index start) => text.AsSpan(start.GetOffset(text?.Length ?? 0));
         public static ReadOnlySpan<char> AsSpan(string text, Range range) => text.AsMemory(range).Span;
@@ -134,11 +148,38 @@ namespace Rgctx
         public static void Sort<T>(Span<T> span) => Sort(span, (IComparer<T>)null);
         public static void Sort<T>(Span<T> span, Comparison<T> comparison) => Sort(span, Comparer<T>.Create(comparison));
 
+        public static void Sort<K, V>(Span<K> keys, Span<V> items)
+        {
+            if (keys.Length != items.Length) throw new ArgumentException("The spans differ in length.");
+            K[] sortedKeys = keys.ToArray();
+            V[] sortedItems = items.ToArray();
+            Array.Sort(sortedKeys, sortedItems);
+            new Span<K>(sortedKeys).CopyTo(keys);
+            new Span<V>(sortedItems).CopyTo(items);
+        }
+
         public static void Sort<T, TComparer>(Span<T> span, TComparer comparer) where TComparer : IComparer<T>
         {
             T[] copy = span.ToArray();
             Array.Sort(copy, comparer);
             new Span<T>(copy).CopyTo(span);
+        }
+
+        public static bool ContainsAny<T>(ReadOnlySpan<T> span, T a, T b) => Contains(span, a) || Contains(span, b);
+        public static bool ContainsAny<T>(ReadOnlySpan<T> span, T a, T b, T c) => ContainsAny(span, a, b) || Contains(span, c);
+        public static bool ContainsAny<T>(ReadOnlySpan<T> span, ReadOnlySpan<T> values) where T : IEquatable<T> => span.IndexOfAny(values) >= 0;
+
+        public static int IndexOfAnyExcept<T>(ReadOnlySpan<T> span, T value)
+        {
+            for (int i = 0; i < span.Length; i++)
+                if (!EqualityComparer<T>.Default.Equals(span[i], value)) return i;
+            return -1;
+        }
+
+        public static void Replace<T>(Span<T> span, T oldValue, T newValue)
+        {
+            for (int i = 0; i < span.Length; i++)
+                if (EqualityComparer<T>.Default.Equals(span[i], oldValue)) span[i] = newValue;
         }
     }
 }

@@ -1,7 +1,10 @@
 // Strings and their output. Most of these take the params spans that the compiler now prefers to arrays.
 using System;
+using System.Collections.Generic;
 using System.IO;
+using System.Linq;
 using System.Text;
+using System.Text.RegularExpressions;
 
 namespace Rgctx
 {
@@ -112,6 +115,9 @@ namespace Rgctx
         public static void WriteLine(ReadOnlySpan<char> value) => Console.WriteLine(value.ToString());
         public static void Write(string format, ReadOnlySpan<object> args) => Console.Write(format, args.ToArray());
         public static void WriteLine(string format, ReadOnlySpan<object> args) => Console.WriteLine(format, args.ToArray());
+
+        // The library would start the output with the byte order mark of Encoding.UTF8.
+        public static void set_OutputEncoding(Encoding value) => Console.OutputEncoding = value is UTF8Encoding ? new UTF8Encoding(false) : value;
     }
 
     public static class TextWriterMembers
@@ -120,5 +126,21 @@ namespace Rgctx
         public static void WriteLine(TextWriter self, StringBuilder value) => self.WriteLine(value?.ToString());
         public static void Write(TextWriter self, string format, ReadOnlySpan<object> args) => self.Write(format, args.ToArray());
         public static void WriteLine(TextWriter self, string format, ReadOnlySpan<object> args) => self.WriteLine(format, args.ToArray());
+    }
+
+    public static class RegexMembers
+    {
+        public static int Count(Regex self, string input) => self.Matches(input).Count;
+        public static int Count(string input, string pattern) => Regex.Matches(input, pattern).Count;
+    }
+
+    public static class CaptureMembers
+    {
+        public static ReadOnlySpan<char> get_ValueSpan(Capture self) => self.Value.AsSpan();
+    }
+
+    public static class GroupCollectionMembers
+    {
+        public static IEnumerable<Group> get_Values(GroupCollection self) => self.Cast<Group>();
     }
 }

@@ -1,5 +1,8 @@
 // Locks and tasks.
 using System;
+using System.Collections.Generic;
+using System.Linq;
+using System.Runtime.ExceptionServices;
 using System.Threading;
 using System.Threading.Tasks;
 
@@ -61,6 +64,7 @@ namespace Rgctx
     public static class TaskMembers
     {
         public static void WaitAll(ReadOnlySpan<Task> tasks) => Task.WaitAll(tasks.ToArray());
+        public static void WaitAll(IEnumerable<Task> tasks, CancellationToken token) => Task.WaitAll(tasks.ToArray(), token);
         public static Task WhenAll(ReadOnlySpan<Task> tasks) => Task.WhenAll(tasks.ToArray());
         public static Task<T[]> WhenAll<T>(ReadOnlySpan<Task<T>> tasks) => Task.WhenAll(tasks.ToArray());
         public static Task<Task> WhenAny(ReadOnlySpan<Task> tasks) => Task.WhenAny(tasks.ToArray());
@@ -98,6 +102,8 @@ namespace Rgctx
     {
         public static ValueTask get_CompletedTask() => default(ValueTask);
         public static ValueTask<T> FromResult<T>(T result) => new ValueTask<T>(result);
+        public static ValueTask FromException(Exception exception) => new ValueTask(Task.FromException(exception));
+        public static ValueTask<T> FromException<T>(Exception exception) => new ValueTask<T>(Task.FromException<T>(exception));
     }
 
     public static class CancellationTokenSourceMembers
@@ -112,6 +118,64 @@ namespace Rgctx
             try { self.Cancel(); }
             catch (Exception failure) { return Task.FromException(failure); }
             return Task.CompletedTask;
+        }
+    }
+
+    public static class TaskCompletionSourceMembers<T>
+    {
+        public static void SetCanceled(TaskCompletionSource<T> self, CancellationToken token)
+        {
+            if (!self.TrySetCanceled(token)) throw new InvalidOperationException("The task has already ended.");
+        }
+    }
+
+    public static class ParallelMembers
+    {
+        public static Task ForEachAsync<T>(IEnumerable<T> source, Func<T, CancellationToken, ValueTask> body) => ForEachAsync(source, new ParallelOptions(), body);
+        public static Task ForEachAsync<T>(IEnumerable<T> source, CancellationToken token, Func<T, CancellationToken, ValueTask> body) =>
+            ForEachAsync(source, new ParallelOptions { CancellationToken = token }, body);
+
+        // Workers take items in turn. The first failure cancels the others.
+        public static async Task ForEachAsync<T>(IEnumerable<T> source, ParallelOptions options, Func<T, CancellationToken, ValueTask> body)
+        {
+            int most = options.MaxDegreeOfParallelism > 0 ? options.MaxDegreeOfParallelism : Environment.ProcessorCount;
+            Exception failure = null;
+            using (var stop = CancellationTokenSource.CreateLinkedTokenSource(options.CancellationToken))
+            using (var items = source.GetEnumerator())
+            {
+                Func<int, Task> work = null;
+                work = async number =>
+                {
+                    Task next = null;
+                    try
+                    {
+                        while (!stop.IsCancellationRequested && TryTake(items, out T item))
+                        {
+                            if (next == null && number < most) next = Task.Run(() => work(number + 1));
+                            await body(item, stop.Token).ConfigureAwait(false);
+                        }
+                    }
+                    catch (Exception thrown)
+                    {
+                        Interlocked.CompareExchange(ref failure, thrown, null);
+                        stop.Cancel();
+                    }
+                    if (next != null) await next.ConfigureAwait(false);
+                };
+                await Task.Run(() => work(1)).ConfigureAwait(false);
+            }
+            options.CancellationToken.ThrowIfCancellationRequested();
+            if (failure != null) ExceptionDispatchInfo.Throw(failure);
+        }
+
+        static bool TryTake<T>(IEnumerator<T> items, out T item)
+        {
+            lock (items)
+            {
+                bool found = items.MoveNext();
+                item = found ? items.Current : default(T);
+                return found;
+            }
         }
     }
 }

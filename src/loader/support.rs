@@ -17,7 +17,8 @@ const IMAGE: &[u8] = include_bytes!("../../support/rgctx.Support.dll");
 /// The namespace of the classes in [`ADDITIONS`].
 const NAMESPACE: &str = "Rgctx";
 
-/// A library type's namespace and name, and the class that has more methods and nested types for it.
+/// A library type's namespace and name, and the class that has more methods and nested types for it. A nested
+/// type is named `Outer+Inner`.
 const ADDITIONS: &[(&str, &str, &str)] = &[
     ("System", "ArgumentException", "ArgumentExceptionMembers"),
     ("System", "ArgumentNullException", "ArgumentNullExceptionMembers"),
@@ -26,6 +27,7 @@ const ADDITIONS: &[(&str, &str, &str)] = &[
     ("System", "Char", "CharMembers"),
     ("System", "Console", "ConsoleMembers"),
     ("System", "Convert", "ConvertMembers"),
+    ("System", "DateTime", "DateTimeMembers"),
     ("System", "Decimal", "DecimalMembers"),
     ("System", "Double", "DoubleMembers"),
     ("System", "Enum", "EnumMembers"),
@@ -42,19 +44,35 @@ const ADDITIONS: &[(&str, &str, &str)] = &[
     ("System", "String", "StringMembers"),
     ("System", "TimeSpan", "TimeSpanMembers"),
     ("System", "Type", "TypeMembers"),
+    ("System.Collections.Concurrent", "ConcurrentDictionary`2", "ConcurrentDictionaryMembers`2"),
     ("System.Collections.Generic", "CollectionExtensions", "CollectionExtensionsMembers"),
+    ("System.Collections.Generic", "Dictionary`2+KeyCollection", "KeyCollectionMembers`2"),
+    ("System.Collections.Generic", "EqualityComparer`1", "EqualityComparerMembers`1"),
     ("System.Collections.Generic", "List`1", "ListMembers`1"),
+    ("System.Collections.Generic", "SortedDictionary`2+KeyCollection", "SortedKeyCollectionMembers`2"),
+    ("System.Collections.Generic", "SortedList`2", "SortedListMembers`2"),
+    ("System.Collections.ObjectModel", "ReadOnlyCollection`1", "ReadOnlyCollectionMembers`1"),
     ("System.Diagnostics", "Debug", "DebugMembers"),
     ("System.Diagnostics", "Stopwatch", "StopwatchMembers"),
     ("System.IO", "File", "FileMembers"),
     ("System.IO", "Path", "PathMembers"),
+    ("System.IO", "Stream", "StreamMembers"),
+    ("System.IO", "StreamReader", "StreamReaderMembers"),
+    ("System.IO", "StreamWriter", "StreamWriterMembers"),
+    ("System.IO", "TextReader", "TextReaderMembers"),
     ("System.IO", "TextWriter", "TextWriterMembers"),
     ("System.Linq", "Enumerable", "EnumerableMembers"),
     ("System.Runtime.CompilerServices", "RuntimeHelpers", "RuntimeHelpersMembers"),
     ("System.Runtime.CompilerServices", "Unsafe", "UnsafeMembers"),
+    ("System.Security.Cryptography", "SHA256", "SHA256Members"),
     ("System.Text", "StringBuilder", "StringBuilderMembers"),
+    ("System.Text.RegularExpressions", "Capture", "CaptureMembers"),
+    ("System.Text.RegularExpressions", "GroupCollection", "GroupCollectionMembers"),
+    ("System.Text.RegularExpressions", "Regex", "RegexMembers"),
     ("System.Threading", "CancellationTokenSource", "CancellationTokenSourceMembers"),
+    ("System.Threading.Tasks", "Parallel", "ParallelMembers"),
     ("System.Threading.Tasks", "Task", "TaskMembers"),
+    ("System.Threading.Tasks", "TaskCompletionSource`1", "TaskCompletionSourceMembers`1"),
     ("System.Threading.Tasks", "Task`1", "TaskMembers`1"),
     ("System.Threading.Tasks", "ValueTask", "ValueTaskMembers"),
 ];
@@ -99,7 +117,10 @@ impl Assembly {
         if !self.sees_support || !is_framework(def.assembly.name.name) {
             return Ok(None);
         }
-        let row = ADDITIONS.iter().find(|row| (row.1, row.0) == (def.name, def.namespace));
+        let row = ADDITIONS.iter().find(|&&(namespace, name, _)| {
+            name.rsplit('+').eq(def.nesting().map(|def| def.name))
+                && def.nesting().last().is_some_and(|outermost| outermost.namespace == namespace)
+        });
         row.map(|(.., class)| self.loader.support()?.require_type(NAMESPACE, class)).transpose()
     }
 
@@ -146,7 +167,11 @@ mod tests {
         let loader = Loader::new(Box::leak(Box::default()), library, 0).unwrap();
         let support = loader.support().unwrap();
         for &(namespace, name, class) in ADDITIONS {
-            let extended = loader.find_framework_type(namespace, name).unwrap().expect(name);
+            let mut path = name.split('+');
+            let outermost = loader.find_framework_type(namespace, path.next().unwrap()).unwrap().expect(name);
+            let extended = path.fold(outermost, |outer, inner| {
+                outer.nested_types().unwrap().into_iter().find(|def| def.name == inner).expect(name)
+            });
             assert_eq!(support.require_type(NAMESPACE, class).unwrap().arity, extended.arity, "{class}");
         }
         let defs = (1..=support.image.row_count(TableId::TypeDef)).map(|row| support.type_def(row).unwrap());

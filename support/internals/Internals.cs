@@ -13,6 +13,14 @@ namespace System.Runtime.CompilerServices
 
 namespace System.Collections.Generic
 {
+    public class Dictionary<TKey, TValue>
+    {
+        public struct Entry { public TValue value; }
+
+        public Entry[] _entries;
+        public int FindEntry(TKey key) => throw null;
+    }
+
     public class List<T>
     {
         public T[] _items;

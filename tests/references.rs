@@ -154,9 +154,7 @@ fn a_module_is_initialised_before_its_first_use_from_another() {
         .class public Box extends [mscorlib]System.Object {
           .field public static int32 Value
           .method public static int32 Get() { ldsfld int32 Box::Value ret } }"#;
-    ILASM
-        .run(&scratch.write("library.il", library), scratch.path(), &["/dll", "/output:Boxes.dll"])
-        .unwrap();
+    ILASM.run(&scratch.write("library.il", library), scratch.path(), &["/dll", "/output:Boxes.dll"]).unwrap();
     for first_use in ["ldsfld int32 [Boxes]Box::Value", "call int32 [Boxes]Box::Get()"] {
         let main = format!("{first_use} call void [F]System.Console::WriteLine(int32)");
         let program = program(&scratch, "mscorlib { }", ".assembly extern Boxes { }", &main);

@@ -232,6 +232,17 @@ fn a_constrained_static_call_has_a_row_of_its_own() {
 }
 
 #[test]
+fn a_type_that_is_local_to_a_file_has_the_name_in_its_source() {
+    let scratch = Scratch::new();
+    let methods = format!(
+        ".method static void Main() {{ .entrypoint ret }}
+      }} .class '<Program>F{}__Ring`1'<T> {{ .method static void Turn() {{ ret }}",
+        "0A".repeat(32)
+    );
+    assert_eq!(report(&[], &scratch.cil("local.exe", &methods))["methods"][0]["name"], "Ring<T>.Turn()");
+}
+
+#[test]
 fn an_invalid_method_is_reported_with_its_fault() {
     let scratch = Scratch::new();
     let report = report(&[], &odd_names(&scratch));

@@ -33,12 +33,11 @@ pub fn type_path(def: &TypeDef) -> String {
     parts.join(".")
 }
 
-/// The name of a type without the number of its parameters.
+/// The name of a type without the number of its parameters, or the `<FILE>FHASH__` of a type that is local to a file.
 pub fn bare(def: &TypeDef) -> &'static str {
-    def.name
-        .rsplit_once('`')
-        .filter(|(_, count)| count.parse::<u32>().is_ok())
-        .map_or(def.name, |(name, _)| name)
+    let marked = def.name.strip_prefix('<').and_then(|rest| rest.split_once(">F")?.1.split_once("__"));
+    let name = marked.filter(|(hash, _)| hash.len() == 64).map_or(def.name, |(_, name)| name);
+    name.rsplit_once('`').filter(|(_, count)| count.parse::<u32>().is_ok()).map_or(name, |(name, _)| name)
 }
 
 /// A constructor is named after its class.

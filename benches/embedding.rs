@@ -10,7 +10,7 @@ use std::time::Instant;
 
 use rgctx::{ClassLibrary, Config, Runtime};
 
-const PLUGIN: &str = "examples/plugin.dll";
+const PLUGIN: &str = "examples/plugin/plugin.dll";
 const PROCESSES: usize = 20;
 const ROUNDS: usize = 50;
 const CALLS: i32 = 10_000;

@@ -93,7 +93,7 @@ int main(void) {
 
     rgctx_assembly *assembly;
     rgctx_type *plugin;
-    check(rgctx_runtime_load(runtime, "examples/plugin.dll", &assembly));
+    check(rgctx_runtime_load(runtime, "examples/plugin/plugin.dll", &assembly));
     check(rgctx_assembly_find_type(assembly, "Plugin", &plugin));
 
     call_and_be_called(plugin);

@@ -1,6 +1,6 @@
 //! Passes each line of its input to a plugin, and reloads the plugin whenever its file has changed.
 //!
-//! Run `cargo run --example plugin-host [PLUGIN]`, and rebuild `examples/plugin.cs` meanwhile. An empty line
+//! Run `cargo run --example plugin-host [PLUGIN]`, and rebuild `examples/plugin/plugin.cs` meanwhile. An empty line
 //! makes the plugin throw, and `spin` makes it loop until its time is up.
 
 use std::error::Error;
@@ -27,7 +27,7 @@ impl Plugin {
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let path = env::args().nth(1).unwrap_or_else(|| "examples/plugin.dll".into());
+    let path = env::args().nth(1).unwrap_or_else(|| "examples/plugin/plugin.dll".into());
     let mut plugin = Plugin::load(fs::read(&path)?)?;
     for line in io::stdin().lines() {
         if let Some(image) = fs::read(&path).ok().filter(|image| *image != plugin.image) {

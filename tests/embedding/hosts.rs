@@ -73,7 +73,7 @@ fn the_script_example_prints_a_value_or_an_error() {
 fn the_plugin_host_reloads_its_plugin() {
     let folder = tempfile::tempdir().unwrap();
     let (plugin, source) = (folder.path().join("plugin.dll"), folder.path().join("plugin.cs"));
-    fs::copy(repository("examples/plugin.dll"), &plugin).unwrap();
+    fs::copy(repository("examples/plugin/plugin.dll"), &plugin).unwrap();
     let mut command = Command::new(built("../examples/plugin-host"));
     let mut host = command.arg(&plugin).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     let (mut input, mut output) =
@@ -85,7 +85,7 @@ fn the_plugin_host_reloads_its_plugin() {
     assert_eq!(ask("one"), ["[plugin] request 1", "Hello, one!"]);
     assert_eq!(ask(""), ["[plugin] request 2", "failed: The request is empty."]);
 
-    let original = fs::read_to_string(repository("examples/plugin.cs")).unwrap();
+    let original = fs::read_to_string(repository("examples/plugin/plugin.cs")).unwrap();
     fs::write(&source, original.replace("Hello", "Goodbye")).unwrap();
     Command::new("mcs").arg("-target:library").arg(source).assert().success();
     assert_eq!(ask("two"), ["[plugin] request 1", "Goodbye, two!"]);

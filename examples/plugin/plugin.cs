@@ -1,4 +1,4 @@
-// What embed.c and plugin-host.rs load. To change it: mcs -target:library examples/plugin.cs
+// What embed.c and plugin-host.rs load. To change it: mcs -target:library examples/plugin/plugin.cs
 using System;
 using System.Runtime.CompilerServices;
 

@@ -27,7 +27,7 @@ mod watched;
 mod world;
 
 pub use handles::{Handle, HandleKind};
-pub use heap::{Heap, HeapConfig, Statistics};
+pub use heap::{Heap, HeapConfig};
 pub use mutator::{Interrupter, Mutator};
 pub use object::Object;
 pub use roots::RootsId;

@@ -17,6 +17,7 @@ pub struct Binding {
     pub signature: &'static str,
     pub function: HelperFn,
     /// The kind of the function's result, then that of each argument.
+    #[cfg_attr(not(test), expect(dead_code, reason = "a test checks it against the class library"))]
     pub kinds: fn() -> &'static [Kind],
 }
 

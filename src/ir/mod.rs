@@ -18,13 +18,13 @@ mod types;
 mod verify;
 
 pub use builder::Builder;
-pub use cfg::{Cfg, Dominators, Loop, Loops};
+pub use cfg::{Cfg, Dominators, Loops};
 pub use entities::{BlockId, LookupKey, Site, SlotId, Value};
-pub use function::{Block, FrameSlot, Function, Handler, HandlerKind, Inst, KeptContext, Signature};
+pub use function::{Block, Function, Handler, HandlerKind, Inst, KeptContext, Signature};
 pub use op::{
     Address, Alias, AtomicOp, Base, BinaryOp, Call, Callee, CheckedOp, Cond, Conversion, Lookup, Op, PairOp,
     Terminator, UnaryOp, Values,
 };
 pub use opt::{Level, optimize};
 pub use types::{Mem, Ty};
-pub use verify::{VerifyError, verify};
+pub use verify::verify;

@@ -45,7 +45,7 @@ pub use member::{Convention, Field, Method, MethodData, Signature};
 pub use operands::{Operand, Operands};
 pub use probe::Library;
 pub use scope::{ArrayMethod, Member, Scope};
-pub use statics::{StaticBlock, StaticPlace, Statics};
+pub use statics::{StaticPlace, Statics};
 pub use substitute::Generics;
 pub use types::{Storage, Type, TypeData, TypeKind, Types};
 

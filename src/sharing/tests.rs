@@ -28,7 +28,7 @@ fn instantiations_share_code_when_their_shapes_match() {
         (Partial, "List<int32>", "List<uint32>", false),
         (Layout, "List<int32>", "List<uint32>", true),
         (Layout, "List<bool>", "List<uint8>", true),
-        (Layout, "List<int32>", "List<TypeCode>", true),
+        (Layout, "List<int32>", "List<AttributeTargets>", true),
         (Layout, "List<ValueTuple<int32, String>>", "List<KeyValuePair<uint32, Type>>", true),
         (Layout, "List<int32>", "List<float32>", false), // travels in another kind of register
         (Layout, "List<int8>", "List<uint8>", false),    // is widened otherwise

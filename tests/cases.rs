@@ -17,28 +17,38 @@ use support::command::{Run, rgctx};
 use support::program::Program;
 use support::repository;
 
-/// An option of `rgctx run` and its value, which also names the tests. None may change what a program prints.
+/// Options of `rgctx run` and their values, which also name the tests. None may change what a program prints.
 #[derive(Clone, Copy)]
-struct Configuration(&'static str, &'static str);
+struct Configuration(&'static [(&'static str, &'static str)]);
 
 const POLICIES: &[Configuration] = &[
-    Configuration("--sharing", "off"),
-    Configuration("--sharing", "reference"),
-    Configuration("--sharing", "partial"),
-    Configuration("--sharing", "layout"),
+    Configuration(&[("--sharing", "off")]),
+    Configuration(&[("--sharing", "reference")]),
+    Configuration(&[("--sharing", "partial")]),
+    Configuration(&[("--sharing", "layout")]),
+];
+
+/// These optimise each method at its first call. With sharing off there is nothing to specialise.
+const SPECIALIZATION: &[Configuration] = &[
+    Configuration(&[("--sharing", "off"), ("--specialize", "off")]),
+    Configuration(&[("--sharing", "reference"), ("--specialize", "off")]),
+    Configuration(&[("--sharing", "partial"), ("--specialize", "off")]),
+    Configuration(&[("--sharing", "layout"), ("--specialize", "off")]),
+    Configuration(&[("--sharing", "reference"), ("--specialize", "always")]),
+    Configuration(&[("--sharing", "partial"), ("--specialize", "always")]),
+    Configuration(&[("--sharing", "layout"), ("--specialize", "always")]),
 ];
 
 const COMPILER_STRESS: &[Configuration] = &[
-    Configuration("--specialize", "off"),
-    Configuration("--specialize", "always"),
-    Configuration("--stress", "one-slot-tables"),
-    Configuration("--stress", "few-registers"),
-    Configuration("--stress", "no-optimize"),
+    Configuration(&[("--stress", "one-slot-tables")]),
+    Configuration(&[("--stress", "few-registers")]),
+    Configuration(&[("--stress", "no-optimize")]),
 ];
 
-const COLLECTOR_STRESS: &[Configuration] = &[Configuration("--stress", "collect-always")];
+const COLLECTOR_STRESS: &[Configuration] = &[Configuration(&[("--stress", "collect-always")])];
 
-const EVERYTHING: &[&[Configuration]] = &[POLICIES, COMPILER_STRESS, COLLECTOR_STRESS];
+const ORDINARY: &[&[Configuration]] = &[POLICIES, SPECIALIZATION];
+const EVERYTHING: &[&[Configuration]] = &[POLICIES, SPECIALIZATION, COMPILER_STRESS, COLLECTOR_STRESS];
 
 /// A folder of programs, the class library that they run on, and the ways to run them.
 struct Suite {
@@ -58,11 +68,15 @@ const SUITES: &[Suite] = &[
     Suite { folder: "tests/cases/generics", library: BUILTIN, configurations: EVERYTHING },
     Suite { folder: "tests/cases/runtime", library: BUILTIN, configurations: EVERYTHING },
     // These allocate too much for a collection at every allocation.
-    Suite { folder: "tests/cases/workloads", library: BUILTIN, configurations: &[POLICIES, COMPILER_STRESS] },
-    Suite { folder: "tests/cases/generics", library: MONO, configurations: &[POLICIES] },
-    Suite { folder: "tests/cases/library", library: MONO, configurations: &[POLICIES] },
-    Suite { folder: "tests/cases/programs", library: MONO, configurations: &[POLICIES] },
-    Suite { folder: "tests/cases/stress", library: MONO, configurations: &[POLICIES] },
+    Suite {
+        folder: "tests/cases/workloads",
+        library: BUILTIN,
+        configurations: &[POLICIES, SPECIALIZATION, COMPILER_STRESS],
+    },
+    Suite { folder: "tests/cases/generics", library: MONO, configurations: ORDINARY },
+    Suite { folder: "tests/cases/library", library: MONO, configurations: ORDINARY },
+    Suite { folder: "tests/cases/programs", library: MONO, configurations: ORDINARY },
+    Suite { folder: "tests/cases/stress", library: MONO, configurations: ORDINARY },
 ];
 
 const CONFORMANCE: &str = "tests/conformance/conformance.exe";
@@ -97,13 +111,18 @@ impl Suite {
 
 impl Configuration {
     fn name(self) -> String {
-        if self.0 == "--specialize" { format!("specialize-{}", self.1) } else { self.1.to_owned() }
+        let word = |&(option, value): &(_, &str)| match option {
+            "--specialize" => format!("specialize-{value}"),
+            _ => value.to_owned(),
+        };
+        self.0.iter().map(word).collect::<Vec<_>>().join("-")
     }
 
     fn run(self, library: &str, assembly: &Path, arguments: &[&str]) -> Result<Run, Failed> {
         let library = env::var(OTHER_LIBRARY).ok().filter(|_| library == MONO).unwrap_or(library.into());
+        let options = self.0.iter().flat_map(|&(option, value)| [option, value]);
         Run::of(
-            rgctx().args(["run", "--class-library", &library, self.0, self.1]).arg(assembly).args(arguments),
+            rgctx().args(["run", "--class-library", &library]).args(options).arg(assembly).args(arguments),
         )
     }
 }

@@ -65,9 +65,11 @@ pub fn optimize(function: &mut Function, level: Level) {
 
 /// Runs the scalar passes, and returns the graph that they leave.
 fn simplify(function: &mut Function, mut graph: Graph, mut has_variables: bool) -> Cfg {
-    let mut round = 1;
+    let (mut round, mut exposed) = (1, 0);
     loop {
-        let exposed = if has_variables { promote::run(function, &graph) } else { 0 };
+        if has_variables {
+            exposed = promote::run(function, &graph);
+        }
         check(function, "promotion");
         let numbered = number::run(function, &graph);
         let cfg = if numbered.cut_edges { Cfg::new(function) } else { graph.cfg };

@@ -2,13 +2,16 @@
 
 use super::{Class, Deferred, Importer, Item, Place, invalid};
 use crate::abi::{Trap, object, vtable};
-use crate::ir::{Address, Alias, Cond, Mem, Value};
+use crate::ir::{Address, Alias, Cond, Mem, Ty, Value};
 use crate::jit::emitter::Emitter;
-use crate::loader::{Result, Storage, Type};
+use crate::loader::{Primitive, Result, Storage, Type};
+use crate::metadata::cil::OpCode;
 
 impl Importer<'_> {
     pub(super) fn box_value(&mut self, ty: Type) -> Result<()> {
-        if ty.nullable_value().is_some() {
+        if ty.nullable_value().is_some() && self.tests_for_null_next() {
+            return self.push_presence(ty);
+        } else if ty.nullable_value().is_some() {
             return self.call_expanded(ty.method("Box", 1)?);
         } else if ty.is_reference() {
             // A deferred item that is a reference can stay so.
@@ -19,6 +22,26 @@ impl Importer<'_> {
         let value = self.pop()?;
         let value = self.conform(value, ty)?;
         self.push_deferred(Deferred::Box(ty, Box::new(value)))
+    }
+
+    fn tests_for_null_next(&self) -> bool {
+        use OpCode::{Beq, BneUn, Brfalse, Brtrue, Ceq, CgtUn, Ldnull};
+        let mut opcodes = self.frame.following().iter().map(|next| next.instruction.opcode);
+        matches!(
+            (opcodes.next(), opcodes.next()),
+            (Some(Brtrue | Brfalse), _) | (Some(Ldnull), Some(Ceq | CgtUn | Beq | BneUn))
+        )
+    }
+
+    /// Replaces a nullable value with a stand-in for its box, which is good only for a comparison with null.
+    fn push_presence(&mut self, nullable: Type) -> Result<()> {
+        let value = self.pop()?;
+        let place = self.spill(nullable, value)?;
+        self.push(Item::Address(place))?;
+        self.call_expanded(nullable.method("get_HasValue", 0)?)?;
+        let has_value = self.pop_scalar(Storage::Primitive(Primitive::I4))?;
+        let word = self.ir.resize(has_value, Ty::WORD, false);
+        self.push(Item::Ref(word, Class::Unknown))
     }
 
     pub(super) fn allocate_box(&mut self, ty: Type, value: Item) -> Result<Item> {

@@ -85,7 +85,13 @@ impl Importer<'_> {
         }
         let args = self.pop_arguments(&Self::argument_types(method)?)?;
         let callee = self.callee(method)?;
-        self.emit_call(callee, &args, method.signature()?.ret, is_tail)
+        self.emit_call(callee, &args, method.signature()?.ret, is_tail)?;
+        if !is_tail && self.only_throws(method) {
+            self.ir.terminate(Terminator::Unreachable);
+            // The rest of the CIL block goes to a block that nothing reaches.
+            self.ir.block = self.ir.new_block();
+        }
+        Ok(())
     }
 
     fn callee(&mut self, method: Method) -> Result<Callee> {

@@ -66,10 +66,10 @@ impl Frame {
         self.flow.blocks.get(self.block).is_some_and(|block| block.throws)
     }
 
-    /// The instruction that follows the current one in its block.
-    pub fn next_instruction(&self) -> Option<&Instruction> {
-        let block = self.flow.blocks.get(self.block)?;
-        self.flow.instructions[..block.instructions.end].get(self.instruction + 1)
+    /// The instructions that follow the current one in its block.
+    pub fn following(&self) -> &[Instruction] {
+        let end = self.flow.blocks.get(self.block).map_or(0, |block| block.instructions.end);
+        self.flow.instructions.get(self.instruction + 1..end).unwrap_or_default()
     }
 
     pub fn position(&self) -> Position {

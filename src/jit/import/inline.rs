@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::flow::Flow;
 use super::{Deferred, Frame, Importer, Inlined, Item, invalid};
 use crate::jit::types::triggers_initialization;
-use crate::loader::{Body, Method, Result, Storage};
+use crate::loader::{Body, Method, Result, Storage, Type};
 use crate::metadata::flags::{ImplFlags, MethodFlags};
 
 /// Quick code inlines only bodies that take less time to import than to compile by themselves.
@@ -15,11 +15,23 @@ const TRIVIAL_SIZE: usize = 16;
 /// The largest body that is inlined outside a loop, and in one.
 const PLAIN_SIZE: usize = 36;
 const LOOP_SIZE: usize = 120;
+/// The same for a method that takes or returns a struct, whose fields can then stay in registers.
+const STRUCT_SIZE: usize = 64;
 /// The largest body that is inlined because it asks to be.
 const REQUESTED_SIZE: usize = 2048;
 /// Once a function has this many instructions, it takes only trivial bodies; at four times that, none.
 const BUDGET: usize = 2500;
 const MAX_DEPTH: u32 = 10;
+/// The encoding of `throw`.
+const THROW: u8 = 0x7a;
+
+fn passes_struct(method: Method) -> bool {
+    let is_struct = |ty: &Type| ty.storage == Storage::Struct;
+    method.signature().is_ok_and(|signature| {
+        signature.has_this && is_struct(&method.owner)
+            || signature.params.iter().chain([&signature.ret]).any(is_struct)
+    })
+}
 
 impl Importer<'_> {
     /// The largest body worth inlining at the current instruction.
@@ -36,6 +48,8 @@ impl Importer<'_> {
             TRIVIAL_SIZE
         } else if self.frame.is_in_loop() {
             LOOP_SIZE
+        } else if passes_struct(method) {
+            STRUCT_SIZE
         } else {
             PLAIN_SIZE
         }
@@ -64,6 +78,18 @@ impl Importer<'_> {
         let flow = Flow::new(body, Self::argument_types(method).ok()?.len(), 0).ok()?;
         let is_worth_it = flow.returns && (!flow.has_loop || limit == REQUESTED_SIZE);
         (is_worth_it && !flow.uses_its_frame).then_some((body, flow))
+    }
+
+    /// Whether `method` is a helper that throws. The path to a call of one is cold, and ends there.
+    pub(super) fn only_throws(&self, method: Method) -> bool {
+        let never_returns = |body: &Body| {
+            body.code.len() <= LOOP_SIZE
+                && body.code.last() == Some(&THROW)
+                && Self::argument_types(method)
+                    .and_then(|types| Flow::new(body, types.len(), 0))
+                    .is_ok_and(|flow| !flow.returns)
+        };
+        self.may_inline && !self.is_quick && method.def.body().ok().flatten().is_some_and(never_returns)
     }
 
     /// Imports the body of `method` in place of a call, unless that does not pay.
@@ -113,7 +139,7 @@ impl Importer<'_> {
     fn import_callee(
         &mut self,
         body: &Body,
-        types: &[crate::loader::Type],
+        types: &[Type],
         reversed_args: Vec<Item>,
     ) -> Result<Option<Vec<Item>>> {
         let flow = self.frame.flow.clone();

@@ -27,12 +27,21 @@ struct Carrier {
     ty: Type,
     class: Class,
     place: Place,
+    /// The variable of the frame whose address every edge brings. Through a phi, that would expose it.
+    pointee: Option<Place>,
 }
 
 impl Join {
     pub fn wait(&mut self, block: BlockId, stack: Vec<Item>) {
         self.waiting.push((block, stack));
     }
+}
+
+/// The place in the frame, if there is one, that all of `items` are the address of.
+fn common_variable<'i>(mut items: impl Iterator<Item = &'i Item>) -> Option<Place> {
+    let &Item::Address(first) = items.next()? else { return None };
+    let is_same = |item: &Item| matches!(item, Item::Address(place) if place.address == first.address);
+    (first.is_in_frame() && items.all(is_same)).then_some(first)
 }
 
 impl Importer<'_> {
@@ -129,7 +138,7 @@ impl Importer<'_> {
         for carrier in &carriers {
             let item = match self.load(carrier.place, carrier.ty)? {
                 Item::Ref(value, _) => Item::Ref(value, carrier.class),
-                other => other,
+                other => carrier.pointee.map_or(other, Item::Address),
             };
             self.push(item)?;
         }
@@ -138,7 +147,12 @@ impl Importer<'_> {
     }
 
     /// A variable that can hold any of `items`.
-    fn carrier<'i>(&mut self, items: impl Iterator<Item = &'i Item>, expects_more: bool) -> Result<Carrier> {
+    fn carrier<'i>(
+        &mut self,
+        items: impl Iterator<Item = &'i Item> + Clone,
+        expects_more: bool,
+    ) -> Result<Carrier> {
+        let pointee = common_variable(items.clone()).filter(|_| !expects_more);
         let basics = self.basics;
         let (mut widest, mut class) = ((0, basics.object), Class::Null);
         for item in items {
@@ -159,7 +173,7 @@ impl Importer<'_> {
             widest = std::cmp::max_by_key(widest, ranked, |&(rank, _)| rank);
         }
         let (ty, class) = (widest.1, if expects_more { Class::Unknown } else { class });
-        Ok(Carrier { ty, class, place: self.ir.temporary(ty.size()?) })
+        Ok(Carrier { ty, class, pointee, place: self.ir.temporary(ty.size()?) })
     }
 
     fn store_stack(&mut self, stack: Vec<Item>, carriers: &[Carrier]) -> Result<()> {

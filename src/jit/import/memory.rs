@@ -37,7 +37,7 @@ impl Importer<'_> {
     pub(super) fn push_from(&mut self, place: Place, ty: Type) -> Result<()> {
         use OpCode::*;
         let is_consumed = ty.storage == Storage::Struct
-            && self.frame.next_instruction().is_some_and(|next| {
+            && self.frame.following().first().is_some_and(|next| {
                 matches!(next.instruction.opcode, Stloc | Starg | Stfld | Stobj | Stelem | Ldfld | Pop)
             });
         let item = if is_consumed { self.borrow(place, ty)? } else { self.load(place, ty)? };

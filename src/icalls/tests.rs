@@ -15,7 +15,8 @@ const OTHER_LIBRARY: &str = "RGCTX_OTHER_LIBRARY";
 fn internal_calls(library: Library) -> Vec<Method> {
     let loader = Loader::new(Box::leak(Box::new(Arena::default())), library, 0)
         .expect("the tests need Mono's class library: install the Debian package mono-devel");
-    let assemblies = ["mscorlib", "System", "System.Core"].map(|name| loader.find_assembly(name).unwrap());
+    let assemblies = ["mscorlib", "System", "System.Core", "System.Configuration"]
+        .map(|name| loader.find_assembly(name).unwrap());
     let methods = |assembly: &'static Assembly| {
         (1..=assembly.image.row_count(TableId::MethodDef)).map(|row| assembly.method_def(row).unwrap())
     };

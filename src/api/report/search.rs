@@ -155,7 +155,7 @@ fn suggest(assembly: &'static Assembly, text: &str, name: &Name<'_>) -> Error {
         let start = path.rmatch_indices('.').nth(parts - 1).map_or(0, |(dot, _)| dot + 1);
         strsim::normalized_damerau_levenshtein(&wanted, &path[start..].to_lowercase())
     };
-    let paths = definitions(assembly).map(|def| names::path(def));
+    let paths = definitions(assembly).map(names::path);
     let mut scored: Vec<_> =
         paths.map(|path| (likeness(&path), path)).filter(|&(score, _)| score >= LEAST_LIKENESS).collect();
     scored.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.cmp(&b.1)));

@@ -13,7 +13,7 @@ Console.WriteLine($"{account} {Account.TryFind(7, out var found)} {found?.Owner}
 Ring<string> ring = ["a", "b", .. "cd".Select(c => $"{c}")];
 Console.WriteLine($"{ring[^1]} {string.Concat(ring)} {Sum(1, 2, 3)} {Access.Read | Access.Write} {Enum.GetValues<Access>().Length} {-8 >>> 28}");
 var greet = (string name = "you") => $"hi {name}";
-Console.WriteLine($"{greet()} {new { Name = "n", Age = 3 } with { Age = 4 }} {(1, "a") == (1, "a")} {new Lazy<int>(() => 5).Value} {typeof(Ring<int>)}");
+Console.WriteLine($"{greet()} {new { Name = "n", Age = 3 } with { Age = 4 }} {(1, "a") == (1, "a")} {new Lazy<int>(() => 5).Value} {typeof(Result<int>)}");
 int[,] grid = { { 1, 2 }, { 3, 4 } };
 Console.WriteLine($"{grid.Cast<int>().Sum()} {Result<int>.Of(() => 1 / (grid[0, 0] - 1)) is { Error: DivideByZeroException }} {(nint)5 + 1} {long.Parse("12").CompareTo(3)} {decimal.Abs(-2.50m)}");
 

@@ -28,7 +28,7 @@ struct Model {
     handles: Vec<Handle>,
     /// What the statics, and then the handles, refer to.
     roots: BTreeMap<usize, usize>,
-    checked: crate::gc::Statistics,
+    checked: crate::gc::heap::Statistics,
 }
 
 impl Model {

@@ -6,7 +6,7 @@ use super::*;
 fn a_loop_tests_at_the_bottom() {
     let function = optimized(|s, [_, _, n, _]| sum_up_to(s, |_| n, |_, i| i));
     let graph = Graph::new(Cfg::new(&function));
-    let [Loop { header, .. }] = *graph.loops.all() else { panic!("{function}") };
+    let [crate::ir::cfg::Loop { header, .. }] = *graph.loops.all() else { panic!("{function}") };
     assert_eq!(graph.latches(header).collect::<Vec<_>>(), [header], "{function}");
     assert_census!(function, phis, (1, 2));
 }

@@ -27,7 +27,7 @@ impl Method {
     pub fn instantiate(&self, arguments: &[&Type]) -> Result<Method> {
         self.0.enter(|call, method| {
             let arguments = call.type_arguments(arguments, method.def.arity, method.def)?;
-            Ok(Method(call.link(method.def.instantiate(method.owner, &arguments)?)))
+            Ok(Method(call.link(method.def.instantiate(method.owner, &arguments)?.validate()?)))
         })
     }
 

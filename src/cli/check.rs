@@ -20,8 +20,9 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let runtime = Runtime::new(Config::new().class_library(arguments.library.choice()))?;
-    let missing = runtime.load(&arguments.assembly)?.check()?;
+    let assembly = runtime.load(&arguments.assembly)?;
+    let faults = [assembly.check()?, assembly.check_code()?].concat();
     let mut out = std::io::stdout().lock();
-    missing.iter().try_for_each(|error| writeln!(out, "{error}"))?;
-    Ok(if missing.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    faults.iter().try_for_each(|error| writeln!(out, "{error}"))?;
+    Ok(if faults.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

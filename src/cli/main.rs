@@ -33,7 +33,7 @@ enum Command {
     Report(report::Arguments),
     /// Show one method's CIL, slots, IR and machine code.
     Explain(explain::Arguments),
-    /// List the types, members and internal calls that an assembly needs and that are missing.
+    /// List what an assembly needs and is missing, and its invalid types and methods.
     Check(check::Arguments),
     /// Run the conformance cases, and print the sharing table.
     Table(table::Arguments),

@@ -24,6 +24,8 @@ pub struct Assembly {
     /// The absolute path, unless it was loaded from memory.
     pub path: Option<PathBuf>,
     pub is_core: bool,
+    /// Whether it is part of the class library, whose definitions and CIL are taken to be valid.
+    pub is_library: bool,
     /// Whether its references are looked for in the support assembly first.
     pub(super) sees_support: bool,
     definitions: RowCache<TypeDef>,
@@ -69,6 +71,7 @@ impl Assembly {
         }
         Ok(Self {
             name,
+            is_library: is_core || is_framework(name.name) || name.name == support::NAME,
             sees_support: support::targets_current_dotnet(&image),
             definitions: RowCache::new(&image, TableId::TypeDef),
             references: RowCache::new(&image, TableId::TypeRef),

@@ -3,16 +3,16 @@
 //! A hole counts as a class that only extends `Object`, or `ValueType`. So in shared code a "yes" holds for
 //! every instantiation, and a "no" must be asked again at run time.
 
-use super::{Generics, Primitive, Result, Storage, Type, TypeKind};
+use super::{Primitive, Result, Storage, Type, TypeKind};
 use crate::metadata::flags::ParamFlags;
 
-/// How deep the questions about variant arguments may go. With contravariance they need not end.
+/// How much deeper than the target nests the questions about variant arguments may go. With contravariance they need not end.
 const MAX_DEPTH: u32 = 64;
 
 impl Type {
     /// Whether an object of exactly this type, a box if it is a value type, is also a `target`.
     pub fn is_subtype_of(self, target: Type) -> Result<bool> {
-        self.is_subtype_within(target, MAX_DEPTH)
+        self.is_subtype_within(target, MAX_DEPTH + u32::from(target.nesting))
     }
 
     /// Whether some argument of this interface or delegate may differ in a subtype.
@@ -24,7 +24,7 @@ impl Type {
 
     /// Whether this and `target` instantiate one definition, with arguments that its variance allows.
     pub(super) fn is_variant_of(self, target: Type) -> Result<bool> {
-        self.is_variant_within(target, MAX_DEPTH)
+        self.is_variant_within(target, MAX_DEPTH + u32::from(target.nesting))
     }
 
     /// Whether a box of this type may be unboxed as `target`: an enum and its underlying type may be mixed.
@@ -41,14 +41,9 @@ impl Type {
         match (self.kind, target.kind) {
             (TypeKind::Pointer(_) | TypeKind::ByRef(_), _) => Ok(false),
             _ if target == self.loader.basics().object => Ok(true),
-            (TypeKind::Param(param), _) => {
-                let class = param.class.as_type()?;
-                let method = param.method.map(|method| method.on(class)).transpose()?;
-                let generics = Generics { class: class.args(), method: method.map(|method| method.args) };
-                any(&param.constraints()?, |bound| {
-                    bound.substitute(generics)?.is_subtype_within(target, depth)
-                })
-            }
+            (TypeKind::Param(_), _) => any(&self.all_bounds()?, |bound| {
+                Ok(bound == target || bound.as_param().is_none() && bound.is_subtype_within(target, depth)?)
+            }),
             (TypeKind::Vector(from), TypeKind::Vector(to) | TypeKind::Array(to, 1)) => {
                 from.is_element_of(to, depth)
             }
@@ -80,18 +75,8 @@ impl Type {
     }
 
     fn converts_by_reference(self, target: Type, depth: u32) -> Result<bool> {
-        let is_class = match self.kind {
-            TypeKind::Param(param) => {
-                param.flags.contains(ParamFlags::REFERENCE_TYPE)
-                    || param.constraints()?.iter().any(|bound| {
-                        bound.def().is_some()
-                            && !bound.is_interface()
-                            && *bound != self.loader.basics().value_type
-                    })
-            }
-            _ => self.is_reference(),
-        };
-        Ok(self == target || is_class && self.is_subtype_within(target, depth)?)
+        Ok(self == target
+            || self.guarantees(ParamFlags::REFERENCE_TYPE)? && self.is_subtype_within(target, depth)?)
     }
 
     fn is_variant_within(self, target: Type, depth: u32) -> Result<bool> {

@@ -3,9 +3,9 @@
 //! The types in a definition mention its generic parameters by position, as [`TypeKind::Var`] and
 //! [`TypeKind::MethodVar`].
 
-use std::sync::atomic::AtomicU32;
+use std::sync::atomic::{AtomicBool, AtomicU32};
 
-use once_cell::race::OnceRef;
+use once_cell::race::{OnceBool, OnceRef};
 
 use super::virtuals::Virtuals;
 use super::{
@@ -46,6 +46,8 @@ pub struct TypeDef {
     methods: OnceRef<'static, Vec<MethodDef>>,
     fields: OnceRef<'static, Vec<FieldDef>>,
     pub(super) virtuals: OnceRef<'static, Virtuals>,
+    /// Whether it has been [validated](TypeDef::validate).
+    pub(super) is_valid: AtomicBool,
 }
 
 /// A generic parameter of a type or method.
@@ -57,6 +59,7 @@ pub struct GenericParam {
     pub index: usize,
     pub name: &'static str,
     pub flags: ParamFlags,
+    constraints: OnceRef<'static, Vec<Type>>,
 }
 
 /// A row of the method table, or a method made at run time.
@@ -75,6 +78,8 @@ pub struct MethodDef {
     params: OnceRef<'static, Vec<GenericParam>>,
     signature: OnceRef<'static, Signature>,
     body: OnceRef<'static, Option<Body>>,
+    /// For the compiler: whether the types in its CIL are proven to fit.
+    pub is_proven: OnceBool,
 }
 
 /// A row of the field table.
@@ -128,6 +133,7 @@ impl TypeDef {
             methods: OnceRef::new(),
             fields: OnceRef::new(),
             virtuals: OnceRef::new(),
+            is_valid: AtomicBool::new(false),
         })
     }
 
@@ -241,7 +247,15 @@ fn read_params(class: &'static TypeDef, method: Option<&'static MethodDef>) -> R
         let row = image.tables().generic_param(number)?;
         let (token, flags) =
             (Token::new(TableId::GenericParam, number), ParamFlags::from_bits_retain(row.flags));
-        Ok(GenericParam { class, method, token, index, name: image.string(row.name)?, flags })
+        Ok(GenericParam {
+            class,
+            method,
+            token,
+            index,
+            name: image.string(row.name)?,
+            flags,
+            constraints: OnceRef::new(),
+        })
     };
     rows.into_iter().enumerate().map(read).collect()
 }
@@ -252,11 +266,12 @@ fn as_types(params: &'static [GenericParam]) -> Result<Types> {
 
 impl GenericParam {
     /// The types that an argument must be assignable to.
-    pub fn constraints(&self) -> Result<Types> {
+    pub fn constraints(&self) -> Result<&'static [Type]> {
         let assembly = self.class.assembly;
         let tables = assembly.image.tables();
-        let rows = tables.rows_for_parent(TableId::GenericParamConstraint, self.token)?;
-        rows.into_iter().map(|row| assembly.ty(tables.generic_param_constraint(row)?.constraint)).collect()
+        let read = |row| assembly.ty(tables.generic_param_constraint(row)?.constraint);
+        let rows = || tables.rows_for_parent(TableId::GenericParamConstraint, self.token);
+        Ok(assembly.loader.cached(&self.constraints, || rows()?.into_iter().map(read).collect())?)
     }
 }
 
@@ -290,6 +305,7 @@ impl MethodDef {
             params: OnceRef::new(),
             signature: OnceRef::new(),
             body: OnceRef::new(),
+            is_proven: OnceBool::new(),
         }
     }
 

@@ -8,8 +8,10 @@
 mod assembly;
 mod basics;
 mod cast;
+mod constraints;
 mod definition;
 mod error;
+mod expansion;
 mod interfaces;
 mod layout;
 mod layout_class;
@@ -27,6 +29,8 @@ pub mod testing;
 #[cfg(test)]
 mod tests;
 mod types;
+mod validity;
+mod variance;
 mod version;
 mod virtuals;
 
@@ -37,6 +41,7 @@ use parking_lot::Mutex;
 
 pub use assembly::Assembly;
 pub use basics::{Basics, Primitive};
+pub use constraints::check_constraints;
 pub use definition::{Body, Category, FieldDef, GenericParam, Local, MethodDef, TypeDef};
 pub use error::{LoadError, LoadErrorKind, Result};
 pub use layout::{Layout, Scalar};

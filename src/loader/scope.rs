@@ -163,7 +163,12 @@ impl Assembly {
 
     fn type_spec(&'static self, row: u32) -> Result<&'static TypeData> {
         let blob = self.image.blob(self.image.tables().type_spec(row)?.signature)?;
-        self.signature_type(&TypeSpecSig::parse(blob)?.type_).map(Type::data)
+        let ty = match TypeSpecSig::parse(blob)?.type_ {
+            // Only here can a generic type stand without its arguments.
+            raw::Type::Class(token) | raw::Type::ValueType(token) => self.definition(token)?.as_type(),
+            other => self.signature_type(&other),
+        };
+        ty.map(Type::data)
     }
 
     fn method_spec(&'static self, row: u32) -> Result<Member> {
@@ -276,7 +281,10 @@ impl Assembly {
             Raw::String => Ok(basics.string),
             Raw::Object => Ok(basics.object),
             Raw::TypedByRef => Ok(basics.typed_reference),
-            Raw::Class(token) | Raw::ValueType(token) => self.definition(*token)?.as_type(),
+            Raw::Class(token) | Raw::ValueType(token) => match self.definition(*token)? {
+                def if def.arity == 0 => def.as_type(),
+                def => def.instantiate(&[]),
+            },
             Raw::GenericInst { def, args, .. } => {
                 self.definition(*def)?.instantiate(&self.signature_types(args)?)
             }

@@ -21,7 +21,7 @@ pub trait Substitution: Copy {
 
 impl Substitution for Generics<'_> {
     fn affects(self, ty: Type) -> bool {
-        ty.placeholders.contains(Placeholders::VAR)
+        ty.has_vars()
     }
 
     fn replace(self, placeholder: Type) -> Option<Type> {
@@ -55,6 +55,15 @@ impl Type {
 
     pub fn has_holes(self) -> bool {
         self.placeholders.contains(Placeholders::HOLE)
+    }
+
+    pub(super) fn has_vars(self) -> bool {
+        self.placeholders.contains(Placeholders::VAR)
+    }
+
+    /// Whether it mentions a [parameter](TypeKind::Param), as a generic definition does.
+    pub fn has_params(self) -> bool {
+        self.placeholders.contains(Placeholders::PARAM)
     }
 
     pub fn substitute(self, rule: impl Substitution) -> Result<Type> {

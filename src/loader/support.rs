@@ -12,6 +12,7 @@ use super::probe::is_framework;
 use super::{Assembly, Loader, Method, MethodDef, Result, Signature, Type, TypeDef};
 use crate::metadata::{Bytes, Image, TableId};
 
+pub(super) const NAME: &str = "rgctx.Support";
 const IMAGE: &[u8] = include_bytes!("../../support/rgctx.Support.dll");
 
 /// The namespace of the classes in [`ADDITIONS`].

@@ -2,7 +2,7 @@
 
 use std::hash::BuildHasher;
 use std::ops::Deref;
-use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::{AtomicU8, AtomicUsize};
 
 use once_cell::race::OnceRef;
 use smallvec::SmallVec;
@@ -83,7 +83,9 @@ pub struct TypeData {
     pub kind: TypeKind<'static>,
     pub storage: Storage,
     pub(super) placeholders: Placeholders,
-    nesting: u16,
+    /// How much of it has been [validated](Type::validate).
+    pub(super) checked: AtomicU8,
+    pub(super) nesting: u16,
     mentions: u32,
     ancestors: OnceRef<'static, &'static [Type]>,
     pub(super) interfaces: OnceRef<'static, &'static [Type]>,
@@ -215,6 +217,7 @@ impl Loader {
             kind: kind.with_parts(self.arena.slice(parts)),
             storage: kind.storage(),
             placeholders: parts.iter().fold(kind.own_placeholder(), |all, part| all | part.placeholders),
+            checked: AtomicU8::new(0),
             nesting,
             mentions,
             ancestors: OnceRef::new(),
@@ -397,7 +400,7 @@ impl Type {
         let Some(base) = def.base()? else {
             return Ok((self != basics.object).then_some(basics.object));
         };
-        if base.def().is_none() || base.is_interface() || base.is_sealed() {
+        if base.def().is_none() || base.is_interface() || base.is_sealed() || base.has_params() {
             return Err(LoadError::type_load(format!("'{def}' cannot extend '{base}'.")));
         }
         base.substitute(self.generics()).map(Some)

@@ -60,6 +60,7 @@ bitflags! {
         const REFERENCE_TYPE = 0x4;
         const VALUE_TYPE = 0x8;
         const DEFAULT_CONSTRUCTOR = 0x10;
+        const ALLOWS_BY_REF_LIKE = 0x20;
         const _ = !0;
     }
 }

@@ -73,6 +73,7 @@ impl Thread {
         if !is_shape && !method.is_closed() {
             return Err(self.throw(Fault::InvalidOperation, &format!("'{method}' has no type arguments.")));
         }
+        self.load(method.validate())?;
         let must_initialize = !is_shape && self.load(types::triggers_initialization(method))?;
         let is_initialized = (is_shape || self.initialize_module(method.def.owner.assembly)?)
             & (!must_initialize || self.initialize_class(method.owner)?);

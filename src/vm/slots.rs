@@ -13,11 +13,11 @@ impl Thread {
         let vm = self.vm;
         Ok(match key {
             SlotKey::VTable(ty) => std::ptr::from_ref(vm.vtable(ty)?) as usize,
-            SlotKey::TypeHandle(ty) => ty.address(),
-            SlotKey::Reflection(ty) => self.try_type_object(ty)?.address(),
-            SlotKey::StaticBase(ty) => self.static_base(ty)?,
+            SlotKey::TypeHandle(ty) => ty.validate()?.address(),
+            SlotKey::Reflection(ty) => self.try_type_object(ty.validate()?)?.address(),
+            SlotKey::StaticBase(ty) => self.static_base(ty.validate()?)?,
             SlotKey::ThreadStatics(ty) => vm.thread_statics_index(ty),
-            SlotKey::Entry(method) => method.address(),
+            SlotKey::Entry(method) => method.validate()?.address(),
             SlotKey::FunctionPointer(method) if method.def.is_for_unmanaged_callers()? => {
                 vm.natives.unmanaged_entry(vm, method)?
             }

@@ -38,7 +38,7 @@ impl Vm {
     }
 
     fn build_vtable(&self, ty: Type) -> loader::Result<&'static VTable> {
-        let ancestors = ty.ancestors()?;
+        let ancestors = ty.validate()?.ancestors()?;
         let mut fixed = self.describe(ty)?;
         for (depth, &ancestor) in ancestors.iter().enumerate().skip(1) {
             let ancestor = address(self.vtable(ancestor)?);

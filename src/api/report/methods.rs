@@ -189,6 +189,11 @@ fn sample(def: &'static MethodDef, choose: fn(&GenericParam) -> Result<Type>) ->
     instantiate(def, &parameters(def)?.map(choose).collect::<Result<Types>>()?)
 }
 
+/// The method with type arguments that let it be shared.
+pub fn sample_instantiation(def: &'static MethodDef) -> Result<Method> {
+    sample(def, reference_sample)
+}
+
 pub(super) fn describe(thread: &Thread, def: &'static MethodDef) -> GenericMethod {
     let class = def.owner.as_type().map(|class| Names::default().owner(Owner::Class(class)));
     let mut method = GenericMethod {
@@ -214,7 +219,7 @@ pub(super) fn describe(thread: &Thread, def: &'static MethodDef) -> GenericMetho
 impl GenericMethod {
     /// Records what is shared between references, or returns why nothing is.
     fn try_references(&mut self, thread: &Thread, def: &'static MethodDef) -> Result<Option<Reason>> {
-        let (sample, contexts) = (sample(def, reference_sample)?, thread.vm.contexts);
+        let (sample, contexts) = (sample_instantiation(def)?, thread.vm.contexts);
         if def.body()?.is_none() || contexts.plan(sample)?.code == Some(sample) {
             return Ok(Some(Reason::by_default(contexts.policy, def)));
         }

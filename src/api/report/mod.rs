@@ -25,6 +25,7 @@ mod run;
 mod search;
 
 pub use explain::{Explanation, Line};
+pub(super) use methods::sample_instantiation;
 pub use methods::{Context, GenericMethod, Kinship, Slot, SlotKind};
 pub use opcodes::{OpcodeRow, Uses};
 pub use reasons::{Reason, ReasonKind};

@@ -3,8 +3,7 @@
 use super::objects::{array_of, method_object, type_array};
 use super::{Info, Result, raise};
 use crate::icalls::{Class, bindings};
-use crate::loader::{GenericParam, Generics, Method, Storage, Type, TypeDef, TypeKind, Types};
-use crate::metadata::flags::ParamFlags;
+use crate::loader::{GenericParam, Generics, Method, Type, TypeDef, Types, check_constraints};
 use crate::vm::{Array, Fault, Object, Thread};
 
 pub const BINDINGS: &[Class] = bindings! {
@@ -14,7 +13,7 @@ pub const BINDINGS: &[Class] = bindings! {
         "GetCorrespondingInflatedMethod(MethodInfo)" => corresponding_method,
         "GetGenericArgumentsInternal(bool)" => type_arguments,
         "GetGenericParameterPosition()" =>
-            |_: &Thread, Info(ty): Info<Type>| parameter(ty).map_or(-1, |param| param.index as i32),
+            |_: &Thread, Info(ty): Info<Type>| ty.as_param().map_or(-1, |param| param.index as i32),
         "MakeGenericType(Type, Type[])" => make_type,
     }
     "System.RuntimeTypeHandle" {
@@ -22,7 +21,7 @@ pub const BINDINGS: &[Class] = bindings! {
         "GetGenericTypeDefinition_impl(RuntimeType)" => type_definition,
         "HasInstantiation(RuntimeType)" => |_: &Thread, Info(ty): Info<Type>| !ty.args().is_empty(),
         "IsGenericTypeDefinition(RuntimeType)" => |_: &Thread, Info(ty): Info<Type>| is_definition(ty),
-        "IsGenericVariable(RuntimeType)" => |_: &Thread, Info(ty): Info<Type>| parameter(ty).is_some(),
+        "IsGenericVariable(RuntimeType)" => |_: &Thread, Info(ty): Info<Type>| ty.as_param().is_some(),
     }
     "System.Reflection.RuntimeMethodInfo" {
         "get_IsGenericMethod()" => |_: &Thread, Info(method): Info<Method>| !method.args.is_empty(),
@@ -33,42 +32,13 @@ pub const BINDINGS: &[Class] = bindings! {
     }
 };
 
-fn parameter(ty: Type) -> Option<&'static GenericParam> {
-    if let TypeKind::Param(param) = ty.kind { Some(param) } else { None }
-}
-
 pub fn is_definition(ty: Type) -> bool {
     !ty.args().is_empty() && ty.def().is_some_and(|def| def.as_type().is_ok_and(|own| own == ty))
 }
 
-fn method_of(param: &GenericParam) -> Result<Option<Method>> {
-    Ok(param.method.map(|method| method.on(param.class.as_type()?)).transpose()?)
-}
-
-/// A parameter's constraints, in terms of its owner's parameters.
-fn bounds(param: &GenericParam) -> Result<Types> {
-    let generics = method_of(param)?.map_or(param.class.as_type()?.generics(), Method::generics);
-    param.constraints()?.iter().map(|bound| Ok(bound.substitute(generics)?)).collect()
-}
-
-/// If `ty` is a generic parameter: its constraints, and those of the parameters among them.
-pub fn all_bounds(ty: Type) -> Result<Types> {
-    let (mut all, mut next) = (Types::from_slice(&[ty]), 0);
-    while let Some(&ty) = all.get(next) {
-        for bound in parameter(ty).map(bounds).transpose()?.unwrap_or_default() {
-            if !all.contains(&bound) {
-                all.push(bound);
-            }
-        }
-        next += 1;
-    }
-    all.remove(0);
-    Ok(all)
-}
-
 fn declaring_method(_: &Thread, Info(ty): Info<Type>) -> Result<Info<Option<Method>>> {
     let message = "DeclaringMethod can only be used on generic arguments";
-    method_of(parameter(ty).ok_or_else(|| raise(Fault::InvalidOperation, message))?).map(Info)
+    Ok(Info(ty.as_param().ok_or_else(|| raise(Fault::InvalidOperation, message))?.declaring_method()?))
 }
 
 /// The library reads this record by pointer.
@@ -84,9 +54,9 @@ struct GenericParamInfo {
 
 fn parameter_info(thread: &Thread, Info(ty): Info<Type>) -> Result<usize> {
     let param =
-        parameter(ty).ok_or_else(|| raise(Fault::InvalidOperation, "The type is no generic parameter."))?;
+        ty.as_param().ok_or_else(|| raise(Fault::InvalidOperation, "The type is no generic parameter."))?;
     let info = super::objects::record(thread, ty.address(), || {
-        let list: Vec<_> = bounds(param)?.into_iter().map(Some).chain([None]).collect();
+        let list: Vec<_> = param.bounds()?.into_iter().map(Some).chain([None]).collect();
         let constraints = ty.loader.arena.slice(&list).as_ptr().expose_provenance();
         Ok(GenericParamInfo {
             class: ty,
@@ -139,7 +109,7 @@ fn make_type(thread: &Thread, Info(generic): Info<Type>, args: Array) -> Result<
 
 pub fn instantiate(def: &'static TypeDef, args: &[Type]) -> Result<Type> {
     check(def.params()?, args, Generics { class: args, method: None })?;
-    Ok(def.instantiate(args)?)
+    Ok(def.instantiate(args)?.validate()?)
 }
 
 fn make_method(thread: &Thread, this: Object, args: Array) -> Result<Object> {
@@ -159,52 +129,8 @@ fn check(params: &[GenericParam], args: &[Type], generics: Generics<'_>) -> Resu
             "The number of type arguments is not that of the generic parameters.",
         ));
     }
-    for (param, &arg) in params.iter().zip(args) {
-        if !satisfies(arg, param, generics)? {
-            return Err(raise(
-                Fault::Argument,
-                format!("'{arg}' violates the constraints of '{}'.", param.name),
-            ));
-        }
+    if let Some(arg) = args.iter().find(|arg| arg.is_by_ref_like().unwrap_or(false)) {
+        return Err(raise(Fault::Argument, format!("'{arg}' cannot be a type argument.")));
     }
-    Ok(())
-}
-
-/// ECMA-335 II.9.4 and II.10.1.7.
-fn satisfies(arg: Type, param: &GenericParam, generics: Generics<'_>) -> Result<bool> {
-    let is_pointer = matches!(arg.kind, TypeKind::Pointer(_) | TypeKind::ByRef(_));
-    if is_pointer || arg.storage == Storage::Void || arg.is_by_ref_like()? {
-        return Ok(false);
-    }
-    let special = ParamFlags::REFERENCE_TYPE | ParamFlags::VALUE_TYPE | ParamFlags::DEFAULT_CONSTRUCTOR;
-    if param.flags.intersects(special) && !guarantees(arg)?.contains(param.flags & special) {
-        return Ok(false);
-    }
-    for bound in param.constraints()? {
-        if !arg.is_subtype_of(bound.substitute(generics)?)? {
-            return Ok(false);
-        }
-    }
-    Ok(true)
-}
-
-/// The special constraints that a type meets.
-fn guarantees(ty: Type) -> Result<ParamFlags> {
-    let mut flags = ParamFlags::empty();
-    if let Some(param) = parameter(ty) {
-        let basics = ty.loader.basics();
-        let is_class = |bound: &Type| {
-            bound.def().is_some_and(|_| bound.is_reference() && !bound.is_interface())
-                && ![basics.object, basics.value_type, basics.enum_type].contains(bound)
-        };
-        flags.set(ParamFlags::REFERENCE_TYPE, all_bounds(ty)?.iter().any(is_class));
-        flags.set(ParamFlags::DEFAULT_CONSTRUCTOR, param.flags.contains(ParamFlags::VALUE_TYPE));
-        return Ok(flags | param.flags);
-    }
-    let is_constructible =
-        || !ty.is_abstract() && ty.constructor(&[]).is_ok_and(|found| found.def.flags.is_public());
-    flags.set(ParamFlags::REFERENCE_TYPE, ty.is_reference());
-    flags.set(ParamFlags::VALUE_TYPE, ty.is_value_type() && ty.nullable_value().is_none());
-    flags.set(ParamFlags::DEFAULT_CONSTRUCTOR, ty.is_value_type() || is_constructible());
-    Ok(flags)
+    check_constraints(params, args, generics).map_err(|error| raise(Fault::Argument, error.to_string()))
 }

@@ -78,7 +78,7 @@ fn base_type(_: &Thread, Info(ty): Info<Type>) -> Result<Info<Option<Type>>> {
 
 fn interfaces(thread: &Thread, Info(ty): Info<Type>) -> Result<Array> {
     let mut all = ty.interfaces()?.to_vec();
-    for bound in generics::all_bounds(ty)? {
+    for bound in ty.all_bounds()? {
         for &interface in bound.is_interface().then_some(&bound).into_iter().chain(bound.interfaces()?) {
             if !all.contains(&interface) {
                 all.push(interface);
@@ -178,7 +178,7 @@ fn is_subclass(_: &Thread, child: Type, base: Type) -> Result<bool> {
     if child == base {
         return Ok(false);
     }
-    let bounds = generics::all_bounds(child)?;
+    let bounds = child.all_bounds()?;
     for ty in bounds.into_iter().filter(|bound| !bound.is_interface()).chain([child]) {
         if ty.lineage()?.any(|class| class == base) {
             return Ok(true);

@@ -95,6 +95,7 @@ impl Importer<'_> {
     fn pop_vector_element(&mut self, ty: Type) -> Result<Element> {
         let index = self.pop_index()?;
         let (array, class) = self.pop_object()?;
+        self.guard(array, class, self.basics.array)?;
         let length = self.ir.length_of(array);
         let place = self.checked_element(Address::at(array, object::ELEMENTS), index, length, ty.size()?);
         Ok(Element { array, class, place })
@@ -128,6 +129,7 @@ impl Importer<'_> {
         let indexes = (0..rank).map(|_| self.pop_scalar(Storage::Primitive(Primitive::I4)));
         let indexes = indexes.collect::<Result<SmallVec<[Value; 4]>>>()?;
         let (array, class) = self.pop_object()?;
+        self.guard(array, class, array_type)?;
         let mut position = self.ir.i32(0);
         for (dimension, &index) in indexes.iter().rev().enumerate() {
             let bounds = Address::at(array, object::ELEMENTS + (dimension * size_of::<Bounds>()) as i32);

@@ -97,6 +97,16 @@ impl Importer<'_> {
         self.push(Item::Ref(result, class.and_declared(ty)))
     }
 
+    /// In a guarded method, casts an object that is about to be used as a `ty`. Interface calls test for themselves.
+    pub(super) fn guard(&mut self, object: Value, class: Class, ty: Type) -> Result<()> {
+        if self.frame.is_guarded && !ty.is_interface() {
+            self.push(Item::Ref(object, class))?;
+            self.cast(ty)?;
+            self.pop_raw()?;
+        }
+        Ok(())
+    }
+
     pub(super) fn cast(&mut self, ty: Type) -> Result<()> {
         let ty = ty.nullable_value().unwrap_or(ty);
         if self.decide_top(ty)? == Some(true) {

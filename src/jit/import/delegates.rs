@@ -12,7 +12,7 @@ use crate::sharing::SlotKey;
 
 impl Importer<'_> {
     pub(super) fn method(&self, token: Token) -> Result<Method> {
-        self.frame.scope.method(token)?.substitute(self.frame.method.generics())
+        self.frame.scope.method(token)?.substitute(self.frame.method.generics())?.validate()
     }
 
     /// `ldftn`
@@ -33,6 +33,7 @@ impl Importer<'_> {
     /// `ldvirtftn`
     pub(super) fn load_virtual_function(&mut self, declared: Method) -> Result<()> {
         let (object, class) = self.pop_object()?;
+        self.guard(object, class, declared.owner)?;
         let function = match devirtualize(class, declared)?.filter(|method| method.owner.is_reference()) {
             Some(method) => Deferred::Function(method),
             None => Deferred::FunctionOfEntry(self.dispatched_entry(object, declared)?),

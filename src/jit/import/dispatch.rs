@@ -71,6 +71,7 @@ impl Importer<'_> {
             other => return Err(other.mismatch("an object")),
         };
         self.ir.check_not_null(object);
+        self.guard(object, class, declared.owner)?;
         self.frame.stack[at] = Item::Ref(object, class);
         let Some(method) = devirtualize(class, declared)? else {
             return Ok(Target::Virtual(object, class));

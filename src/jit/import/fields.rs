@@ -13,7 +13,8 @@ use crate::sharing::SlotKey;
 
 impl Importer<'_> {
     pub(super) fn field(&self, token: Token) -> Result<Field> {
-        self.frame.scope.field(token)?.substitute(self.frame.method.generics())
+        let field = self.frame.scope.field(token)?.substitute(self.frame.method.generics())?;
+        field.owner.validate().map(|_| field)
     }
 
     pub(super) fn load_field(&mut self, field: Field, prefixes: &Prefixes) -> Result<()> {
@@ -58,7 +59,8 @@ impl Importer<'_> {
         }
         let offset = field.offset()? as i32;
         match *holder {
-            Item::Ref(object, _) if field.owner.is_reference() => {
+            Item::Ref(object, class) if field.owner.is_reference() => {
+                self.guard(object, class, field.owner)?;
                 self.ir.check_not_null(object);
                 Ok(Place::new(object, offset, Alias::Field))
             }

@@ -63,7 +63,7 @@ pub fn handler_range(clause: &Clause) -> Range<u32> {
     clause.handler_offset..clause.handler_end()
 }
 
-fn falls_through(opcode: OpCode) -> bool {
+pub fn falls_through(opcode: OpCode) -> bool {
     !matches!(opcode.info().flow, FlowControl::Branch | FlowControl::Return | FlowControl::Throw)
         && opcode != OpCode::Jmp
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::flow::Flow;
 use super::joins::Join;
 use super::variables::Variable;
-use super::{Importer, Item, Position, invalid, is_fatal};
+use super::{Importer, Item, Position, invalid_at, is_fatal, typing};
 use crate::ir::Site;
 use crate::jit::Service;
 use crate::loader::{Body, LoadError, LoadErrorKind, Member, Method, Result, Scope, Type};
@@ -35,6 +35,8 @@ pub struct Frame {
     pub offset: u32,
     /// Whether the call that it replaces is in a loop.
     pub is_called_in_loop: bool,
+    /// Whether the [classes of its objects](super::typing) are in doubt, and so are tested at run time.
+    pub is_guarded: bool,
 }
 
 impl Frame {
@@ -54,6 +56,7 @@ impl Frame {
             instruction: 0,
             offset: Position::PROLOGUE.offset,
             is_called_in_loop: false,
+            is_guarded: false,
         }
     }
 
@@ -78,15 +81,15 @@ impl Frame {
 
     /// The type that a token names in this instantiation.
     pub fn ty(&self, token: Token) -> Result<Type> {
-        self.scope.ty(token)?.substitute(self.method.generics())
+        self.scope.ty(token)?.substitute(self.method.generics())?.validate()
     }
 
     /// The member that a token names in this instantiation.
     pub fn member(&self, token: Token) -> Result<Member> {
         let generics = self.method.generics();
         Ok(match self.scope.member(token)? {
-            Member::Type(ty) => Member::Type(ty.substitute(generics)?),
-            Member::Method(method) => Member::Method(method.substitute(generics)?),
+            Member::Type(ty) => Member::Type(ty.substitute(generics)?.validate()?),
+            Member::Method(method) => Member::Method(method.substitute(generics)?.validate()?),
             Member::VarArgCall(method, site) => {
                 let site = method.owner.loader.arena.alloc(site.substitute(generics)?);
                 Member::VarArgCall(method.substitute(generics)?, site)
@@ -101,6 +104,7 @@ impl Importer<'_> {
     /// Imports the current frame's body, starting in the current block of the IR.
     pub(super) fn import_blocks(&mut self) -> Result<()> {
         let flow = self.frame.flow.clone();
+        self.frame.is_guarded = !typing::is_trusted_or_proven(self.frame.method.def)?;
         self.arrive(flow.order[0])?;
         for &index in &flow.order {
             let block = &flow.blocks[index];
@@ -138,8 +142,7 @@ impl Importer<'_> {
 
     fn fail_instruction(&mut self, instruction: &Instruction, error: LoadError) -> Result<()> {
         if error.kind() == LoadErrorKind::InvalidProgram {
-            let (offset, name) = (instruction.first_offset, instruction.instruction.opcode.name());
-            return Err(invalid(format!("IL_{offset:04x}: {name}: {error}")));
+            return Err(invalid_at(instruction, &error));
         } else if is_fatal(&error) {
             return Err(error);
         }

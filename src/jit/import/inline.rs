@@ -37,8 +37,9 @@ impl Importer<'_> {
     /// The largest body worth inlining at the current instruction.
     fn size_limit(&self, method: Method, is_requested: bool) -> usize {
         let size = self.ir.function.insts.len();
-        if !self.may_inline || self.frame.depth >= MAX_DEPTH || self.frame.is_throwing() || size > 4 * BUDGET
-        {
+        // Only a call has the constraints of its callee checked for each instantiation.
+        let may_inline = self.may_inline && !self.frame.is_guarded;
+        if !may_inline || self.frame.depth >= MAX_DEPTH || self.frame.is_throwing() || size > 4 * BUDGET {
             0
         } else if self.is_quick {
             ACCESSOR_SIZE

@@ -255,7 +255,10 @@ impl Importer<'_> {
     /// `item` as a value of type `ty`, with what was known about it.
     pub(super) fn conform(&mut self, item: Item, ty: Type) -> Result<Item> {
         match (self.materialize(item)?, ty.storage) {
-            (Item::Ref(value, class), Storage::Reference) => Ok(Item::Ref(value, class.and_declared(ty))),
+            (Item::Ref(value, class), Storage::Reference) => {
+                self.guard(value, class, ty)?;
+                Ok(Item::Ref(value, class.and_declared(ty)))
+            }
             (address @ Item::Address(_), Storage::ByRef) => Ok(address),
             (Item::Struct(own, parts), Storage::Struct) if same_repr(own, ty)? => Ok(Item::Struct(ty, parts)),
             (Item::Block(own, place), Storage::Struct) if same_repr(own, ty)? => Ok(Item::Block(ty, place)),

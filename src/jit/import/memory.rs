@@ -46,6 +46,9 @@ impl Importer<'_> {
 
     pub(super) fn store(&mut self, place: Place, ty: Type, item: Item) -> Result<()> {
         let item = self.materialize(item)?;
+        if let (&Item::Ref(object, class), true) = (&item, ty.is_reference()) {
+            self.guard(object, class, ty)?;
+        }
         if let Some(mem) = mem_of(ty.storage) {
             // The store itself narrows.
             let wide = if mem.size() < 4 { Storage::Primitive(Primitive::I4) } else { ty.storage };

@@ -32,6 +32,7 @@ mod objects;
 mod opcodes;
 mod regions;
 mod root;
+mod typing;
 mod variables;
 
 use std::cell::Cell;
@@ -45,6 +46,7 @@ use super::emitter::{Emitter, Place};
 use super::{Compiler, Continuation, Host};
 use crate::ir::{Function, Level};
 use crate::loader::{Basics, LoadError, LoadErrorKind, Method, Result};
+use crate::metadata::cil::Instruction;
 use crate::sharing::{Need, Owner, Refusal, SlotKey};
 
 /// A method as IR.
@@ -145,4 +147,9 @@ fn is_fatal(error: &LoadError) -> bool {
 
 fn invalid(why: impl Into<String>) -> LoadError {
     LoadError::invalid_program(why)
+}
+
+fn invalid_at(instruction: &Instruction, why: &LoadError) -> LoadError {
+    let (offset, name) = (instruction.first_offset, instruction.instruction.opcode.name());
+    invalid(format!("IL_{offset:04x}: {name}: {why}"))
 }

@@ -162,19 +162,29 @@ impl Importer<'_> {
 
     /// The type that a load or a store names, in its opcode or by its token.
     fn accessed_type(&self, opcode: OpCode, token: Token) -> Result<Type> {
-        use OpCode::*;
-        Ok(self.basics.primitive(match opcode {
-            LdindI1 | StindI1 | LdelemI1 | StelemI1 => Primitive::I1,
-            LdindU1 | LdelemU1 => Primitive::U1,
-            LdindI2 | StindI2 | LdelemI2 | StelemI2 => Primitive::I2,
-            LdindU2 | LdelemU2 => Primitive::U2,
-            LdindI4 | LdindU4 | StindI4 | LdelemI4 | LdelemU4 | StelemI4 => Primitive::I4,
-            LdindI8 | StindI8 | LdelemI8 | StelemI8 => Primitive::I8,
-            LdindI | StindI | LdelemI | StelemI => Primitive::I,
-            LdindR4 | StindR4 | LdelemR4 | StelemR4 => Primitive::R4,
-            LdindR8 | StindR8 | LdelemR8 | StelemR8 => Primitive::R8,
-            LdindRef | StindRef | LdelemRef | StelemRef => return Ok(self.basics.object),
-            _ => return self.frame.ty(token),
-        }))
+        match (implied_primitive(opcode), opcode) {
+            (Some(primitive), _) => Ok(self.basics.primitive(primitive)),
+            (_, OpCode::LdindRef | OpCode::StindRef | OpCode::LdelemRef | OpCode::StelemRef) => {
+                Ok(self.basics.object)
+            }
+            _ => self.frame.ty(token),
+        }
     }
+}
+
+/// The primitive type that a load or a store names in its opcode.
+pub fn implied_primitive(opcode: OpCode) -> Option<Primitive> {
+    use OpCode::*;
+    Some(match opcode {
+        LdindI1 | StindI1 | LdelemI1 | StelemI1 => Primitive::I1,
+        LdindU1 | LdelemU1 => Primitive::U1,
+        LdindI2 | StindI2 | LdelemI2 | StelemI2 => Primitive::I2,
+        LdindU2 | LdelemU2 => Primitive::U2,
+        LdindI4 | LdindU4 | StindI4 | LdelemI4 | LdelemU4 | StelemI4 => Primitive::I4,
+        LdindI8 | StindI8 | LdelemI8 | StelemI8 => Primitive::I8,
+        LdindI | StindI | LdelemI | StelemI => Primitive::I,
+        LdindR4 | StindR4 | LdelemR4 | StelemR4 => Primitive::R4,
+        LdindR8 | StindR8 | LdelemR8 | StelemR8 => Primitive::R8,
+        _ => return None,
+    })
 }

@@ -1,0 +1,205 @@
+//! What each instruction needs on the stack, and leaves there.
+
+use smallvec::smallvec;
+
+use super::fit::{self, Fit, is_param};
+use super::{Kind, Kinds, Typing, invalid, kinds_of};
+use crate::jit::import::opcodes::implied_primitive;
+use crate::loader::{Result, Type, TypeKind};
+use crate::metadata::Token;
+use crate::metadata::cil::{Instruction, OpCode, Operand};
+
+impl Typing<'_> {
+    pub(super) fn check_instruction(&mut self, folded: &Instruction) -> Result<()> {
+        use OpCode::*;
+        let (opcode, operand) = (folded.instruction.opcode, &folded.instruction.operand);
+        let token = operand.token().unwrap_or(Token(0));
+        match opcode {
+            Dup => self.pop().map(|top| self.stack.extend([top.clone(), top])),
+            Leave | Endfinally => {
+                self.stack.clear();
+                Ok(())
+            }
+            Ldstr => self.push_a(self.method.owner.loader.basics().string),
+            Ldtoken => self.load_token(token),
+            Ldarg | Ldloc => self.push_a(self.variable(opcode, operand)?),
+            Starg | Stloc => self.pop_a(self.variable(opcode, operand)?),
+            Ldarga | Ldloca => self.push(smallvec![Kind::Pointer(self.variable(opcode, operand)?)]),
+
+            Call | Callvirt | Newobj => self.call(opcode, token, folded.prefixes.constrained),
+            Calli => self.call_indirect(token),
+            Jmp => self.jump(token),
+            Ldftn | Ldvirtftn => self.load_function(token, opcode == Ldvirtftn),
+            Ret => self.give_result(),
+            Ldfld | Ldflda | Stfld | Ldsfld | Ldsflda | Stsfld => self.access_field(opcode, token),
+
+            Ldobj | LdindI1 | LdindU1 | LdindI2 | LdindU2 | LdindI4 | LdindU4 | LdindI8 | LdindI
+            | LdindR4 | LdindR8 | LdindRef => self.load(Self::pop_pointer, self.accessed(opcode, token)?),
+            Stobj | StindI1 | StindI2 | StindI4 | StindI8 | StindI | StindR4 | StindR8 | StindRef => {
+                self.store_indirect(self.accessed(opcode, token)?)
+            }
+            Initobj => self.pop_a(self.ty(token)?.by_ref()?),
+            Cpobj => (0..2).try_for_each(|_| self.pop_pointer(Some(self.ty(token)?)).map(drop)),
+            Mkrefany => self.convert(
+                self.ty(token)?.by_ref()?,
+                kinds_of(self.method.owner.loader.basics().typed_reference),
+            ),
+
+            Newarr => self.replace(Kind::Object(self.ty(token)?.vector()?)),
+            Ldlen => self.load_length(),
+            Ldelema => self.element_address(self.ty(token)?),
+            Ldelem | LdelemI1 | LdelemU1 | LdelemI2 | LdelemU2 | LdelemI4 | LdelemU4 | LdelemI8 | LdelemI
+            | LdelemR4 | LdelemR8 | LdelemRef => self.load(Self::pop_element, self.accessed(opcode, token)?),
+            Stelem | StelemI1 | StelemI2 | StelemI4 | StelemI8 | StelemI | StelemR4 | StelemR8
+            | StelemRef => self.store_element(self.accessed(opcode, token)?),
+
+            Box => self.ty(token).and_then(|ty| self.convert(ty, smallvec![boxed(ty)])),
+            Isinst | Castclass => self.replace(boxed(self.ty(token)?)),
+            Unbox | Refanyval => self.replace(Kind::Pointer(self.ty(token)?)),
+            UnboxAny => self.pop().and_then(|_| self.push_a(self.ty(token)?)),
+
+            _ => self.compute(opcode),
+        }
+    }
+
+    /// An instruction whose operands and result are for the importer to judge.
+    fn compute(&mut self, opcode: OpCode) -> Result<()> {
+        let info = opcode.info();
+        (0..info.pop.count().unwrap_or(0)).try_for_each(|_| self.pop().map(drop))?;
+        (0..info.push.count().unwrap_or(0)).try_for_each(|_| self.push(Kinds::new()))
+    }
+
+    fn replace(&mut self, kind: Kind) -> Result<()> {
+        self.pop().and_then(|_| self.push(smallvec![kind]))
+    }
+
+    fn convert(&mut self, from: Type, to: Kinds) -> Result<()> {
+        self.pop_a(from).and_then(|()| self.push(to))
+    }
+
+    /// The type of an argument or a local. [`Flow`](super::Flow) has checked the index.
+    fn variable(&self, opcode: OpCode, operand: &Operand) -> Result<Type> {
+        let &Operand::Var(index) = operand else { return Err(invalid("it names no variable")) };
+        if matches!(opcode, OpCode::Ldarg | OpCode::Ldarga | OpCode::Starg) {
+            return Ok(self.arguments[usize::from(index)]);
+        }
+        self.body.locals[usize::from(index)].ty.substitute(self.method.generics())
+    }
+
+    /// The type that a load or a store names. `None` stands for any reference.
+    fn accessed(&self, opcode: OpCode, token: Token) -> Result<Option<Type>> {
+        match implied_primitive(opcode) {
+            Some(primitive) => Ok(Some(self.method.owner.loader.basics().primitive(primitive))),
+            None if matches!(opcode, OpCode::Ldobj | OpCode::Stobj | OpCode::Ldelem | OpCode::Stelem) => {
+                self.ty(token).map(Some)
+            }
+            None => Ok(None),
+        }
+    }
+
+    fn give_result(&mut self) -> Result<()> {
+        let ret = self.method.signature()?.ret;
+        let Some(result) = self.stack.pop() else { return Ok(()) };
+        // This is how `Unsafe.As` and its like are written.
+        let reinterprets = |kind: &&Kind| match (**kind, ret.kind) {
+            (Kind::Pointer(own), TypeKind::ByRef(target)) => is_param(own) || is_param(target),
+            _ => false,
+        };
+        result.iter().filter(|kind| !reinterprets(kind)).try_for_each(|&kind| self.require(&[kind], ret))
+    }
+
+    /// Pops a place with `pop`, and pushes what is there.
+    fn load(
+        &mut self,
+        pop: fn(&mut Self, Option<Type>) -> Result<Vec<Type>>,
+        named: Option<Type>,
+    ) -> Result<()> {
+        let held = pop(self, named)?;
+        let read = |&own: &Type| match named {
+            Some(ty) if !ty.is_reference() || is_param(ty) || !own.is_reference() => kinds_of(ty),
+            _ => smallvec![Kind::Object(own)],
+        };
+        match named {
+            Some(ty) if held.is_empty() => self.push(kinds_of(ty)),
+            _ => self.push(held.iter().flat_map(read).collect()),
+        }
+    }
+
+    fn store_indirect(&mut self, named: Option<Type>) -> Result<()> {
+        let value = self.pop()?;
+        let held = self.pop_pointer(named)?;
+        let references =
+            held.into_iter().filter(|own| own.is_reference() && named.is_none_or(Type::is_reference));
+        references.chain(named).try_for_each(|ty| self.require(&value, ty))
+    }
+
+    /// A store of a reference is checked when it runs.
+    fn store_element(&mut self, named: Option<Type>) -> Result<()> {
+        let value = self.pop()?;
+        self.pop_element(named)?;
+        named.map_or(Ok(()), |ty| self.require(&value, ty))
+    }
+
+    fn element_address(&mut self, ty: Type) -> Result<()> {
+        self.pop_element(Some(ty))?;
+        self.push(smallvec![Kind::Pointer(ty)])
+    }
+
+    fn load_length(&mut self) -> Result<()> {
+        self.pop_a(self.method.owner.loader.basics().array)?;
+        self.push(smallvec![Kind::Length])
+    }
+
+    /// Pops a pointer through which a `named` is accessed, and returns what it is known to point to.
+    fn pop_pointer(&mut self, named: Option<Type>) -> Result<Vec<Type>> {
+        let mut held = Vec::new();
+        for kind in self.pop()? {
+            let fit = match (kind, named) {
+                // This is how `Unsafe.ReadUnaligned` and its like are written.
+                (Kind::Pointer(own), Some(ty)) if is_param(own) != is_param(ty) => Fit::Sometimes,
+                (Kind::Pointer(own), Some(ty)) => fit::variable(own, ty),
+                (Kind::Pointer(own), None) => Fit::when(own.is_reference()),
+                _ => Fit::when(kind != Kind::Length),
+            };
+            self.note(fit, kind, &Access("a pointer to", named))?;
+            if let Kind::Pointer(own) = kind {
+                held.push(own);
+            }
+        }
+        Ok(held)
+    }
+
+    /// Pops an index and a vector whose element is accessed as a `named`, and returns the element's known types.
+    fn pop_element(&mut self, named: Option<Type>) -> Result<Vec<Type>> {
+        let (_index, mut held) = (self.pop()?, Vec::new());
+        for kind in self.pop()? {
+            let (Kind::Object(class) | Kind::Value(class)) = kind else { continue };
+            let fit = match (class.kind, named) {
+                (TypeKind::Vector(own), Some(ty)) => fit::variable(own, ty).min(fit::variable(ty, own)),
+                (TypeKind::Vector(own), None) => Fit::when(own.is_reference()),
+                (TypeKind::Array(..), _) => Fit::Never,
+                _ => fit::object(class, self.method.owner.loader.basics().array).min(Fit::Sometimes),
+            };
+            self.note(fit, kind, &Access("an array of", named))?;
+            held.extend(class.array_element());
+        }
+        Ok(held)
+    }
+}
+
+/// What a box of `ty` is.
+fn boxed(ty: Type) -> Kind {
+    Kind::Object(ty.nullable_value().unwrap_or(ty))
+}
+
+/// What a load or a store needs, for a message.
+struct Access(&'static str, Option<Type>);
+
+impl std::fmt::Display for Access {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.1 {
+            Some(ty) => write!(f, "{} {ty}", self.0),
+            None => write!(f, "{} references", self.0),
+        }
+    }
+}

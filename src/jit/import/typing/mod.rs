@@ -1,0 +1,190 @@
+//! The types of what a method has on its stack: which class, which struct, a pointer to what.
+//!
+//! The importer tells numbers, objects, pointers and structs apart, and that is all that it needs. This pass looks
+//! closer, so that a damaged file fails before it misuses memory. It reads a definition once, in terms of its own
+//! generic parameters, so its verdict holds for every instantiation:
+//!
+//! - *Invalid*: something is used as what it cannot be, such as an object of an unrelated class.
+//! - *In doubt*: it is right only for some objects or type arguments, as is a downcast without `castclass`. Such
+//!   CIL is correct though not verifiable, so the importer adds the casts.
+//! - *Proven*: neither. That is what C# compilers emit.
+//!
+//! It is no verifier. Unmanaged pointers, access and initialisation are not looked at.
+
+mod fit;
+mod instructions;
+mod members;
+#[cfg(test)]
+mod tests;
+
+use smallvec::{SmallVec, smallvec};
+
+use super::flow::{Flow, falls_through};
+use super::{Importer, invalid, invalid_at};
+use crate::loader::{Body, LoadErrorKind, Method, MethodDef, Result, Storage, Type, TypeKind, Types};
+use crate::metadata::cil::{ClauseKind, Instruction};
+
+/// What a value on the stack is, along one path.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    /// An object of this class, or a box of this type.
+    Object(Type),
+    /// A struct, or a value of a generic parameter.
+    Value(Type),
+    Pointer(Type),
+    Function(Method),
+    /// A native integer that is no address.
+    Length,
+}
+
+/// What a value on the stack is along each path. Numbers and null have no kind.
+type Kinds = SmallVec<[Kind; 1]>;
+
+fn kinds_of(ty: Type) -> Kinds {
+    match (ty.kind, ty.storage) {
+        (TypeKind::Param(_), _) | (_, Storage::Struct) => smallvec![Kind::Value(ty)],
+        (TypeKind::ByRef(target), _) => smallvec![Kind::Pointer(target)],
+        (_, Storage::Reference) => smallvec![Kind::Object(ty)],
+        _ => Kinds::new(),
+    }
+}
+
+struct Typing<'a> {
+    method: Method,
+    body: &'static Body,
+    flow: &'a Flow,
+    arguments: Types,
+    stack: Vec<Kinds>,
+    /// The stack at the start of each block that has been reached.
+    entries: Vec<Option<Vec<Kinds>>>,
+    is_proven: bool,
+}
+
+/// Whether the method needs no guards. Code that is made at run time is trusted, as is the class library.
+pub fn is_trusted_or_proven(def: &'static MethodDef) -> Result<bool> {
+    if def.owner.assembly.is_library || def.token.is_null() {
+        return Ok(true);
+    }
+    def.is_proven.get_or_try_init(|| is_proven(def))
+}
+
+fn is_proven(def: &'static MethodDef) -> Result<bool> {
+    let Some(body) = def.body()? else { return Ok(true) };
+    let method = def.on(def.owner.as_type()?)?;
+    let arguments = Importer::argument_types(method)?;
+    let flow = &Flow::new(body, arguments.len(), 0)?;
+    let entries = vec![None; flow.blocks.len()];
+    let mut typing = Typing { method, body, flow, arguments, stack: Vec::new(), entries, is_proven: true };
+    typing.arrive(0)?;
+    flow.order.iter().try_for_each(|&block| typing.check_block(block))?;
+    Ok(typing.is_proven)
+}
+
+impl Typing<'_> {
+    fn check_block(&mut self, index: usize) -> Result<()> {
+        let (flow, Some(entry)) = (self.flow, self.entries[index].clone()) else { return Ok(()) };
+        let block = &flow.blocks[index];
+        self.enter_handlers(block.offset)?;
+        self.stack = entry;
+        for instruction in &flow.instructions[block.instructions.clone()] {
+            let is_last = std::ptr::eq(instruction, &flow.instructions[block.instructions.end - 1]);
+            let outcome = self.check_instruction(instruction);
+            match outcome.and_then(|()| if is_last { self.go_on_from(instruction) } else { Ok(()) }) {
+                Ok(()) => {}
+                Err(error) if error.kind() == LoadErrorKind::InvalidProgram => {
+                    return Err(invalid_at(instruction, &error));
+                }
+                // The instruction becomes a throw, unless an instantiation gets by without what is missing.
+                Err(_) => {
+                    self.is_proven = false;
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Reaches the handlers of the regions that start at `offset`.
+    fn enter_handlers(&mut self, offset: u32) -> Result<()> {
+        let thrown = kinds_of(self.method.owner.loader.basics().object);
+        for clause in self.body.clauses.iter().filter(|clause| clause.try_offset == offset) {
+            self.stack = match clause.kind {
+                ClauseKind::Catch(token) => match self.ty(token) {
+                    Ok(ty) => vec![smallvec![Kind::Object(ty)]],
+                    Err(error) if error.kind() == LoadErrorKind::InvalidProgram => return Err(error),
+                    Err(_) => continue,
+                },
+                ClauseKind::Filter { filter_offset } => {
+                    self.stack = vec![thrown.clone()];
+                    self.arrive(filter_offset)?;
+                    vec![thrown.clone()]
+                }
+                _ => Vec::new(),
+            };
+            self.arrive(clause.handler_offset)?;
+        }
+        Ok(())
+    }
+
+    fn go_on_from(&mut self, last: &Instruction) -> Result<()> {
+        let next = falls_through(last.instruction.opcode).then(|| last.end_offset());
+        let targets = last.instruction.operand.branch_targets().iter().copied();
+        targets.chain(next).try_for_each(|offset| self.arrive(offset))
+    }
+
+    /// Adds the current stack to that of the block at `offset`.
+    fn arrive(&mut self, offset: u32) -> Result<()> {
+        let index = self.flow.block_at(offset)?;
+        let entry = self.entries[index].get_or_insert_with(|| self.stack.clone());
+        if entry.len() != self.stack.len() {
+            return Err(invalid("paths that meet have stacks of different depths"));
+        }
+        for (known, arriving) in entry.iter_mut().zip(&self.stack) {
+            for kind in arriving {
+                if !known.contains(kind) {
+                    known.push(*kind);
+                    // A loop is read once, so it may have been read without this kind.
+                    self.is_proven &= !self.flow.blocks[index].is_loop_header;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn pop(&mut self) -> Result<Kinds> {
+        self.stack.pop().ok_or_else(|| invalid("the stack is empty"))
+    }
+
+    fn push(&mut self, kinds: Kinds) -> Result<()> {
+        self.stack.push(kinds);
+        Ok(())
+    }
+
+    fn push_a(&mut self, ty: Type) -> Result<()> {
+        if ty.storage == Storage::Void { Ok(()) } else { self.push(kinds_of(ty)) }
+    }
+
+    fn pop_a(&mut self, ty: Type) -> Result<()> {
+        let kinds = self.pop()?;
+        self.require(&kinds, ty)
+    }
+
+    /// Checks that a value can be used as a `ty`.
+    fn require(&mut self, kinds: &[Kind], ty: Type) -> Result<()> {
+        kinds.iter().try_for_each(|&kind| self.note(fit::value(kind, ty), kind, &format_args!("a {ty}")))
+    }
+
+    fn note(&mut self, fit: fit::Fit, found: Kind, wanted: &dyn std::fmt::Display) -> Result<()> {
+        self.is_proven &= fit == fit::Fit::Always;
+        if fit != fit::Fit::Never {
+            return Ok(());
+        }
+        let found = match found {
+            Kind::Object(ty) | Kind::Value(ty) => format!("a {ty}"),
+            Kind::Pointer(ty) => format!("a {ty}&"),
+            Kind::Function(method) => format!("a pointer to '{method}'"),
+            Kind::Length => "a length".into(),
+        };
+        Err(invalid(format!("the stack has {found} where {wanted} is needed")))
+    }
+}

@@ -1,0 +1,30 @@
+//! The class library is trusted when programs run. Here it shows that what a compiler emits is not refused.
+
+use super::is_proven;
+use crate::abi::Arena;
+use crate::loader::{Library, Loader};
+use crate::metadata::TableId;
+
+#[test]
+fn monos_libraries_are_valid_and_need_no_guards() {
+    let library = Library::Directory("/usr/lib/mono/4.5".into());
+    let loader = Loader::new(Box::leak(Box::new(Arena::default())), library, 0).unwrap();
+    let (mut failures, mut methods) = (Vec::new(), 0);
+    for name in ["mscorlib", "System", "System.Core"] {
+        let assembly = loader.find_assembly(name).unwrap().unwrap();
+        for def in (1..=assembly.image.row_count(TableId::TypeDef)).map(|row| assembly.type_def(row).unwrap())
+        {
+            let valid = def.validate().and_then(|()| def.as_type()?.validate());
+            failures.extend(valid.err().map(|error| error.to_string()));
+            for method in def.methods().unwrap() {
+                methods += 1;
+                match is_proven(method) {
+                    Ok(true) => {}
+                    Ok(false) => failures.push(format!("{method} is in doubt")),
+                    Err(error) => failures.push(format!("{method}: {error}")),
+                }
+            }
+        }
+    }
+    assert!(failures.is_empty() && methods > 40_000, "of {methods} methods:\n{}", failures.join("\n"));
+}

@@ -1,0 +1,101 @@
+//! The constraints of generic parameters, and whether type arguments meet them (ECMA-335 II.9.4, II.10.1.7).
+//!
+//! An argument is a closed type, or one in terms of [parameters](TypeKind::Param). What fills a hole is judged
+//! when the slot is filled.
+
+use super::{GenericParam, Generics, LoadError, Method, Result, Storage, Type, TypeKind, Types};
+use crate::metadata::flags::ParamFlags;
+
+impl GenericParam {
+    /// The method that it belongs to, as reflection shows that.
+    pub fn declaring_method(&self) -> Result<Option<Method>> {
+        self.method.map(|method| method.on(self.class.as_type()?)).transpose()
+    }
+
+    /// Its constraints, in terms of its owner's parameters.
+    pub fn bounds(&self) -> Result<Types> {
+        let generics = self.declaring_method()?.map_or(self.class.as_type()?.generics(), Method::generics);
+        self.constraints()?.iter().map(|bound| bound.substitute(generics)).collect()
+    }
+
+    /// What `arg` is not, but has to be. A constraint that cannot be loaded is reported where it is used.
+    fn unmet_by(&self, arg: Type, generics: Generics<'_>) -> Result<Option<String>> {
+        let is_pointer = matches!(arg.kind, TypeKind::Pointer(_) | TypeKind::ByRef(_));
+        // The class library may be older than the flag, and stand in for one that has it.
+        let may_be_on_stack =
+            self.class.assembly.is_library || self.flags.contains(ParamFlags::ALLOWS_BY_REF_LIKE);
+        if is_pointer || arg.storage == Storage::Void || !may_be_on_stack && arg.is_by_ref_like()? {
+            return Ok(Some("a type that can be boxed".into()));
+        }
+        for (flag, what) in [
+            (ParamFlags::REFERENCE_TYPE, "a reference type"),
+            (ParamFlags::VALUE_TYPE, "a value type that is not nullable"),
+            (ParamFlags::DEFAULT_CONSTRUCTOR, "a type with a public default constructor"),
+        ] {
+            if self.flags.contains(flag) && !arg.guarantees(flag)? {
+                return Ok(Some(what.into()));
+            }
+        }
+        for bound in self.constraints().unwrap_or_default() {
+            let bound = bound.substitute(generics)?;
+            if !arg.is_subtype_of(bound).unwrap_or(true) {
+                return Ok(Some(format!("a '{}'", bound.short_name())));
+            }
+        }
+        Ok(None)
+    }
+}
+
+/// Fails, with a `TypeLoad` error, unless each argument meets the constraints of its parameter.
+pub fn check_constraints(params: &[GenericParam], args: &[Type], generics: Generics<'_>) -> Result<()> {
+    for (param, &arg) in params.iter().zip(args) {
+        if let Some(wanted) = param.unmet_by(arg, generics)? {
+            let owner = param.method.map_or(param.class.to_string(), ToString::to_string);
+            let (arg, name) = (arg.short_name(), param.name);
+            return Err(LoadError::type_load(format!(
+                "'{arg}' violates the constraints of '{name}' in '{owner}': it is not {wanted}."
+            )));
+        }
+    }
+    Ok(())
+}
+
+impl Type {
+    pub fn as_param(self) -> Option<&'static GenericParam> {
+        if let TypeKind::Param(param) = self.kind { Some(param) } else { None }
+    }
+
+    /// If it is a generic parameter: its constraints, and those of the parameters among them.
+    pub fn all_bounds(self) -> Result<Types> {
+        let (mut all, mut next) = (Types::from_slice(&[self]), 0);
+        while let Some(&ty) = all.get(next) {
+            for bound in ty.as_param().map(GenericParam::bounds).transpose()?.unwrap_or_default() {
+                if !all.contains(&bound) {
+                    all.push(bound);
+                }
+            }
+            next += 1;
+        }
+        all.remove(0);
+        Ok(all)
+    }
+
+    /// Whether it meets one of the special constraints.
+    pub(super) fn guarantees(self, flag: ParamFlags) -> Result<bool> {
+        let basics = self.loader.basics();
+        let is_class = |bound: &Type| {
+            bound.def().is_some_and(|_| bound.is_reference() && !bound.is_interface())
+                && ![basics.object, basics.value_type, basics.enum_type].contains(bound)
+        };
+        let is_constructible =
+            || !self.is_abstract() && self.constructor(&[]).is_ok_and(|found| found.def.flags.is_public());
+        Ok(match (self.as_param(), flag) {
+            (Some(param), _) if param.flags.contains(flag) => true,
+            (Some(_), ParamFlags::REFERENCE_TYPE) => self.all_bounds()?.iter().any(is_class),
+            (Some(param), _) => param.flags.contains(ParamFlags::VALUE_TYPE),
+            (None, ParamFlags::REFERENCE_TYPE) => self.is_reference(),
+            (None, ParamFlags::VALUE_TYPE) => self.is_value_type() && self.nullable_value().is_none(),
+            (None, _) => self.is_value_type() || is_constructible(),
+        })
+    }
+}

@@ -6,7 +6,7 @@
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{Category, Generics, Method, MethodDef, Result, Scope, Type, TypeDef};
+use super::{Category, Generics, Method, MethodDef, Result, Scope, Signature, Type, TypeDef};
 use crate::metadata::TableId;
 use crate::metadata::flags::MethodFlags;
 
@@ -85,7 +85,10 @@ impl Virtuals {
                 (assembly.method(row.method_declaration)?, assembly.method(row.method_body)?.def);
             let inherited =
                 |method: &MethodDef| Ok::<_, super::LoadError>(this.as_instance_of(method.owner)?.is_some());
-            if !declared.def.is_virtual() || declared.def.arity != body.arity || !inherited(body)? {
+            // A signature that cannot be loaded is reported where it is used.
+            let fits = || assembly.is_library || this.can_override(body, declared).unwrap_or(true);
+            if !declared.def.is_virtual() || declared.def.arity != body.arity || !inherited(body)? || !fits()
+            {
                 return Err(this.unloadable(&format!("'{body}' cannot override '{declared}'")));
             } else if declared.owner.is_interface() {
                 self.explicit.push((declared, body));
@@ -134,6 +137,17 @@ impl MethodDef {
 }
 
 impl Type {
+    /// Whether `body`, which this type has, takes what `declared` takes. Its result may be of a subclass.
+    fn can_override(self, body: &MethodDef, declared: Method) -> Result<bool> {
+        let own =
+            body.signature()?.substitute(self.as_instance_of(body.owner)?.unwrap_or(self).generics())?;
+        let wanted = declared.def.signature()?.substitute(declared.owner.generics())?;
+        let is_covariant = own.ret.is_reference()
+            && wanted.ret.is_reference()
+            && (own.ret.has_vars() || wanted.ret.has_vars() || own.ret.is_subtype_of(wanted.ret)?);
+        Ok(own == Signature { ret: if is_covariant { own.ret } else { wanted.ret }, ..wanted })
+    }
+
     fn slots(self) -> Result<&'static [Slot]> {
         match self.lineage()?.find_map(Type::def) {
             Some(def) => Ok(&def.virtuals()?.slots),

@@ -41,6 +41,12 @@ impl Scratch {
         self.build(&ILASM, output, "source.il", &source, &[&format!("/output:{output}")])
     }
 
+    /// Assembles a library that has these declarations.
+    pub fn cil_library(&self, output: &str, declarations: &str) -> PathBuf {
+        let source = format!(".assembly extern mscorlib {{ }}\n.assembly declarations {{ }}\n{declarations}\n");
+        self.build(&ILASM, output, "source.il", &source, &["/dll", &format!("/output:{output}")])
+    }
+
     fn build(&self, tool: &Tool, output: &str, file: &str, source: &str, flags: &[&str]) -> PathBuf {
         tool.run(&self.write(file, source), self.path(), flags).unwrap();
         self.path().join(output)

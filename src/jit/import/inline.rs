@@ -75,7 +75,10 @@ impl Importer<'_> {
             return None;
         }
         let generics = method.generics();
-        body.locals.iter().try_for_each(|local| local.ty.substitute(generics)?.size().map(drop)).ok()?;
+        body.locals
+            .iter()
+            .try_for_each(|local| local.ty.substitute(generics)?.validate()?.size().map(drop))
+            .ok()?;
         let flow = Flow::new(body, Self::argument_types(method).ok()?.len(), 0).ok()?;
         let is_worth_it = flow.returns && (!flow.has_loop || limit == REQUESTED_SIZE);
         (is_worth_it && !flow.uses_its_frame).then_some((body, flow))

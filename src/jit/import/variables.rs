@@ -65,7 +65,7 @@ impl Importer<'_> {
                 self.frame.locals.push(Variable::Unused);
                 continue;
             }
-            let ty = local.ty.substitute(self.frame.method.generics())?;
+            let ty = local.ty.substitute(self.frame.method.generics())?.validate()?;
             let place = self.ir.temporary(ty.size()?);
             if let (true, Base::Slot(slot)) = (local.pinned, place.address.base) {
                 self.ir.function.slots[slot.index()].pinned = true;

@@ -1,0 +1,133 @@
+//! Invalid CIL throws `InvalidProgramException` when its method is called.
+
+use rgctx::Runtime;
+
+use crate::support::scratch::Scratch;
+use crate::{assert_outcomes, builtin};
+
+const TYPES: &str = "
+    .class Cat {
+        .field public string Name
+        .method public specialname instance void .ctor() { ret }
+        .method public virtual instance void Purr() { ret }
+        .method public static void Take(class Cat) { ret }
+        .method public static void Swap(string&) { ret }
+        .method public static !!T As<T>(object) { ldarg.0 ret }
+    }
+    .class Box`1<T> { .method public specialname instance void .ctor() { ret } }
+    .class sealed Point extends [mscorlib]System.ValueType { .field public int64 X .field public int64 Y }
+    .class sealed Size extends [mscorlib]System.ValueType { .field public int64 X .field public int64 Y }";
+
+fn assert_invalid(cases: &[(&str, &str)]) {
+    let cases: Vec<_> = cases.iter().map(|&(code, cause)| (code, "InvalidProgram", cause)).collect();
+    assert_outcomes(TYPES, &cases);
+}
+
+#[test]
+fn control_stays_in_the_method_and_the_stack_in_balance() {
+    assert_invalid(&[
+        ("ldc.i4.0 add pop ret", "IL_0001: add: the stack is empty"),
+        ("ldc.i4.0 ret", "left on the stack"),
+        ("nop", "past the end"),
+        ("L: ldc.i4.0 br L", "different depths"),
+        ("ldc.i4.0 brfalse L ldc.i4.0 L: ret", "different depths"),
+        (".emitbyte 0x2b .emitbyte 0x40 ret", "no instruction starts"),
+        (".emitbyte 0x2b .emitbyte 0x01 ldc.i4 7 ret", "no instruction starts"),
+        (".emitbyte 0x2b .emitbyte 0x80 ret", "Invalid IL"),
+        (".emitbyte 0xa6 ret", "Invalid IL"),
+        ("ret .emitbyte 0x20", "Invalid IL"),
+        ("ldloc.3 pop ret", "no local 3"),
+        ("ldarg.0 pop ret", "no argument 0"),
+    ]);
+}
+
+#[test]
+fn a_token_names_what_its_instruction_needs() {
+    let code = |opcode: u8, token: u32| {
+        let bytes = [opcode].into_iter().chain(token.to_le_bytes());
+        bytes.map(|byte| format!(".emitbyte {byte} ")).collect::<String>() + "pop ret"
+    };
+    let (call, ldstr, newobj, ldsfld) = (0x28, 0x72, 0x73, 0x7e);
+    assert_invalid(&[
+        (&code(call, 0x0600_4000), "does not name"),
+        (&code(call, 0x0200_0002), "names no method"),
+        (&code(newobj, 0x7700_0001), "does not name"),
+        (&code(ldsfld, 0x0600_0001), "does not name a field"),
+        (&code(ldstr, 0x7000_4000), "does not name a string"),
+        ("ldc.i4.1 newarr Box`1 pop ret", "no type arguments"),
+        ("ldsfld string Cat::Name pop ret", "not static"),
+        ("ldnull callvirt void Cat::Take(class Cat) ret", "is static"),
+    ]);
+}
+
+#[test]
+fn regions_are_entered_and_left_in_order() {
+    assert_invalid(&[
+        (".try { ret } finally { endfinally }", "inside a protected region"),
+        (".try { br L } finally { endfinally } L: ret", "crosses the edge"),
+        ("br L .try { nop L: leave E } finally { endfinally } E: ret", "crosses the edge"),
+        (".try { leave E } finally { leave E } E: ret", "crosses the edge"),
+        ("ldc.i4.0 .try { leave E } finally { endfinally } E: ret", "not empty"),
+        ("A: nop B: leave E C: endfinally E: ret .try A to C finally handler B to E", "badly nested"),
+        ("endfinally", "outside any handler"),
+        ("rethrow", "outside any catch"),
+        ("ldc.i4.0 endfilter", "outside any filter"),
+    ]);
+}
+
+#[test]
+fn values_are_used_as_what_they_are() {
+    assert_invalid(&[
+        ("ldc.i4.1 call void Cat::Take(class Cat) ret", "an int32 where an object"),
+        ("ldc.i4.1 ldc.r8 1.0 add pop ret", "cannot be combined"),
+        ("ldc.i4.1 ldind.i4 pop ret", "an int32 where a pointer"),
+        ("ldstr \"a\" call void Cat::Take(class Cat) ret", "a System.String where a Cat"),
+        ("ldstr \"a\" ldfld string Cat::Name pop ret", "a System.String where a Cat"),
+        ("ldstr \"a\" callvirt instance void Cat::Purr() ret", "a System.String where a Cat"),
+        (".locals (class Cat) ldloc.0 dup brtrue L pop ldstr \"a\" L: stloc.0 ret", "where a Cat"),
+        (".locals (valuetype Point, valuetype Size) ldloc.0 stloc.1 ret", "a Point where a Size"),
+        (".locals (int32) ldloca 0 ldfld int64 Point::Y pop ret", "a System.Int32& where a Point"),
+        (".locals (int32) ldloca 0 initobj Point ret", "where a Point&"),
+        (".locals (int64) ldloca 0 ldind.ref pop ret", "a pointer to references"),
+        (".locals (int64) ldloca 0 call void Cat::Swap(string&) ret", "where a System.String&"),
+        ("ldc.i4.1 newarr int64 ldc.i4.0 ldelem.ref pop ret", "an array of references"),
+        ("ldc.i4.1 newarr int8 ldc.i4.0 ldc.i8 1 stelem.i8 ret", "an array of System.Int64"),
+        ("ldc.i4.1 newarr int8 ldlen ldind.i4 pop ret", "a length"),
+        ("newobj instance void Cat::.ctor() ldlen pop ret", "where a System.Array"),
+        (
+            "ldnull ldftn void Cat::Take(class Cat)
+             newobj instance void class [mscorlib]System.Action`1<int32>::.ctor(object, native int) pop ret",
+            "a method for a System.Action",
+        ),
+        ("jmp void Cat::Take(class Cat)", "another signature"),
+    ]);
+}
+
+#[test]
+fn a_downcast_without_castclass_is_tested_when_it_runs() {
+    let (cat, text) = ("newobj instance void Cat::.ctor()", "ldstr \"a\"");
+    for (object, exception) in [(cat, ""), (text, "InvalidCast")] {
+        let uses = [
+            "call void Cat::Take(class Cat)",
+            "ldfld string Cat::Name pop",
+            "callvirt instance void Cat::Purr()",
+            "stloc.1",
+            "call !!0 Cat::As<class Cat>(object) pop",
+        ];
+        let code =
+            uses.map(|used| format!(".locals (object, class Cat) {object} stloc.0 ldloc.0 {used} ret"));
+        assert_outcomes(TYPES, &code.each_ref().map(|code| (code.as_str(), exception, "")));
+    }
+}
+
+#[test]
+fn the_host_can_list_invalid_methods_without_running_any() -> rgctx::Result<()> {
+    let (scratch, runtime) = (Scratch::new(), Runtime::new(builtin())?);
+    let source = ".class C { .method static void Good() { ret } .method static void Bad<T>() { pop ret } }";
+    let errors = runtime.load(scratch.cil_library("code.dll", source))?.check_code()?;
+    assert!(
+        matches!(&errors[..], [error] if error.to_string().starts_with("Invalid IL in C.Bad")),
+        "{errors:?}"
+    );
+    Ok(())
+}

@@ -1,0 +1,22 @@
+//! Generic expansion works far beyond what programs need, and is refused where it does not end.
+
+use rgctx::Error;
+
+use crate::in_each_runtime;
+use crate::support::scratch::Scratch;
+
+#[test]
+fn expansion_works_to_a_depth_and_is_refused_when_endless() {
+    let scratch = Scratch::new();
+    in_each_runtime(&scratch.csharp("expansion.dll", include_str!("expansion.cs"), &[]), |assembly| {
+        let class = assembly.find_type("Expansion").unwrap();
+        let deep = ["OfClasses", "OfArrays", "OfStructs", "OfObjects", "OfCasts"].map(|name| (name, 200));
+        for (name, depth) in deep.into_iter().chain([("OfClassPairs", 12), ("OfStructPairs", 12)]) {
+            let endless = class.call::<_, i32>(name, (-1,));
+            let is_refused = matches!(&endless, Err(Error::Exception(thrown))
+                if thrown.type_name() == "System.TypeLoadException" && thrown.message().contains("may nest 512 deep"));
+            assert!(is_refused, "{name}: {:.500}", format!("{endless:?}"));
+            assert_eq!(class.call::<_, i32>(name, (depth,)).unwrap(), depth, "{name}");
+        }
+    });
+}

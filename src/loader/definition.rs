@@ -16,7 +16,7 @@ use crate::metadata::cil::Clause;
 use crate::metadata::flags::{FieldFlags, ImplFlags, MethodFlags, ParamFlags, TypeFlags};
 use crate::metadata::rows::TypeDefRow;
 use crate::metadata::signature::FieldSig;
-use crate::metadata::{Rid, TableId, Token, read_compressed_u32};
+use crate::metadata::{Rid, SIGNATURE_LIMITS, TableId, Token, read_compressed_u32};
 
 /// The kind of type that a definition defines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -486,7 +486,10 @@ impl FieldDef {
 
     fn signature(&self) -> Result<FieldSig<'static>> {
         let image = &self.owner.assembly.image;
-        Ok(FieldSig::parse(image.blob(image.tables().field(self.token.rid())?.signature)?)?)
+        Ok(FieldSig::parse_with(
+            image.blob(image.tables().field(self.token.rid())?.signature)?,
+            SIGNATURE_LIMITS,
+        )?)
     }
 
     pub fn ty(&self) -> Result<Type> {

@@ -92,12 +92,17 @@ impl TypeDef {
 impl Type {
     /// The layout of an instance: of the object for a class, of the bare value for anything else.
     pub fn layout(self) -> Result<&'static Layout> {
-        self.layout_within(MAX_NESTING)
+        self.layout.get_or_try_init(|| match self.erased()? {
+            erased if erased != self => erased.layout(),
+            _ if self.storage == Storage::Struct => self.lay_out_with_contents(),
+            _ => self.own_layout(),
+        })
     }
 
     /// The layout of a variable of this type: for a class, one reference.
     pub fn value_layout(self) -> Result<&'static Layout> {
-        self.value_layout_within(MAX_NESTING)
+        // A hole stands for any reference, and has no fields of its own.
+        if self.is_reference() { self.loader.intern(TypeKind::Hole(0))? } else { self }.layout()
     }
 
     /// The size of a variable of this type.
@@ -105,50 +110,53 @@ impl Type {
         Ok(self.value_layout()?.size)
     }
 
-    fn value_layout_within(self, depth: u16) -> Result<&'static Layout> {
-        if self.is_reference() {
-            // A hole stands for any reference, and has no fields of its own.
-            return self.loader.intern(TypeKind::Hole(0))?.layout_within(depth);
-        }
-        self.layout_within(depth)
-    }
-
-    fn layout_within(self, depth: u16) -> Result<&'static Layout> {
-        self.layout.get_or_try_init(|| {
-            if let TypeKind::ValueHole(_, class) = self.kind {
-                return Ok(&class.layout);
+    /// Lays out a struct and those inside it, innermost first. A loop needs no stack, however deep they nest.
+    fn lay_out_with_contents(self) -> Result<&'static Layout> {
+        let mut waiting: SmallVec<[(Type, u16); 8]> = smallvec![(self, 0)];
+        while let Some(&(outer, depth)) = waiting.last() {
+            let count = waiting.len();
+            let fields = outer.def().map(TypeDef::fields).transpose()?.unwrap_or_default();
+            for field in fields.iter().filter(|field| !field.is_static()) {
+                let inner = field.ty_for_layout()?.substitute(outer.generics())?;
+                if inner.storage == Storage::Struct && inner.erased()?.layout.get().is_none() {
+                    waiting.push((inner.erased()?, depth + 1));
+                }
             }
-            let erased = self.erased()?;
-            let layout = match self.def() {
-                _ if erased != self => return erased.layout_within(depth),
-                Some(def)
-                    if matches!(def.category, Category::Class | Category::Interface | Category::Struct) =>
-                {
-                    let endless = || self.unloadable("it contains itself");
-                    self.lay_out(def, depth.checked_sub(1).ok_or_else(endless)?)?
-                }
-                Some(def) if def.category == Category::Void => {
-                    return Err(self.unloadable("it has no values"));
-                }
-                Some(def) => Layout { offsets: vec![0; def.fields()?.len()], ..Layout::scalar(self.storage) },
-                None => Layout::scalar(self.storage),
-            };
-            Ok(self.loader.arena.alloc(layout))
-        })
+            if waiting.len() == count {
+                waiting.pop();
+                outer.layout.get_or_try_init(|| outer.own_layout())?;
+            } else if depth == MAX_NESTING {
+                return Err(outer.unloadable("it contains itself"));
+            }
+        }
+        self.layout()
     }
 
-    fn lay_out(self, def: &'static TypeDef, depth: u16) -> Result<Layout> {
+    /// The layout of an erased type.
+    fn own_layout(self) -> Result<&'static Layout> {
+        if let TypeKind::ValueHole(_, class) = self.kind {
+            return Ok(&class.layout);
+        }
+        let layout = match self.def() {
+            Some(def) if matches!(def.category, Category::Class | Category::Interface | Category::Struct) => {
+                self.lay_out(def)?
+            }
+            Some(def) if def.category == Category::Void => return Err(self.unloadable("it has no values")),
+            Some(def) => Layout { offsets: vec![0; def.fields()?.len()], ..Layout::scalar(self.storage) },
+            None => Layout::scalar(self.storage),
+        };
+        Ok(self.loader.arena.alloc(layout))
+    }
+
+    fn lay_out(self, def: &'static TypeDef) -> Result<Layout> {
         let mut fields = Vec::new();
         for field in def.fields()?.iter().filter(|field| !field.is_static()) {
-            fields.push((
-                field,
-                field.ty_for_layout()?.substitute(self.generics())?.value_layout_within(depth)?,
-            ));
+            fields.push((field, field.ty_for_layout()?.substitute(self.generics())?.value_layout()?));
         }
         if let Some(length) = def.inline_array_length()? {
             return self.lay_out_inline_array(def, &fields, length);
         }
-        let mut layout = self.inherited_layout(depth)?;
+        let mut layout = self.inherited_layout()?;
         layout.offsets = vec![0; def.fields()?.len()];
         let start = layout.size;
         let declared = def.assembly.image.tables().class_layout_of(Rid::new(def.token.rid()))?;
@@ -216,14 +224,14 @@ impl Type {
         })
     }
 
-    fn inherited_layout(self, depth: u16) -> Result<Layout> {
+    fn inherited_layout(self) -> Result<Layout> {
         if self.is_value_type() {
             return Ok(Layout { align: 1, scalars: Some(SmallVec::new()), ..Layout::default() });
         }
         // Going from the root down keeps the recursion one level deep, however long the chain is.
         let mut parent = None;
         for ancestor in self.ancestors()? {
-            parent = Some(ancestor.layout_within(depth)?);
+            parent = Some(ancestor.layout()?);
         }
         Ok(parent.cloned().unwrap_or(Layout {
             size: object::FIELDS as u32,

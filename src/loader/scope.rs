@@ -11,7 +11,7 @@ use super::{
 use crate::metadata::signature::{
     self as raw, CallConv, FieldSig, LocalVarSig, MethodSig, MethodSpecSig, TypeSpecSig,
 };
-use crate::metadata::{Image, Rid, TableId, Token};
+use crate::metadata::{Image, Rid, SIGNATURE_LIMITS, TableId, Token};
 
 /// The methods that every array type has without metadata (ECMA-335 II.14.2).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -163,7 +163,7 @@ impl Assembly {
 
     fn type_spec(&'static self, row: u32) -> Result<&'static TypeData> {
         let blob = self.image.blob(self.image.tables().type_spec(row)?.signature)?;
-        let ty = match TypeSpecSig::parse(blob)?.type_ {
+        let ty = match TypeSpecSig::parse_with(blob, SIGNATURE_LIMITS)?.type_ {
             // Only here can a generic type stand without its arguments.
             raw::Type::Class(token) | raw::Type::ValueType(token) => self.definition(token)?.as_type(),
             other => self.signature_type(&other),
@@ -174,7 +174,9 @@ impl Assembly {
     fn method_spec(&'static self, row: u32) -> Result<Member> {
         let row = self.image.tables().method_spec(row)?;
         let generic = self.method(row.method)?;
-        let args = self.signature_types(&MethodSpecSig::parse(self.image.blob(row.instantiation)?)?.args)?;
+        let args = self.signature_types(
+            &MethodSpecSig::parse_with(self.image.blob(row.instantiation)?, SIGNATURE_LIMITS)?.args,
+        )?;
         generic.def.instantiate(generic.owner, &args).map(Member::Method)
     }
 
@@ -188,9 +190,14 @@ impl Assembly {
             _ => self.ty(row.class)?,
         };
         if blob.first() == Some(&FIELD) {
-            return self.field_ref(parent, name, self.signature_type(&FieldSig::parse(blob)?.type_)?);
+            return self.field_ref(
+                parent,
+                name,
+                self.signature_type(&FieldSig::parse_with(blob, SIGNATURE_LIMITS)?.type_)?,
+            );
         }
-        let arity = MethodSig::parse(blob)?.calling_convention.generic_param_count() as usize;
+        let arity =
+            MethodSig::parse_with(blob, SIGNATURE_LIMITS)?.calling_convention.generic_param_count() as usize;
         let wanted = self.method_signature(blob)?;
         if parent.array_element().is_some()
             && let Some(method) = ArrayMethod::named(name, wanted.params.len())
@@ -242,11 +249,15 @@ impl Assembly {
             let ty = self.signature_type(&local.type_)?;
             Ok(Local { ty: if local.by_ref { ty.by_ref()? } else { ty }, pinned: local.pinned })
         };
-        LocalVarSig::parse(self.stand_alone(token)?)?.locals.iter().map(local).collect()
+        LocalVarSig::parse_with(self.stand_alone(token)?, SIGNATURE_LIMITS)?
+            .locals
+            .iter()
+            .map(local)
+            .collect()
     }
 
     pub(super) fn method_signature(&'static self, blob: &[u8]) -> Result<Signature> {
-        let raw = MethodSig::parse(blob)?;
+        let raw = MethodSig::parse_with(blob, SIGNATURE_LIMITS)?;
         let param = |param: &raw::Param<'_>| {
             let ty = self.signature_type(&param.type_)?;
             if param.by_ref { ty.by_ref() } else { Ok(ty) }

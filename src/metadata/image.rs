@@ -96,7 +96,9 @@ impl<'a> Image<'a> {
         })?;
         let ends = pe.sections().iter().map(|s| s.pointer_to_raw_data.saturating_add(s.size_of_raw_data));
         let expected = ends.max().unwrap_or(0) as usize;
-        if bytes.len() < expected {
+        if bytes.len() < pe.size_of_headers() as usize {
+            return Err(ImageError::TruncatedHeaders);
+        } else if bytes.len() < expected {
             return Err(ImageError::Truncated { actual: bytes.len(), expected });
         }
         if pe.data_directory(cildec::pe::CLI_HEADER_DIRECTORY).is_empty() {

@@ -10,3 +10,7 @@ mod image;
 pub use cildec::tables as rows;
 pub use cildec::{BlobIndex, Error as DecodeError, Rid, TableId, Token, read_compressed_u32, signature};
 pub use image::{AssemblyName, Bytes, Image, ImageError};
+
+/// How deeply the types in a signature may nest. They are read recursively.
+pub const SIGNATURE_LIMITS: signature::SignatureOptions =
+    signature::SignatureOptions { recursion_limit: 256 };

@@ -17,7 +17,7 @@ static class Expansion {
     static int Arrays<T>(int n) => n == 0 ? new T[0].Length : 1 + Arrays<T[]>(n - 1);
     static int Cells<T>(int n, T value) => n == 0 ? 0 : 1 + Cells(n - 1, new Cell<T> { Value = value });
     static int Pairs<T>(int n) => n == 0 ? 0 : 1 + Pairs<Pair<T, T>>(n - 1);
-    static int Boths<T>(int n, T value) => n == 0 ? 0 : 1 + Boths(n - 1, new Both<T, T> { First = value });
+    static int Boths<T>(int n) => n == 0 ? 0 : new Both<T, T>[1].Length + Boths<Both<T, T>>(n - 1);
     static int Casts<T, U>(int n) =>
         n == 0 ? ((object)new Source<T>() is ISource<U> ? 0 : -1) : 1 + Casts<ISource<T>, ISource<U>>(n - 1);
 
@@ -27,5 +27,5 @@ static class Expansion {
     static int OfObjects(int depth) => new Node<int>().Walk(depth);
     static int OfCasts(int depth) => Casts<string, object>(depth);
     static int OfClassPairs(int depth) => Pairs<string>(depth);
-    static int OfStructPairs(int depth) => Boths(depth, "a");
+    static int OfStructPairs(int depth) => Boths<string>(depth);
 }

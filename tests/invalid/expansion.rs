@@ -2,8 +2,8 @@
 
 use rgctx::Error;
 
-use crate::in_each_runtime;
 use crate::support::scratch::Scratch;
+use crate::{assert_outcomes, in_each_runtime};
 
 #[test]
 fn expansion_works_to_a_depth_and_is_refused_when_endless() {
@@ -14,9 +14,18 @@ fn expansion_works_to_a_depth_and_is_refused_when_endless() {
         for (name, depth) in deep.into_iter().chain([("OfClassPairs", 12), ("OfStructPairs", 12)]) {
             let endless = class.call::<_, i32>(name, (-1,));
             let is_refused = matches!(&endless, Err(Error::Exception(thrown))
-                if thrown.type_name() == "System.TypeLoadException" && thrown.message().contains("may nest 512 deep"));
+                if thrown.message().contains("may nest 512 deep and mention 65536 types"));
             assert!(is_refused, "{name}: {:.500}", format!("{endless:?}"));
             assert_eq!(class.call::<_, i32>(name, (depth,)).unwrap(), depth, "{name}");
         }
     });
+}
+
+#[test]
+fn a_signature_may_nest_deeply() {
+    let code = |depth| format!("ldtoken {}string{} pop ret", "class Box`1<".repeat(depth), ">".repeat(depth));
+    assert_outcomes(
+        ".class Box`1<T> { }",
+        &[(&code(200), "", ""), (&code(300), "BadImageFormat", "recursion limit")],
+    );
 }

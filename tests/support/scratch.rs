@@ -43,7 +43,8 @@ impl Scratch {
 
     /// Assembles a library that has these declarations.
     pub fn cil_library(&self, output: &str, declarations: &str) -> PathBuf {
-        let source = format!(".assembly extern mscorlib {{ }}\n.assembly declarations {{ }}\n{declarations}\n");
+        let source =
+            format!(".assembly extern mscorlib {{ }}\n.assembly declarations {{ }}\n{declarations}\n");
         self.build(&ILASM, output, "source.il", &source, &["/dll", &format!("/output:{output}")])
     }
 

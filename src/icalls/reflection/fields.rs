@@ -7,6 +7,7 @@ use super::objects::{Fields, record_in, unique};
 use super::{Info, Result, modifiers, raise};
 use crate::icalls::{Class, bindings};
 use crate::loader::{Field, Type};
+use crate::metadata::SIGNATURE_LIMITS;
 use crate::metadata::flags::FieldFlags;
 use crate::metadata::signature::FieldSig;
 use crate::vm::{Array, ByRef, Fault, Object, Thread};
@@ -86,7 +87,10 @@ fn marshal_as(thread: &Thread, this: Object) -> Result<Option<Object>> {
 fn type_modifiers(thread: &Thread, this: Object, optional: bool) -> Result<Option<Array>> {
     let def = field_of(this)?.def;
     let image = &def.owner.assembly.image;
-    let signature = FieldSig::parse(image.blob(image.tables().field(def.token.rid())?.signature)?)?;
+    let signature = FieldSig::parse_with(
+        image.blob(image.tables().field(def.token.rid())?.signature)?,
+        SIGNATURE_LIMITS,
+    )?;
     modifiers::array(thread, def.owner.assembly, &signature.custom_mods, optional)
 }
 

@@ -9,7 +9,7 @@ use crate::icalls::{Class, bindings};
 use crate::loader::{Method, MethodDef, Type};
 use crate::metadata::rows::ParamRow;
 use crate::metadata::signature::MethodSig;
-use crate::metadata::{Rid, TableId, Token};
+use crate::metadata::{Rid, SIGNATURE_LIMITS, TableId, Token};
 use crate::vm::{Array, Fault, Object, Thread};
 
 pub const BINDINGS: &[Class] = bindings! {
@@ -112,7 +112,10 @@ fn type_modifiers(
         return Ok(None);
     }
     let image = &def.owner.assembly.image;
-    let signature = MethodSig::parse(image.blob(image.tables().method_def(def.token.rid())?.signature)?)?;
+    let signature = MethodSig::parse_with(
+        image.blob(image.tables().method_def(def.token.rid())?.signature)?,
+        SIGNATURE_LIMITS,
+    )?;
     let param = signature.params.get(position as usize).unwrap_or(&signature.return_type);
     modifiers::array(thread, def.owner.assembly, &param.custom_mods, optional)
 }

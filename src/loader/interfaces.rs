@@ -1,7 +1,5 @@
 //! The interfaces that a type implements, and the methods that it implements them with (ECMA-335 II.12.2).
 
-use std::sync::atomic::Ordering::Relaxed;
-
 use super::virtuals::same_signature;
 use super::{LoadError, LoadErrorKind, Method, MethodDef, Result, Type, TypeDef, TypeKind};
 
@@ -31,20 +29,13 @@ impl Type {
         Ok(all)
     }
 
-    /// A method that this type lacks although it can have instances. The core library is trusted, for a fast start.
-    pub fn unimplemented_method(self) -> Result<Option<&'static MethodDef>> {
-        let Some(def) = self.def().filter(|def| !def.assembly.is_core && !self.is_abstract()) else {
-            return Ok(None);
-        };
-        let is_complete = &def.virtuals()?.is_complete;
-        if is_complete.load(Relaxed) {
+    /// A method that this type lacks although it can have instances.
+    pub(super) fn unimplemented_method(self) -> Result<Option<&'static MethodDef>> {
+        if self.is_abstract() {
             return Ok(None);
         }
         let missing = self.virtual_methods()?.find(|method| method.is_abstract());
-        // What cannot be loaded now is reported where it is used.
-        let missing = missing.or_else(|| self.unimplemented_interface_method().ok().flatten());
-        is_complete.store(missing.is_none(), Relaxed);
-        Ok(missing)
+        missing.map_or_else(|| self.unimplemented_interface_method(), |method| Ok(Some(method)))
     }
 
     fn unimplemented_interface_method(self) -> Result<Option<&'static MethodDef>> {

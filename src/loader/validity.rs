@@ -109,8 +109,11 @@ impl TypeDef {
         self.check_supertypes(this)?;
         self.check_fields(this)?;
         self.methods()?.iter().try_for_each(|method| method.check_rules(this))?;
-        match this.args().iter().find(|&&param| constrains_itself(param)) {
-            Some(param) => Err(this.unloadable(&format!("the constraints of '{param}' are circular"))),
+        if let Some(param) = this.args().iter().find(|&&param| constrains_itself(param)) {
+            return Err(this.unloadable(&format!("the constraints of '{param}' are circular")));
+        }
+        match this.unimplemented_method().unwrap_or_default() {
+            Some(method) => Err(this.unloadable(&format!("it does not implement '{method}'"))),
             None => Ok(()),
         }
     }

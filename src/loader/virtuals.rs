@@ -3,7 +3,6 @@
 //! Slots belong to a definition, so every instantiation numbers them alike and shared code can call through
 //! them without asking its context.
 
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Category, Generics, Method, MethodDef, Result, Scope, Signature, Type, TypeDef};
@@ -16,8 +15,6 @@ pub(super) struct Virtuals {
     slots: Vec<Slot>,
     /// The interface methods that the definition implements explicitly, and with what.
     pub(super) explicit: Vec<(Method, &'static MethodDef)>,
-    /// Whether the definition is known to have a method for each one of its interfaces.
-    pub(super) is_complete: AtomicBool,
 }
 
 #[derive(Clone, Copy)]

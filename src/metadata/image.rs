@@ -5,7 +5,7 @@ use std::ops::Deref;
 use std::path::Path;
 
 use cildec::tables::{MethodDefRow, Tables};
-use cildec::{BlobIndex, ErrorKind, Metadata, PeImage, StringIndex, UserStringToken};
+use cildec::{BlobIndex, DiagnosticCode, ErrorKind, Metadata, PeImage, StringIndex, UserStringToken};
 use memmap2::Mmap;
 
 use super::cil::RawBody;
@@ -52,7 +52,7 @@ pub enum ImageError {
     #[error("it is not a .NET assembly: it is a native Windows binary, with no CLI header")]
     Native,
     #[error("the file is truncated: it has {actual} of {expected} bytes")]
-    Truncated { actual: usize, expected: usize },
+    Truncated { actual: usize, expected: u64 },
     #[error("the file is truncated: it ends inside its headers")]
     TruncatedHeaders,
     #[error("its metadata is damaged: {0}")]
@@ -94,11 +94,11 @@ impl<'a> Image<'a> {
             ErrorKind::Truncated | ErrorKind::OutOfRange => ImageError::TruncatedHeaders,
             _ => ImageError::Damaged(error),
         })?;
-        let ends = pe.sections().iter().map(|s| s.pointer_to_raw_data.saturating_add(s.size_of_raw_data));
-        let expected = ends.max().unwrap_or(0) as usize;
+        // The parser cuts each section to fit the file, and notes where it should have ended.
+        let cuts = pe.diagnostics().iter().filter(|note| note.code == DiagnosticCode::SectionRangeClamped);
         if bytes.len() < pe.size_of_headers() as usize {
             return Err(ImageError::TruncatedHeaders);
-        } else if bytes.len() < expected {
+        } else if let Some(expected) = cuts.map(|note| note.detail).max() {
             return Err(ImageError::Truncated { actual: bytes.len(), expected });
         }
         if pe.data_directory(cildec::pe::CLI_HEADER_DIRECTORY).is_empty() {

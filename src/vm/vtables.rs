@@ -44,7 +44,8 @@ impl Vm {
             let ancestor = address(self.vtable(ancestor)?);
             fixed.display.get_mut(depth - 1).into_iter().for_each(|place| *place = ancestor);
         }
-        let methods = self.initial_methods(ty)?;
+        // Each virtual slot starts out with an entry that finds the method at the first call.
+        let methods = self.slot_resolvers(ty.virtual_methods()?.len());
         let mut tables = Vec::new();
         for class in ty.lineage()?.filter(|_| ty.is_reference() && ty.is_closed()) {
             let context = (!class.args().is_empty()).then(|| self.contexts.context(Owner::Class(class)));
@@ -114,14 +115,6 @@ impl Vm {
             _ => {}
         }
         Ok(vtable)
-    }
-
-    /// Each virtual slot starts out with an entry that finds the method at the first call.
-    fn initial_methods(&self, ty: Type) -> loader::Result<Vec<&'static Entry>> {
-        if let Some(method) = ty.unimplemented_method()? {
-            return Err(ty.unloadable(&format!("it does not implement '{method}'")));
-        }
-        Ok(self.slot_resolvers(ty.virtual_methods()?.len()))
     }
 
     /// Makes a virtual slot go straight to its method.

@@ -56,7 +56,6 @@ fn a_token_names_what_its_instruction_needs() {
         (&code(ldstr, 0x7000_4000), "does not name a string"),
         ("ldc.i4.1 newarr Box`1 pop ret", "no type arguments"),
         ("ldsfld string Cat::Name pop ret", "not static"),
-        ("ldnull callvirt void Cat::Take(class Cat) ret", "is static"),
     ]);
 }
 

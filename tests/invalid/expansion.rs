@@ -22,6 +22,17 @@ fn expansion_works_to_a_depth_and_is_refused_when_endless() {
 }
 
 #[test]
+fn a_cast_that_leads_back_to_itself_fails() {
+    let types = ".class interface abstract N`1<-T> { }
+        .class C implements class N`1<class N`1<class [.module Own]C>>,
+            class N`1<class N`1<class N`1<class N`1<class [.module Own]C>>>> {
+            .method public specialname instance void .ctor() { ret }
+        }";
+    let cast = "newobj instance void C::.ctor() castclass class N`1<class C> pop ret";
+    assert_outcomes(&format!(".module extern Own\n{types}"), &[(cast, "InvalidCast", "")]);
+}
+
+#[test]
 fn a_signature_may_nest_deeply() {
     let code = |depth| format!("ldtoken {}string{} pop ret", "class Box`1<".repeat(depth), ">".repeat(depth));
     assert_outcomes(

@@ -97,7 +97,7 @@ fn a_variant_parameter_passes_values_one_way() {
 #[test]
 fn inheritance_ends_at_object() {
     assert_causes(&[
-        ("class FromParameter`1<class Plain>", "cannot extend"),
+        ("class [.module Own]FromParameter`1<class Plain>", "cannot extend"),
         ("FromInterface", "cannot extend"),
         ("FromSealed", "cannot extend"),
         ("FromArray", "cannot extend"),
@@ -117,9 +117,12 @@ fn a_class_has_the_methods_that_it_promises() {
         ("Base", ""),
         ("Lazy", "does not implement 'Base.Run'"),
         ("Blank", "does not implement 'IShape.Draw'"),
-        ("Miscounts", "cannot override"),
         ("Initializer", "'.cctor'"),
     ]);
+    assert_outcomes(
+        TYPES,
+        &[("newobj instance void Miscounts::.ctor() pop ret", "TypeLoad", "cannot override")],
+    );
 }
 
 #[test]

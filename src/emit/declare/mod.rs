@@ -102,7 +102,7 @@ fn check_interface(ty: Type) -> Step<()> {
 }
 
 fn check_constraints(params: &[GenericParam]) -> Step<()> {
-    params.iter().try_for_each(|param| param.constraints()?.into_iter().try_for_each(check_interface))
+    params.iter().try_for_each(|param| param.constraints()?.iter().copied().try_for_each(check_interface))
 }
 
 fn check_implementations(ty: Type) -> Step<()> {

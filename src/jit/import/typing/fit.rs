@@ -41,6 +41,10 @@ pub fn value(kind: Kind, ty: Type) -> Fit {
         (Kind::Length | Kind::Function(_), TypeKind::ByRef(_) | TypeKind::Pointer(_)) => {
             Fit::when(kind != Kind::Length && ty.storage != Storage::ByRef)
         }
+        // The importer lets a string stand for a pointer to its characters.
+        (Kind::Object(_), TypeKind::ByRef(target)) => {
+            Fit::when(matches!(target.storage, Storage::Primitive(_)))
+        }
         (_, TypeKind::Param(_)) => Fit::Sometimes,
         (Kind::Value(_), _) => Fit::when(ty.storage != Storage::Struct),
         (Kind::Object(class), _) if ty.is_reference() => object(class, ty),
@@ -50,10 +54,14 @@ pub fn value(kind: Kind, ty: Type) -> Fit {
 
 /// Whether an object that is declared to be a `class` is a `target`.
 pub fn object(class: Type, target: Type) -> Fit {
+    let extends =
+        |ty: Type, base: Type| base.def().is_none_or(|def| !matches!(ty.as_instance_of(def), Ok(None)));
+    let is_up_to_arguments =
+        (class.has_params() || target.has_params()) && (extends(class, target) || extends(target, class));
     // A call through an interface finds its method in the object's real class, or throws.
     if target.is_interface() || is_subtype(class, target) {
         Fit::Always
-    } else if class.is_interface() || class.has_params() || target.has_params() || is_subtype(target, class) {
+    } else if class.is_interface() || is_subtype(target, class) || is_up_to_arguments {
         Fit::Sometimes
     } else {
         Fit::Never

@@ -40,10 +40,7 @@ impl Typing<'_> {
             }
             Initobj => self.pop_a(self.ty(token)?.by_ref()?),
             Cpobj => (0..2).try_for_each(|_| self.pop_pointer(Some(self.ty(token)?)).map(drop)),
-            Mkrefany => self.convert(
-                self.ty(token)?.by_ref()?,
-                kinds_of(self.method.owner.loader.basics().typed_reference),
-            ),
+            Mkrefany => self.make_typed_reference(self.ty(token)?),
 
             Newarr => self.replace(Kind::Object(self.ty(token)?.vector()?)),
             Ldlen => self.load_length(),
@@ -53,7 +50,7 @@ impl Typing<'_> {
             Stelem | StelemI1 | StelemI2 | StelemI4 | StelemI8 | StelemI | StelemR4 | StelemR8
             | StelemRef => self.store_element(self.accessed(opcode, token)?),
 
-            Box => self.ty(token).and_then(|ty| self.convert(ty, smallvec![boxed(ty)])),
+            Box => self.box_value(self.ty(token)?),
             Isinst | Castclass => self.replace(boxed(self.ty(token)?)),
             Unbox | Refanyval => self.replace(Kind::Pointer(self.ty(token)?)),
             UnboxAny => self.pop().and_then(|_| self.push_a(self.ty(token)?)),
@@ -73,8 +70,13 @@ impl Typing<'_> {
         self.pop().and_then(|_| self.push(smallvec![kind]))
     }
 
-    fn convert(&mut self, from: Type, to: Kinds) -> Result<()> {
-        self.pop_a(from).and_then(|()| self.push(to))
+    fn box_value(&mut self, ty: Type) -> Result<()> {
+        self.pop_a(ty).and_then(|()| self.push(smallvec![boxed(ty)]))
+    }
+
+    fn make_typed_reference(&mut self, ty: Type) -> Result<()> {
+        self.pop_pointer(Some(ty))?;
+        self.push_a(ty.loader.basics().typed_reference)
     }
 
     /// The type of an argument or a local. [`Flow`](super::Flow) has checked the index.
@@ -159,7 +161,7 @@ impl Typing<'_> {
                 (Kind::Pointer(own), Some(ty)) if is_param(own) != is_param(ty) => Fit::Sometimes,
                 (Kind::Pointer(own), Some(ty)) => fit::variable(own, ty),
                 (Kind::Pointer(own), None) => Fit::when(own.is_reference()),
-                _ => Fit::when(kind != Kind::Length),
+                _ => Fit::when(matches!(kind, Kind::Value(_))),
             };
             self.note(fit, kind, &Access("a pointer to", named))?;
             if let Kind::Pointer(own) = kind {

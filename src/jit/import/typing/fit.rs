@@ -10,6 +10,8 @@ use crate::loader::{Storage, Type, TypeKind};
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fit {
     Never,
+    /// It takes plain data for larger plain data. That is how `mcs` casts a pointer.
+    InUnsafeCode,
     Sometimes,
     Always,
 }
@@ -68,17 +70,18 @@ pub fn object(class: Type, target: Type) -> Fit {
     }
 }
 
-/// Whether a variable of type `own` can be read and written as a `ty`. No guard can tell, so it is yes or no.
+/// Whether a variable of type `own` can be read and written as a `ty`. No guard could tell at run time.
 pub fn variable(own: Type, ty: Type) -> Fit {
-    Fit::when(match (own.value_layout(), ty.value_layout()) {
-        _ if own == ty => true,
-        _ if is_param(own) || is_param(ty) => false,
-        _ if own.is_reference() && ty.is_reference() => is_subtype(own, ty) || is_subtype(ty, own),
-        (Ok(own), Ok(other)) => {
-            own.references.is_empty() && other.references.is_empty() && other.size <= own.size
-        }
-        _ => true,
-    })
+    if own == ty || is_param(own) || is_param(ty) {
+        return Fit::when(own == ty);
+    } else if own.is_reference() && ty.is_reference() {
+        return Fit::when(is_subtype(own, ty) || is_subtype(ty, own));
+    }
+    match (own.value_layout(), ty.value_layout()) {
+        (Ok(own), Ok(other)) if !own.references.is_empty() || !other.references.is_empty() => Fit::Never,
+        (Ok(own), Ok(other)) if other.size > own.size => Fit::InUnsafeCode,
+        _ => Fit::Always,
+    }
 }
 
 /// Whether a callee that takes a `to` can be passed a `from` as it is.

@@ -177,7 +177,9 @@ impl Typing<'_> {
         for kind in self.pop()? {
             let (Kind::Object(class) | Kind::Value(class)) = kind else { continue };
             let fit = match (class.kind, named) {
-                (TypeKind::Vector(own), Some(ty)) => fit::variable(own, ty).min(fit::variable(ty, own)),
+                (TypeKind::Vector(own), Some(ty)) => {
+                    Fit::when(fit::variable(own, ty).min(fit::variable(ty, own)) == Fit::Always)
+                }
                 (TypeKind::Vector(own), None) => Fit::when(own.is_reference()),
                 (TypeKind::Array(..), _) => Fit::Never,
                 _ => fit::object(class, self.method.owner.loader.basics().array).min(Fit::Sometimes),

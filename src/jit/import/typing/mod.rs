@@ -17,12 +17,14 @@ mod members;
 #[cfg(test)]
 mod tests;
 
+use fit::Fit;
 use smallvec::{SmallVec, smallvec};
 
 use super::flow::{Flow, falls_through};
 use super::{Importer, invalid, invalid_at};
 use crate::loader::{Body, LoadErrorKind, Method, MethodDef, Result, Storage, Type, TypeKind, Types};
 use crate::metadata::cil::{ClauseKind, Instruction};
+use crate::metadata::{TableId, Token};
 
 /// What a value on the stack is, along one path.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -174,9 +176,14 @@ impl Typing<'_> {
         kinds.iter().try_for_each(|&kind| self.note(fit::value(kind, ty), kind, &format_args!("a {ty}")))
     }
 
-    fn note(&mut self, fit: fit::Fit, found: Kind, wanted: &dyn std::fmt::Display) -> Result<()> {
-        self.is_proven &= fit == fit::Fit::Always;
-        if fit != fit::Fit::Never {
+    fn is_in_unsafe_module(&self) -> bool {
+        let (image, module) = (&self.method.def.owner.assembly.image, Token::new(TableId::Module, 1));
+        matches!(image.attribute(module, "System.Security", "UnverifiableCodeAttribute"), Ok(Some(_)))
+    }
+
+    fn note(&mut self, fit: Fit, found: Kind, wanted: &dyn std::fmt::Display) -> Result<()> {
+        self.is_proven &= fit != Fit::Sometimes;
+        if fit > Fit::InUnsafeCode || fit == Fit::InUnsafeCode && self.is_in_unsafe_module() {
             return Ok(());
         }
         let found = match found {

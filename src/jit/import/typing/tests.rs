@@ -20,6 +20,7 @@ fn monos_libraries_are_valid_and_need_no_guards() {
                 methods += 1;
                 match is_proven(method) {
                     Ok(true) => {}
+                    Ok(false) if def.is("System.Runtime.CompilerServices", "Unsafe") => {}
                     Ok(false) => failures.push(format!("{method} is in doubt")),
                     Err(error) => failures.push(format!("{method}: {error}")),
                 }

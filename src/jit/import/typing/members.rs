@@ -182,7 +182,9 @@ impl Typing<'_> {
     }
 }
 
-/// Whether a callee that `takes` these can stand in for one that is `given` those.
+/// Whether a callee that `takes` these can stand in for one that is `given` those. Its result may be declared
+/// as a base class of what it really is.
 fn accepts(takes: &[Type], callee: &Signature, given: &[Type], caller: &Signature) -> bool {
-    given.iter().zip(takes).all(|(&from, &to)| is_passed_as(from, to)) && is_passed_as(callee.ret, caller.ret)
+    given.iter().zip(takes).all(|(&from, &to)| is_passed_as(from, to))
+        && (is_passed_as(callee.ret, caller.ret) || is_passed_as(caller.ret, callee.ret))
 }

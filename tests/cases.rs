@@ -21,6 +21,8 @@ use support::repository;
 #[derive(Clone, Copy)]
 struct Configuration(&'static [(&'static str, &'static str)]);
 
+const AT_ONCE: (&str, &str) = ("--stress", "optimize-at-once");
+
 const POLICIES: &[Configuration] = &[
     Configuration(&[("--sharing", "off")]),
     Configuration(&[("--sharing", "reference")]),
@@ -28,12 +30,13 @@ const POLICIES: &[Configuration] = &[
     Configuration(&[("--sharing", "layout")]),
 ];
 
-/// These optimise each method at its first call. With sharing off there is nothing to specialise.
+/// Few methods of a test become hot, so most of these optimise each at its first call.
 const SPECIALIZATION: &[Configuration] = &[
-    Configuration(&[("--sharing", "off"), ("--specialize", "off")]),
-    Configuration(&[("--sharing", "reference"), ("--specialize", "off")]),
-    Configuration(&[("--sharing", "partial"), ("--specialize", "off")]),
-    Configuration(&[("--sharing", "layout"), ("--specialize", "off")]),
+    Configuration(&[("--specialize", "off")]),
+    Configuration(&[("--sharing", "off"), AT_ONCE]),
+    Configuration(&[("--sharing", "reference"), ("--specialize", "off"), AT_ONCE]),
+    Configuration(&[("--sharing", "partial"), ("--specialize", "off"), AT_ONCE]),
+    Configuration(&[("--sharing", "layout"), ("--specialize", "off"), AT_ONCE]),
     Configuration(&[("--sharing", "reference"), ("--specialize", "always")]),
     Configuration(&[("--sharing", "partial"), ("--specialize", "always")]),
     Configuration(&[("--sharing", "layout"), ("--specialize", "always")]),

@@ -44,6 +44,8 @@ pub enum Stress {
     CollectAlways,
     /// Nothing is inlined or optimised.
     NoOptimize,
+    /// Every method is optimised at its first call, and not only once it is hot.
+    OptimizeAtOnce,
 }
 
 /// The settings of a [`Runtime`](super::Runtime).
@@ -140,7 +142,7 @@ impl Config {
             heap: HeapConfig { max_bytes: self.max_heap, stress: stressed(Stress::CollectAlways) },
             jit: jit::Options {
                 level: if stressed(Stress::NoOptimize) { Level::None } else { Level::Full },
-                is_tiered: self.specialization == Specialization::WhenHot
+                is_tiered: self.specialization != Specialization::Always
                     && self.stress.is_empty()
                     && !self.record_instantiations,
                 exact_entries: self.record_instantiations,

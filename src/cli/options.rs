@@ -40,6 +40,8 @@ enum StressMode {
     CollectAlways,
     /// Neither inline nor optimise.
     NoOptimize,
+    /// Optimise each method at its first call.
+    OptimizeAtOnce,
 }
 
 #[derive(Args)]
@@ -114,6 +116,7 @@ impl From<StressMode> for Stress {
             StressMode::FewRegisters => Stress::FewRegisters,
             StressMode::CollectAlways => Stress::CollectAlways,
             StressMode::NoOptimize => Stress::NoOptimize,
+            StressMode::OptimizeAtOnce => Stress::OptimizeAtOnce,
         }
     }
 }

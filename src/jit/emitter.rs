@@ -5,7 +5,9 @@ use std::ops::{Deref, DerefMut};
 use super::convention::{Part, Repr};
 use super::{Host, Service};
 use crate::abi::{WORD, object};
-use crate::ir::{self, Address, Alias, Base, Builder, Callee, Cond, Mem, Op, Terminator, Ty, Value, Values};
+use crate::ir::{
+    self, Address, Alias, Base, BlockId, Builder, Callee, Cond, Mem, Op, Terminator, Ty, Value, Values,
+};
 
 /// A block with more references than this is copied whole, and its cards are dirtied by a call.
 const MAX_INLINE_BARRIERS: usize = 8;
@@ -35,6 +37,12 @@ impl Place {
 pub struct Emitter<'a> {
     pub builder: Builder,
     pub host: &'a dyn Host,
+    /// The block that all others but the entry block and the handlers come after.
+    first_block: Option<BlockId>,
+    /// The pointers that have been checked for null in that block.
+    checked_first: Values,
+    /// The pointer that was checked last, and where.
+    checked_last: Option<(Value, BlockId)>,
 }
 
 impl Deref for Emitter<'_> {
@@ -52,7 +60,30 @@ impl DerefMut for Emitter<'_> {
 
 impl<'a> Emitter<'a> {
     pub fn new(host: &'a dyn Host, signature: ir::Signature) -> Self {
-        Self { builder: Builder::new(signature), host }
+        let builder = Builder::new(signature);
+        Self { builder, host, first_block: None, checked_first: Values::new(), checked_last: None }
+    }
+
+    /// Goes on in a new block, so that the entry block stays open for what turns out to be needed.
+    pub fn leave_entry_open(&mut self) {
+        let first = self.new_block();
+        self.jump(first);
+        (self.block, self.first_block) = (first, Some(first));
+    }
+
+    /// Leaves out the commonest repeated checks, since quick code has no pass that would remove them.
+    pub fn check_not_null(&mut self, pointer: Value) {
+        const REMEMBERED: usize = 4;
+        let here = Some((pointer, self.block));
+        if self.checked_last == here || self.block != BlockId::ENTRY && self.checked_first.contains(&pointer)
+        {
+            return;
+        }
+        self.builder.check_not_null(pointer);
+        self.checked_last = here;
+        if self.first_block == Some(self.block) && self.checked_first.len() < REMEMBERED {
+            self.checked_first.push(pointer);
+        }
     }
 
     /// A new piece of the frame.

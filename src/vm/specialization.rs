@@ -24,9 +24,6 @@ const HOT_CALLS_WITH_LOOP: u32 = 100;
 const BUDGET: usize = 128 << 10;
 
 /// When an instantiation gets a copy of shared code for itself.
-///
-/// Only [`Specialization::WhenHot`] counts calls. It also uses the counts to put off optimising a method
-/// until that pays; the other modes optimise every method at its first call.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Specialization {
@@ -35,7 +32,7 @@ pub enum Specialization {
     WhenHot,
     /// Never.
     Never,
-    /// At its first call. This is for testing.
+    /// At its first call, when it is also optimised. This is for testing.
     Always,
 }
 

@@ -30,6 +30,7 @@ const CONFIGURATIONS: &[[&str; 2]] = &[
     ["--sharing", "layout"],
     ["--specialize", "off"],
     ["--specialize", "always"],
+    ["--stress", "optimize-at-once"],
     ["--stress", "one-slot-tables"],
     ["--stress", "few-registers"],
 ];

@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 use rgctx::emit::{Builder, Label, Local, MethodSpec, Operator};
-use rgctx::{Error, Method, Policy, Result, Specialization, Type};
+use rgctx::{Error, Method, Policy, Result, Stress, Type};
 
 use crate::rig::{Rig, builtin};
 
@@ -133,8 +133,7 @@ fn compile(rig: &Rig, choices: Vec<Choice>) -> Result<bool> {
 
 #[test]
 fn a_body_that_can_be_finished_compiles() {
-    let rigs =
-        [builtin(), builtin().sharing(Policy::Layout).specialization(Specialization::Never)].map(Rig::with);
+    let rigs = [builtin(), builtin().sharing(Policy::Layout).stress(Stress::OptimizeAtOnce)].map(Rig::with);
     let finished = std::cell::Cell::new(0);
     let config = Config { cases: CASES, failure_persistence: None, ..Config::default() };
     let mut runner = TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));

@@ -5,8 +5,8 @@ use super::Counters;
 /// How often allocations.cs repeats a scenario. The smallest object has eight bytes.
 const TURNS: u64 = 100_000;
 
-const QUICK: &[&str] = &["--specialize", "on"];
-const OPTIMIZED: &[&str] = &["--specialize", "off"];
+const QUICK: &[&str] = &[];
+const OPTIMIZED: &[&str] = &["--specialize", "off", "--stress", "optimize-at-once"];
 
 fn bytes_per_turn(scenario: &str, flags: &[&str]) -> u64 {
     Counters::of("allocations", scenario, flags).get("bytes_allocated") / TURNS

@@ -22,8 +22,11 @@ const DEFAULT_SEEDS: &str = "0..4";
 /// The run that the others must agree with.
 const REFERENCE: &[&str] = &["--stress", "no-optimize"];
 
-const OPTIMISED: &[&[&str]] =
-    &[&["--specialize", "off"], &["--specialize", "off", "--sharing", "layout"], &["--specialize", "always"]];
+const OPTIMISED: &[&[&str]] = &[
+    &["--specialize", "off", "--stress", "optimize-at-once"],
+    &["--specialize", "off", "--sharing", "layout", "--stress", "optimize-at-once"],
+    &["--specialize", "always"],
+];
 
 /// The counters that show that code was replaced while the program ran.
 const TIERS: &[&str] = &["methods_recompiled", "methods_specialized", "loops_continued"];

@@ -132,10 +132,8 @@ impl<'a> Importer<'a> {
             ContextSource::This => KeptContext::FirstParam,
             ContextSource::Hidden => KeptContext::Hidden,
         });
-        // The entry block stays open for the context, which is fetched only if it is needed.
-        let start = self.ir.new_block();
-        self.ir.jump(start);
-        self.ir.block = start;
+        // The context is fetched there, if it is needed.
+        self.ir.leave_entry_open();
     }
 
     pub(super) fn finish(mut self) -> Result<Imported> {

@@ -122,7 +122,7 @@ fn every_caller_of_every_instantiation_gets_the_new_body_at_its_next_call() {
             }
         }
         let statistics = rig.statistics();
-        assert_eq!(statistics.methods_recompiled > 0, mode == Specialization::WhenHot);
+        assert_eq!(statistics.methods_recompiled > 0, mode != Specialization::Always);
         assert_eq!(
             statistics.methods_specialized > 0,
             mode != Specialization::Never && policy != Policy::Off
@@ -145,7 +145,7 @@ fn a_hot_loop_sees_a_replacement_in_the_same_turn() {
             let change = rig.ty("System.Action").new_delegate(move || source.set_version(version))?;
             assert_eq!(rig.ty("Peer").call::<_, i32>("Watch", (&first, &shape, &change, TURNS))?, TURNS);
         }
-        assert_eq!(rig.statistics().loops_continued > 0, mode == Specialization::WhenHot);
+        assert_eq!(rig.statistics().loops_continued > 0, mode != Specialization::Always);
         Ok(())
     });
 }

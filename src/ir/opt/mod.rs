@@ -23,6 +23,7 @@ mod sweep;
 mod tests;
 mod thread;
 mod tidy;
+mod zeros;
 
 use support::Graph;
 
@@ -59,8 +60,9 @@ pub fn optimize(function: &mut Function, level: Level) {
     if cfg.has_backward_edge() {
         cfg = optimize_loops(function, cfg);
     }
+    zeros::run(function, &cfg);
     polls::run(function, cfg);
-    check(function, "poll removal");
+    check(function, "removing zeros and polls");
 }
 
 /// Runs the scalar passes, and returns the graph that they leave.

@@ -223,3 +223,31 @@ fn clearing_part_of_a_variable_keeps_the_rest() {
     });
     assert_eq!(evaluate(&function, &Input::new(0)).outcome, Ok(vec![0x3344]));
 }
+
+#[test]
+fn a_slot_is_cleared_only_if_its_zeros_can_be_seen() {
+    fn fill(s: &mut Source, to: Address, size: u32) {
+        let from = s.param(0);
+        let from = s.field(from, 8);
+        s.effect(Op::Copy { to, from, size });
+    }
+    fn show(s: &mut Source, slot: Address) {
+        let pointer = s.address_of(slot);
+        s.touch(pointer);
+    }
+    let cases: [(usize, fn(&mut Source, Address)); 4] = [
+        (0, |s, slot| fill(s, slot, 16)),
+        (1, |s, slot| fill(s, slot, 8)),
+        (1, |s, slot| s.choose((Cond::Lt, s.param(2), s.param(3)), |s| fill(s, slot, 16), |_| {})),
+        (1, |s, slot| s.attempt(|s| fill(s, slot, 16), |s| show(s, slot))),
+    ];
+    for (clearings, write) in cases {
+        let function = optimized(|s, [_, _, x, _]| {
+            let slot = s.local(16);
+            write(s, slot);
+            show(s, slot);
+            x
+        });
+        assert_census!(function, |op| matches!(op, Op::Zero { .. }), (clearings, 0));
+    }
+}

@@ -53,6 +53,14 @@ fn the_committed_table_is_that_of_a_run_and_is_full() {
 }
 
 #[test]
+fn the_readme_shows_the_example_that_is_built() {
+    let [readme, example] =
+        ["README.md", "examples/hello.rs"].map(|path| fs::read_to_string(repository(path)).unwrap());
+    let (_header, code) = example.split_once("\n\n").unwrap();
+    assert!(readme.contains(code), "README.md does not match examples/hello.rs");
+}
+
+#[test]
 fn nothing_is_shared_with_sharing_off() {
     assert_eq!(crosses(&table(&["--sharing", "off"])), 0);
 }

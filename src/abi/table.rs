@@ -14,7 +14,8 @@ use super::{WORD, displacement};
 #[repr(C)]
 pub struct TableHeader {
     pub length: usize,
-    /// The address of the instantiation's record in the sharing layer.
+    /// The address of the instantiation's record in the sharing layer. A blank table, whose length is zero, has
+    /// the depth of its class here.
     pub owner: usize,
 }
 

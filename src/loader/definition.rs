@@ -154,6 +154,9 @@ impl TypeDef {
 
     /// The type as its own members mention it: `List<!0>`.
     pub(super) fn as_seen_inside(&'static self) -> Result<Type> {
+        if self.arity == 0 {
+            return self.as_type();
+        }
         let vars = (0..self.arity as u32).map(|index| self.loader().intern(TypeKind::Var(index)));
         self.instantiate(&vars.collect::<Result<Types>>()?)
     }

@@ -2,7 +2,7 @@
 
 use std::hash::BuildHasher;
 use std::ops::Deref;
-use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU16, AtomicU32, AtomicUsize};
 
 use once_cell::race::OnceRef;
 
@@ -66,10 +66,10 @@ pub struct MethodData {
     pub invoker: OnceRef<'static, Entry>,
     /// For the VM: the way into the method's code while its own entry is held back.
     pub detour: OnceRef<'static, Entry>,
-    /// For the VM: how many more calls make it hot, if they are being counted.
-    pub calls_left: AtomicU32,
     /// For the builder: a function pointer to the current body of a replaceable method, or zero.
     pub replacement: AtomicUsize,
+    /// For the VM: how many more calls make it hot, if they are being counted.
+    pub calls_left: AtomicU16,
     /// For the compiler: whether it has been called often enough to be worth optimising.
     pub is_hot: AtomicBool,
     /// For quick code: how many turns its loops have made.
@@ -102,7 +102,7 @@ impl MethodDef {
                 signature: OnceRef::new(),
                 invoker: OnceRef::new(),
                 detour: OnceRef::new(),
-                calls_left: AtomicU32::new(0),
+                calls_left: AtomicU16::new(0),
                 replacement: AtomicUsize::new(0),
                 is_hot: AtomicBool::new(false),
                 turns: AtomicU32::new(0),

@@ -69,6 +69,8 @@ pub struct Loader {
     hasher: DefaultHashBuilder,
     types: Mutex<HashTable<Type>>,
     methods: Mutex<HashTable<Method>>,
+    /// The list of ancestors that all the classes with one parent have.
+    lineages: Mutex<HashMap<Option<Type>, &'static &'static [Type]>>,
     layout_classes: Mutex<HashMap<Layout, &'static LayoutClass>>,
 }
 
@@ -86,6 +88,7 @@ impl Loader {
             hasher: DefaultHashBuilder::default(),
             types: Mutex::default(),
             methods: Mutex::default(),
+            lineages: Mutex::default(),
             layout_classes: Mutex::default(),
         });
         let core = loader.core.get_or_try_init(|| loader.load_core())?;

@@ -5,8 +5,8 @@
 
 use super::assembly::RowCache;
 use super::{
-    Assembly, Convention, Field, LoadError, LoadErrorKind, Local, Method, MethodDef, Primitive, Result,
-    Signature, Storage, Type, TypeData, TypeKind, Types,
+    Assembly, Convention, Field, FieldDef, LoadError, LoadErrorKind, Local, Method, MethodDef, Primitive,
+    Result, Signature, Storage, Type, TypeData, TypeKind, Types,
 };
 use crate::metadata::signature::{
     self as raw, CallConv, FieldSig, LocalVarSig, MethodSig, MethodSpecSig, TypeSpecSig,
@@ -93,6 +93,8 @@ fn wrong_token(token: Token, wanted: &str) -> LoadError {
 
 /// The answers for the tokens that take work to resolve.
 pub(super) struct TokenCache {
+    methods: RowCache<MethodDef>,
+    fields: RowCache<FieldDef>,
     type_specs: RowCache<TypeData>,
     member_refs: RowCache<Member>,
     method_specs: RowCache<Member>,
@@ -101,6 +103,8 @@ pub(super) struct TokenCache {
 impl TokenCache {
     pub(super) fn new(image: &Image<'_>) -> Self {
         Self {
+            methods: RowCache::new(image, TableId::MethodDef),
+            fields: RowCache::new(image, TableId::Field),
             type_specs: RowCache::new(image, TableId::TypeSpec),
             member_refs: RowCache::new(image, TableId::MemberRef),
             method_specs: RowCache::new(image, TableId::MethodSpec),
@@ -117,10 +121,13 @@ impl Scope for Assembly {
                 Ok(Member::Type(cache.type_specs.cell(row)?.get_or_try_init(|| self.type_spec(row))?.into()))
             }
             Some(TableId::MethodDef) => {
-                let def = self.method_def(row)?;
+                let def = cache.methods.cell(row)?.get_or_try_init(|| self.method_def(row))?;
                 Ok(Member::Method(def.on(def.owner.as_seen_inside()?)?))
             }
-            Some(TableId::Field) => self.field_def(row).map(Member::Field),
+            Some(TableId::Field) => {
+                let def = cache.fields.cell(row)?.get_or_try_init(|| self.field_def(row))?;
+                Ok(Member::Field(Field { owner: def.owner.as_seen_inside()?, def }))
+            }
             Some(TableId::MemberRef) => {
                 self.loader.cached(cache.member_refs.cell(row)?, || self.member_ref(row)).copied()
             }
@@ -152,13 +159,13 @@ impl Assembly {
             .ok_or_else(orphan)
     }
 
-    fn field_def(&'static self, row: u32) -> Result<Field> {
+    fn field_def(&'static self, row: u32) -> Result<&'static FieldDef> {
         let orphan = || LoadError::bad_image(format!("Field {row} of '{}' is in no type.", self.name.name));
         let owner =
             self.type_def(self.image.tables().type_of_field(Rid::new(row))?.ok_or_else(orphan)?.get())?;
         let fields = owner.fields()?;
         let def = fields.first().and_then(|first| fields.get(row.wrapping_sub(first.token.rid()) as usize));
-        Ok(Field { owner: owner.as_seen_inside()?, def: def.ok_or_else(orphan)? })
+        def.ok_or_else(orphan)
     }
 
     fn type_spec(&'static self, row: u32) -> Result<&'static TypeData> {

@@ -83,7 +83,7 @@ proptest! {
             end = offset + value.size;
             references.extend(value.references.iter().map(|reference| offset + reference));
         }
-        prop_assert!(end <= layout.size && (is_class || layout.size % layout.align == 0));
+        prop_assert!(end <= layout.size && (is_class || layout.size.is_multiple_of(layout.align)));
         prop_assert_eq!(&references, &layout.references);
     }
 

@@ -358,7 +358,7 @@ impl Type {
 
     /// The classes that it extends, `Object` first. Their number is the type's depth.
     pub fn ancestors(self) -> Result<&'static [Type]> {
-        let list = self.loader.cached(&self.ancestors, || {
+        let list = self.ancestors.get_or_try_init(|| {
             let mut chain = SmallVec::<[Type; 8]>::new();
             while let Some(parent) = chain.last().unwrap_or(&self).declared_parent()? {
                 if chain.len() == MAX_ANCESTORS {
@@ -369,8 +369,9 @@ impl Type {
                 }
                 chain.push(parent);
             }
+            let (parent, arena) = (chain.first().copied(), self.loader.arena);
             chain.reverse();
-            Ok(self.loader.arena.slice(&chain))
+            Ok(*self.loader.lineages.lock().entry(parent).or_insert_with(|| arena.alloc(arena.slice(&chain))))
         })?;
         Ok(list)
     }

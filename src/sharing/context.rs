@@ -3,6 +3,9 @@
 //! Compiled code reads tables without a lock. That is safe because a slot only ever goes from empty to its
 //! one value, and because growing a table makes a longer copy and leaves the old one valid until the runtime
 //! is dropped. A reader of an old table at worst takes a miss, which points it to the new one.
+//!
+//! Most classes never look anything up. So a vtable starts with a *blank* table, which all the instantiations of
+//! a shape have in common, and the class gets a context at its first miss.
 
 use std::ptr::NonNull;
 use std::sync::atomic::AtomicUsize;
@@ -22,12 +25,18 @@ const SPARE_SLOTS: usize = 3;
 /// One instantiation's context.
 pub struct Context {
     layout: &'static SlotLayout,
-    /// The types that fill the holes of its shapes.
-    pub fillers: &'static [Type],
+    pub owner: Owner,
     /// The address of the newest table.
     table: AtomicUsize,
     /// Held to write a slot or to replace the table.
     writing: Mutex<()>,
+}
+
+/// What a word in a vtable or an entry leads to.
+pub enum Found {
+    Context(&'static Context),
+    /// The blank table of the class at this depth.
+    Blank(u32),
 }
 
 /// What the tables have cost so far.
@@ -80,9 +89,15 @@ impl Table {
         unsafe { std::slice::from_raw_parts(self.0.add(1).cast().as_ptr(), self.0.as_ref().length) }
     }
 
-    fn owner(self) -> &'static Context {
-        // SAFETY: `new_table` stores the address of a context in the arena.
-        unsafe { &*std::ptr::with_exposed_provenance(self.0.as_ref().owner) }
+    fn owner(self) -> Found {
+        // SAFETY: a table lives as long as the runtime.
+        match *unsafe { self.0.as_ref() } {
+            TableHeader { length: 0, owner } => Found::Blank(owner as u32),
+            // SAFETY: `new_table` stores the address of a context in the arena.
+            TableHeader { owner, .. } => {
+                Found::Context(unsafe { &*std::ptr::with_exposed_provenance(owner) })
+            }
+        }
     }
 }
 
@@ -90,8 +105,8 @@ impl Context {
     /// The context whose table `word` points to.
     ///
     /// # Safety
-    /// `word` was given a value from [`Context::table_address`].
-    pub unsafe fn at(word: &AtomicUsize) -> &'static Context {
+    /// `word` was given a value from [`Context::table_address`] or [`Contexts::blank_table`].
+    pub unsafe fn at(word: &AtomicUsize) -> Found {
         // SAFETY: the caller's promise.
         unsafe { Table::read(word) }.owner()
     }
@@ -114,7 +129,7 @@ impl Context {
     /// What belongs in `slot`, in exact types.
     pub fn key(&self, slot: Slot) -> Result<SlotKey> {
         let key = self.layout.key(slot).ok_or_else(|| LoadError::invalid_program("a lookup has no slot"))?;
-        key.fill_holes(self.fillers)
+        key.fill_holes(&self.owner.fillers())
     }
 }
 
@@ -144,13 +159,23 @@ impl Contexts {
             return Ok(Some(context));
         }
         let Some(shape) = self.policy.shape(owner)? else { return Ok(None) };
-        let (arena, layout) = (self.loader.arena, self.layout(shape)?);
-        let fillers = arena.slice(&owner.fillers());
-        let context =
-            arena.alloc(Context { layout, fillers, table: AtomicUsize::new(0), writing: Mutex::new(()) });
+        let (layout, table, writing) = (self.layout(shape)?, AtomicUsize::new(0), Mutex::new(()));
+        let context = self.loader.arena.alloc(Context { layout, owner, table, writing });
         let length = if self.minimal_tables { layout.guaranteed() } else { layout.full_length() };
         context.table.store(self.new_table(context, length)?.address(), Release);
         Ok(Some(self.contexts.lock().entry(owner).or_insert(context)))
+    }
+
+    /// The address of a table in which every lookup misses, or `None` if the class is not shared.
+    pub fn blank_table(&self, class: Type) -> Result<Option<usize>> {
+        let Some(shape) = self.policy.shape(Owner::Class(class))? else { return Ok(None) };
+        let layout = self.layout(shape)?;
+        let create = || {
+            // Code that does not look at the length finds empty slots.
+            let header = TableHeader { length: 0, owner: class.ancestors()?.len() };
+            self.allocate(header, layout.guaranteed()).map(Table::address)
+        };
+        layout.blank_table.get_or_try_init(create).copied().map(Some)
     }
 
     /// Stores the value of a slot, growing the table if it is too short.
@@ -190,11 +215,15 @@ impl Contexts {
     }
 
     fn new_table(&self, owner: &'static Context, length: usize) -> Result<Table> {
-        let size = size_of::<TableHeader>() + length * WORD;
-        let header = self.loader.arena.zeroed(size).ok_or_else(LoadError::out_of_memory)?.cast();
+        self.allocate(TableHeader { length, owner: std::ptr::from_ref(owner).expose_provenance() }, length)
+    }
+
+    fn allocate(&self, header: TableHeader, slots: usize) -> Result<Table> {
+        let size = size_of::<TableHeader>() + slots * WORD;
+        let place = self.loader.arena.zeroed(size).ok_or_else(LoadError::out_of_memory)?.cast();
         // SAFETY: the memory is new, aligned, and large enough for the header.
-        unsafe { header.write(TableHeader { length, owner: std::ptr::from_ref(owner).expose_provenance() }) };
+        unsafe { place.write(header) };
         self.statistics.bytes.fetch_add(size, Relaxed);
-        Ok(Table(header))
+        Ok(Table(place))
     }
 }

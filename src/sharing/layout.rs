@@ -3,6 +3,7 @@
 //! A layout only grows. Compiled code has slot numbers built in, so a slot never moves and is never reused.
 //! A table may therefore be shorter than its layout.
 
+use once_cell::sync::OnceCell;
 use parking_lot::RwLock;
 
 use crate::loader::{Field, Method, Result, Type};
@@ -75,12 +76,14 @@ pub struct SlotLayout {
     keys: RwLock<Vec<SlotKey>>,
     /// The length below which no table of this layout is.
     guaranteed: usize,
+    /// For a class, the address of the table that its vtables start with.
+    pub(super) blank_table: OnceCell<usize>,
 }
 
 impl SlotLayout {
     pub(super) fn new(holes: &[Type], spare: usize) -> Self {
         let keys = holes.iter().copied().map(SlotKey::VTable).collect();
-        Self { keys: RwLock::new(keys), guaranteed: holes.len() + spare }
+        Self { keys: RwLock::new(keys), guaranteed: holes.len() + spare, blank_table: OnceCell::new() }
     }
 
     /// The slot of `key`, which is appended if it has none.

@@ -15,7 +15,7 @@ mod shape;
 #[cfg(test)]
 mod tests;
 
-pub use context::{Context, Contexts};
+pub use context::{Context, Contexts, Found};
 pub use layout::{Slot, SlotKey, SlotLayout};
 pub use plan::{Need, Plan, Refusal};
 pub use shape::{ContextSource, Owner, Policy};

@@ -4,8 +4,9 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Release;
 
 use super::{Result, Thread};
-use crate::loader;
-use crate::sharing::{Context, Slot, SlotKey};
+use crate::abi::vtable;
+use crate::loader::{self, Type};
+use crate::sharing::{Context, Found, Owner, Slot, SlotKey};
 
 impl Thread {
     /// The value of a key that has no holes. No managed code runs.
@@ -33,10 +34,23 @@ impl Thread {
         })
     }
 
+    /// The context in which compiled code has looked something up. A class gets one here.
+    fn context_at(&self, pointer: &AtomicUsize) -> loader::Result<&'static Context> {
+        // SAFETY: compiled code looks up only in a context.
+        let depth = match unsafe { Context::at(pointer) } {
+            Found::Context(context) => return Ok(context),
+            Found::Blank(depth) => depth,
+        };
+        let vtable = pointer.as_ptr().addr().wrapping_add_signed(-vtable::context_offset(depth) as isize);
+        // SAFETY: only a vtable points to a blank table, from the word for that depth.
+        let ty = Type::of(unsafe { &*std::ptr::with_exposed_provenance(vtable) });
+        let class = ty.ancestors()?.get(depth as usize).copied().unwrap_or(ty);
+        self.vm.contexts.context(Owner::Class(class))?.ok_or_else(|| class.unloadable("it has no context"))
+    }
+
     /// Answers a lookup that missed in the table that `pointer` points to.
     pub(super) fn fill_slot(&self, pointer: &AtomicUsize, slot: Slot) -> Result<usize> {
-        // SAFETY: compiled code looks up only in a context.
-        let context = unsafe { Context::at(pointer) };
+        let context = self.load(self.context_at(pointer))?;
         let value = match context.peek(slot) {
             Some(value) => value,
             None => {

@@ -17,9 +17,9 @@ use crate::jit::Code;
 use crate::loader::Method;
 
 /// The calls that make a method hot. Counting them costs about a third as much as compiling it.
-const HOT_CALLS: u32 = 2000;
+const HOT_CALLS: u16 = 2000;
 /// The same for a method with a loop, whose calls do more.
-const HOT_CALLS_WITH_LOOP: u32 = 100;
+const HOT_CALLS_WITH_LOOP: u16 = 100;
 /// Copies may take this many bytes, and a quarter as much again as all the code there is.
 const BUDGET: usize = 128 << 10;
 

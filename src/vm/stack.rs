@@ -4,11 +4,10 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Object, Thread};
-use crate::abi::vtable;
 use crate::arch;
 use crate::jit::Code;
 use crate::loader::Type;
-use crate::sharing::{Context, ContextSource};
+use crate::sharing::{Context, ContextSource, Found, Owner};
 
 /// A run of managed frames with Rust code below it.
 #[derive(Clone, Copy)]
@@ -28,26 +27,25 @@ pub struct Frame {
 
 impl Frame {
     /// The instantiation that is running, if the code is shared.
-    pub fn context(&self) -> Option<&'static Context> {
+    pub fn instantiation(&self) -> Option<Owner> {
         let (source, method) = (self.code.context?, self.code.method?);
         // SAFETY: shared code keeps its context in its frame.
         let kept = Some(unsafe { self.native.kept_context() }).filter(|&kept| kept != 0)?;
-        let pointer = match source {
-            ContextSource::Hidden => kept,
-            ContextSource::This => {
-                // SAFETY: the frame keeps `this` alive.
-                let vtable = std::ptr::from_ref(unsafe { Object::from_address(kept) }.vtable()) as usize;
-                let depth = method.owner.ancestors().ok()?.len();
-                vtable.wrapping_add_signed(vtable::context_offset(depth as u32) as isize)
-            }
-        };
+        if source == ContextSource::This {
+            // SAFETY: the frame keeps `this` alive.
+            let receiver = unsafe { Object::from_address(kept) }.ty();
+            return receiver.as_instance_of(method.def.owner).ok()?.map(Owner::Class);
+        }
         // SAFETY: that is where the code itself finds its table.
-        Some(unsafe { Context::at(&*std::ptr::with_exposed_provenance::<AtomicUsize>(pointer)) })
+        match unsafe { Context::at(&*std::ptr::with_exposed_provenance::<AtomicUsize>(kept)) } {
+            Found::Context(context) => Some(context.owner),
+            Found::Blank(_) => None,
+        }
     }
 
     /// What a type of the frame's code is in the instantiation that is running.
     pub fn exact(&self, ty: Type) -> Option<Type> {
-        if ty.has_holes() { ty.substitute(self.context()?.fillers).ok() } else { Some(ty) }
+        if ty.has_holes() { ty.substitute(&self.instantiation()?.fillers()[..]).ok() } else { Some(ty) }
     }
 }
 

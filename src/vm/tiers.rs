@@ -14,7 +14,7 @@ use crate::jit::{Code, Continuation};
 use crate::loader::Method;
 
 /// How many calls an entry counts by itself before it adds them to its code.
-fn batch(quick: &Code) -> u32 {
+fn batch(quick: &Code) -> u16 {
     if quick.has_loop { 4 } else { 64 }
 }
 
@@ -29,7 +29,7 @@ fn hot_calls(quick: &Code) -> u32 {
 impl Thread {
     /// Counts the calls that `method` has made to `code`, and returns what it is to run now.
     pub(super) fn heat(&self, method: Method, mut code: &'static Code) -> Result<&'static Code> {
-        let calls = if method.calls_left.load(Relaxed) == 1 { batch(code) } else { 1 };
+        let calls = if method.calls_left.load(Relaxed) == 1 { batch(code).into() } else { 1 };
         let turns = code.method.map_or(0, |compiled| compiled.turns.load(Relaxed));
         if code.is_quick && code.calls.fetch_add(calls, Relaxed) + turns / TURNS_PER_CALL >= hot_calls(code) {
             self.vm.bodies.retire(code);

@@ -6,9 +6,9 @@
 use super::stack::Frame;
 use super::{Array, ByRef, Object, Thread};
 use crate::jit::Code;
-use crate::loader::{Method, Primitive};
+use crate::loader::{Method, Primitive, Type, Types};
 use crate::metadata::flags::ImplFlags;
-use crate::sharing::Context;
+use crate::sharing::Owner;
 
 /// A trace holds at most this many native frames, the innermost ones.
 pub const MAX_FRAMES: usize = 1000;
@@ -26,21 +26,30 @@ pub type Record = [usize; 3];
 
 impl Frame {
     pub(super) fn record(&self) -> Record {
-        let context = self.context().map_or(0, |context| std::ptr::from_ref(context).expose_provenance());
-        [std::ptr::from_ref(self.code).expose_provenance(), self.native.pc, context]
+        let owner = self.instantiation().map_or(0, |owner| match owner {
+            Owner::Class(class) => class.address(),
+            Owner::Method(method) => method.address(),
+        });
+        [std::ptr::from_ref(self.code).expose_provenance(), self.native.pc, owner]
     }
 }
 
 /// The calls in a native frame: one, and one more for each method inlined there.
-fn expand([code, pc, context]: Record) -> impl Iterator<Item = TraceFrame> {
-    // SAFETY: the words come from `Frame::record`, and code and contexts live as long as the runtime.
-    let (code, context) = unsafe { (&*(code as *const Code), (context as *const Context).as_ref()) };
-    let fillers = context.map_or(&[][..], |context| context.fillers);
+fn expand([code, pc, owner]: Record) -> impl Iterator<Item = TraceFrame> {
+    // SAFETY: the words come from `Frame::record`, and code lives as long as the runtime.
+    let code = unsafe { &*(code as *const Code) };
+    let fillers = match code.method.filter(|_| owner != 0).map(Owner::of) {
+        // SAFETY: so does the instantiation, which is of the same kind as its shape.
+        Some(Owner::Class(_)) => Owner::Class(unsafe { Type::from_address(owner) }).fillers(),
+        // SAFETY: as above.
+        Some(Owner::Method(_)) => Owner::Method(unsafe { Method::from_address(owner) }).fillers(),
+        None => Types::new(),
+    };
     // A delegate's `Invoke` is no frame, whether or not it was expanded in its caller.
     let frames = code.frames_at(pc).filter(|(method, _)| !method.def.impl_flags.contains(ImplFlags::RUNTIME));
     frames.filter_map(move |(method, offset)| {
         Some(TraceFrame {
-            method: method.substitute(fillers).ok()?,
+            method: method.substitute(&fillers[..]).ok()?,
             offset: if offset == u32::MAX { 0 } else { offset },
         })
     })

@@ -8,7 +8,6 @@ use super::census::Census;
 use crate::abi::{Entry, VTable, WORD, object, vtable};
 use crate::jit::types;
 use crate::loader::{self, LoadError, Storage, Type, TypeKind};
-use crate::sharing::Owner;
 
 #[derive(Default)]
 pub struct VTables {
@@ -48,9 +47,11 @@ impl Vm {
         let methods = self.slot_resolvers(ty.virtual_methods()?.len());
         let mut tables = Vec::new();
         for class in ty.lineage()?.filter(|_| ty.is_reference() && ty.is_closed()) {
-            let context = (!class.args().is_empty()).then(|| self.contexts.context(Owner::Class(class)));
-            if let Some(context) = context.transpose()?.flatten().filter(|_| !class.is_interface()) {
-                tables.push((class.ancestors()?.len(), context.table_address()));
+            if !class.args().is_empty()
+                && !class.is_interface()
+                && let Some(table) = self.contexts.blank_table(class)?
+            {
+                tables.push((class.ancestors()?.len(), table));
             }
         }
 

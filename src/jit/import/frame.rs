@@ -104,7 +104,7 @@ impl Importer<'_> {
     /// Imports the current frame's body, starting in the current block of the IR.
     pub(super) fn import_blocks(&mut self) -> Result<()> {
         let flow = self.frame.flow.clone();
-        self.frame.is_guarded = !typing::is_trusted_or_proven(self.frame.method.def)?;
+        self.frame.is_guarded = !typing::is_trusted_or_proven(self.frame.method.def, &flow)?;
         self.arrive(flow.order[0])?;
         for &index in &flow.order {
             let block = &flow.blocks[index];

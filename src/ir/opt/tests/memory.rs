@@ -235,7 +235,8 @@ fn a_slot_is_cleared_only_if_its_zeros_can_be_seen() {
         let pointer = s.address_of(slot);
         s.touch(pointer);
     }
-    let cases: [(usize, fn(&mut Source, Address)); 4] = [
+    type Write = fn(&mut Source, Address);
+    let cases: [(usize, Write); 4] = [
         (0, |s, slot| fill(s, slot, 16)),
         (1, |s, slot| fill(s, slot, 8)),
         (1, |s, slot| s.choose((Cond::Lt, s.param(2), s.param(3)), |s| fill(s, slot, 16), |_| {})),

@@ -63,18 +63,19 @@ struct Typing<'a> {
 }
 
 /// Whether the method needs no guards. Code that is made at run time is trusted, as is the class library.
-pub fn is_trusted_or_proven(def: &'static MethodDef) -> Result<bool> {
+///
+/// The first `flow` that a method is asked with starts at its first instruction: a continuation comes later.
+pub fn is_trusted_or_proven(def: &'static MethodDef, flow: &Flow) -> Result<bool> {
     if def.owner.assembly.is_library || def.token.is_null() {
         return Ok(true);
     }
-    def.is_proven.get_or_try_init(|| is_proven(def))
+    def.is_proven.get_or_try_init(|| is_proven(def, flow))
 }
 
-fn is_proven(def: &'static MethodDef) -> Result<bool> {
+fn is_proven(def: &'static MethodDef, flow: &Flow) -> Result<bool> {
     let Some(body) = def.body()? else { return Ok(true) };
     let method = def.on(def.owner.as_type()?)?;
     let arguments = Importer::argument_types(method)?;
-    let flow = &Flow::new(body, arguments.len(), 0)?;
     let entries = vec![None; flow.blocks.len()];
     let mut typing = Typing { method, body, flow, arguments, stack: Vec::new(), entries, is_proven: true };
     typing.arrive(0)?;

@@ -1,6 +1,6 @@
 //! The class library is trusted when programs run. Here it shows that what a compiler emits is not refused.
 
-use super::is_proven;
+use super::{Flow, is_proven};
 use crate::abi::Arena;
 use crate::loader::{Library, Loader};
 use crate::metadata::TableId;
@@ -17,8 +17,10 @@ fn monos_libraries_are_valid_and_need_no_guards() {
             let valid = def.validate().and_then(|()| def.as_type()?.validate());
             failures.extend(valid.err().map(|error| error.to_string()));
             for method in def.methods().unwrap() {
+                let Some(body) = method.body().unwrap() else { continue };
+                let arguments = method.signature().unwrap().params.len() + usize::from(!method.is_static());
                 methods += 1;
-                match is_proven(method) {
+                match is_proven(method, &Flow::new(body, arguments, 0).unwrap()) {
                     Ok(true) => {}
                     Ok(false) if def.is("System.Runtime.CompilerServices", "Unsafe") => {}
                     Ok(false) => failures.push(format!("{method} is in doubt")),

@@ -9,6 +9,9 @@ use super::{
 };
 use crate::abi::Trap;
 
+/// Room for this many instructions spares most blocks, and most small functions, from growing.
+const USUAL_BLOCK: usize = 16;
+
 /// A function under construction.
 pub struct Builder {
     pub function: Function,
@@ -22,7 +25,9 @@ impl Builder {
     /// Starts a function, in its entry block.
     pub fn new(signature: Signature) -> Self {
         let params = signature.params.clone();
-        let function = Function { signature, blocks: vec![Block::default()], ..Function::default() };
+        let mut function = Function { signature, ..Function::default() };
+        function.insts.reserve(USUAL_BLOCK);
+        function.add_block(Block::default());
         let mut builder = Self { function, block: BlockId::ENTRY, site: Site::PROLOGUE };
         builder.value(Op::Hidden, Ty::WORD);
         for (index, ty) in params.into_iter().enumerate() {
@@ -64,7 +69,11 @@ impl Builder {
 
     fn append(&mut self, op: Op, ty: Option<Ty>) -> Value {
         let value = self.function.add_inst(Inst { op, ty, site: self.site });
-        self.function[self.block].insts.push(value);
+        let listed = &mut self.function[self.block].insts;
+        if listed.is_empty() {
+            listed.reserve(USUAL_BLOCK);
+        }
+        listed.push(value);
         value
     }
 

@@ -79,6 +79,12 @@ pub struct Links {
 }
 
 impl Links {
+    /// With room for what that much code usually has.
+    pub(super) fn for_bytes(bytes: usize) -> Self {
+        let (labels, gaps) = (Vec::with_capacity(bytes / 12), Vec::with_capacity(bytes / 24));
+        Self { labels, gaps, ..Self::default() }
+    }
+
     pub(super) fn new_label(&mut self) -> Label {
         self.labels.push(Mark::default());
         Label(self.labels.len() as u32 - 1)
@@ -101,6 +107,7 @@ impl Links {
     fn measure(&mut self, settle_padding: bool) {
         let mut total = 0;
         self.growth.clear();
+        self.growth.reserve(self.gaps.len() + 1);
         self.growth.push(0);
         for gap in &mut self.gaps {
             if let (true, Filling::Padding { alignment }) = (settle_padding, gap.filling) {

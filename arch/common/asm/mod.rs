@@ -21,8 +21,8 @@ pub struct Asm {
 
 impl Asm {
     pub fn with_capacity(bytes: usize) -> Self {
-        let bytes = SimpleAssembler { ops: Vec::with_capacity(bytes) };
-        Self { bytes, links: labels::Links::default(), literals: hashbrown::HashMap::new() }
+        let (links, ops) = (labels::Links::for_bytes(bytes), Vec::with_capacity(bytes));
+        Self { bytes: SimpleAssembler { ops }, links, literals: hashbrown::HashMap::new() }
     }
 
     /// Eight constant bytes that follow the code. Only long mode can address them.

@@ -24,7 +24,7 @@ use crate::ir::regalloc::{Allocation, Loc, Move, Operand, Reg, RegSet, Role, Rul
 use crate::ir::{Address, Base, BlockId, Function, Op, Site, Ty, Value};
 
 /// A guess at the code that one instruction takes.
-const BYTES_PER_INSTRUCTION: usize = 6;
+const BYTES_PER_INSTRUCTION: usize = 10;
 
 /// Code that is written after the blocks.
 type Deferred<'a> = Box<dyn FnOnce(&mut Emitter<'a>) + 'a>;
@@ -69,10 +69,10 @@ pub fn emit(
         layout,
         trampolines,
         labels,
-        sites: Vec::new(),
+        sites: Vec::with_capacity(function.insts.len() / 2),
         lookups: Vec::new(),
         traps: HashMap::new(),
-        deferred: Vec::new(),
+        deferred: Vec::with_capacity(function.insts.len() / 4 + 1),
         operands: &[],
         site: Site::PROLOGUE,
         is_linked: layout.has_frame,

@@ -2,11 +2,14 @@
 
 use std::ops::Range;
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::invalid;
 use crate::loader::{Body, Result};
 use crate::metadata::cil::{Clause, ClauseKind, FlowControl, Instruction, Instructions, OpCode, Operand};
+
+/// A list that takes no allocation in a small method.
+type Short<T> = SmallVec<[T; 8]>;
 
 /// A basic block of CIL.
 #[derive(Default)]
@@ -38,9 +41,9 @@ pub struct Flow {
     pub instructions: Vec<Instruction>,
     pub blocks: Vec<IlBlock>,
     /// The reachable blocks, in reverse postorder.
-    pub order: Vec<usize>,
-    pub arguments: Vec<Usage>,
-    pub locals: Vec<Usage>,
+    pub order: Short<usize>,
+    pub arguments: Short<Usage>,
+    pub locals: Short<Usage>,
     /// Whether it allocates in its frame, reads its argument list or gives its frame up.
     pub uses_its_frame: bool,
     pub returns: bool,
@@ -72,17 +75,17 @@ impl Flow {
     /// The structure of a body that is entered at offset `start`.
     pub fn new(body: &Body, argument_count: usize, start: u32) -> Result<Self> {
         let mut flow = Flow {
-            instructions: Vec::with_capacity(body.code.len() / 2 + 1),
-            arguments: vec![Usage::default(); argument_count],
-            locals: vec![Usage::default(); body.locals.len()],
+            instructions: Vec::with_capacity(body.code.len().min(body.code.len() / 2 + 8)),
+            arguments: smallvec![Usage::default(); argument_count],
+            locals: smallvec![Usage::default(); body.locals.len()],
             ..Flow::default()
         };
-        let mut leaders = vec![0];
+        let mut leaders = smallvec![0];
         for instruction in Instructions::new(body.code) {
             let mut instruction = instruction.map_err(|error| invalid(error.to_string()))?;
             let inner = &mut instruction.instruction;
             inner.opcode = inner.opcode.canonical();
-            leaders.extend(inner.operand.branch_targets());
+            leaders.extend_from_slice(inner.operand.branch_targets());
             if !falls_through(inner.opcode) || inner.info().flow == FlowControl::CondBranch {
                 leaders.push(inner.next_offset());
             }
@@ -123,9 +126,10 @@ impl Flow {
         Ok(())
     }
 
-    fn split(&mut self, mut leaders: Vec<u32>, end: u32) -> Result<()> {
+    fn split(&mut self, mut leaders: SmallVec<[u32; 64]>, end: u32) -> Result<()> {
         leaders.sort_unstable();
         leaders.dedup();
+        self.blocks.reserve_exact(leaders.len());
         for offset in leaders.into_iter().filter(|&offset| offset != end) {
             let start =
                 self.instructions.binary_search_by_key(&offset, |instruction| instruction.first_offset);
@@ -147,8 +151,11 @@ impl Flow {
         for index in 0..self.blocks.len() {
             let last = &self.instructions[self.blocks[index].instructions.end - 1].instruction;
             let next = Some(index + 1).filter(|&next| falls_through(last.opcode) && next < self.blocks.len());
-            let targets = last.operand.branch_targets().iter().map(|&target| self.block_at(target));
-            let successors = targets.chain(next.map(Ok)).collect::<Result<SmallVec<[usize; 2]>>>()?;
+            let mut successors = SmallVec::<[usize; 2]>::new();
+            for &target in last.operand.branch_targets() {
+                successors.push(self.block_at(target)?);
+            }
+            successors.extend(next);
             loop_ends.extend(successors.iter().filter(|&&start| start <= index).map(|&start| (start, index)));
             self.blocks[index].throws = last.info().flow == FlowControl::Throw;
             self.blocks[index].successors = successors;
@@ -185,8 +192,9 @@ impl Flow {
             Open,
             Done,
         }
-        let mut states = vec![State::New; self.blocks.len()];
-        let mut path = vec![(entry, 0)];
+        let mut states: SmallVec<[_; 64]> = smallvec![State::New; self.blocks.len()];
+        let mut path: SmallVec<[_; 16]> = smallvec![(entry, 0)];
+        self.order.reserve_exact(self.blocks.len());
         states[entry] = State::Open;
         self.blocks[entry].predecessors = 1;
         while let Some((block, visited)) = path.last_mut() {

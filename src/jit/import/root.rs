@@ -204,6 +204,7 @@ impl<'a> Importer<'a> {
             self.prepare_handover();
             self.keep_context_arguments();
         }
+        self.make_room_for(&flow);
         let flow = Rc::new(flow);
         self.frame = Frame::new(method, Some(body), flow.clone());
         self.regions = Regions::new(body)?;
@@ -223,6 +224,14 @@ impl<'a> Importer<'a> {
         self.import_blocks()?;
         self.reachable = false;
         Ok(())
+    }
+
+    /// Growing these lists step by step would be a large part of the time that quick code takes.
+    fn make_room_for(&mut self, flow: &Flow) {
+        let (instructions, blocks) = (flow.instructions.len(), flow.blocks.len());
+        self.positions.reserve(instructions * 3 / 2 + blocks);
+        self.ir.function.insts.reserve(2 * instructions);
+        self.ir.function.blocks.reserve(2 * blocks);
     }
 
     fn import_bodiless(&mut self, types: &[Type]) -> Result<()> {

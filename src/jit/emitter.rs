@@ -4,7 +4,7 @@ use std::ops::{Deref, DerefMut};
 
 use super::convention::{Part, Repr};
 use super::{Host, Service};
-use crate::abi::{WORD, object};
+use crate::abi::{Trap, WORD, object};
 use crate::ir::{
     self, Address, Alias, Base, BlockId, Builder, Callee, Cond, Mem, Op, Terminator, Ty, Value, Values,
 };
@@ -84,6 +84,23 @@ impl<'a> Emitter<'a> {
         if self.first_block == Some(self.block) && self.checked_first.len() < REMEMBERED {
             self.checked_first.push(pointer);
         }
+    }
+
+    /// Checks a pointer in the entry block, which is the current one, and so nowhere else.
+    pub fn check_not_null_on_entry(&mut self, pointer: Value) {
+        self.builder.check_not_null(pointer);
+        self.checked_first.push(pointer);
+        let function = &mut self.builder.function;
+        let is_repeat =
+            |op: &Op| matches!(*op, Op::Check(_, checked, _, Trap::NullReference) if checked == pointer);
+        for block in &mut function.blocks[1..] {
+            block.insts.retain(|inst| !is_repeat(&function.insts[inst.index()].op));
+        }
+    }
+
+    /// Whether what was computed in `block` is known to be there in the current one, unless that is a handler's.
+    pub fn has_been_through(&self, block: BlockId) -> bool {
+        block == self.block || self.first_block == Some(block) && self.block != BlockId::ENTRY
     }
 
     /// A new piece of the frame.

@@ -23,7 +23,7 @@ const TURNS_PER_CALL: u32 = 4;
 
 /// The calls after which quick code has lost about as much time as optimising it takes.
 fn hot_calls(quick: &Code) -> u32 {
-    200 + 2 * quick.size as u32
+    500 + 4 * quick.size as u32
 }
 
 impl Thread {

@@ -24,13 +24,23 @@ impl Importer<'_> {
             SlotKey::Constrained(..) => false,
             _ => true,
         };
-        let index = self.keys.iter().position(|&known| known == key).unwrap_or_else(|| {
-            self.keys.push(key);
-            self.keys.len() - 1
-        });
+        let index = self.keys.iter().position(|&known| known == key).unwrap_or(self.keys.len());
+        if let Some(&(value, block)) = self.looked_up.get(index)
+            && self.ir.has_been_through(block)
+            && (block == self.ir.block || !self.root.has_handlers)
+        {
+            return Ok(value);
+        }
         let context = self.context()?;
         let lookup = Lookup { context, key: LookupKey::new(index), pure, slot: 0, always_present: false };
-        Ok(self.ir.value(Op::Lookup(lookup), Ty::WORD))
+        let made = (self.ir.value(Op::Lookup(lookup), Ty::WORD), self.ir.block);
+        if let Some(latest) = self.looked_up.get_mut(index) {
+            *latest = made;
+        } else {
+            self.keys.push(key);
+            self.looked_up.push(made);
+        }
+        Ok(made.0)
     }
 
     pub(super) fn vtable(&mut self, ty: Type) -> Result<Value> {

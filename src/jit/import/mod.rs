@@ -44,7 +44,7 @@ pub use natives::supplies;
 use super::code::{Inlined, Position, Protection};
 use super::emitter::{Emitter, Place};
 use super::{Compiler, Continuation, Host};
-use crate::ir::{Function, Level};
+use crate::ir::{BlockId, Function, Level, Value};
 use crate::loader::{Basics, LoadError, LoadErrorKind, Method, Result};
 use crate::metadata::cil::Instruction;
 use crate::sharing::{Need, Owner, Refusal, SlotKey};
@@ -83,6 +83,8 @@ struct Importer<'a> {
     /// Whether the address of a variable has become an unmanaged pointer, which may be kept anywhere.
     has_raw_addresses: bool,
     keys: Vec<SlotKey>,
+    /// For each key, its latest lookup and the block of that. Quick code has no pass that would merge them.
+    looked_up: Vec<(Value, BlockId)>,
     positions: Vec<Position>,
     inlined: Vec<Inlined>,
     regions: regions::Regions,

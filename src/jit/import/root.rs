@@ -72,6 +72,7 @@ impl<'a> Importer<'a> {
             handover: None,
             has_raw_addresses: false,
             keys: Vec::new(),
+            looked_up: Vec::new(),
             positions: vec![Position::PROLOGUE],
             inlined: Vec::new(),
             regions: Regions::default(),
@@ -265,7 +266,7 @@ impl<'a> Importer<'a> {
             ContextSource::Hidden => self.ir.hidden(),
             ContextSource::This => {
                 let this = self.ir.param(0);
-                self.ir.check_not_null(this);
+                self.ir.check_not_null_on_entry(this);
                 let vtable = self.ir.vtable_of(this);
                 self.ir.address_of(Address::at(vtable, vtable::context_offset(depth)))
             }

@@ -4,6 +4,7 @@ mod support;
 
 use std::fs;
 use std::path::Path;
+use std::process::{Command, Stdio};
 
 use serde_json::Value;
 use support::command::rgctx;
@@ -61,6 +62,19 @@ fn the_readme_shows_the_example_that_is_built() {
 }
 
 #[test]
+fn the_perf_map_names_each_body() {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_rgctx"));
+    command.args(["run", "--perf-map"]).arg(repository(EXAMPLE)).stdout(Stdio::null());
+    let mut child = command.spawn().unwrap();
+    assert!(child.wait().unwrap().success());
+    let path = format!("/tmp/perf-{}.map", child.id());
+    let map = fs::read_to_string(&path).unwrap();
+    fs::remove_file(path).unwrap();
+    let line = map.lines().find(|line| line.contains("Offer")).unwrap();
+    assert!(line.split(' ').take(2).all(|number| usize::from_str_radix(number, 16).is_ok()), "{line}");
+}
+
+#[test]
 fn nothing_is_shared_with_sharing_off() {
     assert_eq!(crosses(&table(&["--sharing", "off"])), 0);
 }
@@ -87,7 +101,7 @@ fn a_method_compiled_late_grows_the_tables_of_existing_instantiations() {
             class W<T> {{ }}
             abstract class Link {{ public Link Next; public abstract void Grow(int n); public abstract string Late(); }}
             class Link<T> : Link {{
-                public override void Grow(int n) {{ if (n > 1) (Next = new Link<W<T>>()).Grow(n - 1); }}
+                public override void Grow(int n) {{ if (n > 0) (Next = new Link<W<T>>()).Grow(n - 1); }}
                 public override string Late() => new object[] {{
                     new T[0], new T[0][], new W<T>(), new W<T[]>(), new W<T>[0], typeof(T), new T[0,0]
                 }}[3].GetType().ToString();

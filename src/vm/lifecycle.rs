@@ -11,7 +11,7 @@ use crate::abi::Arena;
 use crate::arch::Trampolines;
 use crate::gc::Heap;
 use crate::jit::Compiler;
-use crate::jit::code_heap::CodeHeap;
+use crate::jit::code_heap::{Backing, CodeHeap};
 use crate::loader::{LoadError, Loader, Result};
 use crate::sharing::Contexts;
 
@@ -60,7 +60,8 @@ impl Machine {
         // SAFETY: the arena is freed only with the machine, or below if there is none.
         let arena: &'static Arena = unsafe { owned.0.as_ref() };
         let no_memory = |_| LoadError::out_of_memory();
-        let code = CodeHeap::new().map_err(no_memory)?;
+        let backing = if settings.perf_map.is_some() { Backing::Anonymous } else { Backing::File };
+        let code = CodeHeap::new(backing).map_err(no_memory)?;
         let trampolines =
             Trampolines::new(&services::helpers(), |bytes| code.install(bytes)).map_err(no_memory)?;
         let loader = Loader::new(arena, settings.library, trampolines.lazy_compile)?;

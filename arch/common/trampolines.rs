@@ -13,7 +13,7 @@ use super::LONG_MODE;
 use super::asm::{Addr, Asm, Cc, Label, forms};
 use super::frame::LINK_SIZE;
 use super::registers::{AX, BX, FIRST_ARGUMENT, FLOATS, FP, SP, STACK_ALIGNMENT, VOLATILE};
-use crate::abi::{Cell, Entry, HelperFn, Helpers, ThreadState, WORD, entry, object, thread};
+use crate::abi::{Cell, Entry, HelperFn, Helpers, ThreadState, WORD, entry, object, table, thread};
 use crate::arch::target::{self, HIDDEN, THREAD};
 use crate::ir::Ty;
 use crate::ir::regalloc::{Reg, RegSet};
@@ -26,6 +26,8 @@ const CELL: i32 = size_of::<Cell>() as i32;
 /// the arguments, last first; the trampoline pops them, and leaves the result in their place if there is one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Routine {
+    /// Reads a slot, and goes on as `FillSlot` if that misses.
+    LookUp,
     FillSlot,
     InitClass,
     ResolveDispatch,
@@ -71,8 +73,10 @@ impl Trampolines {
         let mut asm = Asm::with_capacity(4096);
         let resume = asm.new_label();
         let mut writer = Writer { asm, resume };
+        let fill_slot = writer.slow_path(helpers.fill_slot, true);
         let routines: [Label; ROUTINES] = [
-            writer.slow_path(helpers.fill_slot, true),
+            writer.look_up(fill_slot),
+            fill_slot,
             writer.slow_path(helpers.init_class, false),
             writer.slow_path(helpers.resolve_dispatch, true),
             writer.slow_path(helpers.is_subtype, true),
@@ -214,6 +218,29 @@ impl Writer {
         self.call_preserving(helper, fill_cells, has_result.then(|| argument(1)));
         self.asm.unlink();
         self.asm.ret(WORD as u16);
+        start
+    }
+
+    fn look_up(&mut self, fill_slot: Label) -> Label {
+        const SAVED: [Reg; 2] = [AX, BX];
+        let (start, miss, asm) = (self.start(), self.asm.new_label(), &mut self.asm);
+        let argument = |index: usize| Addr::at(SP, ((SAVED.len() + 1 + index) * WORD) as i32);
+        let restore = |asm: &mut Asm| SAVED.into_iter().rev().for_each(|reg| asm.pop_word(reg));
+        SAVED.into_iter().for_each(|reg| asm.push_word(reg));
+        asm.mov(Ty::WORD, AX, argument(0));
+        asm.mov(Ty::WORD, BX, argument(1));
+        asm.mov(Ty::WORD, AX, Addr::at(AX, 0));
+        asm.compare(Ty::WORD, BX, Addr::at(AX, table::LENGTH));
+        asm.jump_if(Cc::AboveOrEqual, miss);
+        asm.mov(Ty::WORD, AX, Addr::at(AX, table::slot_offset(0)).indexed(BX, WORD as u8));
+        asm.compare(Ty::WORD, AX, 0);
+        asm.jump_if(Cc::Equal, miss);
+        asm.mov(Ty::WORD, argument(1), AX);
+        restore(asm);
+        asm.ret(WORD as u16);
+        asm.bind(miss);
+        restore(asm);
+        asm.jump(fill_slot);
         start
     }
 

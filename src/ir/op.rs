@@ -198,8 +198,19 @@ pub struct Lookup {
     pub pure: bool,
     /// The key's slot. It is assigned after optimisation, so that a dead lookup takes none.
     pub slot: u32,
-    /// Whether every table has that slot, so that its length need not be checked. Assigned with `slot`.
-    pub always_present: bool,
+    /// It is assigned with `slot`.
+    pub form: LookupForm,
+}
+
+/// How the machine code of a lookup gets at its slot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum LookupForm {
+    /// Inline, after a look at the table's length.
+    Checked,
+    /// Inline, for a slot that every table has.
+    Unchecked,
+    /// By a call, which takes a third of the room.
+    Compact,
 }
 
 /// What an instruction does.

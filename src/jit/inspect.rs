@@ -64,7 +64,7 @@ impl Compiler {
     pub fn assemble_inspected(&self, inspection: &mut Inspection) -> Result<arch::Compiled> {
         let Inspection { shape, function, keys, .. } = inspection;
         if shape.has_holes() {
-            self.assign_slots(*shape, function, keys)?;
+            self.assign_slots(*shape, function, keys, false)?;
         }
         self.generate(function.clone())
     }

@@ -26,7 +26,7 @@ pub use inspect::Inspection;
 pub use stubs::{DelegateFields, Stub};
 
 use crate::arch::{self, Trampolines};
-use crate::ir::{self, Cfg, Function, Level, Op};
+use crate::ir::{self, Cfg, Function, Level, LookupForm, Op};
 use crate::loader::{LoadError, Loader, Method, Result};
 use crate::sharing::{ContextSource, Contexts, Owner, SlotKey};
 
@@ -109,7 +109,7 @@ impl Compiler {
             has_loop,
         } = imported;
         ir::optimize(&mut function, if is_quick { Level::None } else { self.options.level });
-        let has_lookups = !keys.is_empty() && self.assign_slots(method, &mut function, &keys)?;
+        let has_lookups = !keys.is_empty() && self.assign_slots(method, &mut function, &keys, is_quick)?;
         let (compiled, code) = self.assemble(function)?;
 
         let address = |handler: usize| code.start + compiled.handlers[handler] as usize;
@@ -147,13 +147,24 @@ impl Compiler {
     }
 
     /// Gives a slot to each lookup that optimisation has left, and says whether there is one.
-    fn assign_slots(&self, method: Method, function: &mut Function, keys: &[SlotKey]) -> Result<bool> {
+    fn assign_slots(
+        &self,
+        method: Method,
+        function: &mut Function,
+        keys: &[SlotKey],
+        is_quick: bool,
+    ) -> Result<bool> {
         let (layout, mut has_lookups) = (self.contexts.layout(Owner::of(method))?, false);
         for &block in Cfg::new(function).order() {
             for value in &function.blocks[block.index()].insts {
                 if let Op::Lookup(lookup) = &mut function.insts[value.index()].op {
                     let slot = layout.slot(keys[lookup.key.index()]);
-                    (lookup.slot, lookup.always_present) = (slot.0, layout.is_in_every_table(slot));
+                    lookup.slot = slot.0;
+                    lookup.form = match layout.is_in_every_table(slot) {
+                        _ if is_quick => LookupForm::Compact,
+                        true => LookupForm::Unchecked,
+                        false => LookupForm::Checked,
+                    };
                     has_lookups = true;
                 }
             }

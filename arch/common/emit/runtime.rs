@@ -9,7 +9,7 @@ use crate::arch::common::select::immediate;
 use crate::arch::common::trampolines::Routine;
 use crate::arch::target::THREAD;
 use crate::ir::regalloc::Reg;
-use crate::ir::{Lookup, Ty, Value};
+use crate::ir::{Lookup, LookupForm, Ty, Value};
 
 /// An argument of a slow path.
 #[derive(Clone, Copy)]
@@ -39,8 +39,8 @@ impl Emitter<'_> {
         self.is_linked = layout.has_frame;
     }
 
-    /// Calls a routine, takes its result if it has two arguments, and goes back.
-    fn call_and_rejoin(&mut self, routine: Routine, args: &[Word], back: Label) {
+    /// Calls a routine, and takes its result if it has two arguments.
+    fn call_and_go_on(&mut self, routine: Routine, args: &[Word]) {
         self.call_routine(routine, args);
         if args.len() == 2 {
             self.asm.pop_word(self.result());
@@ -48,6 +48,10 @@ impl Emitter<'_> {
         if !self.layout.has_frame {
             self.asm.unlink();
         }
+    }
+
+    fn call_and_rejoin(&mut self, routine: Routine, args: &[Word], back: Label) {
+        self.call_and_go_on(routine, args);
         self.asm.jump(back);
     }
 
@@ -81,13 +85,16 @@ impl Emitter<'_> {
         self.asm.bind(back);
     }
 
-    pub(super) fn lookup(&mut self, Lookup { context, slot, always_present, .. }: Lookup) {
+    pub(super) fn lookup(&mut self, Lookup { context, slot, form, .. }: Lookup) {
         let (to, context) = (self.result(), self.reg(context));
         let args = [Word::Plain(context.into()), Word::Plain((slot as i32).into())];
+        if form == LookupForm::Compact {
+            return self.call_and_go_on(Routine::LookUp, &args);
+        }
         let (slow, back) = self.slow_path(Routine::FillSlot, args);
         self.lookups.push((slot, self.asm.here(), slow));
         self.asm.mov(Ty::WORD, to, Addr::at(context, 0));
-        if !always_present {
+        if form == LookupForm::Checked {
             self.asm.compare(Ty::WORD, Addr::at(to, table::LENGTH), slot as i32);
             self.asm.jump_if(Cc::BelowOrEqual, slow);
         }

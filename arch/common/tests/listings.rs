@@ -5,7 +5,9 @@ use super::operations::lookup;
 use crate::abi::{Cell, Helpers, Outcome, ThreadState, Trap, object, vtable};
 use crate::arch::{Options, compile, disassemble};
 use crate::ir::testing::Source;
-use crate::ir::{Address, Alias, BinaryOp, Callee, Cond, KeptContext, Level, Mem, Op, Ty, Value, optimize};
+use crate::ir::{
+    Address, Alias, BinaryOp, Callee, Cond, KeptContext, Level, LookupForm, Mem, Op, Ty, Value, optimize,
+};
 
 const ORIGIN: usize = 0x7000_0000;
 
@@ -63,7 +65,7 @@ fn check_function(name: &str, params: &[Ty], body: impl FnOnce(&mut Source) -> V
 fn slot(s: &mut Source, slot: u32) -> Value {
     s.function.kept_context = Some(KeptContext::Hidden);
     let context = s.hidden();
-    lookup(s, context, slot, false)
+    lookup(s, context, slot, LookupForm::Checked)
 }
 
 #[test]

@@ -6,7 +6,7 @@ use super::machine::{MODES, Machine};
 use super::{address, function};
 use crate::abi::{VTable, WORD, object, thread, vtable};
 use crate::arch::Options;
-use crate::ir::{Address, Alias, AtomicOp, Builder, Lookup, LookupKey, Mem, Op, Ty, Value};
+use crate::ir::{Address, Alias, AtomicOp, Builder, Lookup, LookupForm, LookupKey, Mem, Op, Ty, Value};
 
 const BUCKETS: usize = 4;
 const ANSWER: u64 = 0x7770;
@@ -32,8 +32,8 @@ impl Class {
     }
 }
 
-pub fn lookup(b: &mut Builder, context: Value, slot: u32, always_present: bool) -> Value {
-    b.value(Op::Lookup(Lookup { context, key: LookupKey(0), pure: true, slot, always_present }), Ty::WORD)
+pub fn lookup(b: &mut Builder, context: Value, slot: u32, form: LookupForm) -> Value {
+    b.value(Op::Lookup(Lookup { context, key: LookupKey(0), pure: true, slot, form }), Ty::WORD)
 }
 
 fn machines() -> [Machine; 2] {
@@ -64,18 +64,15 @@ fn ask(
 
 #[test]
 fn a_lookup_asks_only_for_a_slot_that_is_empty_or_beyond_the_table() {
+    use LookupForm::*;
     let table = [2usize, 0, 0x50, 0, 0x60];
     let pointer = table.as_ptr();
     let context = address(&pointer);
     for machine in machines() {
-        for (slot, always_present, filled) in
-            [(0, true, true), (0, false, true), (1, true, false), (1, false, false), (2, false, false)]
-        {
-            let expected = if filled { (0x50, vec![]) } else { (ANSWER, vec![context, slot.into()]) };
-            assert_eq!(
-                ask(&machine, &[context], |b, words| lookup(b, words[0], slot, always_present)),
-                expected
-            );
+        let in_table = [Checked, Unchecked, Compact].into_iter().flat_map(|form| [(0, form), (1, form)]);
+        for (slot, form) in in_table.chain([(2, Checked), (2, Compact)]) {
+            let expected = if slot == 0 { (0x50, vec![]) } else { (ANSWER, vec![context, slot.into()]) };
+            assert_eq!(ask(&machine, &[context], |b, words| lookup(b, words[0], slot, form)), expected);
         }
     }
 }

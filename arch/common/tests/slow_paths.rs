@@ -7,12 +7,18 @@ use super::operations::{Class, lookup};
 use super::{address, function, load_all, samples, store_all};
 use crate::abi::{Trap, vtable};
 use crate::arch::Options;
-use crate::ir::{Builder, Cond, KeptContext, Op, Site, Ty, Value};
+use crate::ir::{Address, Builder, Cond, KeptContext, LookupForm, Op, Site, Ty, Value};
 
 type Operation = fn(&mut Builder, Value) -> Option<Value>;
 
+fn missing_slot(b: &mut Builder, class: Value, form: LookupForm) -> Option<Value> {
+    // Read as a slot table, an empty dispatch table has no slots.
+    let context = b.address_of(Address::at(class, vtable::DISPATCH));
+    Some(lookup(b, context, 100, form))
+}
+
 /// Each helper, and an operation that calls it when it is given an empty class.
-const MISSES: [(&str, Operation); 7] = [
+const MISSES: [(&str, Operation); 8] = [
     ("init_class", |b, class| {
         b.effect(Op::InitClass(class));
         None
@@ -21,11 +27,8 @@ const MISSES: [(&str, Operation); 7] = [
         b.effect(Op::Poll);
         None
     }),
-    ("fill_slot", |b, class| {
-        // Read as a slot table, an empty dispatch table has no slots.
-        let context = b.address_of(crate::ir::Address::at(class, vtable::DISPATCH));
-        Some(lookup(b, context, 100, false))
-    }),
+    ("fill_slot", |b, class| missing_slot(b, class, LookupForm::Checked)),
+    ("fill_slot", |b, class| missing_slot(b, class, LookupForm::Compact)),
     ("allocate", |b, vtable| Some(b.value(Op::New { vtable, size: 16 }, Ty::WORD))),
     ("allocate", |b, vtable| {
         let length = b.i32(3);

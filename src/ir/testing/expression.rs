@@ -5,8 +5,8 @@ use super::statement::Generator;
 use super::{Random, Test, Variable};
 use crate::abi::{Trap, object};
 use crate::ir::{
-    Address, Alias, AtomicOp, BinaryOp, CheckedOp, Cond, Conversion, Lookup, LookupKey, Mem, Op, Ty, UnaryOp,
-    Value,
+    Address, Alias, AtomicOp, BinaryOp, CheckedOp, Cond, Conversion, Lookup, LookupForm, LookupKey, Mem, Op,
+    Ty, UnaryOp, Value,
 };
 
 pub const TYPES: [Ty; 6] = [Ty::I32, Ty::I32, Ty::I32, Ty::I64, Ty::F32, Ty::F64];
@@ -155,7 +155,7 @@ impl Generator {
         let (class, object) = (self.word(number), self.one_of(self.state.objects));
         if self.below(2) == 0 {
             let key = LookupKey::new(number);
-            let lookup = Lookup { context, key, pure: number % 2 == 0, slot: 0, always_present: false };
+            let lookup = Lookup { context, key, pure: number % 2 == 0, slot: 0, form: LookupForm::Checked };
             return self.value(Op::Lookup(lookup), Ty::WORD);
         }
         let header = self.field(object, object::VTABLE);

@@ -58,7 +58,7 @@ impl Importer<'_> {
     /// The classes to test for. Only code that was recompiled because it is hot knows which are in use.
     fn guess(&self, declared: Method, class: Class) -> Types {
         let is_hot = self.compiler.options.is_tiered && !self.is_quick && self.may_inline;
-        if !is_hot || self.frame.is_throwing() || declared.has_holes() {
+        if !is_hot || self.frame.is_throwing() || declared.owner.has_holes() {
             return Types::new();
         }
         let known =

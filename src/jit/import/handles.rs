@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Acquire;
 use smallvec::smallvec;
 
 use super::{Class, Deferred, Importer, Item, invalid};
-use crate::ir::{Lookup, LookupKey, Op, Ty, Value};
+use crate::ir::{Lookup, LookupForm, LookupKey, Op, Ty, Value};
 use crate::jit::Service;
 use crate::jit::types::{has_static_constructor, may_be_equal};
 use crate::loader::{Member, Result, Type, TypeDef};
@@ -32,7 +32,7 @@ impl Importer<'_> {
             return Ok(value);
         }
         let context = self.context()?;
-        let lookup = Lookup { context, key: LookupKey::new(index), pure, slot: 0, always_present: false };
+        let lookup = Lookup { context, key: LookupKey::new(index), pure, slot: 0, form: LookupForm::Checked };
         let made = (self.ir.value(Op::Lookup(lookup), Ty::WORD), self.ir.block);
         if let Some(latest) = self.looked_up.get_mut(index) {
             *latest = made;

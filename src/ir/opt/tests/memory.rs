@@ -243,11 +243,11 @@ fn a_slot_is_cleared_only_if_its_zeros_can_be_seen() {
         (1, |s, slot| s.attempt(|s| fill(s, slot, 16), |s| show(s, slot))),
     ];
     for (clearings, write) in cases {
-        let function = optimized(|s, [_, _, x, _]| {
+        let function = optimized(|s, _| {
             let slot = s.local(16);
             write(s, slot);
             show(s, slot);
-            x
+            s.i32(0)
         });
         assert_census!(function, |op| matches!(op, Op::Zero { .. }), (clearings, 0));
     }

@@ -67,7 +67,8 @@ fn frame_accesses(op: &Op) -> bool {
 }
 
 fn lookup(source: &mut Source, pure: bool) -> Value {
-    let lookup = Lookup { context: source.hidden(), key: LookupKey(1), pure, slot: 0, always_present: false };
+    let lookup =
+        Lookup { context: source.hidden(), key: LookupKey(1), pure, slot: 0, form: LookupForm::Checked };
     source.value(Op::Lookup(lookup), Ty::WORD)
 }
 

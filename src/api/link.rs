@@ -49,11 +49,13 @@ impl From<LoadError> for Failure {
 #[inline]
 pub fn enter<R>(machine: &Weak<Machine>, work: impl FnOnce(Call<'_>) -> Step<R>) -> Result<R> {
     let Some(alive) = machine.upgrade() else { return Err(Error::Dropped) };
-    let result = alive.vm().attach(|thread| {
+    // The result is written once, in its place: to hand it up through each layer would stall the processor.
+    let mut result = None;
+    alive.vm().attach(|thread| {
         let call = Call { thread, machine };
-        // In a box, the error lets a small result travel in registers.
-        call.run(work).map_err(|failure| Box::new(call.error(failure)))
+        result = Some(call.run(work).map_err(|failure| Box::new(call.error(failure))));
     });
+    let Some(result) = result else { return Err(Error::Dropped) };
     result.map_err(|error| *error)
 }
 

@@ -4,7 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use super::callback::{Callback, Closure};
-use super::convert::{Arguments, Parameters, Store, Value};
+use super::convert::{Arguments, Parameters, Store, Value, Word};
 use super::invoke::Receiver;
 use super::link::{Call, Link, Step};
 use super::{Error, Object, Result, Type, members};
@@ -19,6 +19,7 @@ pub struct Method(pub(crate) Link<loader::Method>);
 /// An instance method takes `this` as its first parameter, and a virtual one is called virtually.
 pub struct Function<P, R> {
     method: Method,
+    is_static: bool,
     signature: PhantomData<fn(P) -> R>,
 }
 
@@ -50,8 +51,7 @@ impl Method {
 
     /// Checks the signature, and gives a handle that calls the method with Rust values.
     pub fn typed<P: Parameters, R: Value>(&self) -> Result<Function<P, R>> {
-        self.0
-            .enter(|call, method| members::check::<P, R>(method, false).map(|()| Function::new(call, method)))
+        self.0.enter(Function::new)
     }
 
     /// Calls a method whose signature is not known in advance. Values travel in boxes, `this` comes first,
@@ -93,10 +93,6 @@ fn code_of(call: Call<'_>, method: loader::Method) -> Step<loader::Method> {
 }
 
 impl<P, R> Function<P, R> {
-    pub(super) fn new(call: Call<'_>, method: loader::Method) -> Self {
-        Self { method: Method(call.link(method)), signature: PhantomData }
-    }
-
     /// The method that it calls.
     pub fn method(&self) -> &Method {
         &self.method
@@ -104,9 +100,26 @@ impl<P, R> Function<P, R> {
 }
 
 impl<P: Parameters, R: Value> Function<P, R> {
+    pub(super) fn new(call: Call<'_>, method: loader::Method) -> Step<Self> {
+        members::check::<P, R>(method, false)?;
+        Ok(Self {
+            method: Method(call.link(method)),
+            is_static: method.def.is_static(),
+            signature: PhantomData,
+        })
+    }
+
     /// Calls the method on the current thread.
     #[inline]
     pub fn call(&self, arguments: impl Arguments<P>) -> Result<R> {
+        if let Some(read) = R::FROM_WORD.filter(|_| self.is_static && arguments.are_scalars()) {
+            let mut result = Word::default();
+            arguments.list_with(&mut result, |list| {
+                // SAFETY: the types fit the signature, and compiled code reads and writes scalars as Rust does.
+                self.method.0.enter(|call, method| Ok(unsafe { call.thread.invoke(method, list) }?))
+            })?;
+            return Ok(read(&result));
+        }
         let invoke = |call: Call<'_>, method| {
             arguments.lend(|args, room| call.invoke(method, Receiver::First, args, room))
         };
@@ -116,7 +129,7 @@ impl<P: Parameters, R: Value> Function<P, R> {
 
 impl<P, R> Clone for Function<P, R> {
     fn clone(&self) -> Self {
-        Self { method: self.method.clone(), signature: PhantomData }
+        Self { method: self.method.clone(), ..*self }
     }
 }
 

@@ -59,7 +59,7 @@ impl Type {
 
     /// The overload that suits the Rust types best, ready to be called.
     pub fn function<P: Parameters, R: Value>(&self, name: &str) -> Result<Function<P, R>> {
-        self.0.enter(|call, ty| Ok(Function::new(call, members::choose_typed::<P, R>(ty, name, false)?)))
+        self.0.enter(|call, ty| Function::new(call, members::choose_typed::<P, R>(ty, name, false)?))
     }
 
     /// Calls a static method once. To call it often, keep a [`function`](Type::function).

@@ -1,7 +1,7 @@
 //! Tuples: as the parameters and the arguments of a method, and as the fields of a struct.
 
 use super::structs::{fit_of_struct, instance_fields};
-use super::{Argument, Fit, Load, Scratch, Store, Value, Variable};
+use super::{Argument, Fit, Load, Scratch, Store, Value, Variable, Word};
 use crate::api::link::{Call, Step};
 use crate::loader::Type;
 
@@ -25,6 +25,11 @@ pub trait LoadList: Sized {
 pub trait StoreList {
     /// Lends out the members, and room for a variable for each.
     fn lend<R>(&self, borrow: impl FnOnce(&[&dyn Store], &mut [Scratch]) -> R) -> R;
+
+    fn are_scalars(&self) -> bool;
+
+    /// Lends out the address of each member, and then that of `result`.
+    fn list_with<R>(&self, result: &mut Word, borrow: impl FnOnce(&[usize]) -> R) -> R;
 }
 
 macro_rules! lists {
@@ -42,6 +47,16 @@ macro_rules! lists {
             #[inline(always)]
             fn lend<R>(&self, borrow: impl FnOnce(&[&dyn Store], &mut [Scratch]) -> R) -> R {
                 borrow(&[$(&self.$index),*], &mut [Scratch::EMPTY; <[usize]>::len(&[$($index),*])])
+            }
+
+            #[inline(always)]
+            fn are_scalars(&self) -> bool {
+                true $(&& self.$index.is_scalar())*
+            }
+
+            #[inline(always)]
+            fn list_with<R>(&self, result: &mut Word, borrow: impl FnOnce(&[usize]) -> R) -> R {
+                borrow(&[$((&raw const self.$index).expose_provenance(),)* (&raw mut *result).expose_provenance()])
             }
         }
 

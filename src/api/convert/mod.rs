@@ -51,8 +51,16 @@ pub enum Fit {
     Exact,
 }
 
+/// Room for any scalar.
+#[derive(Default)]
+#[repr(align(8))]
+pub struct Word([u8; 8]);
+
 /// The reading half of [`Value`]. Other crates cannot name it.
 pub trait Load: Sized {
+    /// For a number, `bool` or `()`: reads one that compiled code has stored at the start of a word.
+    const FROM_WORD: Option<fn(&Word) -> Self> = None;
+
     /// The managed type that it stands for, if there is just one.
     fn natural(_: &'static Loader) -> Option<Type> {
         None
@@ -66,6 +74,11 @@ pub trait Load: Sized {
 /// The writing half of [`Value`]. Other crates cannot name it.
 pub trait Store {
     fn store(&self, call: Call<'_>, to: Variable<'_>) -> Step<()>;
+
+    /// Whether compiled code can read it where it is, as a variable of any type that it fits.
+    fn is_scalar(&self) -> bool {
+        false
+    }
 
     /// The object, if this is one. A struct's method runs on a box itself, and on a copy of anything else.
     fn as_object(&self) -> Option<&super::Object> {

@@ -1,6 +1,6 @@
 //! Numbers, `bool` and `()`.
 
-use super::{Fit, Load, Store, Variable};
+use super::{Fit, Load, Store, Variable, Word};
 use crate::api::link::{Call, Step};
 use crate::loader::{Loader, Primitive, Storage, Type};
 use crate::vm::{ByRef, Storable};
@@ -15,6 +15,9 @@ fn typed<T: Storable + Default>(variable: Variable<'_>, kinds: &[Primitive], nam
 macro_rules! scalars {
     ($($name:ty as $bits:ty: $primitive:ident $(| $other:ident)?, $read:expr;)*) => {$(
         impl Load for $name {
+            const FROM_WORD: Option<fn(&Word) -> Self> =
+                Some(|word| $read(<$bits>::from_ne_bytes(std::array::from_fn(|index| word.0[index]))));
+
             fn natural(loader: &'static Loader) -> Option<Type> {
                 Some(loader.basics().primitive(Primitive::$primitive))
             }
@@ -37,6 +40,11 @@ macro_rules! scalars {
                 let kinds = &[Primitive::$primitive $(, Primitive::$other)?];
                 typed(to, kinds, stringify!($name)).map(|place| place.set(call.thread, <$bits>::from(*self)))
             }
+
+            #[inline(always)]
+            fn is_scalar(&self) -> bool {
+                true
+            }
         }
     )*};
     ($($name:ty: $primitive:ident $(| $other:ident)?),*) => {
@@ -46,9 +54,15 @@ macro_rules! scalars {
 
 scalars!(i8: I1, u8: U1, i16: I2, u16: U2 | Char, i32: I4, u32: U4, i64: I8, u64: U8);
 scalars!(isize: I, usize: U, f32: R4, f64: R8);
-scalars! { bool as u8: Bool, |bits| bits != 0; }
+scalars! { bool as u8: Bool, is_true; }
+
+fn is_true(bits: u8) -> bool {
+    bits != 0
+}
 
 impl Load for () {
+    const FROM_WORD: Option<fn(&Word) -> Self> = Some(|_| ());
+
     fn natural(loader: &'static Loader) -> Option<Type> {
         Some(loader.basics().void)
     }

@@ -42,8 +42,10 @@ pub struct Options {
 
 /// The machine code of a function.
 pub struct Compiled {
-    /// It runs at any address that is a multiple of 16.
+    /// Once it is [linked](Self::link), it runs at any address that is a multiple of 16.
     pub code: Vec<u8>,
+    /// The offset of the return address, and the target, of each call of a known address.
+    fixed_calls: Vec<(u32, usize)>,
     /// The offset of every return address through which Rust can be reached, ascending.
     pub sites: Vec<(u32, Site)>,
     /// The offset of each of the function's handlers.
@@ -53,6 +55,23 @@ pub struct Compiled {
     /// For a listing: where the literals start, and where the lookups are.
     pub instructions_end: u32,
     pub lookups: Vec<LookupCode>,
+}
+
+impl Compiled {
+    /// Adapts a copy of the code to run at `start`: a call of a known address becomes direct if that is in reach.
+    pub fn link(&self, copy: &mut [u8], start: usize) {
+        /// A prefix that does nothing to a direct call, and makes it as long as the indirect one.
+        const FILLER: u8 = 0x67;
+        for &(end, target) in &self.fixed_calls {
+            let distance = target.wrapping_sub(start + end as usize) as isize;
+            if let (Ok(distance), Some(call)) =
+                (i32::try_from(distance), copy[..end as usize].last_chunk_mut())
+            {
+                let [a, b, c, d] = distance.to_le_bytes();
+                *call = [FILLER, asm::CALL_NEAR, a, b, c, d];
+            }
+        }
+    }
 }
 
 /// The offsets of the code that reads a slot, and of the code that runs if it is empty.

@@ -45,8 +45,10 @@ pub enum Alias {
     /// A field of an object, whose start is the base of the address. It overlaps only those accesses of this
     /// class that cover the same offset.
     Field,
-    /// An element of an array, or part of one.
+    /// An element of an array of values, or part of one.
     Element,
+    /// An element of an array of references.
+    ReferenceElement,
     /// A static field.
     Static,
     /// Memory that never changes once its address is known: a vtable pointer, a length.
@@ -175,6 +177,10 @@ pub enum Callee {
     Entry(Value),
     /// Managed code at this address, which needs no hidden argument: a function pointer.
     Code(Value),
+    /// The same, with a known address. It is never the callee of a tail call.
+    Fixed(usize),
+    /// The same, for the start of this function.
+    Itself,
     /// The [`HelperFn`](crate::abi::HelperFn) at this address. It has at most one result.
     Helper(usize),
 }

@@ -112,6 +112,8 @@ impl Display for Call {
         match self.callee {
             Callee::Entry(entry) => write!(f, "entry {entry:?} {:?}", self.args),
             Callee::Code(code) => write!(f, "code {code:?} {:?}", self.args),
+            Callee::Fixed(address) => write!(f, "fixed {address:#x} {:?}", self.args),
+            Callee::Itself => write!(f, "itself {:?}", self.args),
             Callee::Helper(address) => write!(f, "helper {address:#x} {:?}", self.args),
         }
     }

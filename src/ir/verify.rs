@@ -168,6 +168,7 @@ impl Verifier<'_> {
             Callee::Entry(target) | Callee::Code(target) => {
                 self.is(target, Ty::WORD) && call.results.len() <= Signature::MAX_RESULTS
             }
+            Callee::Fixed(_) | Callee::Itself => call.results.len() <= Signature::MAX_RESULTS,
             Callee::Helper(_) => call.results.len() <= 1,
         };
         callee && call.args.iter().all(|&arg| self.function[arg].ty.is_some())

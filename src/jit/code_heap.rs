@@ -47,6 +47,11 @@ impl CodeHeap {
 
     /// Copies position-independent code into the heap, and returns the address at which it runs.
     pub fn install(&self, code: &[u8]) -> io::Result<usize> {
+        self.install_with(code, |_, _| {})
+    }
+
+    /// The same, but `link` may change the copy once that address is known.
+    pub fn install_with(&self, code: &[u8], link: impl FnOnce(&mut [u8], usize)) -> io::Result<usize> {
         let chunks = &mut *self.0.lock();
         if code.len() > chunks.writable.size - chunks.used {
             let usual = FIRST_CHUNK << DOUBLINGS.min(chunks.full.len() + 1);
@@ -57,7 +62,11 @@ impl CodeHeap {
         }
         let start = chunks.used;
         // SAFETY: the view has room there, and nothing uses those bytes yet.
-        unsafe { chunks.writable.pointer().cast::<u8>().add(start).copy_from(code.as_ptr(), code.len()) };
+        let copy = unsafe {
+            std::slice::from_raw_parts_mut(chunks.writable.pointer().cast::<u8>().add(start), code.len())
+        };
+        copy.copy_from_slice(code);
+        link(copy, chunks.newest.start + start);
         chunks.used += code.len().next_multiple_of(ALIGNMENT);
         Ok(chunks.newest.start + start)
     }

@@ -10,6 +10,7 @@ mod emitter;
 mod host;
 mod import;
 mod inspect;
+mod profile;
 mod stubs;
 pub mod types;
 
@@ -23,6 +24,7 @@ pub use host::{FinalValue, Host, Native, Service};
 use import::Imported;
 pub use import::supplies;
 pub use inspect::Inspection;
+use profile::Profile;
 pub use stubs::{DelegateFields, Stub};
 
 use crate::arch::{self, Trampolines};
@@ -59,6 +61,7 @@ pub struct Compiler {
     pub trampolines: Trampolines,
     pub delegates: DelegateFields,
     pub code: CodeMap,
+    profile: Profile,
 }
 
 impl Compiler {
@@ -71,7 +74,8 @@ impl Compiler {
         options: Options,
     ) -> Result<Self> {
         let delegates = DelegateFields::load(loader)?;
-        Ok(Self { loader, contexts, options, heap, trampolines, delegates, code: CodeMap::default() })
+        let (code, profile) = (CodeMap::default(), Profile::new());
+        Ok(Self { loader, contexts, options, heap, trampolines, delegates, code, profile })
     }
 
     /// Compiles an exact method or a shape. `None` means that the shape has been refused.
@@ -179,7 +183,8 @@ impl Compiler {
 
     fn assemble(&self, function: Function) -> Result<(arch::Compiled, Code)> {
         let compiled = self.generate(function)?;
-        let (start, size) = (self.install(&compiled.code)?, compiled.code.len());
+        let start = self.heap.install_with(&compiled.code, |copy, start| compiled.link(copy, start));
+        let (start, size) = (start.map_err(|_| LoadError::out_of_memory())?, compiled.code.len());
         let code = Code { start, size, frame_size: compiled.frame_size, ..Code::default() };
         Ok((compiled, code))
     }

@@ -137,8 +137,11 @@ fn multicast(ir: &mut Emitter<'_>, fields: &DelegateFields, prototype: &Prototyp
     let length = ir.length_of(list);
     ir.check(Cond::GeU, index, length, crate::abi::Trap::IndexOutOfRange);
     let scaled = Some((ir.resize(index, Ty::WORD, false), WORD as u8));
-    let part =
-        ir.load(Mem::Ref, Address { index: scaled, ..Address::at(list, object::ELEMENTS) }, Alias::Element);
+    let part = ir.load(
+        Mem::Ref,
+        Address { index: scaled, ..Address::at(list, object::ELEMENTS) },
+        Alias::ReferenceElement,
+    );
     ir.check_not_null(part);
     let (callee, first) = fields.callee(ir, part);
     let mut args = Values::from(params);

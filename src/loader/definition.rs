@@ -91,6 +91,7 @@ pub struct FieldDef {
     pub name: &'static str,
     pub flags: FieldFlags,
     ty: OnceRef<'static, TypeData>,
+    layout_ty: OnceRef<'static, TypeData>,
 }
 
 /// A method's CIL, wherever it came from.
@@ -480,7 +481,15 @@ impl FieldDef {
         let image = &owner.assembly.image;
         let row = image.tables().field(number)?;
         let (token, flags) = (Token::new(TableId::Field, number), FieldFlags::from_bits_retain(row.flags));
-        Ok(Self { owner, token, index, name: image.string(row.name)?, flags, ty: OnceRef::new() })
+        Ok(Self {
+            owner,
+            token,
+            index,
+            name: image.string(row.name)?,
+            flags,
+            ty: OnceRef::new(),
+            layout_ty: OnceRef::new(),
+        })
     }
 
     pub fn is_static(&self) -> bool {
@@ -503,16 +512,14 @@ impl FieldDef {
     /// The field's type, or `object` for any class. Laying out a field so loads no assembly for its class.
     pub(super) fn ty_for_layout(&self) -> Result<Type> {
         use crate::metadata::signature::Type as Sig;
-        if let Some(ty) = self.ty.get() {
-            return Ok(ty.into());
-        }
-        match self.signature()?.type_ {
+        let find = || match self.signature()?.type_ {
             Sig::Class(_)
             | Sig::SzArray(..)
             | Sig::Array(..)
             | Sig::GenericInst { is_value_type: false, .. } => Ok(self.owner.loader().basics().object),
             _ => self.ty(),
-        }
+        };
+        self.layout_ty.get_or_try_init(|| find().map(Type::data)).map(Type::from)
     }
 
     /// The bytes that the assembly holds for the field, if it has any.

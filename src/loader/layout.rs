@@ -101,8 +101,10 @@ impl Type {
 
     /// The layout of a variable of this type: for a class, one reference.
     pub fn value_layout(self) -> Result<&'static Layout> {
-        // A hole stands for any reference, and has no fields of its own.
-        if self.is_reference() { self.loader.intern(TypeKind::Hole(0))? } else { self }.layout()
+        if !self.is_reference() {
+            return self.layout();
+        }
+        self.loader.cached(&self.loader.reference_layout, || Ok(Layout::scalar(Storage::Reference)))
     }
 
     /// The size of a variable of this type.

@@ -71,6 +71,7 @@ pub struct Loader {
     methods: Mutex<HashTable<Method>>,
     /// The list of ancestors that all the classes with one parent have.
     lineages: Mutex<HashMap<Option<Type>, &'static &'static [Type]>>,
+    reference_layout: OnceRef<'static, Layout>,
     layout_classes: Mutex<HashMap<Layout, &'static LayoutClass>>,
 }
 
@@ -89,6 +90,7 @@ impl Loader {
             types: Mutex::default(),
             methods: Mutex::default(),
             lineages: Mutex::default(),
+            reference_layout: OnceRef::new(),
             layout_classes: Mutex::default(),
         });
         let core = loader.core.get_or_try_init(|| loader.load_core())?;

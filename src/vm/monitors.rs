@@ -46,13 +46,13 @@ pub struct Held {
     monitors: RefCell<Vec<Owned>>,
     roots: Box<[Cell<usize>; CHEAP_ROOTS]>,
     roots_id: Cell<Option<RootsId>>,
+    /// For the objects that found no room in `roots`.
+    handles: RefCell<Vec<(usize, Root)>>,
 }
 
 struct Owned {
     address: usize,
     depth: usize,
-    /// `None` if the object is in [`Held::roots`].
-    _root: Option<Root>,
 }
 
 impl Default for Monitors {
@@ -65,7 +65,12 @@ impl Held {
     pub fn new(heap: &Heap) -> Self {
         let roots: Box<[Cell<usize>; CHEAP_ROOTS]> = Box::default();
         let id = heap.add_roots(roots.as_ptr().expose_provenance(), &ROOT_OFFSETS);
-        Self { monitors: RefCell::default(), roots, roots_id: Cell::new(Some(id)) }
+        Self {
+            monitors: RefCell::default(),
+            roots,
+            roots_id: Cell::new(Some(id)),
+            handles: RefCell::default(),
+        }
     }
 }
 
@@ -79,8 +84,12 @@ impl Bucket {
     }
 
     fn unlock(&mut self, address: usize) {
-        self.locked.retain(|locked| *locked != address);
-        self.wake(address, Wants::Lock, 1);
+        if let Some(index) = self.locked.iter().position(|&locked| locked == address) {
+            self.locked.swap_remove(index);
+        }
+        if !self.waiters.is_empty() {
+            self.wake(address, Wants::Lock, 1);
+        }
     }
 
     fn wake(&mut self, address: usize, wants: Wants, count: usize) {
@@ -162,21 +171,28 @@ impl Thread {
         Ok(locked?.is_some())
     }
 
+    #[inline]
     fn own(&self, object: Object, depth: usize) {
-        let cheap = self.held.roots.iter().find(|root| root.get() == 0).inspect(|root| {
-            root.set(object.address());
+        let address = object.address();
+        if let Some(root) = self.held.roots.iter().find(|root| root.get() == 0) {
+            root.set(address);
             self.vm.heap.write_barrier(root.as_ptr() as usize);
-        });
-        let root = cheap.is_none().then(|| Root::new(self, object));
-        self.held.monitors.borrow_mut().push(Owned { address: object.address(), depth, _root: root });
+        } else {
+            self.held.handles.borrow_mut().push((address, Root::new(self, object)));
+        }
+        self.held.monitors.borrow_mut().push(Owned { address, depth });
     }
 
     /// Gives up the monitor at `index` in the thread's list altogether, and returns its depth.
+    #[inline]
     fn disown(&self, index: usize) -> usize {
-        let owned = self.held.monitors.borrow_mut().remove(index);
-        self.bucket(owned.address).lock().unlock(owned.address);
-        self.held.roots.iter().filter(|root| root.get() == owned.address).for_each(|root| root.set(0));
-        owned.depth
+        let Owned { address, depth } = self.held.monitors.borrow_mut().swap_remove(index);
+        self.bucket(address).lock().unlock(address);
+        match self.held.roots.iter().find(|root| root.get() == address) {
+            Some(root) => root.set(0),
+            None => self.held.handles.borrow_mut().retain(|handle| handle.0 != address),
+        }
+        depth
     }
 
     fn index_of(&self, object: Object) -> Option<usize> {

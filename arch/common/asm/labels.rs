@@ -30,6 +30,7 @@ pub enum Cc {
 
 const ROUNDS: usize = 2;
 const SHORT: u8 = 2;
+pub const CALL_NEAR: u8 = 0xe8;
 const JUMP_SHORT: u8 = 0xeb;
 const JUMP_LONG: u8 = 0xe9;
 const JUMP_IF_SHORT: u8 = 0x70;
@@ -171,6 +172,11 @@ impl Asm {
 
     pub fn jump_if(&mut self, cc: Cc, target: Label) {
         self.gap(6, Filling::Jump(Some(cc), target));
+    }
+
+    pub fn call_label(&mut self, target: Label) {
+        self.push(CALL_NEAR);
+        self.distance_to(target, -4);
     }
 
     /// Pads to a multiple of `alignment`, which is at most 16, unless that takes more than `most` bytes.

@@ -9,7 +9,7 @@ mod labels;
 mod operands;
 
 use dynasmrt::{AssemblyOffset, DynasmApi, SimpleAssembler};
-pub use labels::{Cc, Label};
+pub use labels::{CALL_NEAR, Cc, Label};
 pub use operands::{Addr, Arg};
 
 /// Code under construction. Jumps and padding take no room in it until [`Asm::finish`].

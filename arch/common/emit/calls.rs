@@ -2,6 +2,7 @@
 
 use super::Emitter;
 use crate::abi::{Trap, WORD, entry};
+use crate::arch::common::LONG_MODE;
 use crate::arch::common::asm::{Addr, Arg, Cc, forms};
 use crate::arch::common::frame::{KEPT_CONTEXT, LINK_SIZE, SMALL_FRAME};
 use crate::arch::common::registers::{AX, FIRST_ARGUMENT, FP, SCRATCH, SP, SPARE, STACK_ALIGNMENT};
@@ -84,7 +85,11 @@ impl Emitter<'_> {
 
     pub(super) fn call(&mut self, call: &Call) {
         let Callee::Helper(helper) = call.callee else {
-            self.asm.call(destination(call.callee));
+            match call.callee {
+                Callee::Itself => self.asm.call_label(self.start),
+                Callee::Fixed(address) => self.call_fixed(address),
+                callee => self.asm.call(destination(callee)),
+            }
             self.record_site();
             return self.asm.reserve(popped_by(self.function, call));
         };
@@ -94,6 +99,13 @@ impl Emitter<'_> {
         if let Some(result) = self.operands.iter().find(|operand| operand.role == Role::Def) {
             self.asm.mov(self.ty(result.value), self.result(), Addr::at(SP, 0));
         }
+    }
+
+    /// A call through memory, which [`Compiled::link`](crate::arch::Compiled::link) makes direct if it can reach.
+    fn call_fixed(&mut self, address: usize) {
+        let cell = if LONG_MODE { self.asm.literal(address as i64) } else { Addr::absolute(0) };
+        self.asm.call(cell);
+        self.fixed_calls.push((self.asm.here(), address));
     }
 
     /// The stack arguments move up until they end where this function's do, with the return address below.

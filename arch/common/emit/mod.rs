@@ -37,7 +37,10 @@ pub struct Emitter<'a> {
     allocation: &'a Allocation,
     layout: &'a Layout,
     trampolines: &'a Trampolines,
+    start: Label,
     labels: Vec<Label>,
+    /// The return address and the target of each call of a known address.
+    fixed_calls: Vec<(Label, usize)>,
     sites: Vec<(Label, Site)>,
     /// The slot of each lookup, its start, and its slow path.
     lookups: Vec<(u32, Label, Label)>,
@@ -61,6 +64,8 @@ pub fn emit(
     let mut asm = Asm::with_capacity(64 + BYTES_PER_INSTRUCTION * function.insts.len());
     let labels = function.blocks.iter().map(|_| asm.new_label()).collect();
     let mut emitter = Emitter {
+        start: asm.here(),
+        fixed_calls: Vec::new(),
         asm,
         function,
         order,
@@ -94,6 +99,11 @@ pub fn emit(
         code,
         sites: emitter.sites.iter().map(|&(label, site)| (links.offset(label), site)).collect(),
         handlers: function.handlers.iter().map(|handler| offset_of(handler.block)).collect(),
+        fixed_calls: emitter
+            .fixed_calls
+            .iter()
+            .map(|&(label, target)| (links.offset(label), target))
+            .collect(),
         frame_size: layout.size,
         instructions_end: links.offset(end),
         lookups: emitter.lookups.iter().map(lookup).collect(),

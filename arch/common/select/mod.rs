@@ -184,12 +184,14 @@ impl Selector<'_> {
 
     fn arguments(&mut self, call: &Call) {
         let stack_size = match call.callee {
-            Callee::Entry(callee) | Callee::Code(callee) => {
+            Callee::Entry(_) | Callee::Code(_) | Callee::Fixed(_) | Callee::Itself => {
                 let mut places = Places::arguments(Loc::Outgoing);
                 for &arg in &call.args {
                     self.program.operand(arg, Use, Rule::At(places.next(self.ty(arg))));
                 }
-                self.fixed(callee, Use, HIDDEN);
+                if let Callee::Entry(callee) | Callee::Code(callee) = call.callee {
+                    self.fixed(callee, Use, HIDDEN);
+                }
                 popped_by(self.function, call)
             }
             Callee::Helper(_) => {
@@ -209,7 +211,7 @@ impl Selector<'_> {
         let places: smallvec::SmallVec<[Loc; 8]> = call.results.iter().map(|&ty| places.next(ty)).collect();
         for inst in results(self.function, following) {
             match (&self.function[inst].op, call.callee) {
-                (&Op::Result(_, index), Callee::Entry(_) | Callee::Code(_)) => {
+                (&Op::Result(_, index), callee) if !matches!(callee, Callee::Helper(_)) => {
                     self.program.operand(inst, Def, Rule::At(places[usize::from(index)]))
                 }
                 _ => self.def(inst),

@@ -142,6 +142,34 @@ fn a_tail_call_passes_more_or_fewer_arguments_than_it_got() {
 }
 
 #[test]
+fn a_function_calls_itself_and_a_known_address() {
+    for machine in MODES.map(Machine::new) {
+        let double = machine
+            .install(function(&[I32], |b, params| vec![b.binary(BinaryOp::Add, params[0], params[0])]));
+        let power = machine.install(function(&[I32], |b, params| {
+            let (done, again, zero, one) = (b.new_block(), b.new_block(), b.i32(0), b.i32(1));
+            b.branch(Cond::Eq, params[0], zero, done, again);
+            b.block = done;
+            b.terminate(Terminator::Return([one][..].into()));
+            b.block = again;
+            let less = b.binary(BinaryOp::Sub, params[0], one);
+            let half = b.call(Callee::Itself, &[less], &[I32]);
+            b.call(Callee::Fixed(double.code()), &half, &[I32]).to_vec()
+        }));
+        assert_eq!(machine.call(power, &[10]), Ok(vec![1024]));
+
+        // From far away the call keeps its first form, which only AMD64 can need.
+        let mut far = power.compiled.code.clone();
+        power.compiled.link(&mut far, double.code() ^ (1 << (usize::BITS - 1)));
+        assert_eq!(far == power.compiled.code, Ty::WORD == I64);
+        if Ty::WORD == I64 {
+            power.entry.code.store(machine.install_code(&far), Relaxed);
+            assert_eq!(machine.call(power, &[10]), Ok(vec![1024]));
+        }
+    }
+}
+
+#[test]
 fn mutual_tail_calls_run_in_constant_stack() {
     const TRIPS: u64 = 1_000_000;
     for machine in MODES.map(Machine::new) {

@@ -134,7 +134,8 @@ impl Machine {
         let kinds = function.handlers.iter().map(|handler| handler.kind).collect();
         let compiled = compile(function, &self.trampolines, self.options).unwrap();
         assert!(compiled.sites.is_sorted_by(|a, b| a.0 < b.0));
-        let entry = self.entry(self.install_code(&compiled.code), 0);
+        let start = self.heap.install_with(&compiled.code, |copy, start| compiled.link(copy, start));
+        let entry = self.entry(start.unwrap(), 0);
         let method = self.arena.alloc(Method { entry, compiled, signature, kinds, keeps_context });
         self.methods.borrow_mut().push(method);
         method

@@ -17,7 +17,8 @@ struct Spread {
 }
 
 const FIELDS: Spread = Spread { first: 0, count: 16 };
-const SLOTS: Spread = Spread { first: 16, count: 13 };
+const SLOTS: Spread = Spread { first: 16, count: 12 };
+const REFERENCE_ELEMENTS: Regions = Regions(1 << 28);
 const ELEMENTS: Regions = Regions(1 << 29);
 const STATICS: Regions = Regions(1 << 30);
 /// Where immutable memory is initialised.
@@ -47,6 +48,7 @@ impl Regions {
             (_, Alias::Any) => Self::ALL,
             (_, Alias::Field) => FIELDS.covering(address, size, 0),
             (_, Alias::Element) => ELEMENTS,
+            (_, Alias::ReferenceElement) => REFERENCE_ELEMENTS,
             (_, Alias::Static) => STATICS,
             (_, Alias::Immutable) => Self::NONE,
         }

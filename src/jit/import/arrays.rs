@@ -97,7 +97,7 @@ impl Importer<'_> {
         let (array, class) = self.pop_object()?;
         self.guard(array, class, self.basics.array)?;
         let length = self.ir.length_of(array);
-        let place = self.checked_element(Address::at(array, object::ELEMENTS), index, length, ty.size()?);
+        let place = self.checked_element(Address::at(array, object::ELEMENTS), index, length, ty)?;
         Ok(Element { array, class, place })
     }
 
@@ -107,22 +107,24 @@ impl Importer<'_> {
         first: Address,
         index: Value,
         length: Value,
-        size: u32,
-    ) -> Place {
+        ty: Type,
+    ) -> Result<Place> {
         let width = self.ir.ty(index);
         let length = self.ir.resize(length, width, false);
         self.ir.check(Cond::GeU, index, length, Trap::IndexOutOfRange);
-        self.element_at(first, index, size)
+        self.element_at(first, index, ty)
     }
 
-    fn element_at(&mut self, first: Address, index: Value, size: u32) -> Place {
+    fn element_at(&mut self, first: Address, index: Value, ty: Type) -> Result<Place> {
+        let (size, alias) =
+            (ty.size()?, if ty.is_reference() { Alias::ReferenceElement } else { Alias::Element });
         let mut index = self.ir.resize(index, Ty::WORD, false);
         let scale = 1 << size.trailing_zeros().min(3);
         if scale != size {
             let factor = self.ir.word((size / scale) as usize);
             index = self.ir.binary(BinaryOp::Mul, index, factor);
         }
-        Place { address: Address { index: Some((index, scale as u8)), ..first }, alias: Alias::Element }
+        Ok(Place { address: Address { index: Some((index, scale as u8)), ..first }, alias })
     }
 
     fn pop_array_element(&mut self, array_type: Type, rank: u32, ty: Type) -> Result<Element> {
@@ -142,7 +144,7 @@ impl Importer<'_> {
             let skipped = self.ir.binary(BinaryOp::Mul, position, length);
             position = self.ir.binary(BinaryOp::Add, skipped, index);
         }
-        let place = self.element_at(Address::at(array, elements_offset(array_type)), position, ty.size()?);
+        let place = self.element_at(Address::at(array, elements_offset(array_type)), position, ty)?;
         Ok(Element { array, class, place })
     }
 

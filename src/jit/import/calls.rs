@@ -1,5 +1,7 @@
 //! Calls.
 
+use std::sync::atomic::Ordering::Acquire;
+
 use super::dispatch::Target;
 use super::variables::Name;
 use super::{Deferred, Importer, Item, Items, invalid};
@@ -84,7 +86,7 @@ impl Importer<'_> {
             return Err(invalid(format!("'{method}' is abstract")));
         }
         let args = self.pop_arguments(&Self::argument_types(method)?)?;
-        let callee = self.callee(method)?;
+        let callee = self.final_code(method).filter(|_| !is_tail).map_or_else(|| self.callee(method), Ok)?;
         self.emit_call(callee, &args, method.signature()?.ret, is_tail)?;
         if !is_tail && self.only_throws(method) {
             self.ir.terminate(Terminator::Unreachable);
@@ -92,6 +94,17 @@ impl Importer<'_> {
             self.ir.block = self.ir.new_block();
         }
         Ok(())
+    }
+
+    /// The code that `method` will always run, if that is settled and needs nothing from an entry.
+    fn final_code(&self, method: Method) -> Option<Callee> {
+        if self.is_quick || method.has_holes() {
+            return None;
+        } else if method == self.root.method && !self.root.is_continuation {
+            return Some(Callee::Itself);
+        }
+        let code = self.compiler.code.starting_at(method.entry.code.load(Acquire))?;
+        (code.context != Some(ContextSource::Hidden)).then_some(Callee::Fixed(code.start))
     }
 
     fn callee(&mut self, method: Method) -> Result<Callee> {

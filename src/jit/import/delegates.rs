@@ -45,13 +45,11 @@ impl Importer<'_> {
         match (method.def.name, method.signature()?) {
             (_, signature) if !signature.has_this => return Ok(false),
             (".ctor", signature) if signature.params.len() == 2 => self.bind_delegate(method.owner)?,
-            ("Invoke", signature) => {
-                let mut args = self.pop_arguments(&Self::argument_types(method)?)?;
+            ("Invoke", _) => {
+                let args = self.pop_arguments(&Self::argument_types(method)?)?;
                 let delegate = self.scalar(&args[0], Storage::Reference)?;
                 self.ir.check_not_null(delegate);
-                let (callee, first) = self.compiler.delegates.callee(&mut self.ir, delegate);
-                args[0] = Item::Native(first);
-                self.emit_call(callee, &args, signature.ret, is_tail)?;
+                self.call_delegate(method, delegate, &args, is_tail)?;
             }
             _ => return Ok(false),
         }

@@ -59,7 +59,9 @@ impl Importer<'_> {
     /// The body of `method`, if it may and should be inlined here.
     fn inlinable(&self, method: Method, is_requested: bool) -> Option<(&'static Body, Flow)> {
         let def = method.def;
-        let is_recursive = def == self.frame.method.def || def == self.root.method.def;
+        // A small method may take one copy of itself, which halves its calls.
+        let is_first_copy = method == self.root.method && self.frame.depth == 0 && !self.is_quick;
+        let is_recursive = !is_first_copy && (def == self.frame.method.def || def == self.root.method.def);
         if def
             .impl_flags
             .intersects(ImplFlags::NO_INLINING | ImplFlags::SYNCHRONIZED | ImplFlags::INTERNAL_CALL)

@@ -21,6 +21,7 @@ use crate::sharing::{ContextSource, Refusal, SlotKey};
 pub struct Root {
     pub method: Method,
     pub has_handlers: bool,
+    pub is_continuation: bool,
     /// The class whose static constructor has at least started whenever this code runs.
     pub initialized: Option<Type>,
     /// The generic context, once something has asked for it.
@@ -57,6 +58,7 @@ impl<'a> Importer<'a> {
             root: Root {
                 method,
                 has_handlers: false,
+                is_continuation: false,
                 initialized: None,
                 context_arguments: None,
                 context,
@@ -99,6 +101,7 @@ impl<'a> Importer<'a> {
 
     pub(super) fn import_continuation(mut self, from: Continuation) -> Result<Imported> {
         let method = self.root.method;
+        self.root.is_continuation = true;
         self.ir = Emitter::new(self.ir.host, continuations::signature(method)?);
         let body = self.begin()?.ok_or_else(|| invalid("the method has no body"))?;
         let types = Self::argument_types(method)?;

@@ -221,7 +221,7 @@ impl Splitter {
         let callee = match call.callee {
             Callee::Entry(entry) => Callee::Entry(self.single(entry)),
             Callee::Code(code) => Callee::Code(self.single(code)),
-            helper @ Callee::Helper(_) => helper,
+            known => known,
         };
         Call { callee, args: self.flatten(&call.args), results: self.result_types(&call.results) }
     }

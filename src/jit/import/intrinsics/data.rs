@@ -16,7 +16,12 @@ pub fn character(importer: &mut Importer<'_>, _: Method) -> Result<()> {
     let index = importer.pop_scalar(Storage::Primitive(Primitive::I4))?;
     let (string, _) = importer.pop_object()?;
     let length = importer.ir.length_of(string);
-    let place = importer.checked_element(Address::at(string, object::CHARS), index, length, 2);
+    let place = importer.checked_element(
+        Address::at(string, object::CHARS),
+        index,
+        length,
+        importer.basics.primitive(Primitive::Char),
+    )?;
     let character = importer.ir.read(Mem::U16, place);
     importer.push(Item::I32(character))
 }
@@ -41,7 +46,7 @@ fn pop_element(importer: &mut Importer<'_>, method: Method) -> Result<(Type, Pla
     }
     let (array, _) = importer.pop_object()?;
     let length = importer.ir.length_of(array);
-    Ok((ty, importer.checked_element(Address::at(array, object::ELEMENTS), index, length, ty.size()?), other))
+    Ok((ty, importer.checked_element(Address::at(array, object::ELEMENTS), index, length, ty)?, other))
 }
 
 pub fn get_element(importer: &mut Importer<'_>, method: Method) -> Result<()> {

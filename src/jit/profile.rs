@@ -1,0 +1,75 @@
+//! What quick code has seen at its interface and delegate calls, for optimised code to guess from.
+//!
+//! The records are in a table of fixed size, so they take no lock and no allocation. Sites that fall on one record
+//! look like one site that sees many targets. A guess is always tested, so a wrong one only costs time.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU32, AtomicUsize};
+
+use crate::abi::VTable;
+use crate::loader::{Method, MethodDef, Type};
+
+const RECORDS: usize = 2048;
+/// A site whose target has changed more often than this has no usual one.
+const MAX_CHANGES: u32 = 32;
+
+/// Compiled code writes both fields.
+#[derive(Default)]
+pub struct Record {
+    pub latest: AtomicUsize,
+    pub changes: AtomicU32,
+}
+
+/// A call instruction: its method, and its offset there.
+pub type CallSite = (&'static MethodDef, u32);
+
+pub struct Profile {
+    /// Each holds the address of a vtable.
+    receivers: Table,
+    /// Each holds the address of a delegate's method. A multicast delegate has none.
+    delegates: Table,
+}
+
+struct Table(Box<[Record]>);
+
+impl Table {
+    fn new() -> Self {
+        Self((0..RECORDS).map(|_| Record::default()).collect())
+    }
+
+    fn record(&self, (def, offset): CallSite) -> &Record {
+        const SPREAD: usize = 0x9e37_79b1;
+        &self.0[(def.token.rid() as usize).wrapping_mul(SPREAD).wrapping_add(offset as usize) % RECORDS]
+    }
+
+    fn usual(&self, site: CallSite) -> Option<usize> {
+        let record = self.record(site);
+        Some(record.latest.load(Relaxed))
+            .filter(|&word| word != 0 && record.changes.load(Relaxed) <= MAX_CHANGES)
+    }
+}
+
+impl Profile {
+    pub fn new() -> Self {
+        Self { receivers: Table::new(), delegates: Table::new() }
+    }
+
+    pub fn of_receivers(&self, site: CallSite) -> &Record {
+        self.receivers.record(site)
+    }
+
+    pub fn of_delegates(&self, site: CallSite) -> &Record {
+        self.delegates.record(site)
+    }
+
+    pub fn usual_class(&self, site: CallSite) -> Option<Type> {
+        let vtable = std::ptr::with_exposed_provenance::<VTable>(self.receivers.usual(site)?);
+        // SAFETY: the word is that of an object's header, and a vtable lives as long as the runtime.
+        Some(Type::of(unsafe { &*vtable }))
+    }
+
+    pub fn usual_method(&self, site: CallSite) -> Option<Method> {
+        // SAFETY: the word is that of a delegate, and a method lives as long as the runtime.
+        self.delegates.usual(site).map(|address| unsafe { Method::from_address(address) })
+    }
+}

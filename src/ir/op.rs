@@ -100,6 +100,8 @@ pub enum BinaryOp {
     Shl,
     Shr,
     ShrU,
+    /// To the left.
+    Rotate,
 }
 
 /// Integer arithmetic that raises [`Trap::Overflow`].

@@ -52,7 +52,7 @@ impl BinaryOp {
     }
 
     pub fn is_shift(self) -> bool {
-        matches!(self, Self::Shl | Self::Shr | Self::ShrU)
+        matches!(self, Self::Shl | Self::Shr | Self::ShrU | Self::Rotate)
     }
 
     pub fn is_division(self) -> bool {

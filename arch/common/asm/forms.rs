@@ -164,7 +164,7 @@ macro_rules! shifts {
     )*};
 }
 
-shifts! { SHL = shl; SHR = shr; SAR = sar; }
+shifts! { SHL = shl; SHR = shr; SAR = sar; ROL = rol; }
 
 /// The scalar instructions for one size of float.
 pub struct Scalar {

@@ -44,6 +44,7 @@ impl Emitter<'_> {
             BinaryOp::Shl => self.shift(forms::SHL, ty, left, right),
             BinaryOp::Shr => self.shift(forms::SAR, ty, left, right),
             BinaryOp::ShrU => self.shift(forms::SHR, ty, left, right),
+            BinaryOp::Rotate => self.shift(forms::ROL, ty, left, right),
         }
     }
 

@@ -100,7 +100,7 @@ impl Selector<'_> {
             }
             Div | DivU if !self.ty(inst).is_float() => return self.widening(inst, left, right, AX),
             Rem | RemU => return self.widening(inst, left, right, DX),
-            Shl | Shr | ShrU => {
+            Shl | Shr | ShrU | Rotate => {
                 self.any(left, Use);
                 if self.function.as_const(right).is_none() {
                     self.fixed(right, LateUse, CX);

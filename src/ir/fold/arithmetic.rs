@@ -65,8 +65,17 @@ impl Builder {
             }
             _ if a == b && matches!(op, BinaryOp::And | BinaryOp::Or) => Some(*a),
             _ if a == b && matches!(op, BinaryOp::Sub | BinaryOp::Xor) => Some(self.int(ty, 0)),
+            _ if *op == BinaryOp::Or => self.as_rotation(*a, *b, ty).or_else(|| self.as_rotation(*b, *a, ty)),
             _ => None,
         }
+    }
+
+    /// `x << n | x >> width - n`
+    fn as_rotation(&mut self, high: Value, low: Value, ty: Ty) -> Option<Value> {
+        let (value, count) = self.function.with_constant(BinaryOp::Shl, high)?;
+        let rest = self.function.with_constant(BinaryOp::ShrU, low)?;
+        (rest == (value, i64::from(8 * ty.size()) - count))
+            .then(|| self.by_constant(BinaryOp::Rotate, value, count))
     }
 
     /// Dividing by a power of two is multiplying by its reciprocal, which is exact.
@@ -83,7 +92,7 @@ impl Builder {
         use BinaryOp::*;
         let (bits, width) = (unsigned(constant, ty), i64::from(8 * ty.size()));
         match (op, constant) {
-            (Add | Sub | Or | Xor | Shl | Shr | ShrU, 0) | (And, -1) => Some(a),
+            (Add | Sub | Or | Xor | Shl | Shr | ShrU | Rotate, 0) | (And, -1) => Some(a),
             (Mul | And, 0) | (Or, -1) => Some(self.int(ty, constant)),
             (Add, _) => self.fold_offset(a, constant),
             (Sub, _) => Some(self.by_constant(Add, a, constant.wrapping_neg())),
@@ -92,10 +101,9 @@ impl Builder {
             (And, 1..) if (bits + 1).is_power_of_two() => {
                 self.function.range(a).is_within(Range::between(0, constant)).then_some(a)
             }
-            (Shl | Shr | ShrU, _) if !(0..width).contains(&constant) => {
+            (Shl | Shr | ShrU | Rotate, _) if !(0..width).contains(&constant) => {
                 Some(self.by_constant(op, a, constant & (width - 1)))
             }
-
             _ => None,
         }
     }

@@ -68,6 +68,8 @@ impl Builder {
             BinaryOp::Shl => a << count,
             BinaryOp::Shr => a >> count,
             BinaryOp::ShrU => (unsigned(a, ty) >> count) as i64,
+            BinaryOp::Rotate if ty == Ty::I32 => (a as i32).rotate_left(count as _).into(),
+            BinaryOp::Rotate => a.rotate_left(count as _),
         };
         Some(self.int(ty, result))
     }

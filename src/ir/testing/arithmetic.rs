@@ -66,6 +66,7 @@ pub fn binary(op: BinaryOp, a: u64, b: u64, ty: Ty) -> u64 {
         Shl => left << count,
         Shr => left >> count,
         ShrU => (a >> count).into(),
+        Rotate => left << count | i128::from(a) >> (8 * ty.size() - count),
     };
     wrap(result, ty)
 }

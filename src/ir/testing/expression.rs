@@ -86,7 +86,7 @@ impl Generator {
 
     fn arithmetic(&mut self, ty: Ty, depth: usize) -> Value {
         use BinaryOp::*;
-        let ops = [Add, Sub, Mul, Div, Add, Add, DivU, Rem, RemU, And, And, Or, Xor, Shl, Shr, ShrU];
+        let ops = [Add, Sub, Mul, Div, Add, Add, DivU, Rem, RemU, And, And, Or, Xor, Shl, Shr, ShrU, Rotate];
         let op = self.pick(&ops[..if ty.is_float() { 4 } else { ops.len() }]);
         let (left, right_ty) = (self.expression(ty, depth), if op.is_shift() { Ty::I32 } else { ty });
         let right =

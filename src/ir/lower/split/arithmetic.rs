@@ -27,6 +27,11 @@ impl Splitter {
             Shl => self.shift(op, PairOp::Shl, a, b[0]),
             Shr => self.shift(op, PairOp::Shr, a, b[0]),
             ShrU => self.shift(op, PairOp::ShrU, a, b[0]),
+            Rotate => {
+                let rest = self.ir.value(Op::Unary(UnaryOp::Neg, b[0]), Ty::I32);
+                let (high, low) = (self.binary(Shl, a, b), self.binary(ShrU, a, [rest; 2]));
+                self.binary(Or, high, low)
+            }
         }
     }
 

@@ -129,3 +129,14 @@ fn a_narrow_store_does_its_own_truncating() {
         assert_census!(function, |op| matches!(op, Op::Convert(..)), (left, 0));
     }
 }
+
+#[test]
+fn two_shifts_that_add_up_to_the_width_are_a_rotation() {
+    for (right, rotations) in [(25, 1), (24, 0)] {
+        let function = optimized(|s, [_, _, x, _]| {
+            let (high, low) = (s.by(BinaryOp::Shl, x, 7), s.by(BinaryOp::ShrU, x, right));
+            s.binary(BinaryOp::Or, low, high)
+        });
+        assert_census!(function, |op| matches!(op, Op::Binary(BinaryOp::Rotate, ..)), (rotations, 0));
+    }
+}

@@ -2,6 +2,8 @@
 //!
 //! The first operand and the result are in `EDX:EAX`. The second may be anywhere else.
 
+#![allow(clippy::useless_conversion, reason = "dynasm converts the number of each register")]
+
 use dynasmrt::{DynasmApi, dynasm};
 
 use crate::abi::Trap;

@@ -93,8 +93,8 @@ impl Table {
         // SAFETY: a table lives as long as the runtime.
         match *unsafe { self.0.as_ref() } {
             TableHeader { length: 0, owner } => Found::Blank(owner as u32),
-            // SAFETY: `new_table` stores the address of a context in the arena.
             TableHeader { owner, .. } => {
+                // SAFETY: `new_table` stores the address of a context in the arena.
                 Found::Context(unsafe { &*std::ptr::with_exposed_provenance(owner) })
             }
         }

@@ -108,7 +108,7 @@ impl<'a> Emitter<'a> {
         Place { address: Address::slot(self.new_slot(size)), alias: Alias::Any }
     }
 
-    /// Says whether a piece of the frame is [transient](crate::ir::FrameSlot::transient). A block on the stack
+    /// Says whether a piece of the frame is transient, as its `FrameSlot` defines that. A block on the stack
     /// is, until the program can get its address.
     pub fn set_transient(&mut self, place: Place, transient: bool) {
         if let Base::Slot(slot) = place.address.base {

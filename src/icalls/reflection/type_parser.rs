@@ -1,4 +1,4 @@
-//! Finding a type by its name: `Outer+Inner`1[[Argument, Assembly]][,]&, Assembly`.
+//! Finding a type by its name: ``Outer+Inner`1[[Argument, Assembly]][,]&, Assembly``.
 
 use super::error::Error;
 use super::lookup::same_ignoring_case;

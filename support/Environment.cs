@@ -88,6 +88,27 @@ namespace Rgctx
         }
     }
 
+    public static class MD5Members
+    {
+        public static byte[] HashData(ReadOnlySpan<byte> source) => HashData(source.ToArray());
+
+        public static byte[] HashData(byte[] source)
+        {
+            using (var hash = new MD5CryptoServiceProvider()) return hash.ComputeHash(source);
+        }
+    }
+
+    public static class RandomNumberGeneratorMembers
+    {
+        public static byte[] GetBytes(int count)
+        {
+            ArgumentOutOfRangeExceptionMembers.ThrowIfNegative(count, nameof(count));
+            var bytes = new byte[count];
+            using (var generator = new RNGCryptoServiceProvider()) generator.GetBytes(bytes);
+            return bytes;
+        }
+    }
+
     public static class StopwatchMembers
     {
         public static TimeSpan GetElapsedTime(long start) => GetElapsedTime(start, Stopwatch.GetTimestamp());
@@ -109,6 +130,12 @@ namespace Rgctx
         public static bool IsLinux() => true;
         public static bool IsMacOS() => false;
         public static bool IsWindows() => false;
+    }
+
+    public static class MethodInfoMembers
+    {
+        public static T CreateDelegate<T>(MethodInfo self) => (T)(object)self.CreateDelegate(typeof(T));
+        public static T CreateDelegate<T>(MethodInfo self, object target) => (T)(object)self.CreateDelegate(typeof(T), target);
     }
 
     public static class TypeMembers

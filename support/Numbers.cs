@@ -61,6 +61,22 @@ namespace Rgctx
         public static double RadiansToDegrees(double radians) => radians * 180 / Math.PI;
     }
 
+    public static class SingleMembers
+    {
+        public static float Abs(float value) => Math.Abs(value);
+        public static float Min(float a, float b) => Math.Min(a, b);
+        public static float Max(float a, float b) => Math.Max(a, b);
+        public static float Clamp(float value, float min, float max) => Math.Clamp(value, min, max);
+        public static float Sqrt(float value) => MathF.Sqrt(value);
+        public static float Lerp(float from, float to, float amount) => from * (1 - amount) + to * amount;
+    }
+
+    public static class MathFMembers
+    {
+        public static float Log2(float value) => (float)MathMembers.Log2(value);
+        public static float CopySign(float value, float sign) => (float)MathMembers.CopySign(value, sign);
+    }
+
     public static class DecimalMembers
     {
         public static bool TryParse(string s, IFormatProvider provider, out decimal result) => decimal.TryParse(s, NumberStyles.Number, provider, out result);
@@ -201,6 +217,20 @@ namespace Rgctx
             decimal ticks = (((((d * 24m + h) * 60 + m) * 60 + s) * 1000 + ms) * 1000 + us) * 10;
             if (ticks < long.MinValue || ticks > long.MaxValue) throw new ArgumentOutOfRangeException(null, "The duration is too long for a TimeSpan.");
             return new TimeSpan((long)ticks);
+        }
+
+        // The library has these, but rounds to a millisecond.
+        public static TimeSpan FromDays(double days) => FromTicks(days * TimeSpan.TicksPerDay);
+        public static TimeSpan FromHours(double hours) => FromTicks(hours * TimeSpan.TicksPerHour);
+        public static TimeSpan FromMinutes(double minutes) => FromTicks(minutes * TimeSpan.TicksPerMinute);
+        public static TimeSpan FromSeconds(double seconds) => FromTicks(seconds * TimeSpan.TicksPerSecond);
+        public static TimeSpan FromMilliseconds(double ms) => FromTicks(ms * TimeSpan.TicksPerMillisecond);
+
+        static TimeSpan FromTicks(double ticks)
+        {
+            if (double.IsNaN(ticks)) throw new ArgumentException("The duration is not a number.");
+            if (Math.Abs(ticks) > long.MaxValue) throw new OverflowException("The duration is too long for a TimeSpan.");
+            return ticks == long.MaxValue ? TimeSpan.MaxValue : new TimeSpan((long)ticks);
         }
 
         public static double get_TotalMicroseconds(ref TimeSpan self) => self.Ticks / 10.0;

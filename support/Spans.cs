@@ -109,6 +109,10 @@ namespace Rgctx
         public static ReadOnlySpan<char> AsSpan(string text, Index start) => text.AsSpan(start.GetOffset(text?.Length ?? 0));
         public static ReadOnlySpan<char> AsSpan(string text, Range range) => text.AsMemory(range).Span;
 
+        public static Span<char> Trim(Span<char> span) => TrimEnd(TrimStart(span));
+        public static Span<char> TrimStart(Span<char> span) => span.Slice(span.Length - MemoryExtensions.TrimStart(span).Length);
+        public static Span<char> TrimEnd(Span<char> span) => span.Slice(0, MemoryExtensions.TrimEnd(span).Length);
+
         public static bool Contains<T>(Span<T> span, T value) => IndexOf<T>(span, value, null) >= 0;
         public static bool Contains<T>(ReadOnlySpan<T> span, T value) => IndexOf(span, value, null) >= 0;
         public static bool Contains<T>(ReadOnlySpan<T> span, T value, IEqualityComparer<T> comparer) => IndexOf(span, value, comparer) >= 0;

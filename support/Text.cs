@@ -27,6 +27,9 @@ namespace Rgctx
         public static string Join(string separator, ReadOnlySpan<string> values) => string.Join(separator, values.ToArray());
         public static string Join(string separator, ReadOnlySpan<object> values) => string.Join(separator, values.ToArray());
 
+        // The library has this, but refuses the end of the string.
+        public static string Remove(string self, int startIndex) => startIndex == self.Length ? self : self.Remove(startIndex);
+
         public static void CopyTo(string self, Span<char> destination) => self.AsSpan().CopyTo(destination);
         public static bool TryCopyTo(string self, Span<char> destination) => self.AsSpan().TryCopyTo(destination);
 

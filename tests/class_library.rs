@@ -67,6 +67,26 @@ fn the_machine_configuration_is_the_runtimes_own() {
     rgctx().args(["run", "--class-library", MONO]).arg(program).assert().success().stdout("False\ngreen\n");
 }
 
+#[test]
+fn an_unhandled_exception_shows_exact_instantiations() {
+    let source = "class Box<T> { public void Open<U>(U key) { throw new System.FormatException(); } }
+    class Program { static void Main() {
+        try { new Box<string>().Open(new int[0]); }
+        catch (System.Exception inner) { throw new System.Exception(inner.TargetSite.Name, inner); }
+    } }";
+    let scratch = Scratch::new();
+    let program = scratch.csharp("program.exe", source, &[]);
+    let run = rgctx().args(["run", "--class-library", MONO]).arg(program).assert().code(1);
+    let message = String::from_utf8_lossy(&run.get_output().stderr);
+    for phrase in [
+        "Exception: Open",
+        "at Box`1[System.String].Open[System.Int32[]] (System.Int32[])",
+        "at Program.Main",
+    ] {
+        assert!(message.contains(phrase), "{phrase} in: {message}");
+    }
+}
+
 /// What Debian's libmono-system-core4.0-cil installs, with the packages that it depends on.
 const SMALLEST_INSTALLATION: &[&str] = &[
     "mscorlib",

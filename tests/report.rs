@@ -294,6 +294,15 @@ fn explain_labels_each_lookup_at_each_stage() {
 }
 
 #[test]
+fn explain_refuses_arguments_that_break_a_constraint() {
+    let scratch = Scratch::new();
+    let methods =
+        ".method static void Main() { .entrypoint ret } .method static void Hold<class T>() { ret }";
+    let (_, message) = run("explain", &[], &scratch.cil("hold.exe", methods), &["Hold<int>"], 1);
+    assert!(message.contains("constraint"), "{message}");
+}
+
+#[test]
 fn explain_takes_names_as_people_write_them() {
     let scratch = Scratch::new();
     let program = shop(&scratch);
@@ -302,6 +311,7 @@ fn explain_takes_names_as_people_write_them() {
         ("Shop.Shelf`1::Make", 0, "Shelf<object>.Make()"),
         ("Shop.Shelf<T>.Pair<U>(ref U, int?[][,])", 0, "Shelf<object>.Pair<object>"),
         ("Shelf<int?>.Tag<List<string[]>>.Has", 0, "Shelf<int?>.Tag<List<string[]>>.Has(object)"),
+        ("Shelf<(int, string)>.Make", 0, "Shelf<ValueTuple<int, string>>.Make()"),
         ("Shelf<int>.Label", 0, "it calls a method of T"),
         ("Shelf..ctor", 0, "Shelf<T>.Shelf()"),
         ("Shelf<int>.Take(out T)", 0, "Shelf<int>.Take(out int)"),

@@ -60,6 +60,8 @@ pub enum Service {
     NewObject,
     /// `(vtable, count, pointer to that many int32) -> array`: an array type's constructor.
     NewArray,
+    /// `(object, vtable)`: throws unless the object is a vector whose elements can be accessed as that type.
+    CheckVector,
     /// `(address, size)`: references were copied there.
     WriteBarrier,
     /// `(index) -> address`: makes this thread's block of some class's thread statics.

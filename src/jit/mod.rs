@@ -14,6 +14,7 @@ mod profile;
 mod stubs;
 pub mod types;
 
+use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 pub use code::{Code, CodeMap, Selector};
@@ -62,6 +63,9 @@ pub struct Compiler {
     pub delegates: DelegateFields,
     pub code: CodeMap,
     profile: Profile,
+    /// Whether code outside the class library makes an unmanaged pointer of a managed one that it was given.
+    /// From then on, a variable that has been passed by reference may be pointed to from anywhere.
+    pins_references: AtomicBool,
 }
 
 impl Compiler {
@@ -75,7 +79,13 @@ impl Compiler {
     ) -> Result<Self> {
         let delegates = DelegateFields::load(loader)?;
         let (code, profile) = (CodeMap::default(), Profile::new());
-        Ok(Self { loader, contexts, options, heap, trampolines, delegates, code, profile })
+        let pins_references = AtomicBool::new(false);
+        Ok(Self { loader, contexts, options, heap, trampolines, delegates, code, profile, pins_references })
+    }
+
+    /// Where to take over at `offset`, from quick code that itself `keeps_addresses` or not.
+    pub fn continuation_at(&self, offset: u32, keeps_addresses: bool) -> Continuation {
+        Continuation { offset, keeps_addresses: keeps_addresses || self.pins_references.load(Relaxed) }
     }
 
     /// Compiles an exact method or a shape. `None` means that the shape has been refused.

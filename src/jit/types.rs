@@ -81,3 +81,14 @@ pub fn has_no_subtypes(ty: Type) -> bool {
         None => ty.is_sealed() && !ty.is_variant(),
     }
 }
+
+/// Whether `array` is a vector whose elements can be read and written as an `element`.
+pub fn holds_elements_like(array: Type, element: Type) -> bool {
+    let TypeKind::Vector(own) = array.kind else { return false };
+    let plain_size = |ty: Type| {
+        ty.value_layout().ok().filter(|layout| layout.references.is_empty()).map(|layout| layout.size)
+    };
+    own == element
+        || own.is_reference() && element.is_reference()
+        || plain_size(own).is_some_and(|size| plain_size(element) == Some(size))
+}

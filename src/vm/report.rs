@@ -32,7 +32,9 @@ impl Thread {
         let trace = lines.join("\n");
         let message = self.message_of(exception).unwrap_or_else(|_| exception.field("_message").ok()?.get());
         let message = message.map(|text| text.to_string()).unwrap_or_default();
+        let was_reporting = self.is_reporting.replace(true);
         let text = self.display(exception).unwrap_or_else(|_| format!("{class}: {message}\n{trace}"));
+        self.is_reporting.set(was_reporting);
         Report { class, message, trace, text }
     }
 

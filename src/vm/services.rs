@@ -6,7 +6,8 @@ use super::glue::{Jumped, helper};
 use super::unwind::Catcher;
 use super::{Array, Fault, Object, Result, Thread, Thrown};
 use crate::abi::{Entry, HelperFn, Helpers, Trap, VTable};
-use crate::jit::{Continuation, Service};
+use crate::jit::Service;
+use crate::jit::types::holds_elements_like;
 use crate::loader::{LoadError, Method, Type};
 use crate::sharing::Slot;
 
@@ -46,6 +47,7 @@ pub fn service(service: Service) -> HelperFn {
         Service::ThrowLoadError => helper!(throw_load_error),
         Service::NewObject => helper!(|thread: &Thread, class: Class| thread.allocate(class, 0)),
         Service::NewArray => helper!(new_array),
+        Service::CheckVector => helper!(check_vector),
         Service::WriteBarrier => {
             helper!(|thread: &Thread, address: usize, size: usize| thread
                 .vm
@@ -96,6 +98,14 @@ fn resume_unwinding(thread: &Thread, exception: Object, frame: usize, clause: us
     Jumped
 }
 
+fn check_vector(thread: &Thread, array: Object, element: Class) -> Result<()> {
+    if holds_elements_like(array.ty(), Type::of(element)) {
+        Ok(())
+    } else {
+        Err(thread.fault(Fault::InvalidCast))
+    }
+}
+
 fn continue_loop(
     thread: &Thread,
     method: Method,
@@ -104,7 +114,8 @@ fn continue_loop(
     hidden: usize,
 ) -> Result<usize> {
     let context = (hidden != 0).then(|| entry_at(hidden));
-    thread.continuation(method, Continuation { offset, keeps_addresses }, context).map(address)
+    let from = thread.vm.compiler.continuation_at(offset, keeps_addresses);
+    thread.continuation(method, from, context).map(address)
 }
 
 fn throw_load_error(thread: &Thread, error: usize) -> Result<()> {

@@ -23,6 +23,8 @@ pub struct Thread {
     /// The activation below the innermost one, or null.
     pub(super) suspended: Cell<*const Activation>,
     pub(super) is_constructing_exception: Cell<bool>,
+    /// Whether an exception is being turned into a [`Report`](super::Report).
+    pub is_reporting: Cell<bool>,
     pub(super) stack: NativeStack,
 }
 
@@ -42,6 +44,7 @@ impl Thread {
             held,
             suspended: Cell::new(std::ptr::null()),
             is_constructing_exception: Cell::new(false),
+            is_reporting: Cell::new(false),
             stack: NativeStack::new(),
         }
     }

@@ -18,7 +18,13 @@ namespace System.Collections.Generic
         public struct Entry { public TValue value; }
 
         public Entry[] _entries;
+        public int _version;
         public int FindEntry(TKey key) => throw null;
+    }
+
+    public class HashSet<T>
+    {
+        public int _version;
     }
 
     public class List<T>

@@ -103,6 +103,26 @@ fn values_are_used_as_what_they_are() {
 }
 
 #[test]
+fn an_object_that_is_indexed_is_tested_when_it_runs() {
+    let cases = [
+        ("string", "ldelem.ref", ""),
+        ("char", "ldelem.u2", ""),
+        ("bool", "ldelem.i1", ""),
+        ("valuetype Point", "ldelem valuetype Point", ""),
+        ("uint8", "ldelem.ref", "InvalidCast"),
+        ("uint8", "ldelem.i8", "InvalidCast"),
+        ("string", "ldelem.i", "InvalidCast"),
+        ("native int", "ldelem.ref", "InvalidCast"),
+        ("int32", "ldelema valuetype Point", "InvalidCast"),
+    ];
+    let code = cases.map(|(element, access, exception)| {
+        let array = format!("ldc.i4.1 newarr {element}");
+        (format!(".locals (object) {array} stloc.0 ldloc.0 ldc.i4.0 {access} pop ret"), exception)
+    });
+    assert_outcomes(TYPES, &code.each_ref().map(|(code, exception)| (code.as_str(), *exception, "")));
+}
+
+#[test]
 fn a_downcast_without_castclass_is_tested_when_it_runs() {
     let (cat, text) = ("newobj instance void Cat::.ctor()", "ldstr \"a\"");
     for (object, exception) in [(cat, ""), (text, "InvalidCast")] {

@@ -35,8 +35,8 @@ impl<'a> Name<'a> {
                     name.arguments.push(&text[start..at]);
                     (depth, start) = (usize::from(c == ','), at + 1);
                 }
-                ('<' | '[', _) => depth += 1,
-                ('>' | ']', 2..) => depth -= 1,
+                ('<' | '[' | '(', _) => depth += 1,
+                ('>' | ']' | ')', 2..) => depth -= 1,
                 _ => {}
             }
         }
@@ -138,15 +138,25 @@ fn overload(def: &'static MethodDef, name: &Name<'_>) -> Step<Option<Method>> {
     }
     let mut args = Types::new();
     for (index, param) in params.enumerate() {
-        args.push(match given.get(index).filter(|&&text| text != param.name && !text.is_empty()) {
+        args.push(match given.get(index).filter(|text| is_chosen(text, param.name)) {
             Some(text) => ty(def.owner.assembly, text)?,
             None => reference_sample(param)?,
         });
     }
     let method = instantiate(def, &args)?;
+    // A sample need not meet the constraints, but what the user chose must.
+    if !given.is_empty()
+        && given.iter().zip(parameters(def)?).all(|(&text, param)| is_chosen(text, param.name))
+    {
+        method.validate()?;
+    }
     let exact = tidy(&Names::default().method(method));
     let fits = [None, declared.parameters, Name::parse(&exact).parameters].contains(&name.parameters);
     Ok(fits.then_some(method))
+}
+
+fn is_chosen(argument: &str, parameter: &str) -> bool {
+    !argument.is_empty() && argument != parameter
 }
 
 fn suggest(assembly: &'static Assembly, text: &str, name: &Name<'_>) -> Error {
@@ -175,6 +185,8 @@ fn ty(assembly: &'static Assembly, text: &str) -> Step<Type> {
             .core()
             .require_type("System", "Nullable`1")?
             .instantiate(&[ty(assembly, value)?])?);
+    } else if let Some(items) = text.strip_prefix('(').and_then(|text| text.strip_suffix(')')) {
+        return ty(assembly, &format!("System.ValueTuple<{items}>"));
     }
     let name = Name::parse(text);
     let is_named = |def: &&TypeDef| {

@@ -21,9 +21,17 @@ pub const BINDINGS: &[Class] = bindings! {
 
 fn trace(thread: &Thread, exception: Object, skip: u32) -> Result<Array> {
     let class = thread.core_type("System.Diagnostics.StackFrame")?;
+    // Mono's library prints a generic method as its definition, but a frame with no method by a name that we give.
+    let names_exactly = thread.is_reporting.get() && class.field("internalMethodName").is_ok();
     vector(thread, class, thread.trace_of(exception).into_iter().skip(skip as usize), |frame| {
         let object = thread.new_object(class)?;
-        object.set(thread, "methodBase", frame.method.reflect(thread)?)?;
+        let method = frame.method;
+        if names_exactly && !(method.args.is_empty() && method.owner.args().is_empty()) {
+            let name = thread.new_string(&format!("{method} {}", method.signature()?))?;
+            object.set(thread, "internalMethodName", Some(name))?;
+        } else {
+            object.set(thread, "methodBase", method.reflect(thread)?)?;
+        }
         object.set(thread, "ilOffset", frame.offset)?;
         Ok(Some(object))
     })

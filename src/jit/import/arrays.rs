@@ -7,7 +7,7 @@ use crate::abi::object::{self, Bounds};
 use crate::abi::{Trap, vtable};
 use crate::ir::{Address, Alias, BinaryOp, Cond, Mem, Op, Ty, Value};
 use crate::jit::Service;
-use crate::jit::types::{elements_offset, has_no_subtypes};
+use crate::jit::types::{elements_offset, has_no_subtypes, holds_elements_like};
 use crate::loader::{ArrayMethod, Primitive, Result, Storage, Type, TypeKind};
 
 /// An element that has passed its bounds checks.
@@ -95,7 +95,11 @@ impl Importer<'_> {
     fn pop_vector_element(&mut self, ty: Type) -> Result<Element> {
         let index = self.pop_index()?;
         let (array, class) = self.pop_object()?;
-        self.guard(array, class, self.basics.array)?;
+        if self.frame.is_guarded && !class.ty().is_some_and(|known| holds_elements_like(known, ty)) {
+            self.ir.check_not_null(array);
+            let element = self.vtable(ty)?;
+            self.ir.service(Service::CheckVector, &[array, element]);
+        }
         let length = self.ir.length_of(array);
         let place = self.checked_element(Address::at(array, object::ELEMENTS), index, length, ty)?;
         Ok(Element { array, class, place })

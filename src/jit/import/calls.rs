@@ -11,6 +11,7 @@ use crate::jit::convention::Repr;
 use crate::loader::{Convention, Member, Method, Primitive, Result, Signature, Storage, Type, Types};
 use crate::metadata::Token;
 use crate::metadata::cil::Prefixes;
+use crate::metadata::flags::MethodFlags;
 use crate::sharing::{ContextSource, SlotKey};
 
 impl Importer<'_> {
@@ -37,6 +38,7 @@ impl Importer<'_> {
         if is_virtual && declared.def.is_static() {
             return Err(invalid(format!("'{declared}' is static")));
         }
+        self.note_call(declared.signature()?, declared.def.flags.contains(MethodFlags::PINVOKE));
         let target = match prefixes.constrained {
             Some(token) => self.dispatch_constrained(self.frame.ty(token)?, declared)?,
             None if is_virtual => self.dispatch(declared)?,

@@ -5,13 +5,15 @@
 //! optimised, but entered at the head of the loop and with the addresses of the variables as its argument. It
 //! has the method's handlers too; the quick frame under it takes no further part.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use super::flow::{Flow, filter_range, handler_range};
 use super::{Importer, Place, Position};
 use crate::abi::WORD;
 use crate::ir::{self, Address, Alias, BinaryOp, BlockId, Callee, Cond, Mem, Terminator, Ty, Values};
 use crate::jit::convention::Repr;
 use crate::jit::{Continuation, Service};
-use crate::loader::{Body, Method, Primitive, Result, Storage, Type};
+use crate::loader::{Body, Method, Primitive, Result, Signature, Storage, Type, TypeKind};
 
 /// The turns after which an outermost loop is continued. They take about as long as the compiler then does.
 const OUTER_TURNS: i32 = 20_000;
@@ -57,6 +59,31 @@ fn may_hold_address(ty: Type) -> Result<bool> {
 }
 
 impl Importer<'_> {
+    /// Notes that a managed pointer, to `place` if that is known, is used as `storage`.
+    pub(super) fn note_pointer(&mut self, place: Option<Place>, storage: Storage) {
+        match place {
+            _ if storage == Storage::ByRef => {}
+            Some(place) if place.is_in_frame() => self.has_raw_addresses = true,
+            Some(place) if !matches!(place.alias, Alias::Any | Alias::Volatile) => {}
+            _ => self.note_pinned_reference(),
+        }
+    }
+
+    /// Notes a call. C may keep what it is passed by reference, and `Unsafe.AsPointer` returns it.
+    pub(super) fn note_call(&self, signature: &Signature, is_unmanaged: bool) {
+        let may_pin = is_unmanaged || matches!(signature.ret.kind, TypeKind::Pointer(_));
+        if may_pin && signature.params.iter().any(|param| param.storage == Storage::ByRef) {
+            self.note_pinned_reference();
+        }
+    }
+
+    /// The class library keeps no such pointer beyond the call that made it.
+    fn note_pinned_reference(&self) {
+        if !self.frame.method.def.owner.assembly.is_library {
+            self.compiler.pins_references.store(true, Relaxed);
+        }
+    }
+
     pub(super) fn prepare_handover(&mut self) {
         let zero = self.ir.i32(0);
         let (turns, offset) = (self.ir.variable(zero), self.ir.variable(zero));

@@ -37,7 +37,9 @@ impl Importer<'_> {
     fn pop_convertible(&mut self) -> Result<Value> {
         match self.pop()? {
             other @ (Item::Struct(..) | Item::Block(..)) => Err(other.mismatch("a number")),
-            address @ Item::Address(_) => self.scalar(&address, Storage::Primitive(Primitive::I)),
+            address @ (Item::Address(_) | Item::Pointer(_)) => {
+                self.scalar(&address, Storage::Primitive(Primitive::I))
+            }
             item => Ok(self.flatten(&item)[0]),
         }
     }

@@ -238,9 +238,13 @@ impl Importer<'_> {
             // C++/CLI gets at the characters of a string so.
             Item::Ref(text, class) if storage == Storage::ByRef && class.is_string() => return Ok(text),
             Item::Float(value) if mem.ty().is_float() => return Ok(self.resize_float(value, mem.ty())),
-            Item::Pointer(value) | Item::Native(value) if is_word => return Ok(value),
+            Item::Native(value) if is_word => return Ok(value),
+            Item::Pointer(value) if is_word => {
+                self.note_pointer(None, storage);
+                return Ok(value);
+            }
             Item::Address(place) if is_word => {
-                self.has_raw_addresses |= place.is_in_frame() && storage != Storage::ByRef;
+                self.note_pointer(Some(place), storage);
                 return Ok(self.ir.pointer_to(place));
             }
             Item::I64(value) if is_integer && mem == Mem::I64 => return Ok(value),

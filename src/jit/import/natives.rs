@@ -36,6 +36,7 @@ impl Importer<'_> {
     /// `calli` with an unmanaged signature.
     pub(super) fn call_unmanaged(&mut self, signature: &Signature) -> Result<()> {
         self.require_exact_values(Need::UnmanagedCall)?;
+        self.note_call(signature, true);
         let mut types = signature.params.clone();
         types.push(self.basics.primitive(Primitive::I));
         self.call_native(self.ir.host.unmanaged_call(signature)?, &types, signature.ret)

@@ -62,6 +62,16 @@ static unsafe class Program
         return count;
     }
 
+    static void Keep(ref int variable) { fixed (int* pointer = &variable) kept = pointer; }
+
+    static int ThroughCalleesPointer()
+    {
+        int count = 0;
+        Keep(ref count);
+        for (int i = 0; i < Turns; i++) Bump();
+        return count;
+    }
+
     static int ThroughReference()
     {
         int count = 0;
@@ -91,5 +101,6 @@ static unsafe class Program
         for (int i = 0; i < Turns; i++) list.Add(i);
         Console.WriteLine(Enumerate(list));
         try { Fail(); } catch (FormatException e) { Console.WriteLine(e.StackTrace.Split('\n').Length + " frames"); }
+        Console.WriteLine(ThroughCalleesPointer());
     }
 }

@@ -239,7 +239,7 @@ void rgctx_config_free(rgctx_config *config);
 // Chooses "builtin", or the folder of Mono's class library.
 rgctx_status rgctx_config_class_library(rgctx_config *config, rgctx_text name);
 
-// Chooses the sharing policy: "off", "reference" or "partial".
+// Chooses the sharing policy: "off", "reference", "partial" or "layout".
 rgctx_status rgctx_config_sharing(rgctx_config *config, rgctx_text name);
 
 // Limits the memory that objects may occupy.

@@ -13,9 +13,9 @@ pub enum Sharing {
     /// Share among instantiations whose arguments are all references.
     Reference,
     /// Share each reference argument, also beside or inside a struct.
-    #[default]
     Partial,
     /// Also share among value types of one layout, in methods that only move them.
+    #[default]
     Layout,
 }
 

@@ -70,7 +70,7 @@ pub extern "C" fn rgctx_config_class_library(
     })
 }
 
-/// Chooses the sharing policy: "off", "reference" or "partial".
+/// Chooses the sharing policy: "off", "reference", "partial" or "layout".
 #[unsafe(no_mangle)]
 pub extern "C" fn rgctx_config_sharing(config: Option<&mut rgctx_config>, name: rgctx_text) -> rgctx_status {
     guard(|| {
@@ -78,6 +78,7 @@ pub extern "C" fn rgctx_config_sharing(config: Option<&mut rgctx_config>, name: 
             "off" => Policy::Off,
             "reference" => Policy::Reference,
             "partial" => Policy::Partial,
+            "layout" => Policy::Layout,
             _ => return Err(Fault::Argument("There is no such sharing policy.")),
         };
         change(config, |config| config.sharing(policy))

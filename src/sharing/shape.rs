@@ -21,10 +21,10 @@ pub enum Policy {
     Reference,
     /// Those that differ only in reference types, also beside or inside a struct:
     /// `Dictionary<int, string>` shares with `Dictionary<int, object>`.
-    #[default]
     Partial,
     /// Also those that differ in value types of one layout: `List<int>` shares with `List<DayOfWeek>`. A
     /// method that has to know its value type is compiled for it, as under `Partial`.
+    #[default]
     Layout,
 }
 

@@ -98,6 +98,8 @@ int main(int count, char **arguments) {
     rgctx_value json;
     assert(count == 2);
     OK(rgctx_config_class_library(config, "builtin"));
+    const char *policies[] = {"off", "reference", "partial", "layout"};
+    for (int i = 0; i < 4; i++) OK(rgctx_config_sharing(config, policies[i]));
     OK(rgctx_config_output(config, 1, print, printed));
     OK(rgctx_config_output(config, 2, print, printed));
     OK(rgctx_runtime_new(config, &runtime));

@@ -24,7 +24,7 @@ const REFERENCE: &[&str] = &["--stress", "no-optimize"];
 
 const OPTIMISED: &[&[&str]] = &[
     &["--specialize", "off", "--stress", "optimize-at-once"],
-    &["--specialize", "off", "--sharing", "layout", "--stress", "optimize-at-once"],
+    &["--specialize", "off", "--sharing", "partial", "--stress", "optimize-at-once"],
     &["--specialize", "always"],
 ];
 

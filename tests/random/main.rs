@@ -9,8 +9,6 @@ mod support;
 use std::error::Error;
 use std::path::Path;
 use std::process::ExitCode;
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
 use std::{env, fs};
 
 use assert_cmd::Command;
@@ -30,26 +28,15 @@ const OPTIMISED: &[&[&str]] = &[
     &["--specialize", "always"],
 ];
 
-/// The counters that show that code was replaced while a program ran, and their sums over all seeds. One program
-/// may miss one: its long loops can all throw early, or be in methods that are optimised at once.
-static TIERS: [(&str, AtomicU64); 3] = [
-    ("methods_recompiled", AtomicU64::new(0)),
-    ("methods_specialized", AtomicU64::new(0)),
-    ("loops_continued", AtomicU64::new(0)),
-];
+/// The counters that show that code was replaced while the program ran.
+const TIERS: &[&str] = &["methods_recompiled", "methods_specialized", "loops_continued"];
 
 fn main() -> Result<ExitCode, Box<dyn Error>> {
     let seeds = env::var("RGCTX_SEEDS").unwrap_or_else(|_| DEFAULT_SEEDS.into());
     let (first, end) = seeds.split_once("..").ok_or("RGCTX_SEEDS must have the form FIRST..END")?;
     let trial = |seed: u64| Trial::test(format!("seed-{seed}"), move || every_run_agrees(seed));
     let trials = (first.parse()?..end.parse()?).map(trial).collect();
-    let conclusion = libtest_mimic::run(&Arguments::from_args(), trials);
-    match TIERS.iter().find(|(_, sum)| sum.load(Relaxed) == 0) {
-        Some((counter, _)) if conclusion.num_passed > 0 => {
-            Err(format!("{counter} is 0 for every seed").into())
-        }
-        _ => Ok(conclusion.exit_code()),
-    }
+    Ok(libtest_mimic::run(&Arguments::from_args(), trials).exit_code())
 }
 
 /// The program of a seed that fails stays in the target folder.
@@ -73,7 +60,7 @@ fn every_run_agrees(seed: u64) -> Result<(), Failed> {
     Ok(fs::remove_dir_all(folder)?)
 }
 
-/// Runs with the default options, and adds to [`TIERS`].
+/// Runs with the default options, and fails unless code was replaced in each of the ways.
 fn run_in_tiers(program: &Path) -> Result<Run, Failed> {
     let stats = program.with_extension("json");
     let mut command = rgctx();
@@ -81,8 +68,8 @@ fn run_in_tiers(program: &Path) -> Result<Run, Failed> {
         Run::of(command.args(["run", "--class-library", "builtin", "--stats"]).arg(&stats).arg(program))?;
     run.expect_exit_code(0)?;
     let stats: serde_json::Value = serde_json::from_slice(&fs::read(stats)?)?;
-    for (counter, sum) in &TIERS {
-        sum.fetch_add(stats[counter].as_u64().ok_or(counter)?, Relaxed);
+    match TIERS.iter().find(|counter| stats[counter].as_u64().unwrap_or(0) == 0) {
+        Some(counter) => Err(format!("{counter} is 0 for {}", program.display()).into()),
+        None => Ok(run),
     }
-    Ok(run)
 }

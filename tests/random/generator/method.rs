@@ -19,8 +19,10 @@ pub enum Role {
     Hot,
     /// Is called a few times, and may throw.
     Wild,
-    /// Stays in a loop for long enough to be replaced there.
+    /// Has a long loop, and is replaced there unless it throws early or also loops in a handler.
     Looping,
+    /// Is always replaced in its loop: it has no handler, and throws nothing.
+    Steady,
 }
 
 /// The counter of a loop, which lies in `0..limit`.
@@ -75,6 +77,7 @@ impl Scope<'_> {
                 let calm = Scope { may_throw: false, may_return: false, ..self.clone() };
                 format!("{}\n{}\n{}", calm.block(1), self.long_loop(), calm.block(1))
             }
+            Role::Steady => self.repeat(100_000, |inner| inner.block(0)),
         }
     }
 
@@ -142,14 +145,14 @@ impl Callee {
             result,
             jumps: &[],
             may_return: true,
-            may_throw: role != Role::Hot,
+            may_throw: matches!(role, Role::Wild | Role::Looping),
             is_hot: role == Role::Hot,
             repeats: 1,
             spent: &spent,
             budget: match role {
                 Role::Hot => 100,
                 Role::Wild => 1_000,
-                Role::Looping => 4_000_000,
+                Role::Looping | Role::Steady => 4_000_000,
             },
         };
 

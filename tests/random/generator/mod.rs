@@ -16,8 +16,8 @@ use types::{INT, Struct};
 const STRUCTS: usize = 4;
 
 /// How many methods have each role, and how often one is called for each instantiation.
-const METHODS: [(Role, usize, usize); 3] =
-    [(Role::Hot, 6, 15_000), (Role::Wild, 5, 4), (Role::Looping, 3, 1)];
+const METHODS: [(Role, usize, usize); 4] =
+    [(Role::Hot, 6, 15_000), (Role::Wild, 5, 4), (Role::Looping, 3, 1), (Role::Steady, 1, 1)];
 
 pub fn program(seed: u64) -> String {
     let dice = Dice::new(seed);

@@ -91,7 +91,7 @@ impl Scope<'_> {
         format!("Log.Add({});", ty.hash(&self.expression(ty, 2)))
     }
 
-    fn repeat(&self, limit: usize, body: impl FnOnce(&Scope<'_>) -> String) -> String {
+    pub fn repeat(&self, limit: usize, body: impl FnOnce(&Scope<'_>) -> String) -> String {
         let i = format!("i{}", self.counters.len());
         let mut inner = self.clone();
         inner.counters.push(Counter { name: i.clone(), limit });

@@ -9,7 +9,7 @@ use std::env;
 use std::error::Error;
 use std::path::Path;
 use std::process::ExitCode;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use libtest_mimic::{Arguments, Failed, Trial};
 
@@ -78,6 +78,7 @@ const SUITES: &[Suite] = &[
     },
     Suite { folder: "tests/cases/generics", library: MONO, configurations: ORDINARY },
     Suite { folder: "tests/cases/library", library: MONO, configurations: ORDINARY },
+    Suite { folder: "tests/cases/faults", library: MONO, configurations: ORDINARY },
     Suite { folder: "tests/cases/programs", library: MONO, configurations: ORDINARY },
     Suite { folder: "tests/cases/stress", library: MONO, configurations: ORDINARY },
 ];
@@ -102,7 +103,7 @@ impl Suite {
                 let name = format!("{suite}::{}::{}", program.name, configuration.name());
                 let program = Arc::clone(&program);
                 trials.push(Trial::test(name, move || {
-                    let run = configuration.run(self.library, &program.assembly()?, &[])?;
+                    let run = program.run(&configuration.options(self.library))?;
                     run.expect_stdout(&program.expected_stdout()?)?;
                     run.expect_exit_code(program.expected_exit_code()?)
                 }));
@@ -121,12 +122,18 @@ impl Configuration {
         self.0.iter().map(word).collect::<Vec<_>>().join("-")
     }
 
-    fn run(self, library: &str, assembly: &Path, arguments: &[&str]) -> Result<Run, Failed> {
-        let library = env::var(OTHER_LIBRARY).ok().filter(|_| library == MONO).unwrap_or(library.into());
-        let options = self.0.iter().flat_map(|&(option, value)| [option, value]);
-        Run::of(
-            rgctx().args(["run", "--class-library", &library]).args(options).arg(assembly).args(arguments),
-        )
+    fn options(self, library: &'static str) -> Vec<&'static str> {
+        static OTHER: LazyLock<Option<String>> = LazyLock::new(|| env::var(OTHER_LIBRARY).ok());
+        let library = OTHER.as_deref().filter(|_| library == MONO).unwrap_or(library);
+        [("--class-library", library)]
+            .iter()
+            .chain(self.0)
+            .flat_map(|&(option, value)| [option, value])
+            .collect()
+    }
+
+    fn run(self, library: &'static str, assembly: &Path, arguments: &[&str]) -> Result<Run, Failed> {
+        Run::of(rgctx().arg("run").args(self.options(library)).arg(assembly).args(arguments))
     }
 }
 

@@ -14,7 +14,18 @@ const LINES_SHOWN: usize = 30;
 
 /// The `rgctx` command, with no arguments yet.
 pub fn rgctx() -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_rgctx"));
+    patient(env!("CARGO_BIN_EXE_rgctx"))
+}
+
+/// The `rgctx` command, started by a shell that has run `script`.
+pub fn rgctx_after(script: &str) -> Command {
+    let mut command = patient("bash");
+    command.args(["-c", &format!("{script} && exec \"$@\""), "bash", env!("CARGO_BIN_EXE_rgctx")]);
+    command
+}
+
+fn patient(program: &str) -> Command {
+    let mut command = Command::new(program);
     command.timeout(PATIENCE).env("LANG", "C.UTF-8");
     command
 }

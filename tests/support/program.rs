@@ -13,6 +13,8 @@ use std::{fs, io};
 
 use libtest_mimic::Failed;
 
+use super::command::{Run, rgctx, rgctx_after};
+
 /// A compiler, and the Debian package that has it.
 #[derive(Hash)]
 pub struct Tool {
@@ -74,8 +76,28 @@ impl Program {
 
     /// The number on a source line `// Exit code: N`, or 0 if there is no such line.
     pub fn expected_exit_code(&self) -> Result<i32, Failed> {
-        let source = read(&self.main)?;
-        Ok(source.lines().find_map(|line| line.strip_prefix("// Exit code: ")).unwrap_or("0").parse()?)
+        Ok(self.directives("Exit code")?.first().map_or(Ok(0), |code| code.parse())?)
+    }
+
+    /// The rest of each source line that starts with `// NAME: `.
+    pub fn directives(&self, name: &str) -> Result<Vec<String>, Failed> {
+        let start = format!("// {name}: ");
+        Ok(read(&self.main)?.lines().filter_map(|line| line.strip_prefix(&start)).map(String::from).collect())
+    }
+
+    /// Runs a copy of the program with these options of `rgctx run`, in a folder of its own. The shell that starts
+    /// it first runs each `// Before:` command, and `// Flags:` adds options.
+    pub fn run(&self, options: &[&str]) -> Result<Run, Failed> {
+        let (assembly, folder) = (self.assembly()?, tempfile::tempdir()?);
+        for entry in fs::read_dir(assembly.with_file_name(""))? {
+            let entry = entry?;
+            fs::copy(entry.path(), folder.path().join(entry.file_name()))?;
+        }
+        let before = self.directives("Before")?;
+        let mut command = if before.is_empty() { rgctx() } else { rgctx_after(&before.join(" && ")) };
+        command.current_dir(&folder).env("CASES", self.main.with_file_name("")).arg("run").args(options);
+        command.args(self.directives("Flags")?.iter().flat_map(|flags| flags.split(' ')));
+        Run::of(command.arg(folder.path().join(assembly.file_name().unwrap_or_default())))
     }
 
     /// The path of the built assembly.
@@ -106,9 +128,7 @@ impl Program {
             MCS.run(&self.main, folder, &[&format!("-out:{file}"), "-reference:opcodes.dll"])
         } else if self.main.extension().is_some_and(|extension| extension == "il") {
             ILASM.run(&self.main, folder, &[&format!("/output:{file}")])
-        } else if let Some(reference) =
-            read(&self.main)?.lines().find_map(|line| line.strip_prefix("// Reference: "))
-        {
+        } else if let Some(reference) = self.directives("Reference")?.first() {
             let name = Path::new(reference).file_name().unwrap_or_default();
             fs::copy(reference, folder.join(name)).map_err(|error| format!("{reference}: {error}"))?;
             MCS.run(&self.main, folder, &[&format!("-out:{file}"), &format!("-reference:{reference}")])

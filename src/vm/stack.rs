@@ -55,19 +55,23 @@ impl Thread {
         Activation { exit_frame, boundary, outer: self.suspended.get() }
     }
 
+    /// The frames of an activation, innermost first. If it runs a filter, the last is the filter's. That has the
+    /// frame pointer of its method, which lies beyond the boundary.
     fn frames_of(&self, activation: Activation) -> impl Iterator<Item = Frame> {
-        let above = move |link: usize| {
+        let mut link = if activation.boundary == 0 { None } else { Some(activation.exit_frame) };
+        let frames = std::iter::from_fn(move || {
             // SAFETY: the link is that of a call that has not returned: the exit, or a frame of this activation.
-            let frame = (activation.boundary != 0).then(|| unsafe { arch::Frame::above(link) })?;
-            (frame.fp < activation.boundary).then_some(frame)
-        };
-        let frames = std::iter::successors(above(activation.exit_frame), move |frame| above(frame.fp));
+            let frame = unsafe { arch::Frame::above(link?) };
+            link = Some(frame.fp).filter(|&fp| fp < activation.boundary);
+            Some(frame)
+        });
         frames.filter_map(|native| Some(Frame { native, code: self.vm.compiler.code.find(native.pc)? }))
     }
 
-    /// The frames that an exception thrown now can reach, innermost first.
+    /// The frames that an exception thrown now can reach, innermost first. No handler covers a filter.
     pub(super) fn active_frames(&self) -> impl Iterator<Item = Frame> {
-        self.frames_of(self.innermost())
+        let activation = self.innermost();
+        self.frames_of(activation).take_while(move |frame| frame.native.fp < activation.boundary)
     }
 
     /// All the managed frames, innermost first.

@@ -79,15 +79,22 @@ impl Thread {
     }
 
     pub(super) fn clear_trace(&self, exception: Object) {
-        self.trace_field(exception).inspect(|field| field.set(self, None));
+        if let Some(field) = self.trace_field(exception) {
+            field.set(self, None);
+        }
+    }
+
+    /// Whether the last frame of an exception's trace ran the same code as `frame`.
+    pub(super) fn trace_ends_in(&self, exception: Object, frame: &Frame) -> bool {
+        self.records_of(exception)
+            .last()
+            .is_some_and(|&[code, ..]| code == std::ptr::from_ref(frame.code).addr())
     }
 
     /// Adds frames to an exception's trace, if there is memory for them.
     pub(super) fn extend_trace(&self, exception: Object, frames: &[Record]) -> Option<()> {
         let (field, mut records) = (self.trace_field(exception)?, self.records_of(exception));
-        // A rethrow starts in the frame where the trace ended.
-        let is_repeated = records.last().zip(frames.first()).is_some_and(|(old, new)| old[0] == new[0]);
-        records.extend(&frames[usize::from(is_repeated)..]);
+        records.extend(frames);
         records.truncate(MAX_FRAMES);
         let words = records.as_flattened();
         let ty = self.vm.loader.basics().primitive(Primitive::U).vector();

@@ -22,11 +22,19 @@ pub struct Catcher {
 impl Thread {
     /// Sets `resume` to where managed code goes on.
     pub(super) fn dispatch_exception(&self, thrown: Thrown) {
-        let Thrown::Exception(exception) = thrown else { return self.escape(None) };
+        let Thrown::Exception(thrown) = thrown else { return self.escape(None) };
+        // One wrapper serves every handler, and carries the trace.
+        let exception = match self.as_exception(thrown) {
+            Ok(exception) => exception,
+            Err(Thrown::Exception(_)) => thrown,
+            Err(Thrown::Halt) => return self.escape(None),
+        };
         let mut trace = Vec::new();
         let mut found = None;
-        for frame in self.active_frames() {
-            if trace.len() < MAX_FRAMES {
+        for (depth, frame) in self.active_frames().enumerate() {
+            // A rethrow starts in the frame where the trace ended.
+            let is_recorded = depth == 0 && self.trace_ends_in(exception, &frame);
+            if trace.len() < MAX_FRAMES && !is_recorded {
                 trace.push(frame.record());
             }
             for (clause, protection) in frame.code.protections_at(frame.native.pc) {
@@ -68,15 +76,16 @@ impl Thread {
         }
     }
 
-    /// C# assemblies ask that a thrown object which is no exception be wrapped in one.
-    fn as_seen_by(&self, frame: &Frame, thrown: Object) -> Object {
-        let wants_wrapping =
-            || frame.code.method.is_some_and(|method| method.def.owner.assembly.wraps_thrown_objects());
-        if self.exception_class(thrown).is_none() && wants_wrapping() {
-            self.as_exception(thrown).unwrap_or(thrown)
-        } else {
-            thrown
+    /// A thrown object that is no exception travels in a wrapper, which only assemblies that ask for it see.
+    fn as_seen_by(&self, frame: &Frame, exception: Object) -> Object {
+        let is_wrapper = exception.ty().is("System.Runtime.CompilerServices", "RuntimeWrappedException");
+        if is_wrapper
+            && frame.code.method.is_some_and(|method| !method.def.owner.assembly.wraps_thrown_objects())
+            && let Ok(field) = exception.field::<Option<Object>>("_wrappedException")
+        {
+            return field.get().unwrap_or(exception);
         }
+        exception
     }
 
     /// The second pass: goes to the next handler, skipping the clauses of the innermost frame before `first`.

@@ -61,6 +61,7 @@ pub struct Config {
     specialization: Specialization,
     perf_map: bool,
     pub(super) refuses_native_calls: bool,
+    pub(super) owns_process: bool,
     pub(super) stdout: Option<Sink>,
     pub(super) stderr: Option<Sink>,
 }
@@ -119,6 +120,12 @@ impl Config {
     /// platform invoke throws `NotSupportedException`. This is no sandbox: unsafe CIL can still do anything.
     pub fn native_calls(self, are_allowed: bool) -> Self {
         Self { refuses_native_calls: !are_allowed, ..self }
+    }
+
+    /// Whether the process exists only to run this runtime's program, as under `rgctx run`. If so, a change of the
+    /// current directory moves the process, and C code sees it. By default it moves the runtime alone.
+    pub fn owns_process(self, owns_process: bool) -> Self {
+        Self { owns_process, ..self }
     }
 
     /// Sends what managed code writes to its standard output to `writer`, and not to the process's.

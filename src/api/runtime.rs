@@ -7,7 +7,7 @@ use std::sync::{Arc, Weak};
 use super::convert::{Argument, Scratch, Value, Variable};
 use super::link::{self, Call, Link, Step};
 use super::{Config, Error, Object, Result, Type};
-use crate::icalls::{Console, PlatformInvoke};
+use crate::icalls::{Console, PlatformInvoke, Program};
 use crate::loader::{self, TypeDef};
 use crate::metadata::Bytes;
 use crate::vm::{Machine, Vm};
@@ -38,6 +38,7 @@ impl Runtime {
     pub fn new(config: Config) -> Result<Self> {
         let machine = Machine::new(config.settings()).map_err(|error| Error::from_load(&error))?;
         machine.vm().state::<PlatformInvoke>().allow(!config.refuses_native_calls);
+        machine.vm().state::<Program>().set_owns_process(config.owns_process);
         machine.vm().state::<Console>().redirect(config.stdout, config.stderr);
         Ok(Self(Arc::new(Owner(Arc::new(machine)))))
     }

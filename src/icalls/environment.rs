@@ -1,7 +1,7 @@
 //! The program: its command line, and the ways in which it ends. No finaliser runs for that.
 
-use std::sync::atomic::AtomicI32;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicI32};
 
 use parking_lot::Mutex;
 
@@ -25,6 +25,7 @@ pub const BINDINGS: &[Class] = bindings! {
 pub struct Program {
     /// Its assembly and its arguments.
     pub command: Mutex<Option<(&'static Assembly, Vec<String>)>>,
+    owns_process: AtomicBool,
     exit_code: AtomicI32,
     stage: Mutex<Stage>,
     has_ended: WaitQueue,
@@ -63,6 +64,15 @@ impl Program {
         *self.stage.lock() = Stage::Ended;
         self.has_ended.notify_all();
         thread.safepoint()
+    }
+
+    /// Whether the process exists only to run this program.
+    pub fn owns_process(&self) -> bool {
+        self.owns_process.load(Relaxed)
+    }
+
+    pub fn set_owns_process(&self, owns_process: bool) {
+        self.owns_process.store(owns_process, Relaxed);
     }
 
     pub fn exit_code(&self) -> i32 {

@@ -6,13 +6,13 @@ use std::path::Path;
 use super::pointer::Pointer;
 use super::variables::variable;
 use super::{Class, bindings};
-use crate::vm::{Array, ByRef, Result, Str, Thread};
+use crate::vm::{Array, ByRef, Result, Str, Thread, Vm};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.Environment" {
         "get_Platform()" => |_: &Thread| UNIX,
         "GetNewLine()" => |thread: &Thread| thread.new_string("\n"),
-        "get_ProcessorCount()" => |_: &Thread| processor_count(),
+        "get_ProcessorCount()" => |thread: &Thread| processor_count(thread.vm),
         "GetPageSize()" => page_size,
         "get_MachineName()" => |thread: &Thread| thread.new_string(&system_name(|names| &names.nodename)),
         "GetOSVersionString()" => |thread: &Thread| thread.new_string(&system_name(|names| &names.release)),
@@ -67,8 +67,21 @@ const UNIX: i32 = 4;
 /// Declares the sections that a program's own configuration file may have.
 const MACHINE_CONFIG: &str = include_str!("machine.config");
 
-pub fn processor_count() -> i32 {
+/// Counting reads the files of the control group, so a runtime does it once.
+struct Processors(i32);
+
+impl Default for Processors {
+    fn default() -> Self {
+        Self(count_processors())
+    }
+}
+
+pub fn count_processors() -> i32 {
     std::thread::available_parallelism().map_or(1, |count| count.get() as i32)
+}
+
+pub fn processor_count(vm: &Vm) -> i32 {
+    vm.state::<Processors>().0
 }
 
 fn page_size(_: &Thread) -> i32 {

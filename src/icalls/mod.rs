@@ -51,6 +51,7 @@ const TABLES: &[&[Class]] = &[
     gc::BINDINGS,
     interop::last_error::BINDINGS,
     interop::marshal::BINDINGS,
+    io::current_directory::BINDINGS,
     io::directories::BINDINGS,
     io::errors::BINDINGS,
     io::files::BINDINGS,

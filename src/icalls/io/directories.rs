@@ -68,7 +68,7 @@ fn node_type(kind: FileType) -> u8 {
 }
 
 fn open(thread: &Thread, path: Str) -> usize {
-    let path = path_of(path);
+    let path = path_of(thread, path);
     or_errno(system_call(thread, || fs::read_dir(&path))).map_or(0, |entries| {
         let listing = Arc::new(Mutex::new(Listing { entries, name: CString::default() }));
         let handle = Arc::as_ptr(&listing).addr();

@@ -92,7 +92,7 @@ fn open(
     options: u32,
     out: ErrorOut,
 ) -> isize {
-    report(thread, out, try_open(thread, path_at(path), mode, access, share, options)).unwrap_or(-1)
+    report(thread, out, try_open(thread, path_at(thread, path), mode, access, share, options)).unwrap_or(-1)
 }
 
 fn try_open(

@@ -3,6 +3,7 @@
 //! The library reaches them in two ways: `MonoIO`, which reports Windows error numbers, and the functions of
 //! `System.Native`, which report `errno`. What a program leaves open is closed with its runtime.
 
+pub mod current_directory;
 pub mod directories;
 pub mod errors;
 pub mod files;
@@ -34,10 +35,10 @@ fn checked(status: c_int) -> io::Result<()> {
     if status == -1 { Err(io::Error::last_os_error()) } else { Ok(()) }
 }
 
-fn path_of(text: Str) -> PathBuf {
-    text.to_string().into()
+fn path_of(thread: &Thread, text: Str) -> PathBuf {
+    current_directory::resolve(thread.vm, text.to_string())
 }
 
-fn path_at(text: Pointer) -> PathBuf {
-    String::from_utf16_lossy(&text.wide_string()).into()
+fn path_at(thread: &Thread, text: Pointer) -> PathBuf {
+    current_directory::resolve(thread.vm, String::from_utf16_lossy(&text.wide_string()))
 }

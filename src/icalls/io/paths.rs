@@ -9,20 +9,19 @@ use std::path::{Path, PathBuf};
 use super::errors::{ErrorOut, WindowsError, or_errno, report, status_of};
 use super::{path_at, path_of, system_call};
 use crate::icalls::pointer::Pointer;
+use crate::icalls::variables::variable;
 use crate::icalls::{Class, bindings};
 use crate::vm::{Array, Result, Str, Thread};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.IO.Path" {
-        "get_temp_path()" => |thread: &Thread| thread.new_string(&std::env::temp_dir().to_string_lossy()),
+        "get_temp_path()" => temporary_directory,
     }
     "System.IO.MonoIO" {
         "get_VolumeSeparatorChar()" => |_: &Thread| u16::from(b'/'),
         "get_DirectorySeparatorChar()" => |_: &Thread| u16::from(b'/'),
         "get_AltDirectorySeparatorChar()" => |_: &Thread| u16::from(b'/'),
         "get_PathSeparator()" => |_: &Thread| u16::from(b':'),
-        "GetCurrentDirectory(MonoIOError&)" => current_directory,
-        "SetCurrentDirectory(char*, MonoIOError&)" => set_current_directory,
         "GetFileAttributes(char*, MonoIOError&)" => attributes,
         "SetFileAttributes(char*, FileAttributes, MonoIOError&)" => set_attributes,
     }
@@ -32,7 +31,7 @@ pub const BINDINGS: &[Class] = bindings! {
         "Unlink(string)" => |thread: &Thread, path: Str| on_path(thread, path, |path| fs::remove_file(path)),
         "Rename(string, string)" => |thread: &Thread, from: Str, to: Str| on_paths(thread, from, to, fs::rename),
         "Link(string, string)" => |thread: &Thread, from: Str, to: Str| on_paths(thread, from, to, fs::hard_link),
-        "Symlink(string, string)" => |thread: &Thread, from: Str, to: Str| on_paths(thread, from, to, symlink),
+        "Symlink(string, string)" => make_symbolic_link,
         "ChMod(string, int32)" => change_mode,
         "ReadLink(string, uint8[], int32)" => read_link,
     }
@@ -56,18 +55,12 @@ pub(super) fn failure(path: &Path, error: io::Error) -> WindowsError {
     }
 }
 
-fn current_directory(thread: &Thread, out: ErrorOut) -> Result<Option<Str>> {
-    report(thread, out, std::env::current_dir())
-        .map(|path| thread.new_string(&path.to_string_lossy()))
-        .transpose()
-}
-
-fn set_current_directory(thread: &Thread, path: Pointer, out: ErrorOut) -> bool {
-    report(thread, out, std::env::set_current_dir(path_at(path))).is_some()
+fn temporary_directory(thread: &Thread) -> Result<Str> {
+    thread.new_string(variable(thread, "TMPDIR").as_deref().filter(|path| !path.is_empty()).unwrap_or("/tmp"))
 }
 
 fn attributes(thread: &Thread, path: Pointer, out: ErrorOut) -> u32 {
-    let path = path_at(path);
+    let path = path_at(thread, path);
     let read = || {
         let own = fs::symlink_metadata(&path)?;
         let is_link = own.is_symlink();
@@ -85,7 +78,7 @@ fn attributes(thread: &Thread, path: Pointer, out: ErrorOut) -> u32 {
 }
 
 fn set_attributes(thread: &Thread, path: Pointer, attributes: u32, out: ErrorOut) -> bool {
-    let path = path_at(path);
+    let path = path_at(thread, path);
     let change = || {
         let mode = fs::metadata(&path)?.mode();
         let mode = if attributes & READ_ONLY != 0 { mode & !0o222 } else { mode | 0o200 };
@@ -97,13 +90,19 @@ fn set_attributes(thread: &Thread, path: Pointer, attributes: u32, out: ErrorOut
 }
 
 fn on_path(thread: &Thread, path: Str, call: impl Fn(&Path) -> io::Result<()>) -> i32 {
-    let path = path_of(path);
+    let path = path_of(thread, path);
     status_of(thread, || call(&path))
 }
 
 fn on_paths(thread: &Thread, from: Str, to: Str, call: fn(PathBuf, PathBuf) -> io::Result<()>) -> i32 {
-    let (from, to) = (path_of(from), path_of(to));
+    let (from, to) = (path_of(thread, from), path_of(thread, to));
     status_of(thread, || call(from.clone(), to.clone()))
+}
+
+/// A relative target is kept as it is: it starts from the link's directory.
+fn make_symbolic_link(thread: &Thread, target: Str, link: Str) -> i32 {
+    let target = target.to_string();
+    on_path(thread, link, |link| symlink(&target, link))
 }
 
 fn make_directory(thread: &Thread, path: Str, mode: u32) -> i32 {
@@ -116,7 +115,7 @@ fn change_mode(thread: &Thread, path: Str, mode: u32) -> i32 {
 
 /// Stores as much of a link's target as fits, and returns the number of bytes.
 fn read_link(thread: &Thread, path: Str, buffer: Array, size: u32) -> i32 {
-    let path = path_of(path);
+    let path = path_of(thread, path);
     let stored = or_errno(system_call(thread, || fs::read_link(&path))).and_then(|target| {
         let target = target.as_os_str().as_bytes().iter().take(size as usize);
         buffer.with_bytes(|bytes| bytes.iter_mut().zip(target).map(|(to, from)| *to = *from).count())

@@ -8,6 +8,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 
+use super::current_directory::resolve;
 use super::errors::{or_errno, status_of};
 use super::files::file_of;
 use super::{checked, path_of, system_call};
@@ -85,7 +86,7 @@ fn status_by_path(thread: &Thread, path: PathBuf, follows_links: bool, out: ByRe
 }
 
 fn status_by_string<const FOLLOWS_LINKS: bool>(thread: &Thread, path: Str, out: ByRef<FileStatus>) -> i32 {
-    status_by_path(thread, path_of(path), FOLLOWS_LINKS, out)
+    status_by_path(thread, path_of(thread, path), FOLLOWS_LINKS, out)
 }
 
 fn status_by_bytes<const FOLLOWS_LINKS: bool>(
@@ -94,7 +95,8 @@ fn status_by_bytes<const FOLLOWS_LINKS: bool>(
     out: ByRef<FileStatus>,
 ) -> i32 {
     // SAFETY: the library passes the first byte of a string that ends in NUL.
-    let path = unsafe { Pointer::new(path.address()) }.map(|path| OsStr::from_bytes(path.c_string()).into());
+    let path = unsafe { Pointer::new(path.address()) }
+        .map(|path| resolve(thread.vm, OsStr::from_bytes(path.c_string())));
     status_by_path(thread, path.unwrap_or_default(), FOLLOWS_LINKS, out)
 }
 
@@ -112,11 +114,11 @@ fn set_microseconds(thread: &Thread, path: Str, times: ByRef<[Time; 2]>) -> i32 
 
 /// Sets the times of the last access and the last change, which have microseconds.
 fn set_times(thread: &Thread, path: Str, times: [Time; 2]) -> i32 {
-    let path = path.to_string();
+    let path = path_of(thread, path);
     let times =
         times.map(|[seconds, fraction]| libc::timeval { tv_sec: seconds as _, tv_usec: fraction as _ });
     status_of(thread, || {
-        let path = CString::new(path.as_str())?;
+        let path = CString::new(path.as_os_str().as_bytes())?;
         // SAFETY: the call takes a C string and two times.
         checked(unsafe { libc::utimes(path.as_ptr(), times.as_ptr()) })
     })

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 use super::thread::make_pool_thread;
-use crate::icalls::machine::processor_count;
+use crate::icalls::machine::{count_processors, processor_count};
 use crate::icalls::{Class, bindings};
 use crate::vm::{ByRef, Deadline, Result, Thread, ThreadRecord, WaitQueue};
 
@@ -74,7 +74,7 @@ struct State {
 
 impl Default for State {
     fn default() -> Self {
-        let processors = processor_count();
+        let processors = count_processors();
         Self {
             requests: 0,
             workers: Vec::new(),
@@ -189,7 +189,8 @@ fn set_minimum(thread: &Thread, workers: i32, ports: i32) -> bool {
 
 fn set_maximum(thread: &Thread, workers: i32, ports: i32) -> bool {
     let mut state = thread.vm.state::<Pool>().state.lock();
-    let is_valid =
-        workers >= state.minimum[0] && ports >= state.minimum[1] && workers.min(ports) >= processor_count();
+    let is_valid = workers >= state.minimum[0]
+        && ports >= state.minimum[1]
+        && workers.min(ports) >= processor_count(thread.vm);
     is_valid.then(|| state.maximum = [workers, ports]).is_some()
 }

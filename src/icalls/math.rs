@@ -6,9 +6,8 @@ use crate::vm::{ByRef, Thread};
 macro_rules! functions {
     ($($class:literal $float:ident $keyword:literal)*) => {
         functions!(@each [$($class $float $keyword)*] [
-            "Acos" acos "Acosh" acosh "Asin" asin "Asinh" asinh "Atan" atan "Atanh" atanh "Cbrt" cbrt
-            "Ceiling" ceil "Cos" cos "Cosh" cosh "Exp" exp "Floor" floor "Log" ln "Log10" log10 "Sin" sin
-            "Sinh" sinh "Tan" tan "Tanh" tanh
+            "Acos" acos "Asin" asin "Atan" atan "Cbrt" cbrt "Ceiling" ceil "Cos" cos "Cosh" cosh "Exp" exp
+            "Floor" floor "Log" ln "Log10" log10 "Sin" sin "Sinh" sinh "Tan" tan "Tanh" tanh
         ])
     };
     (@each [$($class:literal $float:ident $keyword:literal)*] $unary:tt) => {
@@ -33,9 +32,28 @@ macro_rules! functions {
 /// What both classes have.
 pub const FUNCTIONS: &[Class] = functions!("System.Math" f64 "float64" "System.MathF" f32 "float32");
 
+// Rust works these out by formulas of its own, which overflow or lose digits at the ends of their ranges.
+#[link(name = "m")]
+unsafe extern "C" {
+    safe fn acosh(x: f64) -> f64;
+    safe fn asinh(x: f64) -> f64;
+    safe fn atanh(x: f64) -> f64;
+    safe fn acoshf(x: f32) -> f32;
+    safe fn asinhf(x: f32) -> f32;
+    safe fn atanhf(x: f32) -> f32;
+}
+
 pub const BINDINGS: &[Class] = bindings! {
     "System.Math" {
         "Round(float64)" => |_: &Thread, x: f64| x.round_ties_even(),
+        "Acosh(float64)" => |_: &Thread, x: f64| acosh(x),
+        "Asinh(float64)" => |_: &Thread, x: f64| asinh(x),
+        "Atanh(float64)" => |_: &Thread, x: f64| atanh(x),
+    }
+    "System.MathF" {
+        "Acosh(float32)" => |_: &Thread, x: f32| acoshf(x),
+        "Asinh(float32)" => |_: &Thread, x: f32| asinhf(x),
+        "Atanh(float32)" => |_: &Thread, x: f32| atanhf(x),
     }
     "Interop+Sys" {
         "DoubleToString(float64, uint8*, uint8*, int32)" => print_double,

@@ -44,7 +44,8 @@ static class Program
         Try("sockets", () => new Socket(AddressFamily.InterNetwork, SocketType.Stream, ProtocolType.Tcp));
         Try("TypeBuilder", () => AssemblyBuilder.DefineDynamicAssembly(new AssemblyName("made"), AssemblyBuilderAccess.Run)
             .DefineDynamicModule("made").DefineType("Made").CreateType());
-        Try("cultures", () => new CultureInfo("de-DE"));
+        Try("numbers of a culture", () => 1.5.ToString(new CultureInfo("de-DE")));
+        Try("times of a culture", () => DateTime.MinValue.ToString("T", new CultureInfo("de-DE")));
         Try("Abort", () => new Thread(() => { }).Abort());
         Try("Suspend", () => new Thread(() => { }).Suspend());
         Try("Normalize", () => "e\u0301".Normalize());

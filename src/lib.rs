@@ -31,8 +31,8 @@ mod ffi;
 
 pub use api::{
     Argument, Arguments, Assembly, Callback, ClassLibrary, Config, Error, Exception, Function,
-    InterruptHandle, Method, Object, Parameters, Result, Runtime, Statistics, Stress, Struct, Type, Value,
-    report,
+    InterruptHandle, Method, Object, Parameters, Result, Runtime, Statistics, Stress, Struct, TerminalHandle,
+    Type, Value, report,
 };
 pub use sharing::Policy;
 pub use vm::Specialization;

@@ -5,6 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::TerminalHandle;
 use super::natives::HostNatives;
 use crate::gc::HeapConfig;
 use crate::icalls::Sink;
@@ -62,6 +63,7 @@ pub struct Config {
     perf_map: bool,
     pub(super) refuses_native_calls: bool,
     pub(super) owns_process: bool,
+    pub(super) on_terminal_change: Option<Box<dyn FnOnce(TerminalHandle) + Send>>,
     pub(super) stdout: Option<Sink>,
     pub(super) stderr: Option<Sink>,
 }
@@ -126,6 +128,12 @@ impl Config {
     /// current directory moves the process, and C code sees it. By default it moves the runtime alone.
     pub fn owns_process(self, owns_process: bool) -> Self {
         Self { owns_process, ..self }
+    }
+
+    /// Calls `notify` before managed code first changes the terminal's modes, as `Console.ReadKey` does. They are put
+    /// back when the program ends or the runtime is dropped. To cover Ctrl+C too, the host must handle the signal.
+    pub fn on_terminal_change(self, notify: impl FnOnce(TerminalHandle) + Send + 'static) -> Self {
+        Self { on_terminal_change: Some(Box::new(notify)), ..self }
     }
 
     /// Sends what managed code writes to its standard output to `writer`, and not to the process's.

@@ -15,6 +15,7 @@ mod program;
 pub mod report;
 mod runtime;
 mod statistics;
+mod terminal;
 pub(crate) mod types;
 
 pub use callback::Callback;
@@ -25,6 +26,7 @@ pub use method::{Function, Method};
 pub use object::Object;
 pub use runtime::{Assembly, InterruptHandle, Runtime};
 pub use statistics::Statistics;
+pub use terminal::TerminalHandle;
 pub use types::Type;
 
 /// Calls a macro for each length of tuple, with an index and two type names for each member.

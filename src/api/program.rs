@@ -4,26 +4,38 @@ use std::sync::atomic::Ordering::SeqCst;
 
 use super::link::Call;
 use super::{Assembly, Error};
-use crate::icalls::{Program, Terminal};
+use crate::icalls::{Console, Program};
 use crate::loader::{self, LoadError, Method, Primitive, Storage};
 use crate::vm::{self, Thread, Thrown};
+
+/// What a shell reports for a command that wrote to a closed pipe.
+const CLOSED_PIPE_EXIT_CODE: i32 = 128 + libc::SIGPIPE;
 
 impl Assembly {
     /// Runs the entry point on the calling thread, waits for the program's foreground threads, and returns
     /// its exit code. A call of `Environment.Exit` counts as the end of the program.
     pub fn run_main(&self, args: &[impl AsRef<str>]) -> Result<i32, Error> {
         let args: Vec<String> = args.iter().map(|arg| arg.as_ref().to_owned()).collect();
+        let mut has_lost_reader = false;
         let code = self.link.enter(|Call { thread, .. }, assembly| {
             let main = entry_point(assembly)?;
             thread.vm.state::<Program>().start(assembly, &args);
             let code = run(thread, main, &args).inspect_err(|&thrown| thread.fail(thrown));
-            thread.vm.state::<Terminal>().restore();
+            // If there is still something to write, the program has failed, and that is the error to report.
+            let _ = thread.vm.state::<Program>().tidy_up(thread);
+            has_lost_reader = thread.vm.state::<Console>().has_given_up();
             // The thread stays attached, but is no longer part of the program.
             thread.record.is_foreground.store(false, SeqCst);
             thread.vm.threads.changed.notify_all();
             Ok(code.map_err(|_| Thrown::Halt)?)
         });
-        code.or_else(|error| if let Error::Exited(code) = error { Ok(code) } else { Err(error) })
+        code.or_else(|error| match error {
+            Error::Exited(code) => Ok(code),
+            Error::Unhandled(cause) if has_lost_reader && cause.type_name() == "System.IO.IOException" => {
+                Ok(CLOSED_PIPE_EXIT_CODE)
+            }
+            error => Err(error),
+        })
     }
 }
 

@@ -6,16 +6,17 @@ use std::sync::{Arc, Weak};
 
 use super::convert::{Argument, Scratch, Value, Variable};
 use super::link::{self, Call, Link, Step};
-use super::{Config, Error, Object, Result, Type};
-use crate::icalls::{Console, PlatformInvoke, Program};
+use super::{Config, Error, Object, Result, TerminalHandle, Type};
+use crate::icalls::{Console, PlatformInvoke, Program, Terminal, unclosed};
 use crate::loader::{self, TypeDef};
 use crate::metadata::Bytes;
 use crate::vm::{Machine, Vm};
 
 /// A .NET runtime, with its own types, code and heap. Any thread may use it.
 ///
-/// A clone is the same runtime. When the last clone is dropped, managed code stops, no finaliser runs, and
-/// the memory is returned. Other handles do not keep a runtime alive: they fail with [`Error::Dropped`].
+/// A clone is the same runtime. When the last clone is dropped, managed code stops, no finaliser runs, each
+/// open `FileStream` is flushed and closed, and the memory is returned. Other handles do not keep a runtime alive:
+/// they fail with [`Error::Dropped`].
 #[derive(Clone)]
 pub struct Runtime(Arc<Owner>);
 
@@ -40,7 +41,12 @@ impl Runtime {
         machine.vm().state::<PlatformInvoke>().allow(!config.refuses_native_calls);
         machine.vm().state::<Program>().set_owns_process(config.owns_process);
         machine.vm().state::<Console>().redirect(config.stdout, config.stderr);
-        Ok(Self(Arc::new(Owner(Arc::new(machine)))))
+        let machine = Arc::new(machine);
+        if let Some(notify) = config.on_terminal_change {
+            let handle = TerminalHandle(Arc::downgrade(&machine));
+            *machine.vm().state::<Terminal>().on_change.lock() = Some(Box::new(|| notify(handle)));
+        }
+        Ok(Self(Arc::new(Owner(machine))))
     }
 
     pub(super) fn vm(&self) -> &'static Vm {
@@ -132,6 +138,11 @@ fn find_definition(assembly: &'static loader::Assembly, name: &str) -> Step<Opti
 impl Drop for Owner {
     fn drop(&mut self) {
         self.0.stop();
+        let vm = self.0.vm();
+        if unclosed::has_open_files(vm) {
+            // As with a `BufWriter`, a drop has no way to report a failure.
+            let _ = vm.attach(unclosed::write_buffers);
+        }
     }
 }
 

@@ -55,6 +55,7 @@ impl Collection<'_> {
         marker.trace();
         marker.finish(watched.tombstone);
         handles.clear_dead(HandleKind::WeakTrackingResurrection, full);
+        watched.in_finalizer = watched.in_finalizer.filter(|object| object.is_marked());
         handles.age();
         watched.ephemeron_arrays.take_dead(full);
 

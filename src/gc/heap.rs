@@ -192,7 +192,19 @@ impl Heap {
 
     /// Takes an object off the finalisation queue, which has kept it alive.
     pub fn next_finalizable(&self) -> Option<Object> {
-        self.update_watched(|watched| watched.ready.pop_first()).map(Allocated::object)
+        self.update_watched(|watched| {
+            watched.in_finalizer = watched.ready.pop_first();
+            watched.in_finalizer.map(Allocated::object)
+        })
+    }
+
+    /// Stops the world, and shows `visit` each object whose finaliser has yet to run or to end. The calling thread
+    /// must not be running.
+    pub(super) fn visit_finalizable(&self, visit: impl FnMut(Object)) {
+        let _world = self.world.stop(|| true);
+        let watched = self.watched.lock();
+        let queued = watched.ready.iter().copied().chain(watched.in_finalizer);
+        watched.finalizable.iter().chain(queued).map(Allocated::object).for_each(visit);
     }
 
     /// Whether the finalisation queue has an object. This is one load.

@@ -113,6 +113,12 @@ impl Mutator {
         self.blocking(|| self.heap.collect(if full { Cause::Full } else { Cause::Minor }));
     }
 
+    /// Shows `visit` each object whose finaliser has yet to run or to end, while no other thread runs. It may
+    /// follow references, but must not allocate, store one or keep one.
+    pub fn visit_finalizable(&self, visit: impl FnMut(Object)) {
+        self.blocking(|| self.heap.visit_finalizable(visit));
+    }
+
     /// Withdraws any request for a poll, and waits for a pending collection to end.
     pub fn poll(&self) {
         // In this order: a request that the swap overwrites has published its reason already.

@@ -26,6 +26,10 @@ impl WeakSet {
         self.settled.contains(&object) || self.recent.contains(&object)
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = Allocated> {
+        self.settled.union(&self.recent).copied()
+    }
+
     /// Removes and returns the members that are not marked.
     pub fn take_dead(&mut self, full: bool) -> Vec<Allocated> {
         let mut dead = Vec::new();
@@ -47,6 +51,8 @@ pub struct Watched {
     pub finalizable: WeakSet,
     /// Unreachable, and kept alive until their finalisers run. All are old.
     pub ready: BTreeSet<Allocated>,
+    /// The one that left `ready` last. It is no root, and is forgotten when it dies.
+    pub in_finalizer: Option<Allocated>,
     pub ephemeron_arrays: WeakSet,
     /// What replaces an ephemeron's dead key. It is a root.
     pub tombstone: Option<Allocated>,

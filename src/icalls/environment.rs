@@ -5,7 +5,8 @@ use std::sync::atomic::{AtomicBool, AtomicI32};
 
 use parking_lot::Mutex;
 
-use super::{Class, bindings};
+use super::io::unclosed;
+use super::{Class, Terminal, bindings};
 use crate::loader::Assembly;
 use crate::vm::{Array, Deadline, Halt, Object, Report, Result, Str, Thread, Thrown, WaitQueue};
 
@@ -60,10 +61,24 @@ impl Program {
         if is_first == Some(true) {
             thread.raise_process_exit().unwrap_or_else(|thrown| thread.fail(thrown));
         }
+        if let Err(reason) = self.tidy_up(thread) {
+            thread.vm.threads.halt(Halt::Unhandled(Report::fatal(&reason)));
+        }
         last();
         *self.stage.lock() = Stage::Ended;
         self.has_ended.notify_all();
         thread.safepoint()
+    }
+
+    /// Does what must not wait for the runtime to be dropped, however the program has ended. It runs no managed
+    /// code, and may be repeated. It fails if a file's last bytes cannot be written.
+    pub fn tidy_up(&self, thread: &Thread) -> std::result::Result<(), String> {
+        thread.mutator.blocking(|| thread.vm.state::<Terminal>().restore());
+        let written = unclosed::write_buffers(thread);
+        if self.owns_process() {
+            unclosed::delete_temporary_files(thread.vm);
+        }
+        written
     }
 
     /// Whether the process exists only to run this program.

@@ -42,13 +42,7 @@ pub const BINDINGS: &[Class] = bindings! {
     "Mono.Runtime" {
         "GetDisplayName()" => |thread: &Thread| thread.new_string(concat!("(rgctx ", env!("CARGO_PKG_VERSION"), ")")),
     }
-    // There is no debugger to attach, and no code access security to turn on.
-    "System.Diagnostics.Debugger" {
-        "IsAttached_internal()" => |_: &Thread| false,
-        "IsLogging()" => |_: &Thread| false,
-        "Log(int32, string, string)" => |_: &Thread| (),
-        "Log_icall(int32, string&, string&)" => |_: &Thread| (),
-    }
+    // There is no code access security to turn on.
     "System.Security.SecurityManager" {
         "get_SecurityEnabled()" => |_: &Thread| false,
     }

@@ -9,6 +9,7 @@ mod buffer;
 mod compiler_services;
 mod console;
 mod culture;
+mod debugger;
 mod encoding;
 mod environment;
 mod gc;
@@ -32,6 +33,7 @@ pub use console::{Console, Sink};
 pub use environment::Program;
 pub use interop::PlatformInvoke;
 pub use io::terminal::Terminal;
+pub use io::unclosed;
 
 use crate::jit::Native;
 use crate::loader::{self, LoadError, LoadErrorKind, Method, Signature};
@@ -46,6 +48,7 @@ const TABLES: &[&[Class]] = &[
     compiler_services::BINDINGS,
     console::BINDINGS,
     culture::BINDINGS,
+    debugger::BINDINGS,
     encoding::BINDINGS,
     environment::BINDINGS,
     gc::BINDINGS,

@@ -464,7 +464,9 @@ impl MethodDef {
             };
         };
         let locals = raw.locals.map(|token| assembly.locals(token)).transpose()?.unwrap_or_default();
-        Ok(Some(Body { code: raw.code, locals, clauses: raw.clauses, scope: assembly }))
+        let mut body = Body { code: raw.code, locals, clauses: raw.clauses, scope: assembly };
+        super::corrections::apply(self, &mut body)?;
+        Ok(Some(body))
     }
 
     /// Whether it is meant for C to call, so that its address is that of a C function.

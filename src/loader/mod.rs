@@ -9,6 +9,7 @@ mod assembly;
 mod basics;
 mod cast;
 mod constraints;
+mod corrections;
 mod definition;
 mod error;
 mod expansion;

@@ -35,6 +35,10 @@ impl PlatformInvoke {
         self.is_refused.store(!is_allowed, Relaxed);
     }
 
+    pub fn is_allowed(&self) -> bool {
+        !self.is_refused.load(Relaxed)
+    }
+
     fn check(thread: &Thread, what: impl std::fmt::Display) -> Result<()> {
         if thread.vm.state::<Self>().is_refused.load(Relaxed) {
             return Err(

@@ -7,7 +7,7 @@ use libc::*;
 use crate::icalls::interop::last_error;
 use crate::icalls::pointer::Pointer;
 use crate::icalls::{Class, bindings};
-use crate::vm::{ByRef, Thread};
+use crate::vm::{ByRef, Thread, Thrown};
 
 pub const BINDINGS: &[Class] = bindings! {
     "Interop+Sys" {
@@ -64,6 +64,16 @@ pub type ErrorOut = ByRef<i32>;
 pub fn report<T>(thread: &Thread, out: ErrorOut, result: Result<T, impl Into<WindowsError>>) -> Option<T> {
     out.set(thread, 0);
     result.map_err(|error| out.set(thread, error.into() as i32)).ok()
+}
+
+/// An `IOException`, for a failure that the library would pass over or describe badly.
+pub fn io_exception(thread: &Thread, message: &str) -> Thrown {
+    let make = || {
+        let class = thread.core_type("System.IO.IOException")?;
+        let constructor = thread.load(class.constructor(&[thread.vm.loader.basics().string]))?;
+        thread.construct(constructor, &[&thread.new_string(message)?])
+    };
+    make().map_or_else(|failure| failure, Thrown::Exception)
 }
 
 pub fn errno_of(error: &io::Error) -> c_int {

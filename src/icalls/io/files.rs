@@ -1,20 +1,22 @@
-//! Open files. A handle is a file descriptor: a standard stream's, or one in this runtime's table.
+//! What a `FileStream` does with its handle: a standard stream's, or one of the runtime's [`Descriptors`].
 
-use std::fs::{self, File};
+use std::ffi::c_int;
+use std::fs::{File, FileTimes, Permissions};
 use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::os::fd::AsRawFd;
-use std::os::unix::fs::{FileTypeExt, MetadataExt, OpenOptionsExt};
+use std::os::fd::{AsFd, AsRawFd};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use hashbrown::HashMap;
-use parking_lot::Mutex;
+use rustix::fs::{OFlags, fcntl_getfl};
 
-use super::errors::{ErrorOut, WindowsError, or_errno, report, status_of};
-use super::{checked, path_at, paths, system_call};
+use super::descriptors::{Descriptors, Kind, OpenFile, READ, WRITE};
+use super::errors::{ErrorOut, WindowsError, errno_of, io_exception, or_errno, report, status_of};
+use super::{checked, path_at, paths, system_call, transfer};
 use crate::icalls::console::{self, STDERR, STDIN, STDOUT};
+use crate::icalls::debugger::is_called_by;
 use crate::icalls::pointer::Pointer;
-use crate::icalls::{Class, bindings};
+use crate::icalls::{Class, PlatformInvoke, bindings};
 use crate::vm::{Array, Fault, Object, Result, Thread};
 
 pub const BINDINGS: &[Class] = bindings! {
@@ -28,59 +30,41 @@ pub const BINDINGS: &[Class] = bindings! {
         "GetLength(nint, MonoIOError&)" => length,
         "SetLength(nint, int64, MonoIOError&)" => set_length,
         "GetFileType(nint, MonoIOError&)" => file_type,
-        "Lock(nint, int64, int64, MonoIOError&)" => lock::<{ libc::F_WRLCK }>,
-        "Unlock(nint, int64, int64, MonoIOError&)" => lock::<{ libc::F_UNLCK }>,
+        "Lock(nint, int64, int64, MonoIOError&)" => lock::<true>,
+        "Unlock(nint, int64, int64, MonoIOError&)" => lock::<false>,
     }
     "Interop+Sys" {
         "CopyFile(SafeFileHandle, SafeFileHandle)" => copy,
     }
 };
 
-/// The bits of `FileAccess`, which `FileShare` has too.
-const READ: u32 = 1;
-const WRITE: u32 = 2;
-
-struct OpenFile {
-    file: File,
-    /// The device and inode of a regular file.
-    identity: Option<(u64, u64)>,
-    access: u32,
-    share: u32,
-    delete_on_close: Option<PathBuf>,
+fn descriptors(thread: &Thread) -> &'static Descriptors {
+    thread.vm.state()
 }
 
-impl OpenFile {
-    /// Whether one of the two uses the file in a way that the other does not share.
-    fn conflicts_with(&self, other: &OpenFile) -> bool {
-        let is_same = self.identity.is_some() && self.identity == other.identity;
-        is_same && (self.access & !other.share != 0 || other.access & !self.share != 0)
-    }
-}
-
-impl Drop for OpenFile {
-    fn drop(&mut self) {
-        // The program may have deleted the file itself.
-        let _ = self.delete_on_close.take().map(fs::remove_file);
-    }
-}
-
-#[derive(Default)]
-struct Files(Mutex<HashMap<usize, Arc<OpenFile>>>);
-
-/// Makes a system call on an open file, which stays open until the call returns.
+/// Makes a system call on an open file.
 fn with_file<T>(
     thread: &Thread,
     handle: usize,
     mut call: impl FnMut(&File) -> io::Result<T>,
 ) -> io::Result<T> {
-    let open = thread.vm.state::<Files>().0.lock().get(&handle).cloned();
-    let open = open.ok_or(io::Error::from_raw_os_error(libc::EBADF))?;
+    let open = descriptors(thread).get(handle)?;
     system_call(thread, || call(&open.file))
 }
 
-/// Another descriptor for the file of a `SafeFileHandle`, or `None` and the thread's last error.
-pub(super) fn file_of(thread: &Thread, handle: Object) -> Result<Option<File>> {
-    Ok(or_errno(with_file(thread, handle.get(thread, "handle")?, File::try_clone)))
+/// The file of a `SafeFileHandle`, or `None` and the thread's last error.
+pub(super) fn file_of(thread: &Thread, handle: Object) -> Result<Option<Arc<OpenFile>>> {
+    Ok(or_errno(descriptors(thread).get(handle.get(thread, "handle")?)))
+}
+
+/// The file of a handle that may come from outside, if the host lets the program reach beyond the runtime.
+fn foreign_file(thread: &Thread, handle: usize) -> io::Result<Arc<OpenFile>> {
+    let descriptors = descriptors(thread);
+    if !thread.vm.state::<PlatformInvoke>().is_allowed() {
+        return descriptors.get(handle);
+    }
+    // SAFETY: the program answers for a handle that it makes from a number, as for any call of C.
+    system_call(thread, || unsafe { descriptors.get_or_borrow(handle) })
 }
 
 fn open(
@@ -106,6 +90,7 @@ fn try_open(
     /// The library marks a temporary file with this option, which makes it private.
     const TEMPORARY: u32 = 1;
     const DELETE_ON_CLOSE: u32 = 0x0400_0000;
+    const WRITE_THROUGH: u32 = 0x8000_0000;
     // The values of `FileMode`, from `CreateNew` to `Append`.
     let (flags, truncates) = match mode {
         1 => (libc::O_CREAT | libc::O_EXCL, false),
@@ -115,33 +100,45 @@ fn try_open(
         5 => (0, true),
         _ => return Err(WindowsError::InvalidParameter),
     };
+    let sync = if options & WRITE_THROUGH != 0 { libc::O_SYNC } else { 0 };
     let mut how = File::options();
-    how.read(access & READ != 0).write(access & WRITE != 0).custom_flags(flags);
+    how.read(access & READ != 0).write(access & WRITE != 0).custom_flags(flags | sync | libc::O_NOCTTY);
     how.mode(if options & TEMPORARY != 0 { 0o600 } else { 0o666 });
     let file = system_call(thread, || how.open(&path)).map_err(|error| paths::failure(&path, error))?;
-    let metadata = file.metadata()?;
-    let identity = metadata.is_file().then(|| (metadata.dev(), metadata.ino()));
-    let mut open = OpenFile { file, identity, access, share, delete_on_close: None };
-
-    let mut files = thread.vm.state::<Files>().0.lock();
-    if files.values().any(|other| open.conflicts_with(other)) {
-        return Err(WindowsError::SharingViolation);
-    }
-    // Only now, so that an attempt which is refused leaves the file as it was.
-    if truncates && identity.is_some() && metadata.len() > 0 {
-        open.file.set_len(0)?;
-    }
-    open.delete_on_close = (options & DELETE_ON_CLOSE != 0).then_some(path);
+    let open = descriptors(thread).add(file, access, share)?;
     let handle = open.file.as_raw_fd();
-    files.insert(handle as usize, Arc::new(open));
+
+    // Only now, so that an attempt which is refused leaves the file as it was.
+    let truncate = || if open.file.metadata()?.len() > 0 { open.file.set_len(0) } else { Ok(()) };
+    if truncates
+        && open.is_regular()
+        && let Err(error) = system_call(thread, truncate)
+    {
+        descriptors(thread).close(handle as usize)?;
+        return Err(error.into());
+    }
+    if options & DELETE_ON_CLOSE != 0 {
+        *open.delete_on_close.lock() = Some(path);
+    }
     Ok(handle as isize)
 }
 
-/// The standard streams belong to the process, and stay open.
 fn close(thread: &Thread, handle: usize, out: ErrorOut) -> bool {
-    let open = thread.vm.state::<Files>().0.lock().remove(&handle);
-    let is_known = open.is_some() || handle <= STDERR;
-    report(thread, out, is_known.then_some(()).ok_or(WindowsError::InvalidHandle)).is_some()
+    report(thread, out, try_close(thread, handle)).is_some()
+}
+
+fn try_close(thread: &Thread, handle: usize) -> io::Result<()> {
+    // The standard streams belong to the process, and stay open.
+    if handle <= STDERR {
+        return Ok(());
+    }
+    let descriptors = descriptors(thread);
+    // A `SafeFileHandle` closes its descriptor once, and may never have shown it to us. A stream that two threads
+    // dispose of asks twice, and by the second time the number may be the host's.
+    if descriptors.get(handle).is_err() && is_called_by(thread, "SafeFileHandle", "ReleaseHandle", 2) {
+        foreign_file(thread, handle)?;
+    }
+    thread.mutator.blocking(|| descriptors.close(handle))
 }
 
 fn with_range<T>(
@@ -149,22 +146,25 @@ fn with_range<T>(
     buffer: Array,
     start: u32,
     count: u32,
-    transfer: impl FnOnce(&mut [u8]) -> T,
+    transfer: impl FnOnce(&mut [u8]) -> Result<T>,
 ) -> Result<T> {
     let done =
         buffer.with_bytes(|bytes| bytes.get_mut(start as usize..)?.get_mut(..count as usize).map(transfer));
     // A pointer to the start keeps the array alive wherever the transfer has got to.
     std::hint::black_box(buffer);
-    done.flatten().ok_or_else(|| thread.fault(Fault::IndexOutOfRange))
+    done.flatten().unwrap_or_else(|| Err(thread.fault(Fault::IndexOutOfRange)))
 }
 
 fn read(thread: &Thread, handle: usize, buffer: Array, start: u32, count: u32, out: ErrorOut) -> Result<i32> {
-    if handle == STDIN {
-        console::wait_for_input(thread)?;
-    }
-    let result = with_range(thread, buffer, start, count, |bytes| match handle {
-        STDIN => system_call(thread, || console::read(bytes)),
-        _ => with_file(thread, handle, |mut file| file.read(bytes)),
+    let result = with_range(thread, buffer, start, count, |bytes| {
+        if handle == STDIN {
+            return console::read(thread, bytes);
+        }
+        match descriptors(thread).get(handle) {
+            Ok(open) if open.kind == Kind::Disk => Ok(system_call(thread, || (&*open.file).read(bytes))),
+            Ok(open) => transfer::read(thread, open.file.as_fd(), bytes),
+            Err(error) => Ok(Err(error)),
+        }
     })?;
     Ok(report(thread, out, result).map_or(-1, |count| count as i32))
 }
@@ -177,10 +177,17 @@ fn write(
     count: u32,
     out: ErrorOut,
 ) -> Result<i32> {
-    let result = with_range(thread, buffer, start, count, |bytes| match handle {
-        STDOUT | STDERR => console::write(thread, handle, bytes),
-        _ => Ok(with_file(thread, handle, |mut file| file.write_all(bytes))),
-    })??;
+    let result = with_range(thread, buffer, start, count, |bytes| {
+        if handle == STDOUT || handle == STDERR {
+            return console::write(thread, handle, bytes).map(Ok);
+        }
+        match descriptors(thread).get(handle) {
+            Ok(open) => {
+                transfer::write_all(thread, Some(open.file.as_fd()), bytes, |rest| (&*open.file).write(rest))
+            }
+            Err(error) => Ok(Err(error)),
+        }
+    })?;
     Ok(report(thread, out, result).map_or(-1, |()| count as i32))
 }
 
@@ -193,9 +200,16 @@ fn seek(thread: &Thread, handle: usize, offset: i64, origin: u32, out: ErrorOut)
     report(thread, out, with_file(thread, handle, |mut file| file.seek(target))).map_or(-1, |at| at as i64)
 }
 
-fn flush(thread: &Thread, handle: usize, out: ErrorOut) -> bool {
+/// `Flush(true)`. The library does not look at the outcome, so a failure is thrown from here.
+fn flush(thread: &Thread, handle: usize, out: ErrorOut) -> Result<bool> {
     let result = if handle <= STDERR { Ok(()) } else { with_file(thread, handle, File::sync_all) };
-    report(thread, out, result).is_some()
+    match result {
+        // These say that the file is of a kind that has nothing to flush.
+        Err(error) if ![libc::EINVAL, libc::EROFS, libc::ENOTSUP].contains(&errno_of(&error)) => {
+            Err(io_exception(thread, &format!("Could not flush the file to its disk: {error}")))
+        }
+        result => Ok(report(thread, out, result).is_some()),
+    }
 }
 
 fn length(thread: &Thread, handle: usize, out: ErrorOut) -> i64 {
@@ -207,50 +221,62 @@ fn set_length(thread: &Thread, handle: usize, length: u64, out: ErrorOut) -> boo
     report(thread, out, with_file(thread, handle, |file| file.set_len(length))).is_some()
 }
 
-/// A value of `MonoFileType`. The library seeks only in a file on a disk.
+/// Every stream asks this first, so here a descriptor from outside enters the table.
 fn file_type(thread: &Thread, handle: usize, out: ErrorOut) -> i32 {
     const UNKNOWN: i32 = 0;
-    const DISK: i32 = 1;
-    const CHARACTERS: i32 = 2;
-    const PIPE: i32 = 3;
-    let classify = |file: &File| {
-        Ok(match file.metadata()?.file_type() {
-            kind if kind.is_char_device() => CHARACTERS,
-            kind if kind.is_fifo() || kind.is_socket() => PIPE,
-            _ => DISK,
-        })
+    let kind = if handle <= STDERR {
+        Ok(Kind::Characters)
+    } else {
+        foreign_file(thread, handle).map(|open| open.kind)
     };
-    let result = if handle <= STDERR { Ok(CHARACTERS) } else { with_file(thread, handle, classify) };
-    report(thread, out, result).unwrap_or(UNKNOWN)
+    report(thread, out, kind).map_or(UNKNOWN, |kind| kind as i32)
 }
 
-/// Takes or releases an advisory lock, which belongs to the handle.
-fn lock<const KIND: i32>(thread: &Thread, handle: usize, start: i64, length: i64, out: ErrorOut) {
+unsafe extern "C" {
+    /// `fcntl` with 64-bit offsets on every target.
+    fn fcntl64(descriptor: c_int, command: c_int, ...) -> c_int;
+}
+
+/// Takes or releases an advisory lock, which belongs to the handle. One that cannot write shares it with readers.
+fn lock<const TAKES: bool>(thread: &Thread, handle: usize, l_start: i64, l_len: i64, out: ErrorOut) {
     let set = |file: &File| {
-        let offset = |number: i64| libc::off_t::try_from(number).map_err(io::Error::other);
-        let (l_start, l_len) = (offset(start)?, offset(length)?);
+        let kind = match (TAKES, fcntl_getfl(file)?.intersects(OFlags::WRONLY | OFlags::RDWR)) {
+            (true, true) => libc::F_WRLCK,
+            (true, false) => libc::F_RDLCK,
+            (false, _) => libc::F_UNLCK,
+        };
         let range =
-            libc::flock { l_type: KIND as _, l_whence: libc::SEEK_SET as _, l_start, l_len, l_pid: 0 };
+            libc::flock64 { l_type: kind as _, l_whence: libc::SEEK_SET as _, l_start, l_len, l_pid: 0 };
         // SAFETY: the command takes this struct.
-        checked(unsafe { libc::fcntl(file.as_raw_fd(), libc::F_OFD_SETLK, &raw const range) })
+        checked(unsafe { fcntl64(file.as_raw_fd(), libc::F_OFD_SETLK, &raw const range) })
     };
     report(thread, out, with_file(thread, handle, set).map_err(|_| WindowsError::LockViolation));
 }
 
-/// Copies a file's contents, times and permissions.
+/// Copies a file's contents, its times, and who may read, write and run it.
 fn copy(thread: &Thread, source: Object, target: Object) -> Result<i32> {
-    let Some((mut source, mut target)) = file_of(thread, source)?.zip(file_of(thread, target)?) else {
+    let Some((source, target)) = file_of(thread, source)?.zip(file_of(thread, target)?) else {
         return Ok(-1);
+    };
+    // A device or a pipe gets the contents alone.
+    let (is_regular, mut source, mut target) = (target.is_regular(), &*source.file, &*target.file);
+    let if_allowed = |result: io::Result<()>| match result {
+        // Only its owner may change these, but others may overwrite the file.
+        Err(error) if matches!(errno_of(&error), libc::EPERM | libc::EACCES | libc::ENOTSUP) => Ok(()),
+        result => result,
     };
     Ok(status_of(thread, || {
         let metadata = source.metadata()?;
-        io::copy(&mut source, &mut target)?;
-        let times =
-            fs::FileTimes::new().set_accessed(metadata.accessed()?).set_modified(metadata.modified()?);
-        match target.set_times(times).and_then(|()| target.set_permissions(metadata.permissions())) {
-            // Only its owner may change these, but others may overwrite the file.
-            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => Ok(()),
-            result => result,
+        if is_regular {
+            // First, so that what is private is never open to all. The copy has another owner: no set-ID bit passes.
+            if_allowed(target.set_permissions(Permissions::from_mode(metadata.mode() & 0o777)))?;
         }
+        io::copy(&mut source, &mut target)?;
+        if is_regular {
+            let times =
+                FileTimes::new().set_accessed(metadata.accessed()?).set_modified(metadata.modified()?);
+            if_allowed(target.set_times(times))?;
+        }
+        Ok(())
     }))
 }

@@ -4,12 +4,15 @@
 //! `System.Native`, which report `errno`. What a program leaves open is closed with its runtime.
 
 pub mod current_directory;
+mod descriptors;
 pub mod directories;
 pub mod errors;
 pub mod files;
 pub mod paths;
 pub mod status;
 pub mod terminal;
+pub mod transfer;
+pub mod unclosed;
 
 use std::ffi::c_int;
 use std::io;

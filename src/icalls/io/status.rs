@@ -1,6 +1,6 @@
 //! A file's owner, size and times, and what else `System.Native` says about the system.
 
-use std::ffi::{CString, OsStr};
+use std::ffi::OsStr;
 use std::fs::{self, Metadata};
 use std::hash::{BuildHasher, RandomState};
 use std::io;
@@ -8,10 +8,13 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 
+use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, utimensat};
+use rustix::process::{getegid, geteuid};
+
 use super::current_directory::resolve;
 use super::errors::{or_errno, status_of};
 use super::files::file_of;
-use super::{checked, path_of, system_call};
+use super::{path_of, system_call};
 use crate::icalls::pointer::Pointer;
 use crate::icalls::{Class, bindings};
 use crate::vm::{ByRef, Object, Result, Storable, Str, Thread};
@@ -25,10 +28,8 @@ pub const BINDINGS: &[Class] = bindings! {
         "FStat(SafeFileHandle, FileStatus&)" => status_by_handle,
         "UTime(string, UTimBuf&)" => set_seconds,
         "UTimes(string, TimeValPair&)" => set_microseconds,
-        // SAFETY: the call has no precondition.
-        "GetEUid()" => |_: &Thread| unsafe { libc::geteuid() },
-        // SAFETY: the call has no precondition.
-        "GetEGid()" => |_: &Thread| unsafe { libc::getegid() },
+        "GetEUid()" => |_: &Thread| geteuid().as_raw(),
+        "GetEGid()" => |_: &Thread| getegid().as_raw(),
         // Linux has no `chflags`, so the library never calls `LChflags`.
         "LChflagsCanSetHiddenFlag()" => |_: &Thread| 0,
         "GetNonCryptographicallySecureRandomBytes(uint8*, int32)" => random_bytes,
@@ -101,7 +102,7 @@ fn status_by_bytes<const FOLLOWS_LINKS: bool>(
 }
 
 fn status_by_handle(thread: &Thread, handle: Object, out: ByRef<FileStatus>) -> Result<i32> {
-    Ok(file_of(thread, handle)?.map_or(-1, |file| store(thread, out, || file.metadata())))
+    Ok(file_of(thread, handle)?.map_or(-1, |open| store(thread, out, || open.file.metadata())))
 }
 
 fn set_seconds(thread: &Thread, path: Str, times: ByRef<[i64; 2]>) -> i32 {
@@ -115,13 +116,13 @@ fn set_microseconds(thread: &Thread, path: Str, times: ByRef<[Time; 2]>) -> i32 
 /// Sets the times of the last access and the last change, which have microseconds.
 fn set_times(thread: &Thread, path: Str, times: [Time; 2]) -> i32 {
     let path = path_of(thread, path);
-    let times =
-        times.map(|[seconds, fraction]| libc::timeval { tv_sec: seconds as _, tv_usec: fraction as _ });
-    status_of(thread, || {
-        let path = CString::new(path.as_os_str().as_bytes())?;
-        // SAFETY: the call takes a C string and two times.
-        checked(unsafe { libc::utimes(path.as_ptr(), times.as_ptr()) })
-    })
+    // For a time before 1970 the library rounds the seconds down, and yet gives a negative fraction.
+    let [last_access, last_modification] = times.map(|[seconds, fraction]| Timespec {
+        tv_sec: seconds,
+        tv_nsec: (fraction.rem_euclid(1_000_000) * 1000) as _,
+    });
+    let times = Timestamps { last_access, last_modification };
+    status_of(thread, || Ok(utimensat(CWD, &path, &times, AtFlags::empty())?))
 }
 
 fn random_bytes(_: &Thread, buffer: Pointer, count: u32) {

@@ -1,17 +1,23 @@
 //! The terminal's modes, for a program that reads keys or moves the cursor.
 //!
-//! The modes are put back when the program ends, or else with the runtime. With no signal handler to announce
-//! a new size, the size is read again whenever the program looks for a key.
+//! The modes are put back when the program ends, or else with the runtime. Signals are the host's: it hears of the
+//! first change, and can have the modes put back before a signal stops or ends the process. With no signal to
+//! announce a new size, the size is read again whenever the program looks for a key.
 
-use std::io::{self, Write};
-use std::mem::MaybeUninit;
+use std::io;
 use std::sync::atomic::AtomicI32;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 
-use libc::{STDIN_FILENO, STDOUT_FILENO, termios};
 use parking_lot::Mutex;
+use rustix::event::PollFlags;
+use rustix::stdio::{stdin, stdout};
+use rustix::termios::{
+    InputModes, LocalModes, OptionalActions, SpecialCodeIndex as Code, Termios, tcgetattr, tcgetpgrp,
+    tcgetwinsize, tcsetattr,
+};
 
-use super::{checked, system_call};
+use super::transfer::becomes_ready;
 use crate::icalls::{Class, bindings};
 use crate::loader::Primitive;
 use crate::vm::{Array, ByRef, Result, Str, Thread};
@@ -19,61 +25,126 @@ use crate::vm::{Array, ByRef, Result, Str, Thread};
 pub const BINDINGS: &[Class] = bindings! {
     "System.ConsoleDriver" {
         "TtySetup(string, string, uint8[]&, int32*&)" => set_up,
-        "SetEcho(bool)" => set_local_mode::<{ libc::ECHO }>,
-        "SetBreak(bool)" => set_local_mode::<{ libc::ISIG }>,
+        "SetEcho(bool)" => |thread: &Thread, echoes: bool| set_local_mode(thread, LocalModes::ECHO, echoes),
+        // The library passes `TreatControlCAsInput`.
+        "SetBreak(bool)" => |thread: &Thread, is_input: bool| set_local_mode(thread, LocalModes::ISIG, !is_input),
         "InternalKeyAvailable(int32)" => available_bytes,
     }
 };
 
 /// The control characters, in the order of the library's `ControlCharacters`.
 #[rustfmt::skip]
-const CONTROL_CHARACTERS: [usize; 17] = {
-    use libc::*;
-    [
-        VINTR, VQUIT, VERASE, VKILL, VEOF, VTIME, VMIN, VSWTC, VSTART, VSTOP, VSUSP, VEOL, VREPRINT, VDISCARD,
-        VWERASE, VLNEXT, VEOL2,
-    ]
-};
+const CONTROL_CHARACTERS: [Code; 17] = [
+    Code::VINTR, Code::VQUIT, Code::VERASE, Code::VKILL, Code::VEOF, Code::VTIME, Code::VMIN, Code::VSWTC,
+    Code::VSTART, Code::VSTOP, Code::VSUSP, Code::VEOL, Code::VREPRINT, Code::VDISCARD, Code::VWERASE, Code::VLNEXT,
+    Code::VEOL2,
+];
 
 /// What a runtime has done to the terminal.
 #[derive(Default)]
 pub struct Terminal {
-    /// The modes before the first change.
-    original: Mutex<Option<termios>>,
-    /// The text that undoes what the library has sent to the terminal.
-    teardown: Mutex<Option<String>>,
+    changes: Mutex<Option<Changes>>,
+    /// Called before the first change.
+    pub on_change: Mutex<Option<Box<dyn FnOnce() + Send>>>,
     /// The columns in the high half and the rows in the low one, or -1. The library reads this by its address.
     size: AtomicI32,
 }
 
+struct Changes {
+    original: Setting,
+    wanted: Setting,
+    state: State,
+}
+
+/// Modes, and the text that switches the keypad and the colours along with them.
+struct Setting {
+    modes: Termios,
+    text: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum State {
+    Applied,
+    Suspended,
+    /// Resumed while another job has the terminal.
+    InBackground,
+}
+
+impl Setting {
+    /// A terminal that has gone needs no repair, so errors are ignored.
+    fn apply(&self) {
+        let _ = tcsetattr(stdin(), OptionalActions::Now, &self.modes);
+        // Not through Rust's lock, which a thread may hold until the process ends.
+        let _ = rustix::io::retry_on_intr(|| rustix::io::write(stdout(), self.text.as_bytes()));
+    }
+}
+
+/// A terminal that controls no job is anyone's to change.
+fn is_ours() -> bool {
+    !tcgetpgrp(stdin()).is_ok_and(|group| group != rustix::process::getpgrp())
+}
+
 impl Terminal {
-    /// Changes the modes, and returns the new ones.
-    fn change(&self, change: impl FnOnce(&mut termios)) -> io::Result<termios> {
-        let mut modes = MaybeUninit::zeroed();
-        // SAFETY: the call fills in the struct, for which zeros are valid too.
-        let mut modes = unsafe {
-            checked(libc::tcgetattr(STDIN_FILENO, modes.as_mut_ptr()))?;
-            modes.assume_init()
-        };
-        self.original.lock().get_or_insert(modes);
-        change(&mut modes);
-        apply(&modes).map(|()| modes)
+    /// Changes what the program wants, and returns the new modes.
+    fn change(&self, change: impl FnOnce(&mut Changes)) -> io::Result<Termios> {
+        let on_change = self.on_change.lock().take();
+        if let Some(on_change) = on_change {
+            on_change();
+        }
+        let (mut changes, modes) = (self.changes.lock(), tcgetattr(stdin())?);
+        let current = || Setting { modes: modes.clone(), text: String::new() };
+        let changes = changes.get_or_insert_with(|| Changes {
+            original: current(),
+            wanted: current(),
+            state: State::Applied,
+        });
+        if changes.state == State::Applied {
+            // C code may have made changes of its own.
+            changes.wanted.modes = modes;
+            change(changes);
+            rustix::io::retry_on_intr(|| tcsetattr(stdin(), OptionalActions::Now, &changes.wanted.modes))?;
+        } else {
+            change(changes);
+        }
+        Ok(changes.wanted.modes.clone())
     }
 
     fn measure(&self) {
-        let mut size = libc::winsize { ws_row: 0, ws_col: 0, ws_xpixel: 0, ws_ypixel: 0 };
-        // SAFETY: the request fills in this struct.
-        let measured = checked(unsafe { libc::ioctl(STDOUT_FILENO, libc::TIOCGWINSZ, &raw mut size) });
-        self.size
-            .store(measured.map_or(-1, |()| i32::from(size.ws_col) << 16 | i32::from(size.ws_row)), Relaxed);
+        let size =
+            tcgetwinsize(stdout()).map_or(-1, |size| i32::from(size.ws_col) << 16 | i32::from(size.ws_row));
+        self.size.store(size, Relaxed);
     }
 
-    /// Undoes every change. A terminal that has gone needs no repair, so errors are ignored.
-    pub fn restore(&self) {
-        if let Some(text) = self.teardown.lock().take() {
-            let _ = io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush());
+    /// Undoes every change, and holds back any more, until [`Terminal::resume`].
+    pub fn suspend(&self) {
+        if let Some(changes) = &mut *self.changes.lock()
+            && std::mem::replace(&mut changes.state, State::Suspended) == State::Applied
+            && is_ours()
+        {
+            changes.original.apply();
         }
-        let _ = self.original.lock().take().as_ref().map(apply);
+    }
+
+    /// Makes the changes again: now, or else when the program looks for a key and has the terminal.
+    pub fn resume(&self) {
+        if let Some(changes) = &mut *self.changes.lock() {
+            changes.resume();
+        }
+    }
+
+    /// Undoes every change for good.
+    pub fn restore(&self) {
+        self.suspend();
+        *self.changes.lock() = None;
+    }
+}
+
+impl Changes {
+    fn resume(&mut self) {
+        self.state = if is_ours() { State::Applied } else { State::InBackground };
+        if self.state == State::Applied {
+            self.wanted.apply();
+        }
     }
 }
 
@@ -83,15 +154,10 @@ impl Drop for Terminal {
     }
 }
 
-fn apply(modes: &termios) -> io::Result<()> {
-    // SAFETY: the call only reads the struct.
-    checked(unsafe { libc::tcsetattr(STDIN_FILENO, libc::TCSANOW, modes) })
-}
-
-/// Makes the terminal deliver each key at once. The library switches the keypad on itself.
+/// Makes the terminal deliver each key at once. The library has switched the keypad on itself.
 fn set_up(
     thread: &Thread,
-    _keypad_on: Option<Str>,
+    keypad_on: Option<Str>,
     teardown: Option<Str>,
     control_characters: ByRef<Option<Array>>,
     size: ByRef<usize>,
@@ -99,32 +165,39 @@ fn set_up(
     let terminal = thread.vm.state::<Terminal>();
     terminal.measure();
     size.set(thread, terminal.size.as_ptr().expose_provenance());
-    let modes = terminal.change(|modes| {
-        modes.c_lflag &= !libc::ICANON;
-        modes.c_iflag &= !(libc::IXON | libc::IXOFF);
-        (modes.c_cc[libc::VMIN], modes.c_cc[libc::VTIME]) = (1, 0);
-    });
+    let texts = [keypad_on, teardown].map(|text| text.map(|text| text.to_string()).unwrap_or_default());
+    let change = |Changes { original, wanted, .. }: &mut Changes| {
+        [wanted.text, original.text] = texts;
+        wanted.modes.local_modes.remove(LocalModes::ICANON);
+        wanted.modes.input_modes.remove(InputModes::IXON | InputModes::IXOFF);
+        wanted.modes.special_codes[Code::VMIN] = 1;
+        wanted.modes.special_codes[Code::VTIME] = 0;
+    };
+    let modes = thread.mutator.blocking(|| terminal.change(change));
     let byte = thread.vm.loader.basics().primitive(Primitive::U1);
-    let character = |index: usize| Ok(modes.as_ref().map_or(0, |modes| modes.c_cc[index]));
+    let character = |code: Code| Ok(modes.as_ref().map_or(0, |modes| modes.special_codes[code]));
     control_characters.set(thread, Some(thread.vector_of(byte, CONTROL_CHARACTERS, character)?));
-    *terminal.teardown.lock() = teardown.map(|text| text.to_string());
     Ok(modes.is_ok())
 }
 
-fn set_local_mode<const MODE: libc::tcflag_t>(thread: &Thread, is_on: bool) -> bool {
-    let set = |modes: &mut termios| modes.c_lflag = modes.c_lflag & !MODE | if is_on { MODE } else { 0 };
-    thread.vm.state::<Terminal>().change(set).is_ok()
+fn set_local_mode(thread: &Thread, mode: LocalModes, is_on: bool) -> bool {
+    let terminal = thread.vm.state::<Terminal>();
+    thread
+        .mutator
+        .blocking(|| terminal.change(|changes| changes.wanted.modes.local_modes.set(mode, is_on)).is_ok())
 }
 
 /// The number of bytes that can be read, after waiting for the first.
-fn available_bytes(thread: &Thread, milliseconds: i32) -> i32 {
-    thread.vm.state::<Terminal>().measure();
-    let mut input = libc::pollfd { fd: STDIN_FILENO, events: libc::POLLIN, revents: 0 };
-    let mut count = 0;
-    // SAFETY: each call gets the variable that it fills in.
-    let ask = || unsafe {
-        checked(libc::poll(&raw mut input, 1, milliseconds))?;
-        checked(libc::ioctl(STDIN_FILENO, libc::FIONREAD, &raw mut count))
-    };
-    system_call(thread, ask).map_or(0, |()| count)
+fn available_bytes(thread: &Thread, milliseconds: u32) -> i32 {
+    let terminal = thread.vm.state::<Terminal>();
+    terminal.measure();
+    thread.mutator.blocking(|| {
+        if let Some(changes) =
+            terminal.changes.lock().as_mut().filter(|changes| changes.state == State::InBackground)
+        {
+            changes.resume();
+        }
+        let is_ready = becomes_ready(stdin(), PollFlags::IN, Duration::from_millis(milliseconds.into()));
+        if is_ready { rustix::io::ioctl_fionread(stdin()).map_or(0, |count| count as i32) } else { 0 }
+    })
 }

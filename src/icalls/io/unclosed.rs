@@ -1,0 +1,108 @@
+//! What a `FileStream` still holds when its program ends, or its runtime is dropped.
+//!
+//! Mono has it written by running every finaliser. Here the buffers are read from the objects, so no managed code
+//! runs: this works in a runtime that has been halted, and no finaliser of the program can hold it up.
+
+use std::io::{self, Write};
+use std::os::fd::AsFd;
+use std::os::unix::fs::FileExt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use rustix::event::PollFlags;
+
+use super::descriptors::{Descriptors, Kind, OpenFile};
+use super::transfer::becomes_ready;
+use crate::loader::Type;
+use crate::vm::{Array, ByRef, Object, Storable, Str, Thread, Vm};
+
+/// How long the reader of a full pipe may take to make room.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+/// The contents of one stream's buffer.
+struct Pending {
+    name: String,
+    open: Arc<OpenFile>,
+    position: u64,
+    bytes: Vec<u8>,
+}
+
+pub fn has_open_files(vm: &Vm) -> bool {
+    !vm.state::<Descriptors>().all().is_empty()
+}
+
+/// Writes every stream's buffer. The streams stay open. An error is about the first that fails.
+pub fn write_buffers(thread: &Thread) -> Result<(), String> {
+    if !has_open_files(thread.vm) {
+        return Ok(());
+    }
+    let Ok(class) = thread.vm.loader.core_type("System.IO.FileStream") else { return Ok(()) };
+    let mut all = Vec::new();
+    thread.mutator.visit_finalizable(|object| all.extend(take_buffer(thread, class, Object(object))));
+    let mut outcome = Ok(());
+    for pending in all {
+        let written = thread.mutator.blocking(|| pending.write());
+        outcome =
+            outcome.and(written.map_err(|error| format!("Could not write to '{}': {error}", pending.name)));
+    }
+    outcome
+}
+
+/// Deletes the open files that have `FileOptions.DeleteOnClose`, for a process that ends without closing them.
+pub fn delete_temporary_files(vm: &Vm) {
+    for open in vm.state::<Descriptors>().all() {
+        open.delete_if_temporary();
+    }
+}
+
+/// The unwritten bytes of an object, if it is a stream that has some. It then counts them as written.
+fn take_buffer(thread: &Thread, class: Type, stream: Object) -> Option<Pending> {
+    fn field<T: Storable>(class: Type, stream: Object, name: &str) -> Option<ByRef<T>> {
+        stream.start().field(class, name).ok()
+    }
+    if !stream.ty().lineage().ok()?.any(|ancestor| ancestor == class) {
+        return None;
+    }
+    let is_dirty = field::<u8>(class, stream, "buf_dirty").filter(|is_dirty| is_dirty.get() != 0)?;
+    // A stream whose last write failed stays dirty when it is closed, and its number may have been used again.
+    if field::<u32>(class, stream, "access")?.get() == 0 {
+        return None;
+    }
+    let handle =
+        field::<Option<Object>>(class, stream, "safeHandle")?.get()?.field::<usize>("handle").ok()?;
+    let open = thread.vm.state::<Descriptors>().get(handle.get()).ok()?;
+    let (length, offset) =
+        (field::<u32>(class, stream, "buf_length")?, field::<u32>(class, stream, "buf_offset")?);
+    let buffer = field::<Option<Array>>(class, stream, "buf")?.get()?;
+    let bytes = buffer.with_bytes(|bytes| bytes.get(..length.get() as usize).map(<[u8]>::to_vec))??;
+    let position = field::<u64>(class, stream, "buf_start")?.get();
+    let name = field::<Option<Str>>(class, stream, "name")?.get()?.to_string();
+    if open.kind != Kind::Disk {
+        // On a disk the same bytes may be written twice. Here they must not, and a thread may be at it now.
+        let is_in_a_call = Arc::strong_count(&open) > 2;
+        if is_in_a_call {
+            return None;
+        }
+        length.set(thread, 0);
+        offset.set(thread, 0);
+    }
+    is_dirty.set(thread, 0);
+    Some(Pending { name, open, position, bytes })
+}
+
+impl Pending {
+    fn write(&self) -> io::Result<()> {
+        let mut file = &*self.open.file;
+        if self.open.kind == Kind::Disk {
+            return file.write_all_at(&self.bytes, self.position);
+        }
+        // A pipe that is ready takes this much without blocking.
+        for part in self.bytes.chunks(libc::PIPE_BUF) {
+            if !becomes_ready(file.as_fd(), PollFlags::OUT, PATIENCE) {
+                return Err(io::ErrorKind::TimedOut.into());
+            }
+            file.write_all(part)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,45 @@
+//! The few methods of Mono's core library that would lose data, mended as their CIL is read.
+//!
+//! A correction names members and not offsets, so it fits every version of the library that is accepted.
+
+use super::{Body, MethodDef, Result};
+use crate::metadata::Token;
+use crate::metadata::cil::ClauseKind;
+
+pub(super) fn apply(method: &MethodDef, body: &mut Body) -> Result<()> {
+    if !method.owner.assembly.is_core {
+        return Ok(());
+    }
+    match (method.owner.name, method.name) {
+        // The console's writers swallow every error, so a full disk would go unnoticed.
+        ("UnexceptionalStreamWriter" | "CStreamWriter", _) => {
+            body.clauses.retain(|clause| !matches!(clause.kind, ClauseKind::Catch(_)));
+        }
+        ("FileStream", "Dispose") => dispose_of_handle(method, body)?,
+        _ => {}
+    }
+    Ok(())
+}
+
+/// A stream that was given a `SafeFileHandle` leaves it open, so the reader of a pipe would never see its end.
+/// This adds `if (disposing && safeHandle != null && safeHandle._ownsHandle) safeHandle.Dispose();`.
+fn dispose_of_handle(method: &MethodDef, body: &mut Body) -> Result<()> {
+    const LDARG_0: u8 = 0x02;
+    const LDARG_1: u8 = 0x03;
+    const RET: u8 = 0x2a;
+    const BRFALSE_S: u8 = 0x2c;
+    const CALLVIRT: u8 = 0x6f;
+    const LDFLD: u8 = 0x7b;
+    let Some((&RET, start)) = body.code.split_last() else { return Ok(()) };
+    let with = |opcode: u8, token: Token| [&[opcode][..], &token.0.to_le_bytes()].concat();
+    let field = method.owner.as_type()?.field("safeHandle")?;
+    let (class, handle) = (field.ty()?, [vec![LDARG_0], with(LDFLD, field.def.token)].concat());
+    let owns_handle = [handle.clone(), with(LDFLD, class.field("_ownsHandle")?.def.token)].concat();
+
+    let mut end = [handle.clone(), with(CALLVIRT, class.method("Dispose", 0)?.def.token)].concat();
+    for condition in [owns_handle, handle, vec![LDARG_1]] {
+        end = [condition, vec![BRFALSE_S, end.len() as u8], end].concat();
+    }
+    body.code = method.owner.loader().arena.alloc([start, &end, &[RET]].concat()).as_slice();
+    Ok(())
+}

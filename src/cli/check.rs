@@ -1,14 +1,14 @@
 //! `rgctx check`
 
-use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Args;
 use rgctx::{Config, Runtime};
 
-use crate::Result;
+use crate::document::visible;
 use crate::options::LibraryOption;
+use crate::{Result, print};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -22,7 +22,6 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let runtime = Runtime::new(Config::new().class_library(arguments.library.choice()))?;
     let assembly = runtime.load(&arguments.assembly)?;
     let faults = [assembly.check()?, assembly.check_code()?].concat();
-    let mut out = std::io::stdout().lock();
-    faults.iter().try_for_each(|error| writeln!(out, "{error}"))?;
+    print(faults.iter().map(|fault| visible(&fault.to_string()) + "\n").collect::<String>())?;
     Ok(if faults.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -5,17 +5,19 @@ mod conformance;
 mod document;
 mod explain;
 mod options;
+mod output;
 mod progress;
 mod report;
 mod run;
 mod sections;
+mod signals;
 mod table;
 
-use std::fmt::Display;
-use std::io::{BufWriter, ErrorKind, Write};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+
+use crate::output::print;
 
 /// A .NET runtime built around shared generic code.
 #[derive(Parser)]
@@ -41,15 +43,6 @@ enum Command {
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-/// Writes to the standard output. A reader that has had enough, such as `head`, is no failure.
-fn print(text: impl Display) -> Result<()> {
-    let mut out = BufWriter::new(std::io::stdout().lock());
-    match write!(out, "{text}").and_then(|()| out.flush()) {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(()),
-    }
-}
-
 fn main() -> ExitCode {
     let result = match Arguments::parse().command {
         Command::Run(arguments) => run::run(arguments),
@@ -59,8 +52,7 @@ fn main() -> ExitCode {
         Command::Table(arguments) => table::run(&arguments),
     };
     result.unwrap_or_else(|error| {
-        // There is nowhere left to report a failure to write this.
-        let _ = writeln!(std::io::stderr(), "rgctx: {error}");
+        output::complain(&*error);
         ExitCode::FAILURE
     })
 }

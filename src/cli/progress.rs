@@ -6,6 +6,8 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
+use crate::output::Patient;
+
 /// How long work goes on before it is shown, and between two updates.
 pub const INTERVAL: Duration = Duration::from_millis(250);
 const ERASE_LINE: &str = "\r\x1b[K";
@@ -58,7 +60,7 @@ impl Write for Progress {
         let mut state = self.0.lock();
         state.clear();
         state.is_inside_line = bytes.last().map_or(state.is_inside_line, |&last| last != b'\n');
-        stderr().write_all(bytes).map(|()| bytes.len())
+        Patient(stderr()).write_all(bytes).map(|()| bytes.len())
     }
 
     fn flush(&mut self) -> std::io::Result<()> {

@@ -1,7 +1,6 @@
 //! `rgctx report`
 
 use std::ffi::{OsStr, OsString};
-use std::io::Write;
 use std::mem::ManuallyDrop;
 use std::process::ExitCode;
 use std::sync::mpsc::{RecvTimeoutError, channel};
@@ -10,10 +9,11 @@ use clap::{Args, ValueEnum};
 use rgctx::Runtime;
 use rgctx::report::Run;
 
-use crate::document::{Html, Markdown, Text};
+use crate::document::{Html, Markdown, Text, json};
 use crate::options::RuntimeOptions;
+use crate::output::{complain, print_to, reserve_stdout};
 use crate::progress::{INTERVAL, Progress};
-use crate::{Result, print, sections};
+use crate::{Result, sections};
 
 #[derive(Clone, Copy, Default, ValueEnum)]
 enum Format {
@@ -52,15 +52,16 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let report = runtime.load(path)?.report_with_progress(show);
     progress.clear();
     let (mut report, mut code) = (report?, ExitCode::SUCCESS);
+    let out = reserve_stdout()?;
     if arguments.run {
         let (run, exit) = run_program(&arguments.runtime, path, args, progress)?;
         (report.run, code) = (Some(run), exit);
     }
     match arguments.format {
-        Format::Text => print(Text(&sections::document(&report))),
-        Format::Markdown => print(Markdown(&sections::document(&report))),
-        Format::Html => print(Html(&sections::document(&report))),
-        Format::Json => print(serde_json::to_string_pretty(&report)? + "\n"),
+        Format::Text => print_to(out, Text(&sections::document(&report))),
+        Format::Markdown => print_to(out, Markdown(&sections::document(&report))),
+        Format::Html => print_to(out, Html(&sections::document(&report))),
+        Format::Json => print_to(out, json(&report)?),
     }?;
     Ok(code)
 }
@@ -71,7 +72,7 @@ fn run_program(
     options: &RuntimeOptions,
     path: &OsStr,
     args: &[OsString],
-    mut progress: Progress,
+    progress: Progress,
 ) -> Result<(Run, ExitCode)> {
     let config =
         options.config().record_instantiations(true).stdout(progress.clone()).stderr(progress.clone());
@@ -91,7 +92,10 @@ fn run_program(
     let code = match outcome {
         Ok(code) => ExitCode::from(code as u8),
         Err(error @ rgctx::Error::Load(_)) => return Err(error.into()),
-        Err(error) => writeln!(progress, "rgctx: {error}").map(|()| ExitCode::FAILURE)?,
+        Err(error) => {
+            complain(&error);
+            ExitCode::FAILURE
+        }
     };
     Ok((run?, code))
 }

@@ -74,19 +74,40 @@ impl Display for Cell {
     }
 }
 
-/// The text with escapes in place of the characters that would steer a terminal or reorder a line.
+/// Whether a character would steer a terminal, break or reorder a line, or hide in a name.
+fn is_hidden(c: char) -> bool {
+    let reorders =
+        matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let has_no_width =
+        matches!(c, '\u{200b}' | '\u{2060}'..='\u{2064}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}');
+    c.is_control() || matches!(c, '\u{2028}' | '\u{2029}') || reorders || has_no_width
+}
+
+/// The text with escapes in place of its hidden characters.
 pub fn visible(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     for c in text.chars() {
-        if c.is_control()
-            || matches!(c, '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-        {
+        if is_hidden(c) {
             out.extend(c.escape_unicode());
         } else {
             out.push(c);
         }
     }
     out
+}
+
+/// A value as JSON in which every hidden character is an escape.
+pub fn json(value: &impl serde::Serialize) -> serde_json::Result<String> {
+    let mut out = String::new();
+    for c in serde_json::to_string_pretty(value)?.chars() {
+        // A line break that is left is one of the layout. Any other such character is inside a string.
+        if is_hidden(c) && c != '\n' {
+            out.extend(c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
+        } else {
+            out.push(c);
+        }
+    }
+    Ok(out + "\n")
 }
 
 /// A number with commas between its thousands.

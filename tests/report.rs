@@ -218,6 +218,63 @@ fn names_stay_text_in_every_format() {
 }
 
 #[test]
+fn markdown_makes_no_link_of_a_name() {
+    let scratch = Scratch::new();
+    let methods = ".method static void Main() { .entrypoint ret }
+        .method static void 'www.example.com `me@example.com` #1 [a](b)'<T>() { ret }";
+    let program = scratch.cil("links.exe", methods);
+    let (out, _) = run("report", &["--format", "markdown"], &program, &[], 0);
+    assert!(
+        out.contains(r"| `Program.www.example.com` `` `me@example.com` `` `#1` \[a\]\(b\)\<T\>\(\) |"),
+        "{out}"
+    );
+}
+
+#[test]
+fn no_command_prints_a_control_character_from_a_name() {
+    let scratch = Scratch::new();
+    let name = "odd\\033[2J\\012forged\u{9b}\u{202e}";
+    let methods = format!(
+        ".method static void Main() {{ .entrypoint call void Program::'{name}'<string>() ret }}
+         .method static void '{name}'<T>() {{ ldstr \"{name}\" newobj instance void [mscorlib]System.Exception::.ctor(string) throw }}
+         .method static void 'bad{name}'() {{ pop ret }}
+         .method static void Show<T>() {{ ldstr \"{name}\" pop call void Program::'{name}'<!!0>() ret }}"
+    );
+    let program = scratch.cil("odd.exe", &methods);
+    let mut outputs = vec![run("run", &[], &program, &[], 1), run("explain", &[], &program, &["Show"], 0)];
+    for format in ["text", "markdown", "html", "json"] {
+        outputs.push(run("report", &["--run", "--format", format], &program, &[], 1));
+    }
+    let (faults, _) = run("check", &[], &program, &[], 1);
+    assert_eq!(faults.lines().count(), 1, "{faults}");
+    outputs.push((faults, String::new()));
+    outputs.push(run("check", &[], &scratch.path().join("odd\x1b\nforged"), &[], 1));
+    for (out, errors) in outputs {
+        let all = format!("{out}{errors}");
+        assert!(all.contains("forged") && !all.contains(['\x1b', '\u{9b}', '\u{202e}']), "{all}");
+        assert!(!out.contains("\nforged"), "{out}");
+    }
+}
+
+#[test]
+fn what_c_prints_stays_out_of_the_report() {
+    let source = r#"class Program {
+        [System.Runtime.InteropServices.DllImport("libc")] static extern int puts(string text);
+        [System.Runtime.InteropServices.DllImport("libc")] static extern int system(string command);
+        static void Main() { puts("<from C>"); system("echo '<from a child>'"); }
+    }"#;
+    let scratch = Scratch::new();
+    let program = scratch.csharp("noisy.exe", source, &[]);
+    for format in ["json", "html"] {
+        let run = rgctx().args(["report", "--run", "--format", format]).arg(&program).assert().success();
+        let [out, errors] =
+            [&run.get_output().stdout, &run.get_output().stderr].map(|bytes| String::from_utf8_lossy(bytes));
+        assert!(out.contains("noisy") && !out.contains("<from"), "{out}");
+        assert!(errors.contains("<from C>") && errors.contains("<from a child>"), "{errors}");
+    }
+}
+
+#[test]
 fn a_constrained_static_call_has_a_row_of_its_own() {
     let scratch = Scratch::new();
     let methods = ".method static void Main() { .entrypoint ret }

@@ -110,7 +110,7 @@ namespace System.IO
         [MethodImpl(MethodImplOptions.InternalCall)]
         static extern int Write(IntPtr handle, byte[] src, int src_offset, int count, out MonoIOError error);
 
-        // Text that cannot be written, as to a closed pipe, is dropped.
+        // The runtime throws if the text cannot be written.
         public static void WriteText(IntPtr handle, string text, bool endLine)
         {
             text = text ?? "";

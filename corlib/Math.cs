@@ -25,8 +25,11 @@ namespace System
 
         public static double Ceiling(double a) => -Floor(-a);
         public static double Truncate(double d) => d < 0 ? Ceiling(d) : Floor(d);
-        public static double Log(double a, double newBase) => Log(a) / Log(newBase);
+        public static double Log(double a, double newBase) =>
+            newBase == 1 || a != 1 && (newBase == 0 || newBase == double.PositiveInfinity)
+                ? double.NaN : Log(a) / Log(newBase);
         public static double Round(double value, int digits) =>
+            (uint)digits > 15 ? NoSuchDigits() :
             Abs(value) < 1e16 ? Round(value * Pow(10, digits)) / Pow(10, digits) : value;
         public static long BigMul(int a, int b) => (long)a * b;
         public static float Abs(float value) => (float)Abs((double)value);
@@ -51,6 +54,11 @@ namespace System
         {
             if (!double.IsNaN(value)) return value < 0 ? -1 : value > 0 ? 1 : 0;
             throw new ArithmeticException("Function does not accept floating point Not-a-Number values.");
+        }
+
+        static double NoSuchDigits()
+        {
+            throw new ArgumentOutOfRangeException("digits", "Rounding digits must be between 0 and 15, inclusive.");
         }
 
         static int NoNegation()

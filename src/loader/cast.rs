@@ -37,6 +37,11 @@ impl Type {
         self.is_subtype_within(target, &Path::to(target))
     }
 
+    /// Whether a value of this type is also a `target`, without a box (ECMA-335 I.8.7.1).
+    pub(super) fn is_compatible_with(self, target: Type) -> Result<bool> {
+        self.converts_by_reference(target, &Path::to(target))
+    }
+
     /// Whether some argument of this interface or delegate may differ in a subtype.
     pub fn is_variant(self) -> bool {
         let variant = ParamFlags::COVARIANT | ParamFlags::CONTRAVARIANT;

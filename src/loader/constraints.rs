@@ -3,8 +3,11 @@
 //! An argument is a closed type, or one in terms of [parameters](TypeKind::Param). What fills a hole is judged
 //! when the slot is filled.
 
-use super::{GenericParam, Generics, LoadError, Method, Result, Storage, Type, TypeKind, Types};
+use super::{GenericParam, Generics, LoadError, Method, MethodDef, Result, Storage, Type, TypeKind, Types};
 use crate::metadata::flags::ParamFlags;
+
+const SPECIAL: ParamFlags =
+    ParamFlags::REFERENCE_TYPE.union(ParamFlags::VALUE_TYPE).union(ParamFlags::DEFAULT_CONSTRUCTOR);
 
 impl GenericParam {
     /// The method that it belongs to, as reflection shows that.
@@ -44,6 +47,50 @@ impl GenericParam {
         }
         Ok(None)
     }
+
+    /// Whether its constraints hold for every argument of `other`, the same parameter of an overridden method. Both
+    /// sets of generics have the parameters of that method.
+    pub(super) fn follows_from(
+        &self,
+        generics: Generics<'_>,
+        other: &GenericParam,
+        in_other: Generics<'_>,
+    ) -> Result<bool> {
+        let (basics, params) =
+            (self.class.loader().basics(), other.method.map(MethodDef::params).transpose()?);
+        let mut known = Types::from_slice(&[basics.object]);
+        // The bounds of the method's own parameters are wanted as the overriding class sees them.
+        let mut waiting = vec![other];
+        while let Some(param) = waiting.pop() {
+            if param.flags.contains(ParamFlags::VALUE_TYPE) && param == other {
+                known.push(basics.value_type);
+            }
+            for bound in param.constraints()? {
+                let exact = bound.substitute(in_other)?;
+                if !known.contains(&exact) {
+                    known.push(exact);
+                    if let TypeKind::MethodVar(index) = bound.kind {
+                        waiting.extend(params.unwrap_or_default().get(index as usize));
+                    }
+                }
+            }
+        }
+        let has_class_bound =
+            |ty: Type| ty.all_bounds().is_ok_and(|all| all.into_iter().any(Type::is_class_bound));
+        let mut flags = other.flags;
+        if flags.contains(ParamFlags::VALUE_TYPE) {
+            flags |= ParamFlags::DEFAULT_CONSTRUCTOR;
+        } else if known.iter().any(|&bound| bound.is_class_bound() || has_class_bound(bound)) {
+            flags |= ParamFlags::REFERENCE_TYPE;
+        }
+        for bound in self.constraints()? {
+            let bound = bound.substitute(generics)?;
+            if !known.iter().any(|own| own.is_subtype_of(bound).unwrap_or(true)) {
+                return Ok(false);
+            }
+        }
+        Ok(flags.contains(self.flags & SPECIAL))
+    }
 }
 
 /// Fails, with a `TypeLoad` error, unless each argument meets the constraints of its parameter.
@@ -80,18 +127,32 @@ impl Type {
         Ok(all)
     }
 
+    /// The type itself or, for a parameter with a value type as its constraint, that type: nothing else meets it.
+    pub fn sole_argument(self) -> Type {
+        self.all_bounds().unwrap_or_default().into_iter().find(|bound| bound.is_value_type()).unwrap_or(self)
+    }
+
+    /// Whether it is a reference type, or a parameter that only those meet.
+    pub fn is_always_reference(self) -> bool {
+        self.guarantees(ParamFlags::REFERENCE_TYPE).unwrap_or(false)
+    }
+
+    /// Whether only reference types meet it as a constraint.
+    fn is_class_bound(self) -> bool {
+        let basics = self.loader.basics();
+        (self.def().is_some() || self.array_element().is_some())
+            && self.is_reference()
+            && !self.is_interface()
+            && ![basics.object, basics.value_type, basics.enum_type].contains(&self)
+    }
+
     /// Whether it meets one of the special constraints.
     pub(super) fn guarantees(self, flag: ParamFlags) -> Result<bool> {
-        let basics = self.loader.basics();
-        let is_class = |bound: &Type| {
-            bound.def().is_some_and(|_| bound.is_reference() && !bound.is_interface())
-                && ![basics.object, basics.value_type, basics.enum_type].contains(bound)
-        };
         let is_constructible =
             || !self.is_abstract() && self.constructor(&[]).is_ok_and(|found| found.def.flags.is_public());
         Ok(match (self.as_param(), flag) {
             (Some(param), _) if param.flags.contains(flag) => true,
-            (Some(_), ParamFlags::REFERENCE_TYPE) => self.all_bounds()?.iter().any(is_class),
+            (Some(_), ParamFlags::REFERENCE_TYPE) => self.all_bounds()?.into_iter().any(Type::is_class_bound),
             (Some(param), _) => param.flags.contains(ParamFlags::VALUE_TYPE),
             (None, ParamFlags::REFERENCE_TYPE) => self.is_reference(),
             (None, ParamFlags::VALUE_TYPE) => self.is_value_type() && self.nullable_value().is_none(),

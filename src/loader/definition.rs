@@ -15,8 +15,7 @@ use super::{
 use crate::metadata::cil::Clause;
 use crate::metadata::flags::{FieldFlags, ImplFlags, MethodFlags, ParamFlags, TypeFlags};
 use crate::metadata::rows::TypeDefRow;
-use crate::metadata::signature::FieldSig;
-use crate::metadata::{Rid, SIGNATURE_LIMITS, TableId, Token, read_compressed_u32};
+use crate::metadata::{Rid, TableId, Token, signature};
 
 /// The kind of type that a definition defines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -281,17 +280,12 @@ impl GenericParam {
 
 impl MethodDef {
     fn read(owner: &'static TypeDef, number: u32) -> Result<Self> {
-        const GENERIC: u8 = 0x10;
         let image = &owner.assembly.image;
         let row = image.tables().method_def(number)?;
-        let arity = match image.blob(row.signature)? {
-            [convention, rest @ ..] if convention & GENERIC != 0 => read_compressed_u32(rest)?.0 as usize,
-            _ => 0,
-        };
         Ok(Self {
             token: Token::new(TableId::MethodDef, number),
             impl_flags: ImplFlags::from_bits_retain(row.impl_flags),
-            arity,
+            arity: signature::arity(image.blob(row.signature)?)?,
             ..Self::blank(owner, image.string(row.name)?, MethodFlags::from_bits_retain(row.flags))
         })
     }
@@ -418,6 +412,11 @@ impl MethodDef {
         self.flags.contains(MethodFlags::VIRTUAL)
     }
 
+    /// Whether it is virtual and not final.
+    pub fn is_overridable(&self) -> bool {
+        self.is_virtual() && !self.flags.contains(MethodFlags::FINAL)
+    }
+
     pub fn is_abstract(&self) -> bool {
         self.flags.contains(MethodFlags::ABSTRACT)
     }
@@ -434,11 +433,16 @@ impl MethodDef {
         self.instantiate(owner, &as_types(self.params()?)?)
     }
 
+    /// The signature as the assembly has it.
+    pub fn signature_blob(&self) -> Result<&'static [u8]> {
+        let image = &self.owner.assembly.image;
+        Ok(image.blob(image.tables().method_def(self.token.rid())?.signature)?)
+    }
+
     pub fn signature(&self) -> Result<&'static Signature> {
         let assembly = self.owner.assembly;
         assembly.loader.cached(&self.signature, || {
-            let row = assembly.image.tables().method_def(self.token.rid())?;
-            let signature = assembly.method_signature(assembly.image.blob(row.signature)?)?;
+            let signature = assembly.method_signature(self.signature_blob()?)?;
             if signature.has_this == self.is_static() {
                 return Err(LoadError::bad_image(format!(
                     "The signature of '{self}' contradicts its flags."
@@ -498,36 +502,26 @@ impl FieldDef {
         self.flags.contains(FieldFlags::STATIC)
     }
 
-    fn signature(&self) -> Result<FieldSig<'static>> {
+    /// The signature as the assembly has it.
+    pub fn signature_blob(&self) -> Result<&'static [u8]> {
         let image = &self.owner.assembly.image;
-        Ok(FieldSig::parse_with(
-            image.blob(image.tables().field(self.token.rid())?.signature)?,
-            SIGNATURE_LIMITS,
-        )?)
+        Ok(image.blob(image.tables().field(self.token.rid())?.signature)?)
     }
 
     pub fn ty(&self) -> Result<Type> {
-        let read = || self.owner.assembly.signature_type(&self.signature()?.type_).map(Type::data);
-        self.ty.get_or_try_init(read).map(Type::from)
+        let read = || self.owner.assembly.signature_type(&signature::field(self.signature_blob()?)?);
+        self.ty.get_or_try_init(|| read().map(Type::data)).map(Type::from)
     }
 
     /// The field's type, or `object` for any class. Laying out a field so loads no assembly for its class.
     pub(super) fn ty_for_layout(&self) -> Result<Type> {
-        use crate::metadata::signature::Type as Sig;
-        let find = || match self.signature()?.type_ {
-            Sig::Class(_)
-            | Sig::SzArray(..)
-            | Sig::Array(..)
-            | Sig::GenericInst { is_value_type: false, .. } => Ok(self.owner.loader().basics().object),
+        use signature::Type as Raw;
+        let find = || match signature::field(self.signature_blob()?)?.split_modifiers().1 {
+            Raw::Named { is_value_type: false, .. } | Raw::Vector(_) | Raw::Array(..) => {
+                Ok(self.owner.loader().basics().object)
+            }
             _ => self.ty(),
         };
         self.layout_ty.get_or_try_init(|| find().map(Type::data)).map(Type::from)
-    }
-
-    /// The bytes that the assembly holds for the field, if it has any.
-    pub fn initial_data(&self) -> Result<Option<&'static [u8]>> {
-        let image = &self.owner.assembly.image;
-        let Some(rva) = image.tables().field_rva_of(Rid::new(self.token.rid()))? else { return Ok(None) };
-        Ok(Some(image.pe.rva_slice(rva, self.ty()?.size()? as usize)?))
     }
 }

@@ -13,6 +13,8 @@ pub enum LoadErrorKind {
     MissingMethod,
     MissingField,
     MemberAccess,
+    EntryPointNotFound,
+    AmbiguousImplementation,
     InvalidProgram,
     OutOfMemory,
 }

@@ -24,7 +24,7 @@ pub struct Scalar {
 /// The layout of an object, or of a value without a box.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Layout {
-    /// For a class, where its last field ends.
+    /// For a class with automatic layout, where its last field ends.
     pub size: u32,
     pub align: u32,
     /// The offset of each instance field, by [`FieldDef::index`].
@@ -77,6 +77,11 @@ impl Layout {
 }
 
 impl TypeDef {
+    /// Whether it says where its fields lie.
+    pub(super) fn has_layout(&self) -> bool {
+        self.flags.intersects(TypeFlags::SEQUENTIAL | TypeFlags::EXPLICIT)
+    }
+
     /// The argument of a struct's `InlineArray` attribute.
     fn inline_array_length(&self) -> Result<Option<i32>> {
         if self.category != Category::Struct || self.assembly.is_core {
@@ -163,6 +168,11 @@ impl Type {
         let start = layout.size;
         let declared = def.assembly.image.tables().class_layout_of(Rid::new(def.token.rid()))?;
         let pack = declared.map(|row| u32::from(row.packing_size)).filter(|pack| pack.is_power_of_two());
+        if def.has_layout() && self.is_reference() {
+            // As in C, only the fields decide how the end is padded.
+            let inherits_layout = self.parent()?.and_then(Type::def).is_some_and(TypeDef::has_layout);
+            layout.align = if inherits_layout { layout.align.min(pack.unwrap_or(u32::MAX)) } else { 1 };
+        }
         // A reference stays aligned whatever the packing.
         let packed = |value: &Layout| {
             value.align.min(pack.filter(|_| value.references.is_empty()).unwrap_or(u32::MAX))
@@ -185,17 +195,22 @@ impl Type {
             }
         }
 
-        // An empty struct declares a size of one byte, which holds nothing.
-        let least = declared.map_or(0, |row| row.class_size).saturating_add(start);
+        let (declared_size, end) = (declared.map_or(0, |row| row.class_size), layout.size.max(1));
+        let least = declared_size.saturating_add(start);
         if least > MAX_SIZE {
             return Err(self.too_large());
         }
-        if least > layout.size.max(1) {
-            layout.scalars = None;
+        let padded = end.next_multiple_of(layout.align);
+        if declared_size != 0 {
+            // A declared size is not padded, except to keep the references in an array aligned.
             layout.size =
-                if layout.references.is_empty() { least } else { least.next_multiple_of(WORD_SIZE) };
-        } else if self.is_value_type() {
-            layout.size = layout.size.max(1).next_multiple_of(layout.align);
+                least.max(end).next_multiple_of(if layout.references.is_empty() { 1 } else { WORD_SIZE });
+            // An empty struct declares a size of one byte, which holds nothing.
+            if least > end || layout.size != padded {
+                layout.scalars = None;
+            }
+        } else if self.is_value_type() || def.has_layout() {
+            layout.size = padded;
         }
         Ok(layout)
     }

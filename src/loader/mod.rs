@@ -10,15 +10,19 @@ mod basics;
 mod cast;
 mod constraints;
 mod corrections;
+mod data;
 mod definition;
+mod dispatch;
 mod error;
 mod expansion;
 mod interfaces;
 mod layout;
 mod layout_class;
+mod matching;
 mod member;
 mod names;
 mod operands;
+mod overrides;
 mod probe;
 mod refusal;
 mod scope;
@@ -74,6 +78,8 @@ pub struct Loader {
     lineages: Mutex<HashMap<Option<Type>, &'static &'static [Type]>>,
     reference_layout: OnceRef<'static, Layout>,
     layout_classes: Mutex<HashMap<Layout, &'static LayoutClass>>,
+    /// By assembly and section: the first label, and the address of its writable copy.
+    data: Mutex<HashMap<(usize, u32), (u32, usize)>>,
 }
 
 impl Loader {
@@ -93,6 +99,7 @@ impl Loader {
             lineages: Mutex::default(),
             reference_layout: OnceRef::new(),
             layout_classes: Mutex::default(),
+            data: Mutex::default(),
         });
         let core = loader.core.get_or_try_init(|| loader.load_core())?;
         loader.basics.get_or_try_init(|| Basics::load(core))?;

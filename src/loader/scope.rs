@@ -4,14 +4,13 @@
 //! as positions, for the caller to substitute. So each token is resolved once.
 
 use super::assembly::RowCache;
+use super::matching::Spelling;
 use super::{
-    Assembly, Convention, Field, FieldDef, LoadError, LoadErrorKind, Local, Method, MethodDef, Primitive,
-    Result, Signature, Storage, Type, TypeData, TypeKind, Types,
+    Assembly, Convention, Field, FieldDef, Generics, LoadError, LoadErrorKind, Local, Method, MethodDef,
+    Primitive, Result, Signature, Storage, Type, TypeData, TypeDef, TypeKind, Types,
 };
-use crate::metadata::signature::{
-    self as raw, CallConv, FieldSig, LocalVarSig, MethodSig, MethodSpecSig, TypeSpecSig,
-};
-use crate::metadata::{Image, Rid, SIGNATURE_LIMITS, TableId, Token};
+use crate::metadata::signature::{self, Type as Raw};
+use crate::metadata::{Image, Rid, TableId, Token};
 
 /// The methods that every array type has without metadata (ECMA-335 II.14.2).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,15 +75,22 @@ pub trait Scope: Send + Sync {
     }
 }
 
-/// Whether `method`, which `class` has or inherits, has the signature `wanted` in the type parameters of `class`.
-fn has_signature(method: &MethodDef, class: Type, wanted: &Signature) -> Result<bool> {
-    let signature = method.signature()?;
-    if let Some(heir) = class.def().filter(|&heir| heir != method.owner && method.owner.arity > 0)
-        && let Some(ancestor) = heir.as_seen_inside()?.as_instance_of(method.owner)?
-    {
-        return Ok(wanted.matches(&signature.substitute(ancestor.generics())?));
+/// What the generic parameters of `owner`, which `class` is or extends, stand for inside `class`, if not themselves.
+fn inherited_generics(class: Type, owner: &TypeDef) -> Result<Option<Generics<'static>>> {
+    match class.def() {
+        Some(heir) if heir != owner && owner.arity > 0 => {
+            Ok(heir.as_seen_inside()?.as_instance_of(owner)?.map(Type::generics))
+        }
+        _ => Ok(None),
     }
-    Ok(wanted.matches(signature))
+}
+
+/// Whether `method`, which `class` has or inherits, has the types of `wanted` in the type parameters of `class`.
+fn has_types(method: &MethodDef, class: Type, wanted: &Signature) -> Result<bool> {
+    Ok(match inherited_generics(class, method.owner)? {
+        Some(generics) => wanted.matches(&method.signature()?.substitute(generics)?),
+        None => wanted.matches(method.signature()?),
+    })
 }
 
 fn wrong_token(token: Token, wanted: &str) -> LoadError {
@@ -170,9 +176,9 @@ impl Assembly {
 
     fn type_spec(&'static self, row: u32) -> Result<&'static TypeData> {
         let blob = self.image.blob(self.image.tables().type_spec(row)?.signature)?;
-        let ty = match TypeSpecSig::parse_with(blob, SIGNATURE_LIMITS)?.type_ {
+        let ty = match signature::type_spec(blob)? {
             // Only here can a generic type stand without its arguments.
-            raw::Type::Class(token) | raw::Type::ValueType(token) => self.definition(token)?.as_type(),
+            Raw::Named { token, args, .. } if args.is_empty() => self.definition(token)?.as_type(),
             other => self.signature_type(&other),
         };
         ty.map(Type::data)
@@ -181,14 +187,11 @@ impl Assembly {
     fn method_spec(&'static self, row: u32) -> Result<Member> {
         let row = self.image.tables().method_spec(row)?;
         let generic = self.method(row.method)?;
-        let args = self.signature_types(
-            &MethodSpecSig::parse_with(self.image.blob(row.instantiation)?, SIGNATURE_LIMITS)?.args,
-        )?;
+        let args = self.signature_types(&signature::arguments(self.image.blob(row.instantiation)?)?)?;
         generic.def.instantiate(generic.owner, &args).map(Member::Method)
     }
 
     fn member_ref(&'static self, row: u32) -> Result<Member> {
-        const FIELD: u8 = 0x06;
         let row = self.image.tables().member_ref(row)?;
         let (name, blob) = (self.image.string(row.name)?, self.image.blob(row.signature)?);
         let parent = match row.class.table() {
@@ -196,16 +199,10 @@ impl Assembly {
             Some(TableId::ModuleRef) => self.type_def(1)?.as_type()?,
             _ => self.ty(row.class)?,
         };
-        if blob.first() == Some(&FIELD) {
-            return self.field_ref(
-                parent,
-                name,
-                self.signature_type(&FieldSig::parse_with(blob, SIGNATURE_LIMITS)?.type_)?,
-            );
+        if signature::is_field(blob) {
+            return self.field_ref(parent, name, blob);
         }
-        let arity =
-            MethodSig::parse_with(blob, SIGNATURE_LIMITS)?.calling_convention.generic_param_count() as usize;
-        let wanted = self.method_signature(blob)?;
+        let (arity, wanted) = (signature::arity(blob)?, self.method_signature(blob)?);
         if parent.array_element().is_some()
             && let Some(method) = ArrayMethod::named(name, wanted.params.len())
         {
@@ -214,9 +211,23 @@ impl Assembly {
         if let Some(added) = self.added_method(parent, name, arity, &wanted)? {
             return Ok(Member::Method(added));
         }
-        let accept =
-            |def: &MethodDef| def.arity == arity && has_signature(def, parent, &wanted).unwrap_or(false);
-        match parent.find_method(name, accept)? {
+        let is_alike = |def: &MethodDef| {
+            (row.class.table() != Some(TableId::MethodDef) || def.token == row.class)
+                && def.arity == arity
+                && has_types(def, parent, &wanted).unwrap_or(false)
+        };
+        let is_same = |def: &MethodDef| {
+            is_alike(def)
+                && def
+                    .signature_blob()
+                    .is_ok_and(|own| self.qualifies_like(blob, parent, def.owner, own).unwrap_or(false))
+        };
+        // The class library stands in for others, whose compilers may have qualified its members differently.
+        let found = match parent.find_method(name, is_same)? {
+            None => parent.find_method(name, |def| def.owner.assembly.is_library && is_alike(def))?,
+            same => same,
+        };
+        match found {
             Some(method) if wanted.convention == Convention::Managed => Ok(Member::Method(method)),
             Some(method) => Ok(Member::VarArgCall(method, self.loader.arena.alloc(wanted))),
             None => Err(self.missing_member(
@@ -227,13 +238,34 @@ impl Assembly {
         }
     }
 
-    fn field_ref(&'static self, parent: Type, name: &str, ty: Type) -> Result<Member> {
+    /// Whether a reference to a member of `class` has the qualifiers of a member that `owner` defines.
+    fn qualifies_like(
+        &'static self,
+        reference: &'static [u8],
+        class: Type,
+        owner: &TypeDef,
+        defined: &'static [u8],
+    ) -> Result<bool> {
+        let Some(heir) = class.def() else { return Ok(true) };
+        if !signature::may_be_qualified(reference) && !signature::may_be_qualified(defined) {
+            return Ok(true);
+        }
+        let inside = heir.as_seen_inside()?.generics();
+        let generics = inherited_generics(class, owner)?.unwrap_or(inside);
+        let reference = Spelling { assembly: self, blob: reference, generics: inside };
+        reference.is_qualified_like(Spelling { assembly: owner.assembly, blob: defined, generics })
+    }
+
+    fn field_ref(&'static self, parent: Type, name: &str, blob: &'static [u8]) -> Result<Member> {
+        let ty = self.signature_type(&signature::field(blob)?)?;
         for owner in parent.lineage()? {
             let fields = owner.def().map(|def| def.fields()).transpose()?.unwrap_or_default();
-            if let Some(def) =
-                fields.iter().find(|def| def.name == name && def.ty().is_ok_and(|own| own == ty))
-            {
-                return Ok(Member::Field(Field { owner, def }));
+            for def in fields.iter().filter(|def| def.name == name && def.ty().is_ok_and(|own| own == ty)) {
+                if def.owner.assembly.is_library
+                    || self.qualifies_like(blob, owner, def.owner, def.signature_blob()?)?
+                {
+                    return Ok(Member::Field(Field { owner, def }));
+                }
             }
         }
         let message = format!("Field not found: '{ty} {parent}.{name}'.");
@@ -252,93 +284,63 @@ impl Assembly {
     }
 
     pub(super) fn locals(&'static self, token: Token) -> Result<Vec<Local>> {
-        let local = |local: &raw::LocalVar<'_>| {
-            let ty = self.signature_type(&local.type_)?;
-            Ok(Local { ty: if local.by_ref { ty.by_ref()? } else { ty }, pinned: local.pinned })
-        };
-        LocalVarSig::parse_with(self.stand_alone(token)?, SIGNATURE_LIMITS)?
-            .locals
-            .iter()
-            .map(local)
-            .collect()
+        let local = |ty: &Raw| Ok(Local { ty: self.signature_type(ty)?, pinned: ty.is_pinned() });
+        signature::locals(self.stand_alone(token)?)?.iter().map(local).collect()
     }
 
     pub(super) fn method_signature(&'static self, blob: &[u8]) -> Result<Signature> {
-        let raw = MethodSig::parse_with(blob, SIGNATURE_LIMITS)?;
-        let param = |param: &raw::Param<'_>| {
-            let ty = self.signature_type(&param.type_)?;
-            if param.by_ref { ty.by_ref() } else { Ok(ty) }
-        };
-        let params = raw.params.iter().chain(&raw.vararg_params).map(param).collect::<Result<Types>>()?;
+        self.load_signature(&signature::method(blob)?)
+    }
+
+    pub(super) fn load_signature(&'static self, raw: &signature::Method) -> Result<Signature> {
+        let params = self.signature_types(&raw.params)?;
         if params.iter().any(|param| param.storage == Storage::Void) {
             return Err(LoadError::bad_image("A signature has a parameter of type void."));
         }
-        let convention = match raw.calling_convention {
-            CallConv::VarArg => Convention::VarArg { fixed: raw.params.len() },
-            other if other.is_unmanaged() => Convention::Unmanaged,
-            _ => Convention::Managed,
+        let convention = if raw.is_var_arg() {
+            Convention::VarArg { fixed: raw.fixed }
+        } else if raw.is_unmanaged() {
+            Convention::Unmanaged
+        } else {
+            Convention::Managed
         };
         Ok(Signature {
             convention,
-            has_this: raw.has_this && !raw.explicit_this,
-            ret: param(&raw.return_type)?,
+            has_this: raw.has_implicit_this(),
+            ret: self.signature_type(&raw.ret)?,
             params,
         })
     }
 
-    fn signature_types(&'static self, types: &[raw::Type<'_>]) -> Result<Types> {
+    fn signature_types(&'static self, types: &[Raw]) -> Result<Types> {
         types.iter().map(|ty| self.signature_type(ty)).collect()
     }
 
-    /// Custom modifiers are dropped, and a function pointer is a native integer.
-    pub fn signature_type(&'static self, ty: &raw::Type<'_>) -> Result<Type> {
-        use raw::Type as Raw;
+    /// [Qualifiers](super::matching) are dropped, and a function pointer is a native integer.
+    pub(super) fn signature_type(&'static self, ty: &Raw) -> Result<Type> {
         let (loader, basics) = (self.loader, self.loader.basics());
         match ty {
             Raw::Void => Ok(basics.void),
             Raw::String => Ok(basics.string),
             Raw::Object => Ok(basics.object),
-            Raw::TypedByRef => Ok(basics.typed_reference),
-            Raw::Class(token) | Raw::ValueType(token) => match self.definition(*token)? {
-                def if def.arity == 0 => def.as_type(),
-                def => def.instantiate(&[]),
+            Raw::TypedReference => Ok(basics.typed_reference),
+            Raw::Primitive(code) => Primitive::from_element_type(*code)
+                .map(|primitive| basics.primitive(primitive))
+                .ok_or_else(|| LoadError::bad_image("A signature has an unknown primitive type.")),
+            Raw::Function(_) => Ok(basics.primitive(Primitive::I)),
+            Raw::Named { token, args, .. } => match self.definition(*token)? {
+                def if def.arity == 0 && args.is_empty() => def.as_type(),
+                def => def.instantiate(&self.signature_types(args)?),
             },
-            Raw::GenericInst { def, args, .. } => {
-                self.definition(*def)?.instantiate(&self.signature_types(args)?)
-            }
             Raw::Var(index) => loader.intern(TypeKind::Var(*index)),
-            Raw::MVar(index) => loader.intern(TypeKind::MethodVar(*index)),
-            Raw::SzArray(_, element) => self.signature_type(element)?.vector(),
+            Raw::MethodVar(index) => loader.intern(TypeKind::MethodVar(*index)),
+            Raw::Vector(element) => self.signature_type(element)?.vector(),
             Raw::Array(element, shape) => {
                 loader.intern(TypeKind::Array(self.signature_type(element)?, shape.rank))
             }
-            Raw::Ptr(_, target) => loader.intern(TypeKind::Pointer(self.signature_type(target)?)),
+            Raw::Pointer(target) => loader.intern(TypeKind::Pointer(self.signature_type(target)?)),
             Raw::ByRef(target) => self.signature_type(target)?.by_ref(),
             Raw::Modified(_, inner) | Raw::Pinned(inner) => self.signature_type(inner),
-            other => primitive(other)
-                .map(|primitive| basics.primitive(primitive))
-                .ok_or_else(|| LoadError::bad_image("A signature has a type that cannot stand there.")),
         }
     }
-}
-
-fn primitive(ty: &raw::Type<'_>) -> Option<Primitive> {
-    use raw::Type as Raw;
-    Some(match ty {
-        Raw::Boolean => Primitive::Bool,
-        Raw::Char => Primitive::Char,
-        Raw::I1 => Primitive::I1,
-        Raw::U1 => Primitive::U1,
-        Raw::I2 => Primitive::I2,
-        Raw::U2 => Primitive::U2,
-        Raw::I4 => Primitive::I4,
-        Raw::U4 => Primitive::U4,
-        Raw::I8 => Primitive::I8,
-        Raw::U8 => Primitive::U8,
-        Raw::R4 => Primitive::R4,
-        Raw::R8 => Primitive::R8,
-        Raw::IntPtr | Raw::FnPtr(_) => Primitive::I,
-        Raw::UIntPtr => Primitive::U,
-        _ => return None,
-    })
 }

@@ -9,6 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::{
     Category, Method, MethodDef, Primitive, Result, Storage, Type, TypeDef, TypeKind, check_constraints,
 };
+use crate::metadata::Rid;
 use crate::metadata::flags::TypeFlags;
 
 /// How much of a type is known to be valid.
@@ -108,14 +109,12 @@ impl TypeDef {
         self.check_variance()?;
         self.check_supertypes(this)?;
         self.check_fields(this)?;
+        self.check_layout(this)?;
         self.methods()?.iter().try_for_each(|method| method.check_rules(this))?;
         if let Some(param) = this.args().iter().find(|&&param| constrains_itself(param)) {
             return Err(this.unloadable(&format!("the constraints of '{param}' are circular")));
         }
-        match this.unimplemented_method().unwrap_or_default() {
-            Some(method) => Err(this.unloadable(&format!("it does not implement '{method}'"))),
-            None => Ok(()),
-        }
+        self.check_overrides()
     }
 
     fn check_supertypes(&'static self, this: Type) -> Result<()> {
@@ -148,6 +147,33 @@ impl TypeDef {
             next += 1;
         }
         Ok(())
+    }
+
+    /// ECMA-335 II.10.1.2, II.10.7 and II.22.8.
+    fn check_layout(&'static self, this: Type) -> Result<()> {
+        const MAX_PACKING: u16 = 128;
+        if !self.has_layout() || this.is_interface() {
+            return Ok(());
+        }
+        let basics = self.loader().basics();
+        let is_automatic = |parent: Type| {
+            ![basics.object, basics.value_type].contains(&parent)
+                && !parent.def().is_some_and(TypeDef::has_layout)
+        };
+        let declared = self.assembly.image.tables().class_layout_of(Rid::new(self.token.rid()))?;
+        let packing = declared.map_or(0, |row| row.packing_size);
+        let defect = if self.flags.contains(TypeFlags::SEQUENTIAL | TypeFlags::EXPLICIT) {
+            "its layout is both sequential and explicit"
+        } else if self.flags.contains(TypeFlags::EXPLICIT) && self.arity > 0 {
+            "a generic type cannot have explicit layout"
+        } else if this.parent()?.is_some_and(is_automatic) {
+            "it has a layout, and its base class has none"
+        } else if packing > MAX_PACKING || packing != 0 && !packing.is_power_of_two() {
+            "its packing is not a power of two up to 128"
+        } else {
+            return Ok(());
+        };
+        Err(this.unloadable(defect))
     }
 
     fn check_fields(&'static self, this: Type) -> Result<()> {

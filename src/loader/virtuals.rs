@@ -5,7 +5,9 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{Category, Generics, Method, MethodDef, Result, Scope, Signature, Type, TypeDef};
+use super::dispatch::Found;
+use super::matching::same_signature;
+use super::{Category, Method, MethodDef, Result, Scope, Type, TypeDef};
 use crate::metadata::TableId;
 use crate::metadata::flags::MethodFlags;
 
@@ -23,6 +25,8 @@ struct Slot {
     named: &'static MethodDef,
     /// The method that a call runs.
     runs: &'static MethodDef,
+    /// Whether an explicit override of the slot also takes the other slots that ran the same method.
+    takes_others: bool,
 }
 
 impl TypeDef {
@@ -41,9 +45,35 @@ impl TypeDef {
                     virtuals.declare(this, method)?;
                 }
             }
-            virtuals.apply_explicit_overrides(this, self)?;
+            virtuals.apply_explicit_overrides(self)?;
             Ok(virtuals)
         })
+    }
+
+    /// Each method that the definition overrides explicitly, and with what.
+    pub(super) fn explicit_overrides(&self) -> Result<Vec<(Method, &'static MethodDef)>> {
+        let (assembly, tables) = (self.assembly, self.assembly.image.tables());
+        let read = |row| {
+            let row = tables.method_impl(row)?;
+            Ok((assembly.method(row.method_declaration)?, assembly.method(row.method_body)?.def))
+        };
+        tables.rows_for_parent(TableId::MethodImpl, self.token)?.into_iter().map(read).collect()
+    }
+
+    /// Whether there is a slot, or an interface's method, to put `body` in. The other rules are
+    /// [checked](TypeDef::check_overrides) before the type is used.
+    pub(super) fn can_dispatch(&'static self, body: &MethodDef, declared: Method) -> Result<bool> {
+        let (this, old) = (self.as_seen_inside()?, declared.def);
+        let is_alike = if old.is_static() {
+            body.is_static() && declared.owner.is_interface()
+        } else {
+            body.is_virtual() && !body.is_static()
+        };
+        Ok(is_alike
+            && old.is_virtual()
+            && old.arity == body.arity
+            && this.as_instance_of(body.owner)?.is_some()
+            && (declared.owner.is_interface() || this.as_instance_of(old.owner)?.is_some()))
     }
 }
 
@@ -63,40 +93,33 @@ impl Virtuals {
             }
         }
         method.slot.store(index as u32, Relaxed);
-        let slot = Slot { named: method, runs: method };
         match self.slots.get_mut(index) {
-            Some(old) if old.named.flags.contains(MethodFlags::FINAL) => {
-                return Err(this.unloadable(&format!("it overrides the sealed method '{}'", old.named)));
-            }
-            Some(old) => *old = slot,
-            None => self.slots.push(slot),
+            Some(old) => (old.named, old.runs) = (method, method),
+            None => self.slots.push(Slot { named: method, runs: method, takes_others: false }),
         }
         Ok(())
     }
 
-    fn apply_explicit_overrides(&mut self, this: Type, def: &'static TypeDef) -> Result<()> {
-        let (assembly, tables) = (def.assembly, def.assembly.image.tables());
-        for row in tables.rows_for_parent(TableId::MethodImpl, def.token)? {
-            let row = tables.method_impl(row)?;
-            let (declared, body) =
-                (assembly.method(row.method_declaration)?, assembly.method(row.method_body)?.def);
-            let inherited =
-                |method: &MethodDef| Ok::<_, super::LoadError>(this.as_instance_of(method.owner)?.is_some());
-            // A signature that cannot be loaded is reported where it is used.
-            let fits = || assembly.is_library || this.can_override(body, declared).unwrap_or(true);
-            if !declared.def.is_virtual() || declared.def.arity != body.arity || !inherited(body)? || !fits()
-            {
-                return Err(this.unloadable(&format!("'{body}' cannot override '{declared}'")));
+    fn apply_explicit_overrides(&mut self, def: &'static TypeDef) -> Result<()> {
+        let mut replaced = Vec::new();
+        for (declared, body) in def.explicit_overrides()? {
+            if !def.can_dispatch(body, declared)? {
+                return Err(def.as_type()?.unloadable(&format!("'{body}' cannot override '{declared}'")));
             } else if declared.owner.is_interface() {
                 self.explicit.push((declared, body));
-            } else if body.is_virtual()
-                && !body.is_static()
-                && !declared.def.is_static()
-                && inherited(declared.def)?
-            {
-                self.slots[declared.def.slot.load(Relaxed) as usize].runs = body;
-            } else {
-                return Err(this.unloadable(&format!("'{body}' cannot override '{declared}'")));
+                continue;
+            }
+            let index = declared.def.slot.load(Relaxed) as usize;
+            let slot = &mut self.slots[index];
+            slot.takes_others |= body.preserves_base_overrides()?;
+            if slot.takes_others {
+                replaced.push((index, slot.runs, body));
+            }
+            slot.runs = body;
+        }
+        for (index, old, body) in replaced {
+            for slot in self.slots[index..].iter_mut().filter(|slot| slot.runs == old) {
+                slot.runs = body;
             }
         }
         // A slot that was given another slot's method follows that slot when it is overridden in turn.
@@ -112,39 +135,21 @@ impl Virtuals {
     }
 }
 
-/// Whether two methods have one signature once their classes' arguments are put in.
-pub(super) fn same_signature(
-    a: &MethodDef,
-    in_a: Generics<'_>,
-    b: &MethodDef,
-    in_b: Generics<'_>,
-) -> Result<bool> {
-    let (first, second) = (a.signature()?, b.signature()?);
-    Ok(a.arity == b.arity
-        && first.params.len() == second.params.len()
-        && first.substitute(in_a)? == second.substitute(in_b)?)
-}
-
 impl MethodDef {
     /// The slot of a virtual method of a class.
     pub fn slot(&self) -> Result<u32> {
         self.owner.virtuals()?;
         Ok(self.slot.load(Relaxed))
     }
+
+    /// Whether it has the mark of an override with a covariant result.
+    fn preserves_base_overrides(&self) -> Result<bool> {
+        let (image, marker) = (&self.owner.assembly.image, "PreserveBaseOverridesAttribute");
+        Ok(image.attribute(self.token, "System.Runtime.CompilerServices", marker)?.is_some())
+    }
 }
 
 impl Type {
-    /// Whether `body`, which this type has, takes what `declared` takes. Its result may be of a subclass.
-    fn can_override(self, body: &MethodDef, declared: Method) -> Result<bool> {
-        let own =
-            body.signature()?.substitute(self.as_instance_of(body.owner)?.unwrap_or(self).generics())?;
-        let wanted = declared.def.signature()?.substitute(declared.owner.generics())?;
-        let is_covariant = own.ret.is_reference()
-            && wanted.ret.is_reference()
-            && (own.ret.has_vars() || wanted.ret.has_vars() || own.ret.is_subtype_of(wanted.ret)?);
-        Ok(own == Signature { ret: if is_covariant { own.ret } else { wanted.ret }, ..wanted })
-    }
-
     fn slots(self) -> Result<&'static [Slot]> {
         match self.lineage()?.find_map(Type::def) {
             Some(def) => Ok(&def.virtuals()?.slots),
@@ -157,6 +162,19 @@ impl Type {
         Ok(self.slots()?.iter().map(|slot| slot.runs))
     }
 
+    /// The last method that took each virtual slot by name and signature.
+    pub(super) fn named_methods(self) -> Result<impl DoubleEndedIterator<Item = &'static MethodDef>> {
+        Ok(self.slots()?.iter().map(|slot| slot.named))
+    }
+
+    /// Whether a virtual call of `declared`, a method of a class, runs the same method on every subclass.
+    pub fn has_sealed(self, declared: &MethodDef) -> Result<bool> {
+        let index = declared.slot()?;
+        // A final method seals its own slot, and not one that it fills by an explicit override.
+        let is_final = |slot: &Slot| slot.named == slot.runs && !slot.named.is_overridable();
+        Ok(self.is_sealed() || self.slots()?.get(index as usize).is_some_and(is_final))
+    }
+
     /// The method that `slot` runs on an instance of this type, with these type arguments of its own.
     pub fn method_in_slot(self, slot: u32, args: &[Type]) -> Result<Option<Method>> {
         let Some(slot) = self.slots()?.get(slot as usize) else { return Ok(None) };
@@ -164,10 +182,15 @@ impl Type {
     }
 
     /// The method that a virtual call of `declared` runs on an instance of exactly this type; `None` if the
-    /// type has no such method.
+    /// type has no such method, or no one default body.
     pub fn resolve_virtual(self, declared: Method) -> Result<Option<Method>> {
         if declared.owner.is_interface() && declared.def.is_virtual() {
-            self.resolve_interface(declared)
+            Ok(match self.resolve_interface(declared)? {
+                Found::Method(method) if !(method.def.is_abstract() && method.owner.is_interface()) => {
+                    Some(method)
+                }
+                _ => None,
+            })
         } else if !declared.def.is_virtual() || declared.def.is_static() {
             Ok(Some(declared))
         } else if self.as_instance_of(declared.def.owner)?.is_some() || declared.owner.parent()?.is_none() {

@@ -24,6 +24,8 @@ bitflags! {
         const FINAL = 0x20;
         const VIRTUAL = 0x40;
         const NEW_SLOT = 0x100;
+        /// Only a class that can access the method may override it.
+        const STRICT = 0x200;
         const ABSTRACT = 0x400;
         const RUNTIME_SPECIAL_NAME = 0x1000;
         const PINVOKE = 0x2000;
@@ -65,7 +67,26 @@ bitflags! {
     }
 }
 
+/// Who may use a member (ECMA-335 I.8.5.3.2).
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    /// Whoever has the token of its definition: `compilercontrolled`.
+    Module,
+    Private,
+    FamilyAndAssembly,
+    Assembly,
+    Family,
+    FamilyOrAssembly,
+    Public,
+}
+
 impl MethodFlags {
+    pub fn access(self) -> Access {
+        use Access::*;
+        let all = [Module, Private, FamilyAndAssembly, Assembly, Family, FamilyOrAssembly, Public, Public];
+        all[usize::from((self & Self::ACCESS).bits())]
+    }
+
     pub fn is_public(self) -> bool {
         self & Self::ACCESS == Self::PUBLIC
     }

@@ -85,12 +85,7 @@ impl DispatchTables {
 impl Thread {
     /// The method that a virtual call of `declared` runs on exactly `ty`.
     pub fn resolve_virtual(&self, ty: Type, declared: Method) -> Result<Method> {
-        let found = self.load(ty.resolve_virtual(declared))?.filter(|method| !method.def.is_abstract());
-        found.ok_or_else(|| {
-            let is_subtype = ty.is_subtype_of(declared.owner).unwrap_or(false);
-            let fault = if is_subtype { Fault::TypeLoad } else { Fault::EntryPointNotFound };
-            self.throw(fault, &format!("'{}' does not implement '{declared}'.", ty.short_name()))
-        })
+        self.load(ty.require_virtual(declared))
     }
 
     pub(super) fn resolve_dispatch(

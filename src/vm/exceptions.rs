@@ -41,6 +41,7 @@ faults! {
         NullReference OutOfMemory Overflow StackOverflow TypeLoad;
     "System.IO": FileNotFound;
     "System.Reflection": CustomAttributeFormat Target TargetParameterCount;
+    "System.Runtime": AmbiguousImplementation;
     "System.Runtime.InteropServices": MarshalDirective;
     "System.Threading": SynchronizationLock ThreadInterrupted ThreadState;
 }
@@ -93,6 +94,8 @@ impl Thread {
         let fault = match error.kind() {
             LoadErrorKind::FileNotFound => Fault::FileNotFound,
             LoadErrorKind::BadImage => Fault::BadImageFormat,
+            LoadErrorKind::EntryPointNotFound => Fault::EntryPointNotFound,
+            LoadErrorKind::AmbiguousImplementation => Fault::AmbiguousImplementation,
             LoadErrorKind::TypeLoad => Fault::TypeLoad,
             LoadErrorKind::MissingMethod => Fault::MissingMethod,
             LoadErrorKind::MissingField => Fault::MissingField,

@@ -23,14 +23,9 @@ impl Thread {
                 vm.natives.unmanaged_entry(vm, method)?
             }
             SlotKey::FunctionPointer(method) => vm.function_pointer(&method.data().entry)?,
-            SlotKey::Constrained(ty, declared) => {
-                let own = ty.resolve_virtual(declared)?;
-                let own =
-                    own.filter(|own| !own.def.is_abstract() && (own.def.is_static() || own.owner == ty));
-                own.ok_or_else(|| ty.unloadable(&format!("it does not implement '{declared}'")))?.address()
-            }
+            SlotKey::Constrained(ty, declared) => ty.resolve_constrained(declared)?.address(),
             SlotKey::FieldHandle(field) => std::ptr::from_ref(vm.field_handle(field)).expose_provenance(),
-            SlotKey::FieldData(field) => vm.field_data(field)?,
+            SlotKey::FieldData(field) => field.def.data_address()?,
         })
     }
 

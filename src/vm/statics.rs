@@ -8,15 +8,13 @@ use parking_lot::Mutex;
 
 use super::{ByRef, Fault, Result, Thread, Vm};
 use crate::gc::RootsId;
-use crate::loader::{self, Field, FieldDef, LoadError, StaticPlace, Type};
+use crate::loader::{self, Field, LoadError, StaticPlace, Type};
 
 #[derive(Default)]
 pub struct Statics {
     /// The classes that have thread statics. A class's index is one more than its position.
     per_thread: Mutex<(Vec<Type>, HashMap<Type, usize>)>,
     handles: Mutex<HashMap<Field, &'static Field>>,
-    /// The writable copy of each field whose initial value is in its assembly.
-    data: Mutex<HashMap<&'static FieldDef, usize>>,
 }
 
 /// One thread's blocks.
@@ -39,21 +37,6 @@ impl Vm {
             classes.push(ty);
             classes.len()
         })
-    }
-
-    pub(super) fn field_data(&self, field: Field) -> loader::Result<usize> {
-        let mut data = self.statics.data.lock();
-        if let Some(&address) = data.get(field.def) {
-            return Ok(address);
-        }
-        let is_plain = field.def.ty()?.value_layout()?.references.is_empty();
-        let bytes = field.def.initial_data()?.filter(|_| is_plain);
-        let bytes =
-            bytes.ok_or_else(|| LoadError::bad_image(format!("'{field}' has no usable initial data.")))?;
-        let copy = self.loader.arena.zeroed(bytes.len()).ok_or_else(LoadError::out_of_memory)?;
-        // SAFETY: the new memory is that large.
-        unsafe { copy.as_ptr().copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
-        Ok(*data.entry(field.def).or_insert(copy.as_ptr().expose_provenance()))
     }
 }
 
@@ -115,7 +98,7 @@ impl Thread {
             StaticPlace::PerThread(offset) => {
                 self.thread_statics(self.vm.thread_statics_index(field.owner))? + offset as usize
             }
-            StaticPlace::Image => self.load(self.vm.field_data(field))?,
+            StaticPlace::Image => self.load(field.def.data_address())?,
             StaticPlace::None => {
                 return Err(self.throw(Fault::MissingField, &format!("'{field}' has no storage.")));
             }

@@ -7,9 +7,8 @@ use super::objects::{Fields, record_in, unique};
 use super::{Info, Result, modifiers, raise};
 use crate::icalls::{Class, bindings};
 use crate::loader::{Field, Type};
-use crate::metadata::SIGNATURE_LIMITS;
 use crate::metadata::flags::FieldFlags;
-use crate::metadata::signature::FieldSig;
+use crate::metadata::signature;
 use crate::vm::{Array, ByRef, Fault, Object, Thread};
 
 pub const BINDINGS: &[Class] = bindings! {
@@ -86,12 +85,7 @@ fn marshal_as(thread: &Thread, this: Object) -> Result<Option<Object>> {
 
 fn type_modifiers(thread: &Thread, this: Object, optional: bool) -> Result<Option<Array>> {
     let def = field_of(this)?.def;
-    let image = &def.owner.assembly.image;
-    let signature = FieldSig::parse_with(
-        image.blob(image.tables().field(def.token.rid())?.signature)?,
-        SIGNATURE_LIMITS,
-    )?;
-    modifiers::array(thread, def.owner.assembly, &signature.custom_mods, optional)
+    modifiers::array(thread, def.owner.assembly, &signature::field(def.signature_blob()?)?, optional)
 }
 
 fn constant(field: Field) -> Result<Constant> {

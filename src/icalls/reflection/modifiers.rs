@@ -4,7 +4,7 @@ use super::Result;
 use super::objects::{Fields, type_array};
 use crate::loader::{Assembly, Scope, Types};
 use crate::metadata::blob::Reader;
-use crate::metadata::signature::CustomMod;
+use crate::metadata::signature;
 use crate::metadata::{BlobIndex, Token};
 use crate::vm::{Array, Object, Thread};
 
@@ -12,11 +12,11 @@ use crate::vm::{Array, Object, Thread};
 pub fn array(
     thread: &Thread,
     assembly: &'static Assembly,
-    all: &[CustomMod],
+    ty: &signature::Type,
     optional: bool,
 ) -> Result<Option<Array>> {
-    let chosen = all.iter().filter(|modifier| modifier.required != optional);
-    let types = chosen.map(|modifier| Ok(assembly.ty(modifier.type_token)?)).collect::<Result<Types>>()?;
+    let chosen = ty.split_modifiers().0.into_iter().filter(|modifier| modifier.is_required != optional);
+    let types = chosen.map(|modifier| Ok(assembly.ty(modifier.token)?)).collect::<Result<Types>>()?;
     (!types.is_empty()).then(|| type_array(thread, &types)).transpose()
 }
 

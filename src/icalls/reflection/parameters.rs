@@ -8,8 +8,7 @@ use super::{Reflect, Result, modifiers, raise};
 use crate::icalls::{Class, bindings};
 use crate::loader::{Method, MethodDef, Type};
 use crate::metadata::rows::ParamRow;
-use crate::metadata::signature::MethodSig;
-use crate::metadata::{Rid, SIGNATURE_LIMITS, TableId, Token};
+use crate::metadata::{Rid, TableId, Token, signature};
 use crate::vm::{Array, Fault, Object, Thread};
 
 pub const BINDINGS: &[Class] = bindings! {
@@ -111,11 +110,7 @@ fn type_modifiers(
     if def.token.is_null() {
         return Ok(None);
     }
-    let image = &def.owner.assembly.image;
-    let signature = MethodSig::parse_with(
-        image.blob(image.tables().method_def(def.token.rid())?.signature)?,
-        SIGNATURE_LIMITS,
-    )?;
-    let param = signature.params.get(position as usize).unwrap_or(&signature.return_type);
-    modifiers::array(thread, def.owner.assembly, &param.custom_mods, optional)
+    let signature = signature::method(def.signature_blob()?)?;
+    let param = signature.params.get(position as usize).unwrap_or(&signature.ret);
+    modifiers::array(thread, def.owner.assembly, param, optional)
 }

@@ -6,8 +6,7 @@ use super::objects::{Fields, method_object, record, unique, vector};
 use super::{Reflect, Result, modifiers, raise};
 use crate::icalls::{Class, bindings};
 use crate::loader::{Assembly, Method, Type, TypeDef};
-use crate::metadata::signature::PropertySig;
-use crate::metadata::{Rid, SIGNATURE_LIMITS, TableId, Token};
+use crate::metadata::{Rid, TableId, Token, signature};
 use crate::vm::{Array, ByRef, Fault, Object, Thread};
 
 pub const BINDINGS: &[Class] = bindings! {
@@ -188,9 +187,6 @@ fn default_value(thread: &Thread, this: Object) -> Result<Option<Object>> {
 
 fn type_modifiers(thread: &Thread, this: Object, optional: bool) -> Result<Option<Array>> {
     let Accessors { assembly, token, .. } = Accessors::of(this)?;
-    let signature = PropertySig::parse_with(
-        assembly.image.blob(assembly.image.tables().property(token.rid())?.type_signature)?,
-        SIGNATURE_LIMITS,
-    )?;
-    modifiers::array(thread, assembly, &signature.return_type.custom_mods, optional)
+    let blob = assembly.image.blob(assembly.image.tables().property(token.rid())?.type_signature)?;
+    modifiers::array(thread, assembly, &signature::property(blob)?.ret, optional)
 }

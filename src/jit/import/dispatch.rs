@@ -4,7 +4,6 @@ use super::{Class, Deferred, Importer, Item, Place};
 use crate::abi::{object, vtable};
 use crate::ir::{Address, Alias, Callee, Mem, Op, Ty, Value};
 use crate::loader::{Method, Result, Storage, Type};
-use crate::metadata::flags::MethodFlags;
 use crate::sharing::{Need, SlotKey};
 
 /// What a call runs.
@@ -33,8 +32,7 @@ fn resolve(ty: Type, declared: Method) -> Result<Option<Method>> {
 }
 
 fn cannot_be_overridden(method: Method) -> bool {
-    let def = method.def;
-    !def.is_virtual() || def.flags.contains(MethodFlags::FINAL) || method.owner.is_sealed()
+    !method.def.is_overridable() || method.owner.is_sealed()
 }
 
 impl Importer<'_> {
@@ -148,7 +146,11 @@ pub fn devirtualize(class: Class, declared: Method) -> Result<Option<Method>> {
         Class::Exactly(ty) => resolve(ty, declared)?,
         // A subclass may implement an interface anew, even where the present method is final.
         Class::AtLeast(ty) if !declared.owner.is_interface() && !ty.is_interface() && ty.def().is_some() => {
-            resolve(ty, declared)?.filter(|&method| cannot_be_overridden(method))
+            if ty.has_sealed(declared.def)? {
+                resolve(ty, declared)?
+            } else {
+                None
+            }
         }
         _ => None,
     })

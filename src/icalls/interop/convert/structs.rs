@@ -71,6 +71,7 @@ impl Structure {
         let encoding = Encoding::wide_if(def.flags.bits() & STRING_FORMAT == UNICODE);
         let declared = image.tables().class_layout_of(Rid::new(def.token.rid()))?;
         let pack = declared.map(|row| usize::from(row.packing_size)).filter(|pack| pack.is_power_of_two());
+        self.align = self.align.min(pack.unwrap_or(usize::MAX));
         for field in def.fields()?.iter().filter(|field| !field.is_static()).map(|def| Field { owner, def }) {
             let converter =
                 converter(field.ty()?, Directive::of(image, field.def.token, encoding)?, position)?;
@@ -89,7 +90,7 @@ impl Structure {
             self.members.push(Member { name: field.def.name, managed, native, converter });
         }
         let least = start + declared.map_or(0, |row| row.class_size as usize);
-        self.size = if least > self.size { least } else { self.size.next_multiple_of(self.align) };
+        self.size = if least > start { least.max(self.size) } else { self.size.next_multiple_of(self.align) };
         Ok(())
     }
 

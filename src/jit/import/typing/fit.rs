@@ -72,7 +72,8 @@ pub fn object(class: Type, target: Type) -> Fit {
 
 /// Whether a variable of type `own` can be read and written as a `ty`. No guard could tell at run time.
 pub fn variable(own: Type, ty: Type) -> Fit {
-    if own == ty || is_param(own) || is_param(ty) {
+    let (own, ty) = (own.sole_argument(), ty.sole_argument());
+    if own == ty || [own, ty].into_iter().any(|ty| is_param(ty) && !ty.is_always_reference()) {
         return Fit::when(own == ty);
     } else if own.is_reference() && ty.is_reference() {
         return Fit::when(is_subtype(own, ty) || is_subtype(ty, own));

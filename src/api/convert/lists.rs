@@ -11,7 +11,20 @@ pub trait Parameters: LoadList + 'static {}
 impl<T: LoadList + 'static> Parameters for T {}
 
 /// A tuple with an [`Argument`] for each of the parameters `P`.
-pub trait Arguments<P>: StoreList {}
+///
+/// The trait is sealed, as [`Argument`] is.
+///
+/// ```compile_fail,E0277
+/// struct Other;
+///
+/// impl rgctx::Arguments<Other> for (usize,) {}
+/// ```
+pub trait Arguments<P>: StoreListAs<P> {}
+
+impl<A: StoreListAs<P>, P> Arguments<P> for A {}
+
+/// What [`Arguments`] promises. Other crates cannot name it.
+pub trait StoreListAs<P>: StoreList {}
 
 /// What [`Parameters`] does. Other crates cannot name it.
 pub trait LoadList: Sized {
@@ -60,7 +73,7 @@ macro_rules! lists {
             }
         }
 
-        impl<$($name, $argument: Argument<$name>),*> Arguments<($($name,)*)> for ($($argument,)*) {}
+        impl<$($name, $argument: Argument<$name>),*> StoreListAs<($($name,)*)> for ($($argument,)*) {}
     };
 }
 

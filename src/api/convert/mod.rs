@@ -32,15 +32,40 @@ pub trait Value: Load + Store + Send + 'static {}
 impl<T: Load + Store + Send + 'static> Value for T {}
 
 /// What can be passed as a `T`: itself or a reference to it, `&str` as a `String`, and a slice as a `Vec`.
-pub trait Argument<T>: Store {}
+///
+/// The trait is sealed, because a call relies on the argument to be what the parameter takes.
+///
+/// ```compile_fail,E0277
+/// struct Handle(i32);
+///
+/// impl rgctx::Struct for Handle {
+///     type Fields = (i32,);
+///
+///     fn from_fields((number,): (i32,)) -> Self {
+///         Handle(number)
+///     }
+///
+///     fn to_fields(&self) -> (i32,) {
+///         (self.0,)
+///     }
+/// }
+///
+/// impl rgctx::Argument<Handle> for usize {}
+/// ```
+pub trait Argument<T>: StoreAs<T> {}
 
-impl<T: Value> Argument<T> for T {}
-impl Argument<super::Object> for &super::Object {}
-impl Argument<String> for &String {}
-impl Argument<String> for &str {}
-impl<T: Value> Argument<Vec<T>> for &Vec<T> {}
-impl<T: Value> Argument<Vec<T>> for &[T] {}
-impl<T: Value, const N: usize> Argument<Vec<T>> for &[T; N] {}
+impl<A: StoreAs<T>, T> Argument<T> for A {}
+
+/// What [`Argument`] promises. Other crates cannot name it.
+pub trait StoreAs<T>: Store {}
+
+impl<T: Value> StoreAs<T> for T {}
+impl StoreAs<super::Object> for &super::Object {}
+impl StoreAs<String> for &String {}
+impl StoreAs<String> for &str {}
+impl<T: Value> StoreAs<Vec<T>> for &Vec<T> {}
+impl<T: Value> StoreAs<Vec<T>> for &[T] {}
+impl<T: Value, const N: usize> StoreAs<Vec<T>> for &[T; N] {}
 
 /// How well a Rust type suits a managed one. The best overload has the highest sum.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

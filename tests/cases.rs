@@ -22,6 +22,7 @@ use support::repository;
 struct Configuration(&'static [(&'static str, &'static str)]);
 
 const AT_ONCE: (&str, &str) = ("--stress", "optimize-at-once");
+const HEAT_QUICKLY: (&str, &str) = ("--stress", "heat-quickly");
 
 const POLICIES: &[Configuration] = &[
     Configuration(&[("--sharing", "off")]),
@@ -43,12 +44,16 @@ const SPECIALIZATION: &[Configuration] = &[
 ];
 
 const COMPILER_STRESS: &[Configuration] = &[
-    Configuration(&[("--stress", "one-slot-tables")]),
-    Configuration(&[("--stress", "few-registers")]),
+    Configuration(&[("--stress", "one-slot-tables"), AT_ONCE]),
+    Configuration(&[("--stress", "few-registers"), AT_ONCE]),
+    Configuration(&[("--stress", "one-slot-tables"), ("--stress", "few-registers"), HEAT_QUICKLY]),
     Configuration(&[("--stress", "no-optimize")]),
 ];
 
-const COLLECTOR_STRESS: &[Configuration] = &[Configuration(&[("--stress", "collect-always")])];
+const COLLECTOR_STRESS: &[Configuration] = &[
+    Configuration(&[("--stress", "collect-always"), AT_ONCE]),
+    Configuration(&[("--stress", "collect-always"), HEAT_QUICKLY]),
+];
 
 const ORDINARY: &[&[Configuration]] = &[POLICIES, SPECIALIZATION];
 const EVERYTHING: &[&[Configuration]] = &[POLICIES, SPECIALIZATION, COMPILER_STRESS, COLLECTOR_STRESS];

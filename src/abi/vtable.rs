@@ -41,6 +41,8 @@ pub struct VTable {
     pub initialized: AtomicBool,
     /// Whether instances must be finalised. They are never allocated inline.
     pub has_finalizer: bool,
+    /// Whether that is critical, and so runs after the others: they may still use a handle.
+    pub is_finalized_last: bool,
     /// For a primitive or an enum, the signature code of the primitive; else zero. Boxes that agree in it can
     /// be unboxed as each other.
     pub underlying: u8,

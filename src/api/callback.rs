@@ -8,6 +8,7 @@ use std::sync::{Arc, Weak};
 
 use super::convert::{Parameters, Value, Variable};
 use super::link::{Call, Step};
+use super::panics::{self, Culprit};
 use super::{Error, Result};
 use crate::vm::{self, Machine, Thread, Thrown};
 
@@ -87,20 +88,12 @@ impl Closure {
 
     pub fn run(&self, thread: &Thread, arguments: &[Variable<'_>], result: Variable<'_>) -> vm::Result<()> {
         let call = Call { thread, machine: &self.0 };
-        let outcome =
-            catch_unwind(AssertUnwindSafe(|| self.1(call, arguments, result))).unwrap_or_else(|panic| {
-                let message =
-                    panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
-                Err(Error::Host(format!("The host panicked: {}", message.unwrap_or("(no message)"))).into())
-            });
+        let outcome = catch_unwind(AssertUnwindSafe(|| self.1(call, arguments, result)));
+        let outcome = outcome.unwrap_or_else(|panic| match call.blame(panic) {
+            Culprit::Host(panic) => Err(Error::Host(panics::describe(&panic)).into()),
+            Culprit::Runtime(_) => Err(Thrown::Halt.into()),
+        });
         outcome.map_err(|failure| call.thrown(failure))?;
         if thread.is_halted() { Err(Thrown::Halt) } else { Ok(()) }
-    }
-}
-
-impl Call<'_> {
-    /// Runs the host's own code.
-    pub(crate) fn in_host<R>(self, work: impl FnOnce() -> R) -> R {
-        self.thread.mutator.blocking(work)
     }
 }

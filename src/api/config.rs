@@ -5,8 +5,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::TerminalHandle;
 use super::natives::HostNatives;
+use super::panics::Guarded;
+use super::{Error, TerminalHandle};
 use crate::gc::HeapConfig;
 use crate::icalls::Sink;
 use crate::ir::Level;
@@ -41,12 +42,14 @@ pub enum Stress {
     OneSlotTables,
     /// The register allocator gets as few registers as it can work with.
     FewRegisters,
-    /// Every allocation collects the heap.
+    /// Every allocation collects the heap, and so does every compilation.
     CollectAlways,
     /// Nothing is inlined or optimised.
     NoOptimize,
     /// Every method is optimised at its first call, and not only once it is hot.
     OptimizeAtOnce,
+    /// A few calls, or turns of a loop, make code hot. So a short program passes through every tier.
+    HeatQuickly,
 }
 
 /// The settings of a [`Runtime`](super::Runtime).
@@ -66,6 +69,7 @@ pub struct Config {
     pub(super) on_terminal_change: Option<Box<dyn FnOnce(TerminalHandle) + Send>>,
     pub(super) stdout: Option<Sink>,
     pub(super) stderr: Option<Sink>,
+    pub(super) on_end: Option<Box<dyn FnOnce(Error) + Send>>,
 }
 
 impl Config {
@@ -138,12 +142,19 @@ impl Config {
 
     /// Sends what managed code writes to its standard output to `writer`, and not to the process's.
     pub fn stdout(self, writer: impl Write + Send + 'static) -> Self {
-        Self { stdout: Some(Box::new(writer)), ..self }
+        Self { stdout: Some(Box::new(Guarded(writer))), ..self }
     }
 
     /// As [`Config::stdout`], for the standard error.
     pub fn stderr(self, writer: impl Write + Send + 'static) -> Self {
-        Self { stderr: Some(Box::new(writer)), ..self }
+        Self { stderr: Some(Box::new(Guarded(writer))), ..self }
+    }
+
+    /// Has `notify` called, on a thread of its own, when managed code ends the runtime. It gets the
+    /// [`Error::Exited`] or [`Error::Unhandled`] that calls fail with from then on. A call that is in native code
+    /// just then returns only when that does.
+    pub fn on_end(self, notify: impl FnOnce(Error) + Send + 'static) -> Self {
+        Self { on_end: Some(Box::new(notify)), ..self }
     }
 
     pub(crate) fn settings(&self) -> Settings {
@@ -158,8 +169,10 @@ impl Config {
             jit: jit::Options {
                 level: if stressed(Stress::NoOptimize) { Level::None } else { Level::Full },
                 is_tiered: self.specialization != Specialization::Always
-                    && self.stress.is_empty()
+                    && !stressed(Stress::NoOptimize)
+                    && !stressed(Stress::OptimizeAtOnce)
                     && !self.record_instantiations,
+                heats_quickly: stressed(Stress::HeatQuickly),
                 exact_entries: self.record_instantiations,
                 target: arch::Options { few_registers: stressed(Stress::FewRegisters) },
             },

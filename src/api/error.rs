@@ -39,7 +39,7 @@ pub enum Error {
     /// Managed code threw an exception, and did not catch it.
     #[error("{0}")]
     Exception(Exception),
-    /// An exception ended a managed thread, or the entry point of a program.
+    /// An exception ended a managed thread, or the entry point of a program, or the runtime itself has panicked.
     #[error("Unhandled exception: {0}")]
     Unhandled(Exception),
     /// Managed code called `Environment.Exit` with this code.
@@ -116,7 +116,7 @@ impl Error {
         }
     }
 
-    fn from_halt(halt: Halt) -> Self {
+    pub(super) fn from_halt(halt: Halt) -> Self {
         match halt {
             Halt::Exit(code) => Error::Exited(code),
             Halt::Unhandled(report) => Error::Unhandled(Exception { report, object: None }),
@@ -132,13 +132,17 @@ impl Call<'_> {
     #[cold]
     #[inline(never)]
     pub(super) fn error(self, failure: Failure) -> Error {
-        let error = match failure {
+        let thrown = match failure {
             Failure::Refused(error) => return *error,
-            Failure::Thrown(Thrown::Halt) => Error::from_load(&LoadError::out_of_memory()),
-            Failure::Thrown(Thrown::Exception(object)) => {
+            Failure::Thrown(thrown) => thrown,
+        };
+        self.thread.note_failure(thrown);
+        let error = match thrown {
+            Thrown::Exception(object) if !self.thread.is_halted() => {
                 let report = Arc::new(self.thread.report(object));
                 Error::Exception(Exception { report, object: self.root(object).ok() })
             }
+            _ => Error::from_load(&LoadError::out_of_memory()),
         };
         self.thread.halt_reason().map_or(error, Error::from_halt)
     }

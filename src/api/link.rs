@@ -5,9 +5,12 @@
 
 use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Weak;
 
+use super::panics::Culprit;
 use super::{Error, Result};
+use crate::icalls::unclosed;
 use crate::loader::{self, LoadError};
 use crate::vm::{self, Machine, Thread, Thrown};
 
@@ -51,12 +54,31 @@ pub fn enter<R>(machine: &Weak<Machine>, work: impl FnOnce(Call<'_>) -> Step<R>)
     let Some(alive) = machine.upgrade() else { return Err(Error::Dropped) };
     // The result is written once, in its place: to hand it up through each layer would stall the processor.
     let mut result = None;
-    alive.vm().attach(|thread| {
+    let panic = alive.vm().attach(|thread| {
         let call = Call { thread, machine };
-        result = Some(call.run(work).map_err(|failure| Box::new(call.error(failure))));
+        let run = || result = Some(call.run(work).map_err(|failure| Box::new(call.error(failure))));
+        catch_unwind(AssertUnwindSafe(run)).err().map(|panic| call.blame(panic))
     });
+    match panic {
+        None => {}
+        Some(Culprit::Host(panic)) => resume_unwind(panic),
+        Some(Culprit::Runtime(error)) => return Err(*error),
+    }
     let Some(result) = result else { return Err(Error::Dropped) };
-    result.map_err(|error| *error)
+    result.map_err(|error| conclude(&alive, *error))
+}
+
+/// Clears up after a call that has failed.
+#[cold]
+#[inline(never)]
+fn conclude(machine: &Machine, error: Error) -> Error {
+    if matches!(error, Error::Interrupted | Error::TimedOut) {
+        // A nested call is still stopped, and leaves this to the outermost. Another stop is no news.
+        machine
+            .vm()
+            .attach(|thread| thread.check_entry().and_then(|()| unclosed::close_abandoned(thread)).ok());
+    }
+    error
 }
 
 /// Something that has a fixed address in a runtime.

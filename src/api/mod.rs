@@ -11,6 +11,7 @@ pub(crate) mod members;
 mod method;
 mod natives;
 pub(crate) mod object;
+mod panics;
 mod program;
 pub mod report;
 mod runtime;

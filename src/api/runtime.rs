@@ -46,6 +46,9 @@ impl Runtime {
             let handle = TerminalHandle(Arc::downgrade(&machine));
             *machine.vm().state::<Terminal>().on_change.lock() = Some(Box::new(|| notify(handle)));
         }
+        if let Some(notify) = config.on_end {
+            machine.vm().threads.on_end(|halt| notify(Error::from_halt(halt)));
+        }
         Ok(Self(Arc::new(Owner(machine))))
     }
 
@@ -165,7 +168,7 @@ impl Assembly {
 
 impl InterruptHandle {
     /// Makes each call from the host that is in progress fail with [`Error::Interrupted`]. No `catch` or
-    /// `finally` runs. Later calls are not affected, nor are the threads that managed code has started.
+    /// `finally` of the program runs. Later calls are not affected, nor are the threads that managed code has started.
     pub fn interrupt(&self) {
         if let Some(machine) = self.0.upgrade() {
             machine.vm().interrupt_host_calls();

@@ -42,6 +42,7 @@ impl Runtime {
     /// The counters as they stand.
     pub fn statistics(&self) -> Statistics {
         let vm = self.vm();
+        let _units = vm.units.hold();
         let mut bodies = vm.bodies.all();
         bodies.retain(|code| code.method.is_some_and(|method| matches!(method.def.body(), Ok(Some(_)))));
         let (retired, continuations) = (vm.bodies.retired(), vm.bodies.continuations());

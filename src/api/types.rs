@@ -5,7 +5,7 @@ use std::fmt;
 use super::callback::{Callback, Closure};
 use super::convert::{Argument, Arguments, Parameters, Value, Variable};
 use super::invoke::Receiver;
-use super::link::{Call, Link, Step};
+use super::link::{Call, Failure, Link, Step};
 use super::{Error, Function, Method, Object, Result, members};
 use crate::loader::{self, Storage, Types};
 
@@ -72,10 +72,11 @@ impl Type {
         self.0.enter(|call, ty| {
             let object = call.new_blank(ty)?;
             if !(ty.is_value_type() && P::FITS.is_empty()) {
-                let constructor = members::choose_typed::<P, ()>(ty, ".ctor", true)?;
-                arguments.lend(|args, room| {
-                    call.invoke::<()>(constructor, Receiver::Given(&object), args, room)
-                })?;
+                let outcome = members::choose_typed::<P, ()>(ty, ".ctor", true).and_then(|constructor| {
+                    arguments
+                        .lend(|args, room| call.invoke(constructor, Receiver::Given(&object), args, room))
+                });
+                call.end_construction(&object, outcome)?;
             }
             Ok(object)
         })
@@ -144,6 +145,17 @@ impl Call<'_> {
             return Err(Error::Mismatch(format!("A '{ty}' is not made by a constructor.")).into());
         }
         self.root(self.thread.new_object(ty)?)
+    }
+
+    /// Passes on how the constructor of a [blank](Call::new_blank) object went. The object is finalised only if
+    /// that has run, and was not cut short.
+    pub(crate) fn end_construction(self, object: &Object, outcome: Step<()>) -> Step<()> {
+        match outcome {
+            Ok(()) => {}
+            Err(Failure::Thrown(thrown)) => self.thread.abandon(self.object(object)?, thrown),
+            Err(Failure::Refused(_)) => self.thread.vm.heap.suppress_finalizer(self.object(object)?.0),
+        }
+        outcome
     }
 
     pub(crate) fn set_static(

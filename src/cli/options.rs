@@ -42,6 +42,8 @@ enum StressMode {
     NoOptimize,
     /// Optimise each method at its first call.
     OptimizeAtOnce,
+    /// Change tier after a few calls or turns of a loop.
+    HeatQuickly,
 }
 
 #[derive(Args)]
@@ -66,7 +68,7 @@ pub struct RuntimeOptions {
     max_heap: Option<usize>,
     /// Stop the program after this long.
     #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
-    timeout: Option<Duration>,
+    pub timeout: Option<Duration>,
     /// List compiled code in /tmp/perf-PID.map, for perf.
     #[arg(long)]
     perf_map: bool,
@@ -117,6 +119,7 @@ impl From<StressMode> for Stress {
             StressMode::CollectAlways => Stress::CollectAlways,
             StressMode::NoOptimize => Stress::NoOptimize,
             StressMode::OptimizeAtOnce => Stress::OptimizeAtOnce,
+            StressMode::HeatQuickly => Stress::HeatQuickly,
         }
     }
 }

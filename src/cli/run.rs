@@ -5,12 +5,18 @@ use std::fs::File;
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use clap::Args;
-use rgctx::Runtime;
+use parking_lot::Mutex;
+use rgctx::{Error, Runtime};
 
 use crate::Result;
 use crate::options::RuntimeOptions;
+
+/// How long the main thread has to come back once the program is over.
+const PATIENCE: Duration = Duration::from_secs(1);
 
 #[derive(Args)]
 pub struct Arguments {
@@ -29,15 +35,51 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let create = |path: &PathBuf| {
         File::create(path).map_err(|error| format!("Could not write '{}': {error}.", path.display()))
     };
+    let ending = Arc::new(Ending::default());
+    let watcher = Arc::clone(&ending);
+    let config = arguments.runtime.config().on_end(move |error| watcher.finish_after(PATIENCE, error));
+    let runtime = Runtime::new(config)?;
     // The process is about to end, which stops its threads and frees its memory faster than a drop.
-    let runtime = std::mem::ManuallyDrop::new(Runtime::new(arguments.runtime.config())?);
+    let runtime = ending.runtime.get_or_init(|| runtime);
     let assembly = runtime.load(program)?;
-    let stats = arguments.stats.as_ref().map(create).transpose()?;
+    *ending.stats.lock() = arguments.stats.as_ref().map(create).transpose()?;
+    if let Some(timeout) = arguments.runtime.timeout {
+        let watcher = Arc::clone(&ending);
+        std::thread::Builder::new()
+            .spawn(move || watcher.finish_after(timeout.saturating_add(PATIENCE), Error::TimedOut))?;
+    }
 
     let args: Vec<_> = args.iter().map(|arg| arg.to_string_lossy()).collect();
-    let outcome = assembly.run_main(&args);
-    if let Some(mut file) = stats {
-        writeln!(file, "{}", serde_json::to_string_pretty(&runtime.statistics())?)?;
+    ending.finish(assembly.run_main(&args))
+}
+
+/// Ends the process. The main thread does that, unless it is still in native code when the program is over.
+#[derive(Default)]
+struct Ending {
+    runtime: OnceLock<Runtime>,
+    /// Whoever ends the process keeps this locked.
+    stats: Mutex<Option<File>>,
+}
+
+impl Ending {
+    fn finish_after(&self, delay: Duration, error: Error) -> ! {
+        std::thread::sleep(delay);
+        self.finish(if let Error::Exited(code) = error { Ok(code) } else { Err(error) })
     }
-    Ok(ExitCode::from(outcome? as u8))
+
+    fn finish(&self, outcome: rgctx::Result<i32>) -> ! {
+        let mut stats = self.stats.lock();
+        let code = self.write_statistics(stats.as_mut()).and_then(|()| Ok(outcome?));
+        std::process::exit(code.unwrap_or_else(|error| {
+            crate::output::complain(&*error);
+            1
+        }))
+    }
+
+    fn write_statistics(&self, file: Option<&mut File>) -> Result<()> {
+        if let (Some(file), Some(runtime)) = (file, self.runtime.get()) {
+            writeln!(file, "{}", serde_json::to_string_pretty(&runtime.statistics())?)?;
+        }
+        Ok(())
+    }
 }

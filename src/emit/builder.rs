@@ -89,8 +89,8 @@ impl Builder {
 
     /// Makes this the method's body. A replaceable method runs it from its next call on, on every thread.
     pub fn finish(mut self) -> Result<()> {
-        let body = self.step("finish", |code, _| code.finish())?;
-        self.method.enter(|call, method| replace::install(call, method.def, body))
+        let (out, locals) = self.step("finish", |code, _| code.finish())?;
+        self.method.enter(|call, method| replace::install(call, method.def, out, locals))
     }
 
     /// A generic parameter of the method, or else of its class. The class itself, with its parameters as

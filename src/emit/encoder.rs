@@ -1,6 +1,7 @@
 //! The bytes of a method body, and the table that its tokens index. Nothing is checked here.
 
-use crate::loader::{Body, Loader, Local, Member, Operand, Operands, Type};
+use crate::abi::Arena;
+use crate::loader::{Body, Local, Member, Operand, Operands, Type};
 use crate::metadata::Token;
 use crate::metadata::cil::{Clause, OpCode};
 
@@ -89,12 +90,12 @@ impl Encoder {
         self.code[at] = OpCode::Leave.info().encoding[0];
     }
 
-    pub fn finish(self, loader: &Loader, locals: impl IntoIterator<Item = Type>) -> Body {
+    pub fn finish(self, arena: &Arena, locals: impl IntoIterator<Item = Type>) -> Body {
         Body {
-            code: loader.arena.slice(&self.code),
+            code: arena.slice(&self.code),
             locals: locals.into_iter().map(|ty| Local { ty, pinned: false }).collect(),
             clauses: self.clauses,
-            scope: loader.arena.alloc(self.operands),
+            scope: arena.alloc(self.operands),
         }
     }
 }

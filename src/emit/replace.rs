@@ -6,6 +6,8 @@
 //!
 //! The word is zero or points to the current body: it is set and cleared only under the lock that guards that
 //! body. A call that finds zero asks Rust for the pointer.
+//!
+//! A body is a [unit](crate::loader::Unit), so it is freed once it has been replaced and its calls have returned.
 
 use std::mem::offset_of;
 use std::sync::atomic::Ordering::SeqCst;
@@ -21,8 +23,9 @@ use crate::api::callback::Closure;
 use crate::api::convert::{Load, Store};
 use crate::api::link::{Call, Step};
 use crate::api::{self, Callback, Parameters, Result, Value, members};
-use crate::loader::{Body, Convention, Member, Method, MethodData, MethodDef, Operand, Primitive, Signature};
+use crate::loader::{Convention, Member, Method, MethodData, MethodDef, Operand, Primitive, Signature, Type};
 use crate::metadata::cil::OpCode;
+use crate::vm::Root;
 
 /// One runtime's replaceable methods.
 #[derive(Default)]
@@ -42,7 +45,7 @@ struct Replaceable {
 }
 
 enum Implementation {
-    Cil(&'static MethodDef),
+    Cil { def: &'static MethodDef, _keeper: Root },
     Closure(Closure),
 }
 
@@ -70,10 +73,15 @@ pub fn check_takes_body(call: Call<'_>, def: &'static MethodDef) -> Step<()> {
 }
 
 /// Gives a declared method its body, or a replaceable one its next.
-pub fn install(call: Call<'_>, def: &'static MethodDef, body: Body) -> Step<()> {
+pub fn install(call: Call<'_>, def: &'static MethodDef, out: Encoder, locals: Vec<Type>) -> Step<()> {
+    let thread = call.thread;
     if find(call, def).is_ok() {
-        return replace(call, def, Implementation::Cil(def.alternative(Some(body))));
+        let keeper = thread.new_object(call.loader().basics().object)?;
+        let unit = thread.new_unit(keeper);
+        let body = def.alternative(Some((out.finish(&unit.arena, locals), unit)))?;
+        return replace(call, def, Implementation::Cil { def: body, _keeper: Root::new(thread, keeper) });
     }
+    let body = out.finish(def.arena(), locals);
     require!(def.define(body), "'{def}' has been given a body already, and is not replaceable.");
     Ok(())
 }
@@ -93,9 +101,10 @@ fn resolve(call: Call<'_>, method: Method) -> Step<usize> {
     let mut guard = find(call, method.def)?.lock();
     let state = &mut *guard;
     let (target, previous) = match &state.current {
-        Some(Implementation::Cil(def)) => (def.instantiate(method.owner, method.args)?, None),
+        Some(Implementation::Cil { def, .. }) => (def.instantiate(method.owner, method.args)?, None),
         Some(Implementation::Closure(closure)) => {
-            let native = *state.native.get_or_insert_with(|| method.def.alternative(None));
+            let native = state.native.map_or_else(|| method.def.alternative(None), Ok)?;
+            state.native = Some(native);
             let target = native.instantiate(method.owner, method.args)?;
             (target, call.bind_synthesized(target, closure.clone()))
         }
@@ -104,7 +113,7 @@ fn resolve(call: Call<'_>, method: Method) -> Step<usize> {
             return Err(call.thread.load_failure(&method.def.missing_body()).into());
         }
     };
-    let pointer = call.thread.vm.function_pointer(&target.data().entry);
+    let pointer = call.thread.vm.binding_stub(&target.data().entry);
     if let Ok(pointer) = pointer
         && method.replacement.swap(pointer, SeqCst) == 0
     {
@@ -151,6 +160,6 @@ pub fn make_replaceable(call: Call<'_>, def: &'static MethodDef) -> Step<()> {
     out.op(Ldloc0).op(Tail).with(Calli, Operand::Signature(signature.clone())).op(Ret);
 
     all.by_definition.lock().insert(def, loader.arena.alloc(Mutex::default()));
-    def.define(out.finish(loader, [loader.basics().primitive(Primitive::U)]));
+    def.define(out.finish(loader.arena, [loader.basics().primitive(Primitive::U)]));
     Ok(())
 }

@@ -178,7 +178,7 @@ pub unsafe extern "C" fn rgctx_method_construct(
             let this = call.new_blank(method.owner)?;
             let mut arguments: Vec<&dyn Store> = vec![&this];
             arguments.extend(values.iter().map(|value| value as &dyn Store));
-            call.invoke_dynamic::<()>(method, &arguments)?;
+            call.end_construction(&this, call.invoke_dynamic(method, &arguments))?;
             Ok(this)
         })?;
         give(object, rgctx_object(made))

@@ -21,13 +21,16 @@ pub struct Collection<'a> {
     pub cards: &'a Cards,
     pub space: &'a mut Space,
     pub roots: &'a Roots,
+    /// What the stacks keep through [anchors](super::anchors).
+    pub anchored: Vec<Allocated>,
     pub handles: LockedHandles<'a>,
     pub watched: &'a mut Watched,
 }
 
 impl Collection<'_> {
     pub fn run(self) {
-        let Collection { full, mark_stack_limit, world, cards, space, roots, mut handles, watched } = self;
+        let Collection { full, mark_stack_limit, world, cards, space, roots, anchored, mut handles, watched } =
+            self;
         let on_stacks = conservative::stack_roots(world, space, full);
         let (dirty_spans, dirty_root_groups) = take_dirty_cards(cards, space, roots);
 
@@ -35,7 +38,7 @@ impl Collection<'_> {
         if full {
             space.chunks().iter().for_each(Chunk::clear_marks);
             roots.groups().flat_map(|group| roots.slots(group)).for_each(|slot| marker.mark_slot(slot));
-            watched.ready.iter().for_each(|&object| marker.mark(object));
+            watched.ready.iter().for_each(|object| marker.mark(object));
         } else {
             scan_old_objects(&mut marker, space, &dirty_spans);
             dirty_root_groups
@@ -43,7 +46,7 @@ impl Collection<'_> {
                 .flat_map(|&group| roots.slots(group))
                 .for_each(|slot| marker.mark_slot(slot));
         }
-        on_stacks.into_iter().chain(watched.tombstone).for_each(|object| marker.mark(object));
+        on_stacks.into_iter().chain(anchored).chain(watched.tombstone).for_each(|object| marker.mark(object));
         handles.targets(HandleKind::Strong, full).for_each(|(_, object)| marker.mark(object));
         marker.trace();
         handles.clear_dead(HandleKind::Weak, full);

@@ -6,10 +6,11 @@
 use std::io;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64};
 
 use parking_lot::Mutex;
 
+use super::anchors::Anchors;
 use super::cards::Cards;
 use super::collection::Collection;
 use super::handles::{Handle, HandleKind, Handles};
@@ -44,6 +45,16 @@ pub struct Statistics {
     pub bytes_mapped: usize,
     /// The size of all the objects ever allocated.
     pub bytes_allocated: u64,
+}
+
+/// How near a heap is to refusing allocations, if no garbage is found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Scarcity {
+    None,
+    /// Only the reserve is left.
+    Low,
+    /// Half of that has gone.
+    Critical,
 }
 
 /// Why a thread wants a collection.
@@ -81,11 +92,15 @@ pub struct Heap {
     cards: Cards,
     memory: Mutex<Memory>,
     roots: Mutex<Roots>,
+    anchors: Mutex<Anchors>,
     handles: Handles,
     watched: Mutex<Watched>,
     /// Whether `watched.ready` has any member.
     has_finalizable: AtomicBool,
     collections: AtomicU64,
+    scarcity: AtomicU8,
+    /// Set while a collection runs, and for good if one panics. Nothing is then collected or allocated again.
+    is_inconsistent: AtomicBool,
 }
 
 impl Heap {
@@ -99,10 +114,13 @@ impl Heap {
             cards: Cards::new()?,
             memory: Mutex::new(Memory { space, policy, full_collections: 0, bytes_allocated: 0 }),
             roots: Mutex::default(),
+            anchors: Mutex::default(),
             handles: Handles::default(),
             watched: Mutex::default(),
             has_finalizable: AtomicBool::new(false),
             collections: AtomicU64::new(0),
+            scarcity: AtomicU8::new(Scarcity::None as u8),
+            is_inconsistent: AtomicBool::new(false),
         })
     }
 
@@ -140,6 +158,17 @@ impl Heap {
     /// Undoes [`Heap::add_roots`]. The memory may be freed once this returns.
     pub fn remove_roots(&self, id: RootsId) {
         self.roots.lock().remove(id);
+    }
+
+    /// Makes a word on a stack that points into `span`, which is outside the heap, keep the target of a handle.
+    pub fn anchor(&self, span: Span, object: Handle) {
+        self.anchors.lock().insert(span, object);
+    }
+
+    /// Undoes [`Heap::anchor`] for the spans that start at these addresses.
+    pub fn remove_anchors(&self, starts: &[usize]) {
+        let mut anchors = self.anchors.lock();
+        starts.iter().for_each(|&start| anchors.remove(start));
     }
 
     pub fn new_handle(&self, kind: HandleKind, target: Option<Object>) -> Handle {
@@ -185,7 +214,7 @@ impl Heap {
         if object.vtable().has_finalizer {
             self.update_watched(|watched| {
                 watched.finalizable.remove(object);
-                watched.ready.remove(&object);
+                watched.ready.remove(object);
             });
         }
     }
@@ -193,7 +222,7 @@ impl Heap {
     /// Takes an object off the finalisation queue, which has kept it alive.
     pub fn next_finalizable(&self) -> Option<Object> {
         self.update_watched(|watched| {
-            watched.in_finalizer = watched.ready.pop_first();
+            watched.in_finalizer = watched.ready.pop();
             watched.in_finalizer.map(Allocated::object)
         })
     }
@@ -203,7 +232,7 @@ impl Heap {
     pub(super) fn visit_finalizable(&self, visit: impl FnMut(Object)) {
         let _world = self.world.stop(|| true);
         let watched = self.watched.lock();
-        let queued = watched.ready.iter().copied().chain(watched.in_finalizer);
+        let queued = watched.ready.iter().chain(watched.in_finalizer);
         watched.finalizable.iter().chain(queued).map(Allocated::object).for_each(visit);
     }
 
@@ -232,9 +261,24 @@ impl Heap {
         }
     }
 
+    /// Whether it collects at every allocation.
+    pub fn is_stressed(&self) -> bool {
+        self.config.stress
+    }
+
     /// Whether `object` has survived a collection.
     pub fn is_old(&self, object: Object) -> bool {
         Allocated::of(object).is_marked()
+    }
+
+    /// This is one load.
+    #[inline]
+    pub fn scarcity(&self) -> Scarcity {
+        match self.scarcity.load(Relaxed) {
+            0 => Scarcity::None,
+            1 => Scarcity::Low,
+            _ => Scarcity::Critical,
+        }
     }
 
     pub(super) fn collections(&self) -> u64 {
@@ -248,10 +292,20 @@ impl Heap {
         let mut memory = self.memory.lock();
         let Memory { space, policy, bytes_allocated, .. } = &mut *memory;
         let occupied = space.occupied();
-        if size > policy.room(occupied) || (!insists && policy.is_due(occupied, size)) {
+        if size > policy.room(occupied)
+            || (!insists && policy.is_due(occupied, size))
+            || self.is_inconsistent.load(Relaxed)
+        {
             return None;
         }
-        let grant = space.grant(size, if is_run { policy.run_length(occupied) } else { size })?;
+        let wanted = if is_run { policy.run_length(occupied) } else { size };
+        let mut grant = space.grant(size, wanted);
+        if grant.is_none() && is_run && insists && space.grow_into_headroom() {
+            policy.cap(occupied);
+            grant = space.grant(size, wanted);
+        }
+        let grant = grant?;
+        self.scarcity.store(policy.scarcity(space.occupied()) as u8, Relaxed);
         let run = grant.run();
         let granted = if is_run { run.len() } else { size } as u64;
         *bytes_allocated += granted;
@@ -268,14 +322,22 @@ impl Heap {
 
     /// Removes `member`, which is the calling thread and is running.
     pub(super) fn detach(&self, member: &Arc<Member>) {
-        self.memory.lock().bytes_allocated -= member.retire_run() as u64;
+        self.take_run(member);
         self.world.quit(member);
+    }
+
+    /// Takes the run of `member`, which is the calling thread and is running.
+    pub(super) fn take_run(&self, member: &Member) {
+        self.memory.lock().bytes_allocated -= member.retire_run() as u64;
     }
 
     /// Stops the world and collects. The calling thread must not be running.
     pub(super) fn collect(&self, cause: Cause) {
         let needed = || !matches!(cause, Cause::Allocation(seen) if seen != self.collections());
         let Some(world) = self.world.stop(needed) else { return };
+        if self.is_inconsistent.swap(true, Relaxed) {
+            return;
+        }
         let Memory { space, policy, full_collections, bytes_allocated } = &mut *self.memory.lock();
         *bytes_allocated -= world.retire_runs() as u64;
         policy.begin(space);
@@ -285,16 +347,24 @@ impl Heap {
             Cause::Full => true,
         };
 
+        let anchored = self.anchors.lock().find(world.stack_words());
+        let anchored = anchored.into_iter().filter_map(|handle| self.handles.target(handle)).collect();
         self.update_watched(|watched| {
             let (roots, handles) = (&self.roots.lock(), self.handles.lock());
             let (world, cards, mark_stack_limit) = (&world, &self.cards, self.mark_stack_limit);
-            Collection { full, mark_stack_limit, world, cards, space, roots, handles, watched }.run();
+            Collection { full, mark_stack_limit, world, cards, space, roots, anchored, handles, watched }
+                .run();
         });
         policy.end(full, space.occupied());
         if full {
             space.trim(policy.reserve());
             *full_collections += 1;
+            if policy.is_capped() && space.could_grow() {
+                policy.uncap();
+            }
         }
+        self.scarcity.store(policy.scarcity(space.occupied()) as u8, Relaxed);
+        self.is_inconsistent.store(false, Relaxed);
         self.collections.fetch_add(1, Relaxed);
     }
 }

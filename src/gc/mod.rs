@@ -6,6 +6,7 @@
 //!
 //! An [`Object`] passed to this module must be a live object of the same heap, held by a running thread.
 
+mod anchors;
 mod bitmap;
 mod cards;
 mod chunk;
@@ -27,7 +28,7 @@ mod watched;
 mod world;
 
 pub use handles::{Handle, HandleKind};
-pub use heap::{Heap, HeapConfig};
+pub use heap::{Heap, HeapConfig, Scarcity};
 pub use mutator::{Interrupter, Mutator};
 pub use object::Object;
 pub use roots::RootsId;

@@ -103,6 +103,11 @@ impl Mutator {
         Some(run.or_else(|| after(Cause::Full))?.start)
     }
 
+    /// Makes compiled code call the runtime for its next allocation.
+    pub fn give_up_run(&self) {
+        self.heap.take_run(&self.member);
+    }
+
     /// The size of all the objects that this thread has allocated.
     pub fn bytes_allocated(&self) -> u64 {
         self.member.granted.load(Relaxed) - self.member.unused_run() as u64

@@ -1,7 +1,7 @@
 //! When to collect, and whether fully. All sizes are of occupied memory, in bytes.
 
 use super::space::{SHORT_RUN, Space};
-use super::{HeapConfig, KIB, MIB};
+use super::{HeapConfig, KIB, MIB, Scarcity};
 
 /// How much a thread is given at once. It is zeroed just before use, and should stay in the L1 cache.
 const RUN: usize = 16 * KIB;
@@ -14,12 +14,16 @@ const SMALLEST_GROWTH: usize = 4 * MIB;
 /// Dead old objects break the free memory into short runs. When handing those out has taken twice as long as
 /// a full collection would, one is due. A run takes about as long as marking half this many bytes.
 const SHORT_RUN_COST: usize = 128;
+/// The end of the heap in which room is [scarce](Scarcity), unless that would be over a sixteenth of it.
+const LAST_RESERVE: usize = 512 * KIB;
 /// Under stress, one collection in this many is full.
 const STRESS_FULL_PERIOD: u64 = 64;
 
 pub struct Policy {
     stress: bool,
     limit: usize,
+    /// What the process has room for, if that has turned out to be less.
+    cap: Option<usize>,
     nursery: usize,
     /// What was occupied after the last collection.
     old: usize,
@@ -37,6 +41,7 @@ impl Policy {
         Policy {
             stress: config.stress,
             limit,
+            cap: None,
             nursery: SMALLEST_NURSERY,
             old: 0,
             full_at: SMALLEST_GROWTH,
@@ -47,7 +52,29 @@ impl Policy {
 
     /// How many more bytes the heap's limit allows.
     pub fn room(&self, occupied: usize) -> usize {
-        self.limit.saturating_sub(occupied)
+        self.limit.min(self.cap.unwrap_or(usize::MAX)).saturating_sub(occupied)
+    }
+
+    pub fn scarcity(&self, occupied: usize) -> Scarcity {
+        let reserve = LAST_RESERVE.min(self.limit / 16);
+        match self.room(occupied) {
+            room if room >= reserve => Scarcity::None,
+            room if room >= reserve / 2 => Scarcity::Low,
+            _ => Scarcity::Critical,
+        }
+    }
+
+    /// Notes that the process has run out of memory, with only the reserve to add to what is occupied.
+    pub fn cap(&mut self, occupied: usize) {
+        self.cap = Some(occupied + LAST_RESERVE);
+    }
+
+    pub fn is_capped(&self) -> bool {
+        self.cap.is_some()
+    }
+
+    pub fn uncap(&mut self) {
+        self.cap = None;
     }
 
     /// The length of run to ask for.

@@ -86,7 +86,11 @@ impl Space {
     pub fn grant(&mut self, least: usize, wanted: usize) -> Option<Grant> {
         let least = least.checked_next_multiple_of(LINE)?;
         let most = least.max(wanted / LINE * LINE);
-        let run = if least > LARGEST_SHARED { self.grow(least)? } else { self.take_lines(least, most)? };
+        let run = if least > LARGEST_SHARED {
+            self.grow(least, self.headroom())?
+        } else {
+            self.take_lines(least, most)?
+        };
         let stale = self.chunk_containing(run.start)?.hand_out(run.clone());
         self.runs.push(run.clone());
         Some(Grant { run, stale })
@@ -97,15 +101,31 @@ impl Space {
     fn take_lines(&mut self, least: usize, most: usize) -> Option<Span> {
         let worthwhile = self.holes.negligible_below(PASSED_OVER + self.capacity / 16, SHORT_RUN);
         self.holes.take(worthwhile.clamp(least, most), most).or_else(|| {
-            let Some(area) = self.grow(least) else { return self.holes.take(least, most) };
+            let Some(area) = self.grow(least, self.headroom()) else { return self.holes.take(least, most) };
             self.holes.insert_opened(area);
             self.holes.take(most, most)
         })
     }
 
+    fn headroom(&self) -> usize {
+        HEADROOM + self.capacity / 16
+    }
+
+    /// Whether the process has room for another chunk.
+    pub fn could_grow(&self) -> bool {
+        Chunk::new(LINE, self.headroom()).is_some()
+    }
+
+    /// Adds a chunk that the process can hardly spare, and says whether that worked.
+    pub fn grow_into_headroom(&mut self) -> bool {
+        let Some(area) = self.grow(LINE, self.headroom() * 3 / 4) else { return false };
+        self.holes.insert_opened(area);
+        true
+    }
+
     /// Adds a chunk for an object of `size` bytes, and returns its area.
-    fn grow(&mut self, size: usize) -> Option<Span> {
-        let chunk = Chunk::new(size, HEADROOM + self.capacity / 16)?;
+    fn grow(&mut self, size: usize, headroom: usize) -> Option<Span> {
+        let chunk = Chunk::new(size, headroom)?;
         // A small program stays in its first chunk, and a large array may stay mostly untouched.
         if !self.chunks.is_empty() && !chunk.is_solitary() {
             chunk.mapping().prefer_large_pages();

@@ -45,12 +45,38 @@ impl WeakSet {
     }
 }
 
+/// Objects in the order in which they are to be finalised.
+#[derive(Default)]
+pub struct Queue(BTreeSet<(bool, Allocated)>);
+
+impl Queue {
+    pub fn insert(&mut self, object: Allocated) {
+        self.0.insert((object.vtable().is_finalized_last, object));
+    }
+
+    pub fn remove(&mut self, object: Allocated) {
+        self.0.remove(&(object.vtable().is_finalized_last, object));
+    }
+
+    pub fn pop(&mut self) -> Option<Allocated> {
+        self.0.pop_first().map(|(_, object)| object)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Allocated> {
+        self.0.iter().map(|&(_, object)| object)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
 #[derive(Default)]
 pub struct Watched {
     /// To be finalised when they become unreachable.
     pub finalizable: WeakSet,
     /// Unreachable, and kept alive until their finalisers run. All are old.
-    pub ready: BTreeSet<Allocated>,
+    pub ready: Queue,
     /// The one that left `ready` last. It is no root, and is forgotten when it dies.
     pub in_finalizer: Option<Allocated>,
     pub ephemeron_arrays: WeakSet,

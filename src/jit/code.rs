@@ -113,9 +113,14 @@ impl CodeMap {
         self.0.write().insert(code.start, code);
     }
 
+    pub(super) fn remove(&self, start: usize) {
+        self.0.write().remove(&start);
+    }
+
     /// The code that a return address is in. A call that never returns may be its last instruction.
     pub fn find(&self, pc: usize) -> Option<&'static Code> {
-        let code = *self.0.read().range(..pc).next_back()?.1;
+        let map = self.0.read();
+        let code = *map.range(..pc).next_back()?.1;
         (pc <= code.start + code.size).then_some(code)
     }
 

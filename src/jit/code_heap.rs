@@ -5,11 +5,15 @@
 
 use std::ffi::{c_int, c_void};
 use std::fs::File;
-use std::os::fd::{AsRawFd, FromRawFd};
+use std::ops::Range;
+use std::os::fd::AsRawFd;
 use std::{io, ptr};
 
+use hashbrown::HashMap;
 use libc::{MAP_ANONYMOUS, MAP_SHARED, PROT_EXEC, PROT_READ, PROT_WRITE};
 use parking_lot::Mutex;
+use rustix::fs::{MemfdFlags, memfd_create};
+use rustix::process::{Resource, getrlimit};
 
 /// Every piece of code starts at a multiple of this.
 const ALIGNMENT: usize = 16;
@@ -17,35 +21,40 @@ const ALIGNMENT: usize = 16;
 const FIRST_CHUNK: usize = 256 << 10;
 const DOUBLINGS: usize = 6;
 
-/// What holds the code.
-#[derive(Clone, Copy)]
-pub enum Backing {
-    /// A file in memory, which tools and sandboxes can all map twice.
-    File,
-    /// Anonymous memory. Only there does `perf` take names from a map file.
-    Anonymous,
-}
-
-/// The machine code of one runtime. It stays in place until the heap is dropped.
+/// The machine code of one runtime.
 pub struct CodeHeap(Mutex<Chunks>);
 
 struct Chunks {
-    backing: Backing,
-    /// The view through which the newest chunk is written.
-    writable: View,
+    /// The newest is the last.
+    all: Vec<Chunk>,
     /// The bytes of the newest chunk that are taken.
     used: usize,
-    newest: View,
-    full: Vec<View>,
+    /// The blocks that have been given back, by their size.
+    free: HashMap<usize, Vec<usize>>,
+}
+
+struct Chunk {
+    executable: View,
+    /// Dropped once nothing more can be written, because a page counts against the process in each view.
+    writable: Option<View>,
+    has_blocks: bool,
+}
+
+/// Room for code that does not last as long as the runtime.
+pub struct Block(Range<usize>);
+
+impl Block {
+    pub fn range(&self) -> Range<usize> {
+        self.0.clone()
+    }
 }
 
 impl CodeHeap {
-    pub fn new(backing: Backing) -> io::Result<Self> {
-        let (writable, newest) = backing.map_twice(FIRST_CHUNK)?;
-        Ok(Self(Mutex::new(Chunks { backing, writable, used: 0, newest, full: Vec::new() })))
+    pub fn new() -> io::Result<Self> {
+        Ok(Self(Mutex::new(Chunks { all: vec![Chunk::new(FIRST_CHUNK)?], used: 0, free: HashMap::new() })))
     }
 
-    /// Copies position-independent code into the heap, and returns the address at which it runs.
+    /// Copies position-independent code into the heap for good, and returns the address at which it runs.
     pub fn install(&self, code: &[u8]) -> io::Result<usize> {
         self.install_with(code, |_, _| {})
     }
@@ -53,39 +62,93 @@ impl CodeHeap {
     /// The same, but `link` may change the copy once that address is known.
     pub fn install_with(&self, code: &[u8], link: impl FnOnce(&mut [u8], usize)) -> io::Result<usize> {
         let chunks = &mut *self.0.lock();
-        if code.len() > chunks.writable.size - chunks.used {
-            let usual = FIRST_CHUNK << DOUBLINGS.min(chunks.full.len() + 1);
-            let size = usual.max(code.len().next_multiple_of(FIRST_CHUNK));
-            let (writable, executable) = chunks.backing.map_twice(size)?;
-            chunks.full.push(std::mem::replace(&mut chunks.newest, executable));
-            (chunks.writable, chunks.used) = (writable, 0);
-        }
-        let start = chunks.used;
-        // SAFETY: the view has room there, and nothing uses those bytes yet.
-        let copy = unsafe {
-            std::slice::from_raw_parts_mut(chunks.writable.pointer().cast::<u8>().add(start), code.len())
+        let start = chunks.take(code.len(), false)?;
+        chunks.write(start, code, link).map(|()| start)
+    }
+
+    /// As [`CodeHeap::install_with`], for code that will be [freed](CodeHeap::free).
+    pub fn install_block(&self, code: &[u8], link: impl FnOnce(&mut [u8], usize)) -> io::Result<Block> {
+        // Four sizes for each doubling, so that a freed block soon suits other code.
+        // A return address just after the code is in the block too.
+        let step = (code.len().next_power_of_two() / 8).max(ALIGNMENT);
+        let size = (code.len() + 1).next_multiple_of(step);
+        let chunks = &mut *self.0.lock();
+        let start = match chunks.free.get_mut(&size).and_then(Vec::pop) {
+            Some(start) => start,
+            None => chunks.take(size, true)?,
         };
-        copy.copy_from_slice(code);
-        link(copy, chunks.newest.start + start);
-        chunks.used += code.len().next_multiple_of(ALIGNMENT);
-        Ok(chunks.newest.start + start)
+        chunks.write(start, code, link).map(|()| Block(start..start + size))
+    }
+
+    /// Lets other code take the place of a block.
+    ///
+    /// # Safety
+    /// The block is of this heap. No thread is in its code, and none will get there.
+    pub unsafe fn free(&self, block: Block) {
+        self.0.lock().free.entry(block.0.len()).or_default().push(block.0.start);
     }
 }
 
-impl Backing {
-    /// A writable and an executable view of the same new memory.
-    fn map_twice(self, size: usize) -> io::Result<(View, View)> {
-        let (writable, executable) = (PROT_READ | PROT_WRITE, PROT_READ | PROT_EXEC);
-        if let Backing::Anonymous = self {
-            let first = View::new(size, executable, None)?;
-            return Ok((first.duplicate(writable)?, first));
+impl Chunks {
+    /// The address of `size` bytes that have never been used.
+    fn take(&mut self, size: usize, is_block: bool) -> io::Result<usize> {
+        let mut newest = self.all.len() - 1;
+        if size > self.all[newest].executable.size - self.used {
+            let usual = FIRST_CHUNK << DOUBLINGS.min(self.all.len());
+            self.all.push(Chunk::new(usual.max(size.next_multiple_of(FIRST_CHUNK)))?);
+            if !self.all[newest].has_blocks {
+                self.all[newest].writable = None;
+            }
+            (newest, self.used) = (newest + 1, 0);
         }
-        // SAFETY: the name is a C string.
-        let descriptor = checked(unsafe { libc::memfd_create(c"rgctx-code".as_ptr(), libc::MFD_CLOEXEC) })?;
-        // SAFETY: the descriptor is new, and nothing else owns it.
-        let file = unsafe { File::from_raw_fd(descriptor) };
+        self.all[newest].has_blocks |= is_block;
+        let start = self.all[newest].executable.start + self.used;
+        self.used += size.next_multiple_of(ALIGNMENT);
+        Ok(start)
+    }
+
+    /// Fills room that has just been taken.
+    fn write(&mut self, start: usize, code: &[u8], link: impl FnOnce(&mut [u8], usize)) -> io::Result<()> {
+        let place = self.all.iter().rev().find_map(|chunk| {
+            let (view, offset) = (chunk.writable.as_ref()?, start.checked_sub(chunk.executable.start)?);
+            (offset < view.size && code.len() <= view.size - offset).then_some((view, offset))
+        });
+        let (view, offset) = place.ok_or(io::ErrorKind::OutOfMemory)?;
+        // SAFETY: the view has room there, and nothing uses those bytes.
+        let copy =
+            unsafe { std::slice::from_raw_parts_mut(view.pointer().cast::<u8>().add(offset), code.len()) };
+        copy.copy_from_slice(code);
+        link(copy, start);
+        Ok(())
+    }
+}
+
+impl Chunk {
+    /// Anonymous memory needs no descriptor, is no file that a limit could apply to, and is where `perf` takes
+    /// names from a map file. But Valgrind and some sandboxes can map only a file twice.
+    fn new(size: usize) -> io::Result<Self> {
+        Self::anonymous(size).or_else(|_| Self::in_file(size))
+    }
+
+    fn anonymous(size: usize) -> io::Result<Self> {
+        let executable = View::new(size, PROT_READ | PROT_EXEC, None)?;
+        let writable = Some(executable.duplicate(PROT_READ | PROT_WRITE)?);
+        Ok(Self { executable, writable, has_blocks: false })
+    }
+
+    fn in_file(size: usize) -> io::Result<Self> {
+        // To grow a file beyond this limit would raise `SIGXFSZ`.
+        if getrlimit(Resource::Fsize).current.is_some_and(|limit| limit < size as u64) {
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
+        let file = File::from(memfd_create(c"rgctx-code", MemfdFlags::CLOEXEC)?);
         file.set_len(size as u64)?;
-        Ok((View::new(size, writable, Some(&file))?, View::new(size, executable, Some(&file))?))
+        let writable = Some(View::new(size, PROT_READ | PROT_WRITE, Some(&file))?);
+        Ok(Self {
+            executable: View::new(size, PROT_READ | PROT_EXEC, Some(&file))?,
+            writable,
+            has_blocks: false,
+        })
     }
 }
 
@@ -140,10 +203,7 @@ mod tests {
 
     #[test]
     fn code_stays_in_place_while_the_heap_grows() {
-        [Backing::File, Backing::Anonymous].map(CodeHeap::new).map(Result::unwrap).into_iter().for_each(fill);
-    }
-
-    fn fill(heap: CodeHeap) {
+        let heap = CodeHeap::new().unwrap();
         let pieces: Vec<_> = (1..).zip([1, 17, FIRST_CHUNK, 5, 9 * FIRST_CHUNK + 1, 3]).collect();
         let addresses: Vec<_> =
             pieces.iter().map(|&(byte, size)| heap.install(&vec![byte; size]).unwrap()).collect();
@@ -155,11 +215,27 @@ mod tests {
     }
 
     #[test]
+    fn a_freed_block_is_used_again_after_its_chunk_has_filled() {
+        let heap = CodeHeap::new().unwrap();
+        let first = heap.install_block(&[1; 1000], |_, _| {}).unwrap();
+        let range = first.range();
+        heap.install(&vec![2; FIRST_CHUNK]).unwrap();
+        // SAFETY: nothing runs these bytes.
+        unsafe { heap.free(first) };
+        assert_eq!(heap.install_block(&[3; 990], |_, _| {}).unwrap().range(), range);
+        // SAFETY: that many bytes were installed there, and the heap is alive.
+        assert_eq!(unsafe { std::slice::from_raw_parts(range.start as *const u8, 990) }, [3; 990]);
+    }
+
+    #[test]
     fn code_runs_from_a_mapping_that_is_not_writable() {
-        for (backing, name) in [(Backing::File, "/memfd:rgctx-code"), (Backing::Anonymous, "/dev/zero")] {
-            let heap = CodeHeap::new(backing).unwrap();
-            let address = heap.install(&[0]).unwrap();
-            let maps = std::fs::read_to_string("/proc/self/maps").unwrap();
+        let chunks = [
+            (Chunk::in_file(FIRST_CHUNK), "/memfd:rgctx-code"),
+            (Chunk::anonymous(FIRST_CHUNK), "/dev/zero"),
+        ];
+        let maps = std::fs::read_to_string("/proc/self/maps").unwrap();
+        for (chunk, name) in chunks {
+            let address = chunk.unwrap().executable.start;
             let line = maps.lines().find(|line| line.starts_with(&format!("{address:08x}-"))).unwrap();
             assert!(line.contains(" r-xs ") && line.contains(name), "{line}");
         }

@@ -2,15 +2,15 @@
 
 use super::{Prototype, Stub};
 use crate::abi::{Entry, HelperFn};
-use crate::loader::{Field, Method, Result, Signature, Type, Types};
+use crate::loader::{Field, Method, MethodDef, Result, Signature, Type, Types};
 use crate::sharing::SlotKey;
 
 /// The virtual machine, as the compiler sees it. No answer runs managed code.
 pub trait Host {
     /// The value of a key that has no holes. The address of static fields implies no initialisation here.
     fn constant(&self, key: SlotKey) -> Result<usize>;
-    /// The address of the interned string.
-    fn string(&self, text: &[u16]) -> Result<usize>;
+    /// The address of the interned string, for the code of `user`.
+    fn string(&self, text: &[u16], user: &MethodDef) -> Result<usize>;
     /// The value of a read-only static field, if it is a scalar and its class has been initialised.
     fn final_value(&self, field: Field) -> Option<FinalValue>;
     /// The classes in use that can be cast to `target`, or none if there are more than `limit`.
@@ -58,6 +58,10 @@ pub enum Service {
     ThrowLoadError,
     /// `(vtable) -> object`
     NewObject,
+    /// `(object)`: it has a finaliser, and its constructor is about to run.
+    BeginConstruction,
+    /// `(object)`: that constructor has returned.
+    EndConstruction,
     /// `(vtable, count, pointer to that many int32) -> array`: an array type's constructor.
     NewArray,
     /// `(object, vtable)`: throws unless the object is a vector whose elements can be accessed as that type.

@@ -14,23 +14,25 @@ mod profile;
 mod stubs;
 pub mod types;
 
+use std::ops::Range;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-pub use code::{Code, CodeMap, Selector};
-use code::{Position, Protection};
-use code_heap::CodeHeap;
+use code::Protection;
+pub use code::{Code, CodeMap, Position, Selector};
+use code_heap::{Block, CodeHeap};
 pub use convention::{Prototype, mem_of};
 pub use host::{FinalValue, Host, Native, Service};
 use import::Imported;
 pub use import::supplies;
 pub use inspect::Inspection;
+use parking_lot::Mutex;
 use profile::Profile;
 pub use stubs::{DelegateFields, Stub};
 
 use crate::arch::{self, Trampolines};
 use crate::ir::{self, Cfg, Function, Level, LookupForm, Op};
-use crate::loader::{LoadError, Loader, Method, Result};
+use crate::loader::{LoadError, Loader, Method, Result, Unit};
 use crate::sharing::{ContextSource, Contexts, Owner, SlotKey};
 
 /// How to compile.
@@ -39,6 +41,8 @@ pub struct Options {
     pub level: Level,
     /// Leave a method unoptimised until it is hot.
     pub is_tiered: bool,
+    /// The stress mode in which a few calls, or turns of a loop, make code hot.
+    pub heats_quickly: bool,
     /// Call each instantiation through its own entry, so that the virtual machine sees which ones run.
     pub exact_entries: bool,
     pub target: arch::Options,
@@ -59,6 +63,8 @@ pub struct Compiler {
     contexts: &'static Contexts,
     pub options: Options,
     heap: CodeHeap,
+    /// The code that goes with a unit.
+    blocks: Mutex<Vec<(&'static Unit, Block)>>,
     pub trampolines: Trampolines,
     pub delegates: DelegateFields,
     pub code: CodeMap,
@@ -79,8 +85,19 @@ impl Compiler {
     ) -> Result<Self> {
         let delegates = DelegateFields::load(loader)?;
         let (code, profile) = (CodeMap::default(), Profile::new());
-        let pins_references = AtomicBool::new(false);
-        Ok(Self { loader, contexts, options, heap, trampolines, delegates, code, profile, pins_references })
+        let (blocks, pins_references) = Default::default();
+        Ok(Self {
+            loader,
+            contexts,
+            options,
+            heap,
+            blocks,
+            trampolines,
+            delegates,
+            code,
+            profile,
+            pins_references,
+        })
     }
 
     /// Where to take over at `offset`, from quick code that itself `keeps_addresses` or not.
@@ -124,7 +141,7 @@ impl Compiler {
         } = imported;
         ir::optimize(&mut function, if is_quick { Level::None } else { self.options.level });
         let has_lookups = !keys.is_empty() && self.assign_slots(method, &mut function, &keys, is_quick)?;
-        let (compiled, code) = self.assemble(function)?;
+        let (compiled, code) = self.assemble(function, method.def.unit)?;
 
         let address = |handler: usize| code.start + compiled.handlers[handler] as usize;
         let protections = regions.into_iter().map(|region| Protection {
@@ -152,12 +169,45 @@ impl Compiler {
     pub fn compile_stub(&self, host: &dyn Host, stub: Stub, prototype: &Prototype) -> Result<&'static Code> {
         let mut function = stubs::build(host, &self.delegates, stub, prototype);
         ir::optimize(&mut function, self.options.level);
-        Ok(self.register(self.assemble(function)?.1))
+        Ok(self.register(self.assemble(function, None)?.1))
     }
 
     /// Installs code that makes no frame, and returns its address.
     pub fn install(&self, code: &[u8]) -> Result<usize> {
         self.heap.install(code).map_err(|_| LoadError::out_of_memory())
+    }
+
+    /// The same, for as long as a unit. This returns all the addresses that the code may have.
+    pub fn install_in(&self, unit: &'static Unit, code: &[u8]) -> Result<Range<usize>> {
+        self.install_block(unit, code, |_, _| {})
+    }
+
+    fn install_block(
+        &self,
+        unit: &'static Unit,
+        code: &[u8],
+        link: impl FnOnce(&mut [u8], usize),
+    ) -> Result<Range<usize>> {
+        let block = self.heap.install_block(code, link).map_err(|_| LoadError::out_of_memory())?;
+        let range = block.range();
+        self.blocks.lock().push((unit, block));
+        Ok(range)
+    }
+
+    /// Keeps optimised code from guessing at a method that will be freed. Call this before a delegate has it.
+    pub fn never_guess(&self, method: Method) {
+        self.profile.exclude(method);
+    }
+
+    /// # Safety
+    /// No thread is in the code of a dead unit, and none will get there.
+    pub unsafe fn free_dead_code(&self) {
+        self.profile.forget_dead_methods();
+        for (_, block) in self.blocks.lock().extract_if(.., |(unit, _)| unit.is_dead()) {
+            self.code.remove(block.range().start);
+            // SAFETY: the caller's promise.
+            unsafe { self.heap.free(block) };
+        }
     }
 
     /// Gives a slot to each lookup that optimisation has left, and says whether there is one.
@@ -191,16 +241,19 @@ impl Compiler {
             .map_err(|error| LoadError::invalid_program(error.to_string()))
     }
 
-    fn assemble(&self, function: Function) -> Result<(arch::Compiled, Code)> {
+    fn assemble(&self, function: Function, unit: Option<&'static Unit>) -> Result<(arch::Compiled, Code)> {
         let compiled = self.generate(function)?;
-        let start = self.heap.install_with(&compiled.code, |copy, start| compiled.link(copy, start));
-        let (start, size) = (start.map_err(|_| LoadError::out_of_memory())?, compiled.code.len());
+        let (link, size) = (|copy: &mut [u8], start| compiled.link(copy, start), compiled.code.len());
+        let start = match unit {
+            Some(unit) => self.install_block(unit, &compiled.code, link)?.start,
+            None => self.heap.install_with(&compiled.code, link).map_err(|_| LoadError::out_of_memory())?,
+        };
         let code = Code { start, size, frame_size: compiled.frame_size, ..Code::default() };
         Ok((compiled, code))
     }
 
     fn register(&self, code: Code) -> &'static Code {
-        let code = self.loader.arena.alloc(code);
+        let code = code.method.map_or(self.loader.arena, |method| method.def.arena()).alloc(code);
         self.code.insert(code);
         code
     }

@@ -6,6 +6,9 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicUsize};
 
+use hashbrown::HashMap;
+use parking_lot::Mutex;
+
 use crate::abi::VTable;
 use crate::loader::{Method, MethodDef, Type};
 
@@ -28,6 +31,8 @@ pub struct Profile {
     receivers: Table,
     /// Each holds the address of a delegate's method. A multicast delegate has none.
     delegates: Table,
+    /// The methods that will be freed, by their addresses. No code may have one built in.
+    excluded: Mutex<HashMap<usize, Method>>,
 }
 
 struct Table(Box<[Record]>);
@@ -51,7 +56,7 @@ impl Table {
 
 impl Profile {
     pub fn new() -> Self {
-        Self { receivers: Table::new(), delegates: Table::new() }
+        Self { receivers: Table::new(), delegates: Table::new(), excluded: Mutex::default() }
     }
 
     pub fn of_receivers(&self, site: CallSite) -> &Record {
@@ -69,7 +74,23 @@ impl Profile {
     }
 
     pub fn usual_method(&self, site: CallSite) -> Option<Method> {
-        // SAFETY: the word is that of a delegate, and a method lives as long as the runtime.
-        self.delegates.usual(site).map(|address| unsafe { Method::from_address(address) })
+        let excluded = self.excluded.lock();
+        let address = self.delegates.usual(site).filter(|address| !excluded.contains_key(address))?;
+        // SAFETY: the word is that of a delegate, whose method lives as long as the runtime unless it is excluded.
+        Some(unsafe { Method::from_address(address) })
+    }
+
+    pub fn exclude(&self, method: Method) {
+        self.excluded.lock().insert(method.address(), method);
+    }
+
+    pub fn forget_dead_methods(&self) {
+        let mut excluded = self.excluded.lock();
+        for record in &self.delegates.0 {
+            if excluded.get(&record.latest.load(Relaxed)).is_some_and(|method| method.def.is_dead()) {
+                record.latest.store(0, Relaxed);
+            }
+        }
+        excluded.retain(|_, method| !method.def.is_dead());
     }
 }

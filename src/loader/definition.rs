@@ -10,7 +10,7 @@ use once_cell::race::{OnceBool, OnceRef};
 use super::virtuals::Virtuals;
 use super::{
     Assembly, LoadError, LoadErrorKind, Loader, Method, MethodData, Primitive, Result, Scope, Signature,
-    Type, TypeData, TypeKind, Types, by_address,
+    Type, TypeData, TypeKind, Types, Unit, by_address,
 };
 use crate::metadata::cil::Clause;
 use crate::metadata::flags::{FieldFlags, ImplFlags, MethodFlags, ParamFlags, TypeFlags};
@@ -79,6 +79,8 @@ pub struct MethodDef {
     body: OnceRef<'static, Option<Body>>,
     /// For the compiler: whether the types in its CIL are proven to fit.
     pub is_proven: OnceBool,
+    /// What it goes with, unless it lasts as long as the runtime.
+    pub unit: Option<&'static Unit>,
 }
 
 /// A row of the field table.
@@ -304,6 +306,7 @@ impl MethodDef {
             signature: OnceRef::new(),
             body: OnceRef::new(),
             is_proven: OnceBool::new(),
+            unit: None,
         }
     }
 
@@ -313,8 +316,9 @@ impl MethodDef {
         name: &str,
         signature: Signature,
         body: Body,
+        unit: &'static Unit,
     ) -> Result<Method> {
-        Self::synthesize_with(owner.as_type()?, name, signature, Some(body))
+        Self::synthesize_with(owner.as_type()?, name, signature, Some(body), Some(unit))
     }
 
     /// The same, for a method that the runtime supplies.
@@ -323,16 +327,22 @@ impl MethodDef {
         name: &str,
         signature: Signature,
     ) -> Result<Method> {
-        Self::synthesize_with(owner.as_type()?, name, signature, None)
+        Self::synthesize_with(owner.as_type()?, name, signature, None, None)
     }
 
     /// Makes a constructor or an accessor of an array type.
     pub fn synthesize_on_array(array: Type, name: &str, signature: Signature, body: Body) -> Result<Method> {
-        Self::synthesize_with(array, name, signature, Some(body))
+        Self::synthesize_with(array, name, signature, Some(body), None)
     }
 
-    fn synthesize_with(owner: Type, name: &str, signature: Signature, body: Option<Body>) -> Result<Method> {
-        let arena = owner.loader.arena;
+    fn synthesize_with(
+        owner: Type,
+        name: &str,
+        signature: Signature,
+        body: Option<Body>,
+        unit: Option<&'static Unit>,
+    ) -> Result<Method> {
+        let arena = unit.map_or(owner.loader.arena, |unit| &unit.arena);
         let class =
             owner.lineage()?.find_map(Type::def).ok_or_else(|| owner.unloadable("it has no methods"))?;
         let impl_flags = if body.is_some() { ImplFlags::empty() } else { ImplFlags::INTERNAL_CALL };
@@ -340,7 +350,7 @@ impl MethodDef {
         flags.set(MethodFlags::STATIC, owner.array_element().is_none());
         flags.set(MethodFlags::RUNTIME_SPECIAL_NAME, name == ".ctor");
         let blank = Self::blank(class, arena.str(name), flags);
-        let def = arena.alloc(Self { impl_flags, ..blank });
+        let def = arena.alloc(Self { impl_flags, unit, ..blank });
         def.signature.get_or_init(|| arena.alloc(signature));
         def.body.get_or_init(|| arena.alloc(body));
         def.instantiate(owner, &[])
@@ -377,17 +387,22 @@ impl MethodDef {
     }
 
     /// Another implementation of this method, which no virtual call reaches. Without CIL it is an internal call.
-    pub fn alternative(&self, body: Option<Body>) -> &'static Self {
-        let arena = self.owner.loader().arena;
+    pub fn alternative(&'static self, body: Option<(Body, &'static Unit)>) -> Result<&'static Self> {
+        let (body, unit) = body.unzip();
+        let arena = unit.map_or(self.owner.loader().arena, |unit| &unit.arena);
         let flags = self.flags - MethodFlags::VIRTUAL - MethodFlags::NEW_SLOT - MethodFlags::FINAL;
         let def = arena.alloc(Self {
             token: self.token,
             impl_flags: if body.is_some() { ImplFlags::empty() } else { ImplFlags::INTERNAL_CALL },
             arity: self.arity,
+            unit,
             ..Self::blank(self.owner, self.name, flags)
         });
         def.body.get_or_init(|| arena.alloc(body));
-        def
+        def.signature.get_or_try_init(|| self.signature())?;
+        let params = self.owner.loader().cached(&self.params, || read_params(self.owner, Some(self)))?;
+        def.params.get_or_init(|| params);
+        Ok(def)
     }
 
     /// Whether it was declared without its body, and has none yet.

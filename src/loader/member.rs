@@ -92,13 +92,13 @@ impl MethodDef {
         {
             return Err(LoadError::bad_image(format!("'{self}' was given unusable type arguments.")));
         }
-        let loader = owner.loader;
+        let (loader, arena) = (owner.loader, self.arena());
         let create = || {
-            loader.arena.alloc(MethodData {
+            arena.alloc(MethodData {
                 entry: Entry { code: AtomicUsize::new(loader.lazy_compile), ..Entry::default() },
                 def: self,
                 owner,
-                args: loader.arena.slice(args),
+                args: arena.slice(args),
                 signature: OnceRef::new(),
                 invoker: OnceRef::new(),
                 detour: OnceRef::new(),
@@ -149,7 +149,7 @@ impl Method {
         if self.args.is_empty() && self.owner.args().is_empty() {
             return Ok(self.signature.get_or_init(|| declared));
         }
-        self.owner.loader.cached(&self.signature, || declared.substitute(self.generics()))
+        self.signature.get_or_try_init(|| Ok(self.def.arena().alloc(declared.substitute(self.generics())?)))
     }
 
     /// The static method that does the work of a constructor of `String`, whose size depends on its arguments.

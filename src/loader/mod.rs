@@ -34,6 +34,7 @@ pub mod testing;
 #[cfg(test)]
 mod tests;
 mod types;
+mod unit;
 mod validity;
 mod variance;
 mod version;
@@ -58,6 +59,7 @@ pub use scope::{ArrayMethod, Member, Scope};
 pub use statics::{StaticPlace, Statics};
 pub use substitute::Generics;
 pub use types::{Storage, Type, TypeData, TypeKind, Types};
+pub use unit::Unit;
 
 use crate::abi::Arena;
 

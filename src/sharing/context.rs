@@ -15,8 +15,8 @@ use hashbrown::HashMap;
 use parking_lot::Mutex;
 
 use super::{Owner, Policy, Refusal, Slot, SlotKey, SlotLayout};
-use crate::abi::WORD;
 use crate::abi::table::TableHeader;
+use crate::abi::{Arena, WORD};
 use crate::loader::{LoadError, Loader, Method, Result, Type};
 
 /// Every table starts with this many slots after the type arguments, so most lookups need no length check.
@@ -146,7 +146,7 @@ impl Contexts {
         }
         let general = self.policy.shape(shape)?.unwrap_or(shape);
         let spare = if self.minimal_tables { 0 } else { SPARE_SLOTS };
-        let create = || self.loader.arena.alloc(SlotLayout::new(&general.holes(), spare));
+        let create = || self.arena_of(shape).alloc(SlotLayout::new(&general.holes(), spare));
         let mut layouts = self.layouts.lock();
         let layout = *layouts.entry(general).or_insert_with(create);
         layouts.insert(shape, layout);
@@ -160,7 +160,7 @@ impl Contexts {
         }
         let Some(shape) = self.policy.shape(owner)? else { return Ok(None) };
         let (layout, table, writing) = (self.layout(shape)?, AtomicUsize::new(0), Mutex::new(()));
-        let context = self.loader.arena.alloc(Context { layout, owner, table, writing });
+        let context = self.arena_of(owner).alloc(Context { layout, owner, table, writing });
         let length = if self.minimal_tables { layout.guaranteed() } else { layout.full_length() };
         context.table.store(self.new_table(context, length)?.address(), Release);
         Ok(Some(self.contexts.lock().entry(owner).or_insert(context)))
@@ -173,7 +173,7 @@ impl Contexts {
         let create = || {
             // Code that does not look at the length finds empty slots.
             let header = TableHeader { length: 0, owner: class.ancestors()?.len() };
-            self.allocate(header, layout.guaranteed()).map(Table::address)
+            self.allocate(shape, header, layout.guaranteed()).map(Table::address)
         };
         layout.blank_table.get_or_try_init(create).copied().map(Some)
     }
@@ -214,13 +214,31 @@ impl Contexts {
         self.contexts.lock().clone().iter().filter_map(usage).collect()
     }
 
-    fn new_table(&self, owner: &'static Context, length: usize) -> Result<Table> {
-        self.allocate(TableHeader { length, owner: std::ptr::from_ref(owner).expose_provenance() }, length)
+    pub fn forget_dead_methods(&self) {
+        let is_dead = |owner: &Owner| matches!(owner, Owner::Method(method) if method.def.is_dead());
+        self.layouts.lock().retain(|shape, _| !is_dead(shape));
+        self.contexts.lock().retain(|owner, _| !is_dead(owner));
+        self.refusals.lock().retain(|shape, _| !shape.def.is_dead());
     }
 
-    fn allocate(&self, header: TableHeader, slots: usize) -> Result<Table> {
+    fn arena_of(&self, owner: Owner) -> &'static Arena {
+        match owner {
+            Owner::Class(_) => self.loader.arena,
+            Owner::Method(method) => method.def.arena(),
+        }
+    }
+
+    fn new_table(&self, owner: &'static Context, length: usize) -> Result<Table> {
+        self.allocate(
+            owner.owner,
+            TableHeader { length, owner: std::ptr::from_ref(owner).expose_provenance() },
+            length,
+        )
+    }
+
+    fn allocate(&self, owner: Owner, header: TableHeader, slots: usize) -> Result<Table> {
         let size = size_of::<TableHeader>() + slots * WORD;
-        let place = self.loader.arena.zeroed(size).ok_or_else(LoadError::out_of_memory)?.cast();
+        let place = self.arena_of(owner).zeroed(size).ok_or_else(LoadError::out_of_memory)?.cast();
         // SAFETY: the memory is new, aligned, and large enough for the header.
         unsafe { place.write(header) };
         self.statistics.bytes.fetch_add(size, Relaxed);

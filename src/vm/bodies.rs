@@ -9,6 +9,7 @@ use std::time::Instant;
 use hashbrown::HashMap;
 use parking_lot::Mutex;
 
+use super::entries::new_entry;
 use super::{Fault, Result, Thread};
 use crate::abi::Entry;
 use crate::jit::{Code, Compiler, Continuation, types};
@@ -56,6 +57,21 @@ impl Bodies {
             self.compiled.lock().remove(&method);
             self.retired.lock().push(quick);
         }
+    }
+
+    pub(super) fn forget_dead_methods(&self) {
+        let is_kept = |code: &Code| {
+            let is_dead = code.method.is_some_and(|method| method.def.is_dead());
+            if is_dead {
+                self.bytes.fetch_sub(code.size, Relaxed);
+            }
+            !is_dead
+        };
+        self.compiled.lock().retain(|_, code| is_kept(code));
+        self.forwarders.lock().retain(|code| is_kept(code));
+        self.retired.lock().retain(|code| is_kept(code));
+        self.continuations.lock().retain(|_, code| is_kept(code));
+        self.called.lock().retain(|method, _| !method.def.is_dead());
     }
 
     pub fn called(&self) -> Vec<(Method, &'static Code)> {
@@ -108,7 +124,7 @@ impl Thread {
     /// A second entry for `method`, which runs `code`.
     pub(super) fn detour(&self, method: Method, code: &Code) -> &'static Entry {
         method.data().detour.get_or_init(|| {
-            let detour = self.vm.new_entry(code.start, method.address());
+            let detour = new_entry(method.def.arena(), code.start, method.address());
             detour.table.store(method.entry.table.load(Relaxed), Relaxed);
             detour
         })
@@ -146,6 +162,13 @@ impl Thread {
         let made = self.load(made)?;
         let Some(code) = made.into() else { return Ok(made) };
         bodies.bytes.fetch_add(code.size, Relaxed);
+        if let Some(unit) = code.method.and_then(|method| method.def.unit) {
+            self.vm.anchor(unit, code.start..code.start + code.size + 1);
+        }
+        if self.vm.heap.is_stressed() {
+            // So that a collection meets each change of tier.
+            self.mutator.collect(false);
+        }
         if let Some(mut file) = bodies.perf_map.as_ref() {
             let name = code.method.map_or("stub".into(), |method| method.to_string());
             // One write keeps the line whole. A profiler can do without a line that is lost.

@@ -35,6 +35,10 @@ impl Thread {
                 );
             }
         }
+        if let Some(unit) = method.def.unit {
+            // The keeper of a dynamic method is its `MethodInfo`.
+            delegate.set(self, "method_info", self.vm.keeper_of(unit))?;
+        }
         field(delegate, fields.method).set(self, Some(method));
         field(delegate, fields.target).set(self, target);
         Ok(())

@@ -10,7 +10,7 @@ use hashbrown::HashMap;
 use parking_lot::Mutex;
 
 use super::{Object, Result, Thread, Vm};
-use crate::abi::Entry;
+use crate::abi::{Arena, Entry};
 use crate::arch;
 use crate::jit::{Prototype, Stub};
 use crate::loader::{self, Method};
@@ -37,14 +37,30 @@ struct FunctionPointers {
     by_code: HashMap<usize, &'static Entry>,
 }
 
-impl Vm {
-    pub(super) fn new_entry(&self, code: usize, target: usize) -> &'static Entry {
-        self.loader.arena.alloc(Entry { code: AtomicUsize::new(code), target, ..Entry::default() })
-    }
+pub fn new_entry(arena: &Arena, code: usize, target: usize) -> &'static Entry {
+    arena.alloc(Entry { code: AtomicUsize::new(code), target, ..Entry::default() })
+}
 
+impl Entries {
+    pub(super) fn forget_dead_methods(&self) {
+        let FunctionPointers { by_entry, by_code } = &mut *self.pointers.lock();
+        for (_, entry) in by_code.extract_if(|_, entry| method_of(entry).def.is_dead()) {
+            by_entry.remove(&std::ptr::from_ref(entry).addr());
+        }
+    }
+}
+
+/// The method behind its own entry, or behind one from [`Vm::entry_for_objects`].
+pub fn method_of(entry: &'static Entry) -> Method {
+    let own = if entry.target == 0 { std::ptr::from_ref(entry) as usize } else { entry.target };
+    // SAFETY: a method's record starts with its entry.
+    unsafe { Method::from_address(own) }
+}
+
+impl Vm {
     fn lazy_entry(&self, lazy: Lazy) -> &'static Entry {
         let lazy = std::ptr::from_ref(self.loader.arena.alloc(lazy));
-        self.new_entry(self.compiler.trampolines.lazy_compile, lazy.expose_provenance())
+        new_entry(self.loader.arena, self.compiler.trampolines.lazy_compile, lazy.expose_provenance())
     }
 
     pub(super) fn slot_resolvers(&self, count: usize) -> Vec<&'static Entry> {
@@ -68,25 +84,27 @@ impl Vm {
             return &method.data().entry;
         }
         let mut unboxing = self.entries.unboxing.lock();
-        unboxing
-            .entry(method)
-            .or_insert_with(|| self.new_entry(self.compiler.trampolines.unbox, method.address()))
+        unboxing.entry(method).or_insert_with(|| {
+            new_entry(self.loader.arena, self.compiler.trampolines.unbox, method.address())
+        })
     }
 
-    /// The method behind its own entry, or behind one from [`Vm::entry_for_objects`].
-    pub(super) fn method_of(&self, entry: &'static Entry) -> Method {
-        let own = if entry.target == 0 { std::ptr::from_ref(entry) as usize } else { entry.target };
-        // SAFETY: a method's record starts with its entry.
-        unsafe { Method::from_address(own) }
-    }
-
-    /// Code that calls `entry`, and needs no hidden argument.
-    pub fn function_pointer(&self, entry: &'static Entry) -> loader::Result<usize> {
+    /// Code that calls the entry of a method, needs no hidden argument, and lasts as long as that method.
+    pub fn binding_stub(&self, entry: &'static Entry) -> loader::Result<usize> {
         let (mut pointers, key) = (self.entries.pointers.lock(), std::ptr::from_ref(entry) as usize);
         if let Some(&code) = pointers.by_entry.get(&key) {
             return Ok(code);
         }
-        let code = self.compiler.install(&arch::context_binding_stub(entry))?;
+        let (method, stub) = (method_of(entry), arch::context_binding_stub(entry));
+        let code = match method.def.unit {
+            Some(unit) => {
+                let span = self.compiler.install_in(unit, &stub)?;
+                self.anchor(unit, span.clone());
+                self.anchor_method(method);
+                span.start
+            }
+            None => self.compiler.install(&stub)?,
+        };
         pointers.by_entry.insert(key, code);
         pointers.by_code.insert(code, entry);
         Ok(code)
@@ -98,10 +116,18 @@ impl Vm {
 }
 
 impl Thread {
+    /// A function pointer for the program. Nothing tells when that is done with it, so its method stays for good.
+    pub fn function_pointer(&self, entry: &'static Entry) -> loader::Result<usize> {
+        if let Some(keeper) = method_of(entry).def.unit.and_then(|unit| self.vm.keeper_of(unit)) {
+            self.make_immortal(keeper);
+        }
+        self.vm.binding_stub(entry)
+    }
+
     /// The entry to go on through, for a call that has reached the lazy-compile trampoline.
     pub(super) fn prepare(&self, entry: &'static Entry, first_argument: usize) -> Result<&'static Entry> {
         if entry.target == 0 {
-            return self.prepare_method(self.vm.method_of(entry));
+            return self.prepare_method(method_of(entry));
         }
         // SAFETY: an entry with a target leads to that trampoline only if the target is a `Lazy`.
         match unsafe { &*std::ptr::with_exposed_provenance::<Lazy>(entry.target) } {

@@ -2,7 +2,7 @@
 
 use once_cell::sync::OnceCell;
 
-use super::{Object, Root, Thread};
+use super::{ByRef, Object, Root, Str, Thread};
 use crate::abi::Trap;
 use crate::loader::{self, LoadError, LoadErrorKind};
 
@@ -45,6 +45,15 @@ faults! {
     "System.Runtime.InteropServices": MarshalDirective;
     "System.Threading": SynchronizationLock ThreadInterrupted ThreadState;
 }
+
+impl Fault {
+    pub(super) fn is_class_of(self, exception: Object) -> bool {
+        self.class_name().rsplit_once('.').is_some_and(|(namespace, name)| exception.ty().is(namespace, name))
+    }
+}
+
+/// The message of the exception that the class library sees when a call is [stopped](super::stopping).
+const STOPPED: &str = "The host has stopped the call.";
 
 /// What is made in advance, because it cannot be made when it is needed.
 #[derive(Default)]
@@ -106,6 +115,7 @@ impl Thread {
         self.throw(fault, &error.to_string())
     }
 
+    #[cold]
     pub(super) fn trap(&self, trap: Trap) -> Thrown {
         self.fault(match trap {
             Trap::NullReference => Fault::NullReference,
@@ -147,6 +157,29 @@ impl Thread {
         if let Ok(exception) = self.bare_exception(Fault::OutOfMemory, MESSAGE) {
             self.vm.reserved.out_of_memory.get_or_init(|| Root::new(self, exception));
         }
+    }
+
+    /// What a stop unwinds with. If the heap is full, the exception for that serves as well.
+    pub(super) fn stop_exception(&self) -> Option<Object> {
+        match self.without_constructor(Fault::ThreadInterrupted, STOPPED) {
+            Thrown::Exception(exception) => Some(exception),
+            Thrown::Halt => None,
+        }
+    }
+
+    /// Whether the object is such an exception, which the library may have kept and thrown on another thread.
+    pub(super) fn is_stop_exception(&self, exception: Object) -> bool {
+        let message = exception.field::<Option<Str>>("_message").ok().and_then(ByRef::get);
+        Fault::ThreadInterrupted.is_class_of(exception)
+            && message.is_some_and(|text| text.to_string() == STOPPED)
+    }
+
+    /// Whether `thrown` can come from any instruction, so that no code is ready for it.
+    pub fn cuts_short(&self, thrown: Thrown) -> bool {
+        let Thrown::Exception(exception) = thrown else { return true };
+        self.stopping.has_begun()
+            || Fault::StackOverflow.is_class_of(exception)
+            || Fault::OutOfMemory.is_class_of(exception)
     }
 
     fn without_constructor(&self, fault: Fault, message: &str) -> Thrown {

@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering::SeqCst;
 
 use once_cell::sync::OnceCell;
 
+use super::native_stack::scrub_stack;
 use super::{Deadline, Object, Result, Thread, Vm, WaitQueue};
 
 #[derive(Default)]
@@ -35,6 +36,9 @@ impl Thread {
     /// Collects the young objects, or all.
     pub fn collect(&self, full: bool) {
         self.mutator.collect(full);
+        if full {
+            self.vm.free_dead_units();
+        }
         if self.vm.heap.has_finalizable() {
             self.vm.wake_finalizer();
         }
@@ -42,13 +46,17 @@ impl Thread {
 
     /// Waits until the queue of objects to finalise is empty.
     pub fn wait_for_finalizers(&self) -> Result<()> {
+        self.wait_for_finalizers_until(Deadline::NEVER)
+    }
+
+    pub fn wait_for_finalizers_until(&self, deadline: Deadline) -> Result<()> {
         let (finalizer, heap) = (&self.vm.finalizer, &self.vm.heap);
         if finalizer.thread.get().is_none_or(|&id| id == self.record.id) {
             return Ok(());
         }
         finalizer.has_work.notify_all();
         let is_done = || (!heap.has_finalizable() && !finalizer.is_busy.load(SeqCst)).then_some(());
-        self.wait(&finalizer.is_idle, Deadline::NEVER, is_done).map(drop)
+        self.wait(&finalizer.is_idle, deadline, is_done).map(drop)
     }
 
     fn run_finalizers(&self) -> Result<()> {
@@ -57,7 +65,8 @@ impl Thread {
             self.wait(&finalizer.has_work, Deadline::NEVER, || heap.has_finalizable().then_some(()))?;
             finalizer.is_busy.store(true, SeqCst);
             self.drain_finalizers()?;
-            scrub_stack();
+            // The frames of the wait would otherwise show what finalisers have left, for as long as it lasts.
+            scrub_stack::<512>();
             finalizer.is_busy.store(false, SeqCst);
             finalizer.is_idle.notify_all();
         }
@@ -71,11 +80,4 @@ impl Thread {
         }
         Ok(())
     }
-}
-
-/// Overwrites what finalisers left below the stack pointer. The frames of the wait that follows would
-/// otherwise show stale references to the collector for as long as it lasts.
-#[inline(never)]
-fn scrub_stack() {
-    std::hint::black_box([0usize; 512]);
 }

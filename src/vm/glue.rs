@@ -215,17 +215,19 @@ pub unsafe fn run<Args>(state: *const ThreadState, cells: *mut Cell, function: i
             Outcome::Return
         }
         Ok(Ok(None)) => Outcome::Jump,
-        Ok(Err(thrown)) => fail(thread, Some(thrown)),
-        Err(_) => fail(thread, None),
+        Ok(Err(thrown)) => fail(thread, Ok(thrown)),
+        Err(panic) => fail(thread, Err(panic)),
     }
 }
 
 #[cold]
 #[inline(never)]
-fn fail(thread: &Thread, thrown: Option<Thrown>) -> Outcome {
-    let panicked =
-        || thread.throw(Fault::ExecutionEngine, "The runtime panicked in a call from managed code.");
-    thread.dispatch_exception(thrown.unwrap_or_else(panicked));
+fn fail(thread: &Thread, failure: std::thread::Result<Thrown>) -> Outcome {
+    let dispatch = |thrown| catch_unwind(AssertUnwindSafe(|| thread.dispatch_exception(thrown)));
+    if let Err(panic) = failure.and_then(dispatch) {
+        thread.vm.threads.halt_for_panic(&*panic);
+        thread.escape(None);
+    }
     Outcome::Jump
 }
 

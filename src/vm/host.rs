@@ -6,7 +6,7 @@ use super::{ByRef, Object, Thread, services};
 use crate::abi::{Entry, HelperFn};
 use crate::ir::Mem;
 use crate::jit::{FinalValue, Host, Native, Prototype, Service, Stub, mem_of};
-use crate::loader::{Field, Method, Result, Signature, StaticPlace, Type, Types};
+use crate::loader::{Field, Method, MethodDef, Result, Signature, StaticPlace, Type, Types};
 use crate::sharing::SlotKey;
 
 impl Host for Thread {
@@ -14,8 +14,12 @@ impl Host for Thread {
         self.value_of(key)
     }
 
-    fn string(&self, text: &[u16]) -> Result<usize> {
-        self.literal(text).map(|string| string.address())
+    fn string(&self, text: &[u16], user: &MethodDef) -> Result<usize> {
+        let string = match user.unit {
+            Some(unit) => self.literal_of(unit, text)?,
+            None => self.literal(text)?,
+        };
+        Ok(string.address())
     }
 
     fn final_value(&self, field: Field) -> Option<FinalValue> {

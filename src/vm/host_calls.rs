@@ -7,7 +7,9 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::time::{Duration, Instant};
 
-use super::{Deadline, Halt, Thread, ThreadRecord, Vm};
+use super::ambient::Snapshot;
+use super::native_stack::scrub_stack;
+use super::{Deadline, Halt, Thread, ThreadRecord, Thrown, Vm};
 
 const NO_CALL: u64 = 0;
 const INTERRUPTED: u64 = 1;
@@ -94,13 +96,34 @@ impl Thread {
         self.run_outermost(|thread| {
             let (call, limit) = (&thread.record.call, thread.vm.time_limit.as_ref());
             call.0.store(limit.map_or(NEVER, |limit| limit.after(limit.allowed)), Relaxed);
+            let before = thread.ambient.save(thread);
             let result = work(thread);
-            if call.is_stopped() {
-                // No `finally` has run.
-                thread.unlock_monitors();
-            }
+            let was_stopped = call.is_stopped();
             call.0.store(NO_CALL, Relaxed);
+            if was_stopped || thread.is_cut_short.get() {
+                thread.recover(&before);
+            }
             result
         })
+    }
+
+    /// Notes that a call from the host fails with `thrown`.
+    pub fn note_failure(&self, thrown: Thrown) {
+        if self.cuts_short(thrown) && self.all_frames().next().is_none() {
+            self.is_cut_short.set(true);
+        }
+    }
+
+    /// Does what the handlers that did not run would have done for the thread itself.
+    #[cold]
+    fn recover(&self, before: &Snapshot) {
+        if self.stopping.has_begun() {
+            self.unlock_monitors();
+            scrub_stack::<4096>();
+        }
+        if self.is_cut_short.take() || self.stopping.has_begun() {
+            self.ambient.restore(self, before);
+        }
+        self.stopping.reset();
     }
 }

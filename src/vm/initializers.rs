@@ -6,7 +6,8 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 use hashbrown::HashMap;
 use parking_lot::Mutex;
 
-use super::{Deadline, Object, Result, Root, Thread, Thrown, WaitQueue};
+use super::waiting::Awaited;
+use super::{Deadline, Fault, Object, Result, Root, Thread, Thrown, WaitQueue};
 use crate::loader::{Assembly, Type};
 
 #[derive(Default)]
@@ -83,9 +84,11 @@ impl Thread {
             self.initialize_module(def.assembly)?;
         }
         let (all, id) = (&self.vm.initializers, self.record.id);
-        let turn = self.wait(&all.finished, Deadline::NEVER, || {
+        let place = all.finished.join(self);
+        let turn = self.park_for(Awaited::Lock, Deadline::NEVER, || {
             all.table.lock().turn(ty, initialized.load(Acquire), id)
         });
+        drop(place);
         all.table.lock().waiting.remove(&id);
         match turn? {
             Some(Turn::Run) => {}
@@ -110,6 +113,12 @@ impl Thread {
     fn run_static_constructor(&self, ty: Type) -> Result<Option<Object>> {
         let Err(thrown) = self.call::<()>(self.load(ty.method(".cctor", 0))?, &[]) else { return Ok(None) };
         let Thrown::Exception(cause) = thrown else { return Err(thrown) };
+        // The state of the stack or the heap is no reason to give up the class for good. But a program's
+        // constructor may ask for more memory than there can be, and .NET then does.
+        let is_of_library = ty.def().is_some_and(|def| def.assembly.is_library);
+        if Fault::StackOverflow.is_class_of(cause) || is_of_library && Fault::OutOfMemory.is_class_of(cause) {
+            return Err(thrown);
+        }
         let name = self.new_string(&ty.def().map(ToString::to_string).unwrap_or_default())?;
         let class = self.core_type("System.TypeInitializationException")?;
         let params = [self.vm.loader.basics().string, self.core_type("System.Exception")?];

@@ -88,7 +88,10 @@ impl Thread {
     /// A new object, or a box, on which `constructor` has run.
     pub fn construct(&self, constructor: Method, args: &[&dyn IntoCell]) -> Result<Object> {
         let object = self.new_object(constructor.owner)?;
-        self.call_on::<()>(constructor, object, args)?;
+        if let Err(thrown) = self.call_on::<()>(constructor, object, args) {
+            self.abandon(object, thrown);
+            return Err(thrown);
+        }
         Ok(object)
     }
 

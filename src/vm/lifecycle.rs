@@ -11,14 +11,14 @@ use crate::abi::Arena;
 use crate::arch::Trampolines;
 use crate::gc::Heap;
 use crate::jit::Compiler;
-use crate::jit::code_heap::{Backing, CodeHeap};
+use crate::jit::code_heap::CodeHeap;
 use crate::loader::{LoadError, Loader, Result};
 use crate::sharing::Contexts;
 
 /// How long dropping a machine waits for a thread that is stuck in native code.
 const PATIENCE: Duration = Duration::from_secs(5);
 
-/// Why managed code has been stopped. No handler can catch this, and no `finally` runs.
+/// Why managed code has been stopped. No handler of the program catches this, and no `finally` of it runs.
 #[derive(Clone, Debug)]
 pub enum Halt {
     /// The program called `Environment.Exit`.
@@ -60,8 +60,7 @@ impl Machine {
         // SAFETY: the arena is freed only with the machine, or below if there is none.
         let arena: &'static Arena = unsafe { owned.0.as_ref() };
         let no_memory = |_| LoadError::out_of_memory();
-        let backing = if settings.perf_map.is_some() { Backing::Anonymous } else { Backing::File };
-        let code = CodeHeap::new(backing).map_err(no_memory)?;
+        let code = CodeHeap::new().map_err(no_memory)?;
         let trampolines =
             Trampolines::new(&services::helpers(), |bytes| code.install(bytes)).map_err(no_memory)?;
         let loader = Loader::new(arena, settings.library, trampolines.lazy_compile)?;
@@ -77,12 +76,14 @@ impl Machine {
             specializer: super::specialization::Specializer::new(settings.specialization),
             entries: Default::default(),
             threads: Default::default(),
+            units: Default::default(),
             guests: Default::default(),
             time_limit: settings.timeout.map(TimeLimit::new),
             vtables: Default::default(),
             statics: Default::default(),
             initializers: Default::default(),
             strings: Default::default(),
+            immortals: Default::default(),
             monitors: Default::default(),
             finalizer: Default::default(),
             reserved: Default::default(),

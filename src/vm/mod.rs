@@ -3,10 +3,12 @@
 //! No managed code runs under a lock of this module, and no managed exception unwinds a Rust frame: whatever
 //! can throw returns a [`Result`], and [`glue`] turns that into a jump once Rust is off the stack.
 
+mod ambient;
 mod arrays;
 mod attachment;
 mod bodies;
 mod census;
+mod constructions;
 mod delegates;
 mod dispatch;
 mod domain_events;
@@ -23,11 +25,13 @@ mod monitors;
 mod native_stack;
 mod object;
 mod report;
+mod scarcity;
 mod services;
 mod slots;
 mod specialization;
 mod stack;
 mod statics;
+mod stopping;
 mod strings;
 #[cfg(test)]
 mod tests;
@@ -35,6 +39,7 @@ mod thread;
 mod threads;
 mod tiers;
 mod trace;
+mod units;
 mod unwind;
 mod values;
 mod vtables;
@@ -46,15 +51,15 @@ use std::time::Duration;
 
 pub use arrays::Array;
 pub use exceptions::{Fault, Result, Thrown};
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 pub use lifecycle::{Halt, Machine};
 pub use object::{ByRef, Object, Root, Storable};
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock};
 pub use report::Report;
 pub use specialization::Specialization;
 pub use strings::Str;
 pub use thread::Thread;
-pub use threads::ThreadRecord;
+pub use threads::{ThreadRecord, panic_message};
 pub use trace::TraceFrame;
 pub use waiting::{Deadline, WaitQueue};
 
@@ -98,6 +103,7 @@ pub struct Vm {
     pub specializer: specialization::Specializer,
     entries: entries::Entries,
     pub threads: threads::Threads,
+    pub units: units::Units,
     natives: Box<dyn Natives>,
     guests: Arc<attachment::Guests>,
     time_limit: Option<host_calls::TimeLimit>,
@@ -106,6 +112,8 @@ pub struct Vm {
     statics: statics::Statics,
     initializers: initializers::Initializers,
     strings: strings::Interned,
+    /// The addresses of the objects that last as long as the runtime.
+    immortals: Mutex<HashSet<usize>>,
     monitors: monitors::Monitors,
     finalizer: finalizer::Finalizer,
     reserved: exceptions::Reserved,

@@ -6,25 +6,28 @@
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
+use hashbrown::{HashMap, HashSet};
 use parking_lot::Mutex;
-use smallvec::SmallVec;
 
-use super::{Deadline, Fault, Object, Result, Root, Thread, ThreadRecord};
+use super::waiting::Awaited;
+use super::{Deadline, Fault, Object, Result, Root, Thread, ThreadRecord, Thrown};
 use crate::abi::WORD;
 use crate::gc::{Heap, RootsId};
 
 const BUCKETS: usize = 64;
 /// How often a thread tries a lock before it sleeps.
 const SPINS: usize = 20;
-/// How many locked objects a thread keeps alive without a handle.
-const CHEAP_ROOTS: usize = 4;
-const ROOT_OFFSETS: [u32; CHEAP_ROOTS] = [0, WORD as u32, 2 * WORD as u32, 3 * WORD as u32];
+/// How many monitors a thread can own without a handle or a hash for each.
+const FEW: usize = 4;
+const ROOT_OFFSETS: [u32; FEW] = [0, WORD as u32, 2 * WORD as u32, 3 * WORD as u32];
 
 pub struct Monitors([Mutex<Bucket>; BUCKETS]);
 
 #[derive(Default)]
 struct Bucket {
-    locked: SmallVec<[usize; 2]>,
+    /// A locked address, or zero. There is seldom a second.
+    locked: usize,
+    also_locked: HashSet<usize>,
     /// In the order in which they came. Whoever wakes one takes it out.
     waiters: Vec<Waiter>,
 }
@@ -41,18 +44,13 @@ enum Wants {
     Pulse,
 }
 
-/// The monitors that a thread owns.
+/// The monitors that a thread owns, and how often it has entered each.
 pub struct Held {
-    monitors: RefCell<Vec<Owned>>,
-    roots: Box<[Cell<usize>; CHEAP_ROOTS]>,
-    roots_id: Cell<Option<RootsId>>,
-    /// For the objects that found no room in `roots`.
-    handles: RefCell<Vec<(usize, Root)>>,
-}
-
-struct Owned {
-    address: usize,
-    depth: usize,
+    /// The first few objects, or zero. The collector has these words as roots.
+    few: Box<[Cell<usize>; FEW]>,
+    depths: [Cell<usize>; FEW],
+    roots: Cell<Option<RootsId>>,
+    others: RefCell<HashMap<usize, (usize, Root)>>,
 }
 
 impl Default for Monitors {
@@ -63,29 +61,80 @@ impl Default for Monitors {
 
 impl Held {
     pub fn new(heap: &Heap) -> Self {
-        let roots: Box<[Cell<usize>; CHEAP_ROOTS]> = Box::default();
-        let id = heap.add_roots(roots.as_ptr().expose_provenance(), &ROOT_OFFSETS);
-        Self {
-            monitors: RefCell::default(),
-            roots,
-            roots_id: Cell::new(Some(id)),
-            handles: RefCell::default(),
+        let few: Box<[Cell<usize>; FEW]> = Box::default();
+        let roots = Cell::new(Some(heap.add_roots(few.as_ptr().expose_provenance(), &ROOT_OFFSETS)));
+        Self { few, depths: Default::default(), roots, others: RefCell::default() }
+    }
+
+    #[inline]
+    fn position(&self, address: usize) -> Option<usize> {
+        self.few.iter().position(|root| root.get() == address)
+    }
+
+    /// Changes the depth of a monitor that the thread owns, and returns the new one.
+    #[inline]
+    fn deepen(&self, address: usize, by: isize) -> Option<usize> {
+        if let Some(index) = self.position(address) {
+            self.depths[index].update(|depth| depth.wrapping_add_signed(by));
+            return Some(self.depths[index].get());
         }
+        let mut others = self.others.borrow_mut();
+        let (depth, _) = others.get_mut(&address)?;
+        *depth = depth.wrapping_add_signed(by);
+        Some(*depth)
+    }
+
+    fn depth(&self, address: usize) -> Option<usize> {
+        self.deepen(address, 0)
+    }
+
+    #[inline]
+    fn insert(&self, thread: &Thread, object: Object, depth: usize) {
+        if let Some(index) = self.position(0) {
+            self.few[index].set(object.address());
+            self.depths[index].set(depth);
+            thread.vm.heap.write_barrier(self.few[index].as_ptr() as usize);
+        } else {
+            self.others.borrow_mut().insert(object.address(), (depth, Root::new(thread, object)));
+        }
+    }
+
+    #[inline]
+    fn remove(&self, address: usize) {
+        match self.position(address) {
+            Some(index) => self.few[index].set(0),
+            None => drop(self.others.borrow_mut().remove(&address)),
+        }
+    }
+
+    fn addresses(&self) -> Vec<usize> {
+        let few = self.few.iter().map(Cell::get).filter(|&address| address != 0);
+        few.chain(self.others.borrow().keys().copied()).collect()
     }
 }
 
 impl Bucket {
+    fn is_locked(&self, address: usize) -> bool {
+        self.locked == address || self.also_locked.contains(&address)
+    }
+
     fn try_lock(&mut self, address: usize) -> bool {
-        let is_free = !self.locked.contains(&address);
-        if is_free {
-            self.locked.push(address);
+        if self.is_locked(address) {
+            return false;
         }
-        is_free
+        if self.locked == 0 {
+            self.locked = address;
+        } else {
+            self.also_locked.insert(address);
+        }
+        true
     }
 
     fn unlock(&mut self, address: usize) {
-        if let Some(index) = self.locked.iter().position(|&locked| locked == address) {
-            self.locked.swap_remove(index);
+        if self.locked == address {
+            self.locked = 0;
+        } else {
+            self.also_locked.remove(&address);
         }
         if !self.waiters.is_empty() {
             self.wake(address, Wants::Lock, 1);
@@ -124,19 +173,16 @@ impl Thread {
     /// The timeout is in milliseconds, and never ends if it is negative.
     pub fn try_enter_monitor(&self, object: Object, timeout: i32) -> Result<bool> {
         let address = object.address();
-        if let Some(owned) =
-            self.held.monitors.borrow_mut().iter_mut().rfind(|owned| owned.address == address)
-        {
-            owned.depth += 1;
+        if self.held.deepen(address, 1).is_some() {
             return Ok(true);
         }
         let is_locked = self.bucket(address).lock().try_lock(address)
             || timeout != 0
                 && self.contend(address, |attempt| {
-                    self.park_interruptibly(Deadline::after_milliseconds(timeout), attempt)
+                    self.park_interruptibly_for(Awaited::Lock, Deadline::after_milliseconds(timeout), attempt)
                 })?;
         if is_locked {
-            self.own(object, 1);
+            self.held.insert(self, object, 1);
         }
         Ok(is_locked)
     }
@@ -171,91 +217,69 @@ impl Thread {
         Ok(locked?.is_some())
     }
 
+    /// Gives up a monitor altogether.
     #[inline]
-    fn own(&self, object: Object, depth: usize) {
-        let address = object.address();
-        if let Some(root) = self.held.roots.iter().find(|root| root.get() == 0) {
-            root.set(address);
-            self.vm.heap.write_barrier(root.as_ptr() as usize);
-        } else {
-            self.held.handles.borrow_mut().push((address, Root::new(self, object)));
-        }
-        self.held.monitors.borrow_mut().push(Owned { address, depth });
-    }
-
-    /// Gives up the monitor at `index` in the thread's list altogether, and returns its depth.
-    #[inline]
-    fn disown(&self, index: usize) -> usize {
-        let Owned { address, depth } = self.held.monitors.borrow_mut().swap_remove(index);
+    fn disown(&self, address: usize) {
         self.bucket(address).lock().unlock(address);
-        match self.held.roots.iter().find(|root| root.get() == address) {
-            Some(root) => root.set(0),
-            None => self.held.handles.borrow_mut().retain(|handle| handle.0 != address),
-        }
-        depth
+        self.held.remove(address);
     }
 
-    fn index_of(&self, object: Object) -> Option<usize> {
-        self.held.monitors.borrow().iter().rposition(|owned| owned.address == object.address())
-    }
-
-    fn require_monitor(&self, object: Object) -> Result<usize> {
+    #[cold]
+    fn not_owned(&self) -> Thrown {
         const MESSAGE: &str =
             "Object synchronization method was called from an unsynchronized block of code.";
-        self.index_of(object).ok_or_else(|| self.throw(Fault::SynchronizationLock, MESSAGE))
+        self.throw(Fault::SynchronizationLock, MESSAGE)
     }
 
     pub fn owns_monitor(&self, object: Object) -> bool {
-        self.index_of(object).is_some()
+        self.held.depth(object.address()).is_some()
     }
 
     /// Whether any thread owns the monitor.
     pub fn is_monitor_locked(&self, object: Object) -> bool {
-        self.bucket(object.address()).lock().locked.contains(&object.address())
+        self.bucket(object.address()).lock().is_locked(object.address())
     }
 
     pub fn exit_monitor(&self, object: Object) -> Result<()> {
-        let index = self.require_monitor(object)?;
-        let mut monitors = self.held.monitors.borrow_mut();
-        monitors[index].depth -= 1;
-        if monitors[index].depth == 0 {
-            drop(monitors);
-            self.disown(index);
+        if self.held.deepen(object.address(), -1).ok_or_else(|| self.not_owned())? == 0 {
+            self.disown(object.address());
         }
         Ok(())
     }
 
     /// `Monitor.Wait`: false if the time ran out before a pulse.
     pub fn wait_for_pulse(&self, object: Object, deadline: Deadline) -> Result<bool> {
-        let (index, address) = (self.require_monitor(object)?, object.address());
+        let address = object.address();
+        let depth = self.held.depth(address).ok_or_else(|| self.not_owned())?;
         let bucket = self.bucket(address);
         bucket.lock().add(self, address, Wants::Pulse);
-        let depth = self.disown(index);
+        self.disown(address);
         let waited = self.park_interruptibly(deadline, || (!bucket.lock().has(self)).then_some(()));
         let was_pulsed = !bucket.lock().remove(self);
-        self.contend(address, |attempt| self.park_until(Deadline::NEVER, attempt))?;
-        self.own(object, depth);
+        self.contend(address, |attempt| self.park_for(Awaited::Lock, Deadline::NEVER, attempt))?;
+        self.held.insert(self, object, depth);
         waited.map(|_| was_pulsed)
     }
 
     /// Wakes up to `count` of the threads that wait for a pulse.
     pub fn pulse(&self, object: Object, count: usize) -> Result<()> {
-        self.require_monitor(object)?;
+        self.held.depth(object.address()).ok_or_else(|| self.not_owned())?;
         self.bucket(object.address()).lock().wake(object.address(), Wants::Pulse, count);
         Ok(())
     }
 
     /// Gives up every monitor.
     pub(super) fn unlock_monitors(&self) {
-        let count = self.held.monitors.borrow().len();
-        for index in (0..count).rev() {
-            self.disown(index);
+        for address in self.held.addresses() {
+            self.disown(address);
         }
     }
 
     /// The same, because the thread is leaving the runtime.
     pub(super) fn release_monitors(&self) {
         self.unlock_monitors();
-        self.held.roots_id.take().into_iter().for_each(|id| self.vm.heap.remove_roots(id));
+        if let Some(roots) = self.held.roots.take() {
+            self.vm.heap.remove_roots(roots);
+        }
     }
 }

@@ -7,16 +7,23 @@ use std::cell::Cell;
 use std::ops::Range;
 
 use corosensei::stack::{DefaultStack, Stack};
+use rustix::process::{Resource, getpid, getrlimit};
+use rustix::thread::gettid;
 
-use super::{Result, Thread};
+use super::stopping::Place;
+use super::{Result, Thread, Thrown};
 use crate::abi::Trap;
 
 /// The stack below managed code's limit, where the loader, the compiler and the collector run.
 pub const STACK_RESERVE: usize = if cfg!(debug_assertions) { 512 << 10 } else { 256 << 10 };
+/// The part of it in which a filter may run, and the class library may finish the step that it is in.
+const EXTRA_STACK: usize = STACK_RESERVE / 4;
 /// The least that managed code is given.
 pub const MIN_STACK: usize = 128 << 10;
-/// The most, so that an unlimited stack can overflow too.
-const MAX_STACK: usize = 1 << 28;
+/// The most of a main thread's stack that has no limit, so that it can overflow too.
+const UNLIMITED_STACK: usize = 1 << 28;
+/// The same if the address space has a limit. That stack grows on demand, into what the heap leaves.
+const CRAMPED_STACK: usize = 8 << 20;
 /// What it is given on a spare stack.
 const SPARE_STACK: usize = 1 << 20;
 
@@ -41,12 +48,28 @@ fn thread_stack() -> Option<Range<usize>> {
     let (mut start, mut size) = (std::ptr::null_mut(), 0);
     // SAFETY: the attributes are initialised by the first call, and used only if it succeeds.
     unsafe {
-        (libc::pthread_getattr_np(libc::pthread_self(), attributes.as_mut_ptr()) == 0).then_some(())?;
+        if libc::pthread_getattr_np(libc::pthread_self(), attributes.as_mut_ptr()) != 0 {
+            return None;
+        }
         libc::pthread_attr_getstack(attributes.as_ptr(), &mut start, &mut size);
         libc::pthread_attr_destroy(attributes.as_mut_ptr());
     }
     let end = start as usize + size;
-    Some(end - size.min(MAX_STACK)..end)
+    Some(end - size.min(usable_stack())..end)
+}
+
+/// How much of its stack the current thread can count on. Any but the main one has it all mapped already.
+fn usable_stack() -> usize {
+    let is_limited = |resource| getrlimit(resource).current.is_some();
+    if gettid() != getpid() {
+        usize::MAX
+    } else if is_limited(Resource::As) {
+        CRAMPED_STACK
+    } else if is_limited(Resource::Stack) {
+        usize::MAX
+    } else {
+        UNLIMITED_STACK
+    }
 }
 
 /// An address in the caller's frame.
@@ -54,6 +77,12 @@ fn thread_stack() -> Option<Range<usize>> {
 fn here() -> usize {
     let local = 0u8;
     std::ptr::from_ref(std::hint::black_box(&local)) as usize
+}
+
+/// Overwrites words below the stack pointer, so that later frames do not show stale references to the collector.
+#[inline(never)]
+pub fn scrub_stack<const WORDS: usize>() {
+    std::hint::black_box(&mut [0usize; WORDS]);
 }
 
 impl NativeStack {
@@ -135,14 +164,31 @@ impl Thread {
     /// A safepoint, for code that needs the stack down to `lowest`.
     pub(super) fn poll(&self, lowest: usize) -> Result<()> {
         self.safepoint()?;
-        if lowest <= self.stack.current_limit.get() { Err(self.trap(Trap::StackOverflow)) } else { Ok(()) }
+        self.watch_overdraft();
+        if lowest <= self.stack.current_limit.get() && lowest <= self.stack.limit.get() - self.extra_stack() {
+            return Err(self.trap(Trap::StackOverflow));
+        }
+        Ok(())
+    }
+
+    /// How far the code that is running may go beyond the limit. The library's step includes its callbacks.
+    fn extra_stack(&self) -> usize {
+        if self.place() != Place::Program {
+            EXTRA_STACK
+        } else if self.is_called_by_library() {
+            EXTRA_STACK / 2
+        } else {
+            0
+        }
     }
 
     /// Fails if the thread has been halted, or has no stack left for managed code.
     #[inline]
     pub fn check_entry(&self) -> Result<()> {
-        let here = here();
-        if self.is_halted() || here <= self.stack.current_limit.get() { self.poll(here) } else { Ok(()) }
+        if self.is_halted() {
+            return Err(Thrown::Halt);
+        }
+        if here() <= self.stack.current_limit.get() { Err(self.trap(Trap::StackOverflow)) } else { Ok(()) }
     }
 
     /// The bytes of stack that managed code has left.
@@ -152,7 +198,7 @@ impl Thread {
 
     /// Lends managed code a part of the reserve, so that a filter can run after a stack overflow.
     pub(super) fn with_extra_stack<R>(&self, run: impl FnOnce() -> R) -> R {
-        let previous = self.set_current_limit(self.stack.limit.get() - STACK_RESERVE / 4);
+        let previous = self.set_current_limit(self.stack.limit.get() - EXTRA_STACK);
         let result = run();
         self.set_current_limit(previous);
         result

@@ -11,7 +11,7 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire};
 
 use super::{Array, Fault, Result, Str, Thread};
 use crate::abi::{VTable, object};
-use crate::gc::{self, Handle, HandleKind, Heap};
+use crate::gc::{self, Handle, HandleKind, Heap, Scarcity};
 use crate::loader::{self, Method, Type};
 
 /// A reference that is not null.
@@ -199,6 +199,9 @@ impl Thread {
     }
 
     pub fn allocate(&self, vtable: &'static VTable, length: u32) -> Result<Object> {
+        if self.vm.heap.scarcity() != Scarcity::None {
+            self.ration()?;
+        }
         self.try_allocate(vtable, length).ok_or_else(|| self.out_of_memory())
     }
 
@@ -217,7 +220,9 @@ impl Thread {
 
     /// Keeps an object for as long as the runtime.
     pub fn make_immortal(&self, object: Object) {
-        self.vm.heap.new_handle(HandleKind::Strong, Some(object.0));
+        if self.vm.immortals.lock().insert(object.address()) {
+            self.vm.heap.new_handle(HandleKind::Strong, Some(object.0));
+        }
     }
 
     /// The one `System.Type` of a type.

@@ -27,8 +27,10 @@ impl Thread {
     /// Asks the exception, and falls back on its fields: there may be no stack or heap left for its methods.
     pub fn report(&self, exception: Object) -> Report {
         let class = exception.ty().short_name();
+        let units = self.vm.units.hold();
         let lines: Vec<_> =
             self.trace_of(exception).iter().map(|frame| format!("  at {}", frame.method)).collect();
+        drop(units);
         let trace = lines.join("\n");
         let message = self.message_of(exception).unwrap_or_else(|_| exception.field("_message").ok()?.get());
         let message = message.map(|text| text.to_string()).unwrap_or_default();

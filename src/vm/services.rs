@@ -2,6 +2,7 @@
 
 use std::sync::atomic::AtomicUsize;
 
+use super::entries::method_of;
 use super::glue::{Jumped, helper};
 use super::unwind::Catcher;
 use super::{Array, Fault, Object, Result, Thread, Thrown};
@@ -46,6 +47,8 @@ pub fn service(service: Service) -> HelperFn {
         Service::Continue => helper!(continue_loop),
         Service::ThrowLoadError => helper!(throw_load_error),
         Service::NewObject => helper!(|thread: &Thread, class: Class| thread.allocate(class, 0)),
+        Service::BeginConstruction => helper!(Thread::begin_construction),
+        Service::EndConstruction => helper!(Thread::end_construction),
         Service::NewArray => helper!(new_array),
         Service::CheckVector => helper!(check_vector),
         Service::WriteBarrier => {
@@ -58,7 +61,7 @@ pub fn service(service: Service) -> HelperFn {
         Service::BindDelegate => helper!(bind_delegate),
         Service::EntryOfPointer => helper!(entry_of_pointer),
         Service::PointerOfEntry => {
-            helper!(|thread: &Thread, entry: usize| thread.load(thread.vm.function_pointer(entry_at(entry))))
+            helper!(|thread: &Thread, entry: usize| thread.load(thread.function_pointer(entry_at(entry))))
         }
         Service::EnterMonitor => helper!(Thread::enter_monitor),
         Service::ExitMonitor => helper!(Thread::exit_monitor),
@@ -129,7 +132,7 @@ fn new_array(thread: &Thread, class: Class, count: usize, list: usize) -> Result
 }
 
 fn bind_delegate(thread: &Thread, delegate: Object, target: Option<Object>, entry: usize) -> Result<()> {
-    thread.bind_delegate(delegate, target, thread.vm.method_of(entry_at(entry)))
+    thread.bind_delegate(delegate, target, method_of(entry_at(entry)))
 }
 
 fn entry_of_pointer(thread: &Thread, code: usize) -> Result<usize> {

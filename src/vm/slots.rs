@@ -22,7 +22,7 @@ impl Thread {
             SlotKey::FunctionPointer(method) if method.def.is_for_unmanaged_callers()? => {
                 vm.natives.unmanaged_entry(vm, method)?
             }
-            SlotKey::FunctionPointer(method) => vm.function_pointer(&method.data().entry)?,
+            SlotKey::FunctionPointer(method) => self.function_pointer(&method.data().entry)?,
             SlotKey::Constrained(ty, declared) => ty.resolve_constrained(declared)?.address(),
             SlotKey::FieldHandle(field) => std::ptr::from_ref(vm.field_handle(field)).expose_provenance(),
             SlotKey::FieldData(field) => field.def.data_address()?,

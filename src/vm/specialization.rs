@@ -12,6 +12,7 @@ use hashbrown::HashMap;
 use parking_lot::Mutex;
 
 use super::Thread;
+use super::tiers::STRESS_CALLS;
 use crate::abi::Entry;
 use crate::jit::Code;
 use crate::loader::Method;
@@ -47,6 +48,12 @@ impl Specializer {
         Self { mode, copies: Mutex::default(), bytes: AtomicUsize::new(0) }
     }
 
+    pub(super) fn forget_dead_methods(&self) {
+        for (_, copy) in self.copies.lock().extract_if(|method, _| method.def.is_dead()) {
+            self.bytes.fetch_sub(copy.size, Relaxed);
+        }
+    }
+
     pub fn copies(&self) -> Vec<&'static Code> {
         self.copies.lock().values().copied().collect()
     }
@@ -74,9 +81,14 @@ impl Thread {
                     return self.specialize(method, shared);
                 }
                 let detour = self.detour(method, shared);
-                method
-                    .calls_left
-                    .store(if shared.has_loop { HOT_CALLS_WITH_LOOP } else { HOT_CALLS }, Relaxed);
+                let calls = if self.vm.compiler.options.heats_quickly {
+                    STRESS_CALLS
+                } else if shared.has_loop {
+                    HOT_CALLS_WITH_LOOP
+                } else {
+                    HOT_CALLS
+                };
+                method.calls_left.store(calls, Relaxed);
                 detour
             }
             _ => self.publish(method, shared),

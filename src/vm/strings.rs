@@ -6,7 +6,7 @@ use std::ops::Deref;
 use hashbrown::HashMap;
 use parking_lot::Mutex;
 
-use super::{Object, Result, Thread};
+use super::{Object, Result, Root, Thread};
 use crate::abi::object::{CHARS, SequenceHeader};
 use crate::loader::{self, LoadError};
 
@@ -15,9 +15,28 @@ use crate::loader::{self, LoadError};
 #[repr(transparent)]
 pub struct Str(Object);
 
-/// The address of each interned string, by its characters. The strings are immortal.
+/// The interned strings, by their own characters.
 #[derive(Default)]
-pub struct Interned(Mutex<HashMap<&'static [u16], usize>>);
+pub struct Interned(Mutex<HashMap<&'static [u16], Literal>>);
+
+struct Literal {
+    address: usize,
+    _root: Root,
+    /// How often units have borrowed it. `None` if it stays for as long as the runtime.
+    borrowers: Option<usize>,
+}
+
+impl Interned {
+    /// Undoes one [`Thread::borrow_literal`].
+    pub(super) fn release(&self, chars: &[u16]) {
+        let mut table = self.0.lock();
+        match table.get_mut(chars).and_then(|literal| literal.borrowers.as_mut()) {
+            Some(1) => drop(table.remove(chars)),
+            Some(borrowers) => *borrowers -= 1,
+            None => {}
+        }
+    }
+}
 
 impl Deref for Str {
     type Target = Object;
@@ -83,23 +102,39 @@ impl Thread {
 
     /// The interned string with these characters, if there is one.
     pub fn interned(&self, chars: &[u16]) -> Option<Str> {
-        let address = *self.vm.strings.0.lock().get(chars)?;
-        // SAFETY: the table holds immortal strings.
+        let address = self.vm.strings.0.lock().get(chars)?.address;
+        // SAFETY: the table had a root for the string, and no collection has run since.
         Some(Str(unsafe { Object::from_address(address) }))
     }
 
     /// The interned string that equals `string`, which becomes it if there is none.
     pub fn intern(&self, string: Str) -> Str {
-        // SAFETY: the characters are kept only if the string is made immortal.
-        let chars = unsafe { &*string.raw_chars() };
-        self.vm.strings.0.lock().entry(chars).or_insert_with(|| {
-            self.make_immortal(string.0);
-            string.address()
-        });
-        self.interned(chars).unwrap_or(string)
+        self.enter_literal(string, |borrowers| *borrowers = None)
     }
 
     pub(super) fn literal(&self, chars: &[u16]) -> loader::Result<Str> {
-        self.interned(chars).map_or_else(|| Ok(self.intern(self.try_new_string(chars)?)), Ok)
+        Ok(self.intern(self.interned_or_new(chars)?))
+    }
+
+    /// As [`Thread::literal`], but only until it is [released](Interned::release).
+    pub(super) fn borrow_literal(&self, chars: &[u16]) -> loader::Result<Str> {
+        let borrow = |borrowers: &mut Option<usize>| *borrowers = borrowers.map(|count| count + 1);
+        Ok(self.enter_literal(self.interned_or_new(chars)?, borrow))
+    }
+
+    fn interned_or_new(&self, chars: &[u16]) -> loader::Result<Str> {
+        self.interned(chars).map_or_else(|| self.try_new_string(chars), Ok)
+    }
+
+    fn enter_literal(&self, string: Str, count: impl FnOnce(&mut Option<usize>)) -> Str {
+        // SAFETY: the characters are kept only with a root for their string.
+        let chars = unsafe { &*string.raw_chars() };
+        let new =
+            || Literal { address: string.address(), _root: Root::new(self, *string), borrowers: Some(0) };
+        let mut table = self.vm.strings.0.lock();
+        let literal = table.entry(chars).or_insert_with(new);
+        count(&mut literal.borrowers);
+        // SAFETY: the table has a root for the string.
+        Str(unsafe { Object::from_address(literal.address) })
     }
 }

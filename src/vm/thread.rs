@@ -4,11 +4,15 @@ use std::cell::Cell;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::ambient::Ambient;
+use super::constructions::Constructions;
 use super::monitors::Held;
 use super::native_stack::NativeStack;
+use super::scarcity::Overdraft;
 use super::stack::Activation;
 use super::statics::ThreadStatics;
-use super::{Halt, Result, ThreadRecord, Thrown, Vm};
+use super::stopping::Stopping;
+use super::{Halt, ThreadRecord, Vm};
 use crate::abi::ThreadState;
 use crate::gc::Mutator;
 
@@ -26,6 +30,12 @@ pub struct Thread {
     /// Whether an exception is being turned into a [`Report`](super::Report).
     pub is_reporting: Cell<bool>,
     pub(super) stack: NativeStack,
+    pub(super) stopping: Stopping,
+    /// Whether the host's call has failed in a way that left no time for putting things back.
+    pub(super) is_cut_short: Cell<bool>,
+    pub(super) overdraft: Cell<Overdraft>,
+    pub(super) constructions: Constructions,
+    pub(super) ambient: Ambient,
 }
 
 impl Thread {
@@ -46,6 +56,11 @@ impl Thread {
             is_constructing_exception: Cell::new(false),
             is_reporting: Cell::new(false),
             stack: NativeStack::new(),
+            stopping: Stopping::default(),
+            is_cut_short: Cell::new(false),
+            overdraft: Cell::new(Overdraft::None),
+            constructions: Constructions::default(),
+            ambient: Ambient::default(),
         }
     }
 
@@ -62,17 +77,6 @@ impl Thread {
     pub unsafe fn of<'t>(state: *const ThreadState) -> &'t Thread {
         // SAFETY: the caller's promise.
         unsafe { &*std::ptr::with_exposed_provenance((*state).owner.load(Relaxed)) }
-    }
-
-    /// Lets a pending collection run, and fails if the thread has been halted.
-    pub fn safepoint(&self) -> Result<()> {
-        self.mutator.poll();
-        if self.is_halted() {
-            // A filter swallows what escapes from it, so the request must stand.
-            self.mutator.interrupter().request();
-            return Err(Thrown::Halt);
-        }
-        Ok(())
     }
 
     #[inline]

@@ -1,5 +1,7 @@
 //! All of a runtime's threads: starting them, finding them, and halting them.
 
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU32};
@@ -11,7 +13,7 @@ use parking_lot::Mutex;
 
 use super::host_calls::CallState;
 use super::native_stack::{MIN_STACK, STACK_RESERVE};
-use super::{Deadline, Halt, Result, Root, Thread, Thrown, Vm, WaitQueue};
+use super::{Deadline, Halt, Report, Result, Root, Thread, Thrown, Vm, WaitQueue};
 use crate::gc::Interrupter;
 
 const DEFAULT_STACK: usize = if usize::BITS == 64 { 4 << 20 } else { 1 << 20 };
@@ -57,6 +59,8 @@ impl ThreadRecord {
     }
 }
 
+type OnEnd = Box<dyn FnOnce(Halt) + Send>;
+
 #[derive(Default)]
 pub struct Threads {
     /// The threads that are attached, or are about to be.
@@ -65,6 +69,8 @@ pub struct Threads {
     spawned: Mutex<Vec<JoinHandle<()>>>,
     last_id: AtomicU32,
     halt: OnceCell<Halt>,
+    /// What the host wants done when the program ends the runtime.
+    on_end: Mutex<Option<OnEnd>>,
     /// Notified when a thread ends or goes to the background.
     pub changed: WaitQueue,
 }
@@ -115,8 +121,25 @@ impl Threads {
 
     /// Stops all managed code. The first reason is the one that is kept.
     pub fn halt(&self, reason: Halt) {
-        self.halt.get_or_init(|| reason);
+        let reason = self.halt.get_or_init(|| reason).clone();
         self.live.lock().iter().for_each(|record| record.alert());
+        if !matches!(reason, Halt::Shutdown)
+            && let Some(notify) = self.on_end.lock().take()
+        {
+            // Without a thread for this, the host still learns of the end from its calls.
+            drop(std::thread::Builder::new().spawn(move || notify(reason)));
+        }
+    }
+
+    /// Has `notify` called, on a thread of its own, if the runtime is halted for any reason but a shutdown.
+    pub fn on_end(&self, notify: impl FnOnce(Halt) + Send + 'static) {
+        *self.on_end.lock() = Some(Box::new(notify));
+    }
+
+    /// Halts the runtime, whose own code has panicked and may have left anything half done.
+    pub fn halt_for_panic(&self, panic: &(dyn Any + Send)) {
+        let reason = format!("The runtime panicked: {}", panic_message(panic));
+        self.halt(Halt::Unhandled(Report::fatal(&reason)));
     }
 
     pub fn halted(&self) -> Option<&Halt> {
@@ -151,6 +174,12 @@ impl Threads {
     }
 }
 
+/// What a panic said.
+pub fn panic_message(panic: &(dyn Any + Send)) -> &str {
+    let text = panic.downcast_ref::<String>().map(String::as_str);
+    text.or(panic.downcast_ref().copied()).unwrap_or("(no message)")
+}
+
 impl Vm {
     /// Starts a thread, and says whether that worked. An exception that ends it halts the runtime.
     pub fn spawn(
@@ -164,7 +193,12 @@ impl Vm {
         threads.add(&record);
         let size = stack_size.map_or(DEFAULT_STACK, |size| size.max(MIN_STACK)).saturating_add(STACK_RESERVE);
         let own = record.clone();
-        let work = |thread: &Thread| body(thread).unwrap_or_else(|thrown| thread.fail(thrown));
+        let work = |thread: &Thread| {
+            let run = || body(thread).unwrap_or_else(|thrown| thread.fail(thrown));
+            if let Err(panic) = catch_unwind(AssertUnwindSafe(run)) {
+                thread.vm.threads.halt_for_panic(&*panic);
+            }
+        };
         let run = move || self.attach_as(own, |thread| thread.run_outermost(work));
         let mut spawned = threads.spawned.lock();
         let started = std::thread::Builder::new().name("rgctx".into()).stack_size(size).spawn(run);
@@ -173,9 +207,11 @@ impl Vm {
 }
 
 impl Thread {
-    /// Deals with what has ended a thread.
+    /// Deals with what has ended a thread. The stop of one call ends no runtime, wherever the library takes it.
     pub fn fail(&self, thrown: Thrown) {
-        if let Thrown::Exception(exception) = thrown {
+        if let Thrown::Exception(exception) = thrown
+            && !self.is_stop_exception(exception)
+        {
             // What a handler throws does not replace the exception that is reported.
             self.raise_unhandled(exception).ok();
             self.vm.threads.halt(Halt::Unhandled(Arc::new(self.report(exception))));

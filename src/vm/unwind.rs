@@ -22,12 +22,21 @@ pub struct Catcher {
 impl Thread {
     /// Sets `resume` to where managed code goes on.
     pub(super) fn dispatch_exception(&self, thrown: Thrown) {
-        let Thrown::Exception(thrown) = thrown else { return self.escape(None) };
+        let catcher = self.find_catcher(thrown);
+        let frame = catcher.map(|(_, catcher)| catcher.frame).filter(|&frame| frame != 0);
+        self.unwind_constructions(thrown, frame.unwrap_or(self.state.boundary.load(Relaxed)));
+        match catcher {
+            Some((exception, catcher)) => self.unwind(exception, catcher, 0),
+            None => self.escape(None),
+        }
+    }
+
+    /// The first pass: the exception as its handler sees it, and that handler. `None` if no handler may run.
+    fn find_catcher(&self, thrown: Thrown) -> Option<(Object, Catcher)> {
         // One wrapper serves every handler, and carries the trace.
-        let exception = match self.as_exception(thrown) {
-            Ok(exception) => exception,
-            Err(Thrown::Exception(_)) => thrown,
-            Err(Thrown::Halt) => return self.escape(None),
+        let exception = match thrown {
+            Thrown::Exception(object) => self.as_exception(object).unwrap_or(object),
+            Thrown::Halt => self.begin_stop()?,
         };
         let mut trace = Vec::new();
         let mut found = None;
@@ -38,14 +47,16 @@ impl Thread {
                 trace.push(frame.record());
             }
             for (clause, protection) in frame.code.protections_at(frame.native.pc) {
-                if let Selector::Filter(_) = protection.selector {
+                if !self.runs_handlers_of(&frame) {
+                    break;
+                } else if let Selector::Filter(_) = protection.selector {
                     self.extend_trace(exception, &std::mem::take(&mut trace));
                 }
                 if let Some(seen) = self.accepted(&frame, protection.selector, exception) {
                     found = Some((seen, Catcher { frame: frame.native.fp, clause }));
                     break;
-                } else if self.is_halted() {
-                    return self.escape(None);
+                } else if !self.runs_handlers() {
+                    return None;
                 }
             }
             if found.is_some() {
@@ -53,8 +64,7 @@ impl Thread {
             }
         }
         self.extend_trace(exception, &trace);
-        let (exception, catcher) = found.unwrap_or((exception, Catcher { frame: 0, clause: 0 }));
-        self.unwind(exception, catcher, 0);
+        found.or(Some((exception, Catcher { frame: 0, clause: 0 })))
     }
 
     /// The exception as the handler will see it, if the handler takes it.
@@ -90,13 +100,14 @@ impl Thread {
 
     /// The second pass: goes to the next handler, skipping the clauses of the innermost frame before `first`.
     pub(super) fn unwind(&self, exception: Object, catcher: Catcher, mut first: usize) {
-        for Frame { native, code } in self.active_frames() {
+        for frame @ Frame { native, code } in self.active_frames() {
             let runs = |clause: usize, selector| {
                 matches!(selector, Selector::Unwind) || catcher == Catcher { frame: native.fp, clause }
             };
             let mut protections = code.protections_at(native.pc);
             if let Some((_, next)) =
                 protections.find(|&(clause, next)| clause >= first && runs(clause, next.selector))
+                && self.runs_handlers_of(&frame)
             {
                 let in_flight = &self.state.in_flight;
                 in_flight.exception.store(exception.address(), Relaxed);
@@ -109,7 +120,7 @@ impl Thread {
         self.escape(Some(exception));
     }
 
-    fn escape(&self, exception: Option<Object>) {
+    pub(super) fn escape(&self, exception: Option<Object>) {
         self.state.in_flight.exception.store(exception.map_or(0, Object::address), Relaxed);
         self.resume_at(self.vm.compiler.trampolines.escape, self.state.boundary.load(Relaxed), 0);
     }
@@ -118,6 +129,7 @@ impl Thread {
     pub(super) fn take_escaped(&self) -> Thrown {
         match self.state.in_flight.exception.swap(0, Relaxed) {
             0 => Thrown::Halt,
+            _ if self.stopping.has_begun() => Thrown::Halt,
             // SAFETY: there has been no safepoint since `escape` had the object.
             address => Thrown::Exception(unsafe { Object::from_address(address) }),
         }

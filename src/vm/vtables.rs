@@ -103,6 +103,10 @@ impl Vm {
             TypeKind::Class(..) if ty.storage != Storage::Void && !ty.is_interface() => {
                 vtable.base_size = types::instance_size(ty)?;
                 vtable.has_finalizer = types::has_finalizer(ty)?;
+                vtable.is_finalized_last = vtable.has_finalizer
+                    && ty.lineage()?.any(|class| {
+                        class.is("System.Runtime.ConstrainedExecution", "CriticalFinalizerObject")
+                    });
                 vtable.references = &ty.layout()?.references;
                 if let Storage::Primitive(primitive) = ty.storage {
                     vtable.underlying = primitive.element_type();

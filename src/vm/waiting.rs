@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
+use super::stopping::TICK;
 use super::{Fault, Result, Thread, ThreadRecord};
 
 /// When a wait gives up.
@@ -27,6 +28,15 @@ impl Deadline {
     fn remaining(self) -> Option<Duration> {
         self.0.map(|end| end.saturating_duration_since(Instant::now()))
     }
+}
+
+/// What a thread waits for, which decides what a [stop](super::stopping) of its call does.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Awaited {
+    /// Something that may never happen. The wait ends at once.
+    Event,
+    /// Something that another thread holds for a moment. The library may wait for it to finish its step.
+    Lock,
 }
 
 /// The threads that are waiting for some state to change.
@@ -71,10 +81,19 @@ impl Thread {
     pub fn park_interruptibly<T>(
         &self,
         deadline: Deadline,
+        attempt: impl FnMut() -> Option<T>,
+    ) -> Result<Option<T>> {
+        self.park_interruptibly_for(Awaited::Event, deadline, attempt)
+    }
+
+    pub(super) fn park_interruptibly_for<T>(
+        &self,
+        awaited: Awaited,
+        deadline: Deadline,
         mut attempt: impl FnMut() -> Option<T>,
     ) -> Result<Option<T>> {
         let record = &self.record;
-        let answer = self.park_until(deadline, || {
+        let answer = self.park_for(awaited, deadline, || {
             let answer = attempt();
             record.is_waiting.store(answer.is_none(), SeqCst);
             (answer.is_some() || record.is_interrupted.swap(false, SeqCst)).then_some(answer)
@@ -84,18 +103,27 @@ impl Thread {
     }
 
     /// As [`Thread::wait`], for a caller that has seen to it that someone will [wake](ThreadRecord::wake) it.
-    pub fn park_until<T>(
+    pub fn park_until<T>(&self, deadline: Deadline, attempt: impl FnMut() -> Option<T>) -> Result<Option<T>> {
+        self.park_for(Awaited::Event, deadline, attempt)
+    }
+
+    pub(super) fn park_for<T>(
         &self,
+        awaited: Awaited,
         deadline: Deadline,
         mut attempt: impl FnMut() -> Option<T>,
     ) -> Result<Option<T>> {
+        // The library sleeps for a moment when it spins.
+        let is_part_of_step =
+            awaited == Awaited::Lock || deadline.remaining().is_some_and(|time| time <= TICK);
         loop {
             if let Some(answer) = attempt() {
                 return Ok(Some(answer));
             }
-            self.safepoint()?;
+            if is_part_of_step { self.safepoint() } else { self.safepoint_in_wait() }?;
             match deadline.remaining() {
                 Some(Duration::ZERO) => return Ok(None),
+                _ if self.is_halted() => self.mutator.blocking(|| std::thread::park_timeout(TICK)),
                 Some(remaining) => self.mutator.blocking(|| std::thread::park_timeout(remaining)),
                 None => self.mutator.blocking(std::thread::park),
             }

@@ -14,6 +14,7 @@ public struct Point
     public void Move(int by) { X += by; }
     public override string ToString() => X + "," + Y;
 }
+public struct Tree { public int Value; public Tree[] Children; }
 public struct Record { public string Name; public Point Place; public double A, B, C; public long[] Rest; }
 
 public static class Echo
@@ -30,6 +31,9 @@ public static class Echo
     public static int Divide(int a, int b) => Quotient(a, b);
     static int Quotient(int a, int b) => a / b;
     public static void Print(string text) { Console.Write(text); Console.Error.Write(text.Length); }
+    public static Tree Knot() { var tree = new Tree { Children = new Tree[1] }; return tree.Children[0] = tree; }
+    public static int Total(Tree tree) { foreach (var child in tree.Children) tree.Value += Total(child); return tree.Value; }
+    public static int Sum(Point point) => point.Sum();
     public static void Increment(ref int value) { value++; }
     public static int ThreadId() => Thread.CurrentThread.ManagedThreadId;
     public class Nested { }

@@ -11,10 +11,17 @@ use crate::support::repository;
 /// The built `guest.cs`.
 pub fn path() -> &'static Path {
     static PATH: OnceLock<PathBuf> = OnceLock::new();
-    PATH.get_or_init(|| {
-        let programs = Program::all_in(&repository("tests/embedding")).unwrap();
-        programs.iter().find(|program| program.name == "guest").unwrap().assembly().unwrap()
-    })
+    PATH.get_or_init(|| built("guest"))
+}
+
+/// One of the programs in this folder.
+pub fn built(name: &str) -> PathBuf {
+    let programs = Program::all_in(&repository("tests/embedding")).unwrap();
+    programs.iter().find(|program| program.name == name).unwrap().assembly().unwrap()
+}
+
+pub fn mono() -> Config {
+    Config::new().class_library(ClassLibrary::Directory("/usr/lib/mono/4.5".into()))
 }
 
 pub fn builtin() -> Config {

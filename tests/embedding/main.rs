@@ -6,6 +6,8 @@ mod support;
 mod callbacks;
 mod calls;
 mod guest;
+mod host_code;
 mod hosts;
 mod lifetimes;
+mod stopping;
 mod survival;

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Barrier};
 use std::thread;
 
-use rgctx::emit::Operator::{Add, Less};
+use rgctx::emit::Operator::{Add, Divide, Less};
 use rgctx::emit::{ClassSpec, MethodSpec};
 use rgctx::{Error, Function, Method, Object, Policy, Result, Specialization, Stress, Type};
 
@@ -292,5 +292,76 @@ fn replacement_holds_under_stress_and_while_instantiations_are_recorded() -> Res
             callers.iter().try_for_each(|caller| caller.call(2).map(|result| assert_eq!(result, version)))?;
         }
     }
+    Ok(())
+}
+
+#[test]
+fn replaced_bodies_are_freed() {
+    in_every_mode(|rig, _, _| {
+        let source = Source::declare(rig)?;
+        let class = source.class.instantiate(&[&rig.string])?;
+        let (methods, object) = (Source::methods_of(&class, Some(&rig.object))?, class.new_object(())?);
+        let mut sizes = Vec::new();
+        for version in 0..240 {
+            source.set_version(version)?;
+            for method in &methods {
+                let this = (!method.is_static()?).then_some(Some(&object));
+                assert_eq!(method.invoke(this.as_slice())?.unwrap().to::<i32>()?, version);
+            }
+            if version % 60 == 0 {
+                rig.collect()?;
+                let statistics = rig.statistics();
+                sizes.push((statistics.methods_compiled, statistics.instantiations));
+            }
+        }
+        // A stale word on the stack may keep a body or two.
+        assert!(sizes[3].0 <= sizes[1].0 + 5 && sizes[3].1 <= sizes[1].1 + 10, "{sizes:?}");
+        Ok(())
+    });
+}
+
+#[test]
+fn replaced_bodies_are_freed_though_nothing_else_calls_for_a_collection() -> Result<()> {
+    let rig = Rig::new();
+    let class = ClassSpec::new("Often").method(MethodSpec::new_static("Get").returns(&rig.int).replaceable());
+    let method = rig.class(class, "Often")?.method("Get")?;
+    let get = method.typed::<(), i32>()?;
+    for version in 0..3000 {
+        build(&method, |code| code.constant(version)?.ret())?;
+        assert_eq!(get.call(())?, version);
+    }
+    assert!(rig.statistics().methods_compiled < 1100, "{:?}", rig.statistics());
+    Ok(())
+}
+
+#[test]
+fn a_replaced_body_stays_while_it_runs_and_while_a_trace_names_it() -> Result<()> {
+    let rig = Arc::new(Rig::new());
+    let class = ClassSpec::new("Own")
+        .method(MethodSpec::new_static("Run").parameter("divisor", &rig.int).returns(&rig.int).replaceable())
+        .method(MethodSpec::new_static("Meanwhile").replaceable());
+    let class = rig.class(class, "Own")?;
+    let (run, meanwhile) = (class.method("Run")?, class.method("Meanwhile")?);
+    let (weak, replaced) = (Arc::downgrade(&rig), run.clone());
+    let churn = move || {
+        for version in 0..20 {
+            build(&replaced, |code| code.constant(version)?.ret())?;
+            replaced.typed::<(i32,), i32>()?.call((0,))?;
+            weak.upgrade().unwrap().collect()?;
+        }
+        Ok(())
+    };
+    meanwhile.replace(churn.clone())?;
+    let divide =
+        || build(&run, |code| code.call(&meanwhile)?.constant(84)?.load_argument(0)?.apply(Divide)?.ret());
+    divide()?;
+    assert_eq!(run.typed::<(i32,), i32>()?.call((2,))?, 42);
+
+    divide()?;
+    let Err(Error::Exception(exception)) = run.typed::<(i32,), i32>()?.call((0,)) else {
+        panic!("no exception")
+    };
+    churn()?;
+    assert!(exception.object().unwrap().call::<_, String>("get_StackTrace", ())?.contains("Own.Run"));
     Ok(())
 }

@@ -15,7 +15,7 @@ use crate::ir::{
     Address, Alias, Builder, Callee, Function, HandlerKind, Mem, Signature, Site, Terminator, Ty, Value,
     verify,
 };
-use crate::jit::code_heap::{Backing, CodeHeap};
+use crate::jit::code_heap::CodeHeap;
 
 /// Both settings of the register allocator.
 pub const MODES: [Options; 2] = [Options { few_registers: false }, Options { few_registers: true }];
@@ -93,7 +93,7 @@ impl Machine {
             poll(1),
             trap(1)
         );
-        let heap = CodeHeap::new(Backing::File).unwrap();
+        let heap = CodeHeap::new().unwrap();
         let mut asm = Asm::with_capacity(0);
         (VOLATILE | SCRATCH | SPARE).for_each(|reg| asm.constant(Ty::I32, reg, 0x0bad_0bad));
         asm.ret(0);

@@ -1,5 +1,8 @@
 //! Structs, which convert field by field. So the two sides need not have one layout.
 
+use std::any::TypeId;
+use std::cell::RefCell;
+
 use smallvec::SmallVec;
 
 use super::{Fit, Load, Store, Value, Variable};
@@ -7,7 +10,8 @@ use crate::api::link::{Call, Step};
 use crate::api::members::is_visible;
 use crate::loader::{Field, Storage, Type};
 
-/// A Rust type that stands for a managed struct, and so is a [`Value`].
+/// A Rust type that stands for a managed struct, and so is a [`Value`]. As a [`Callback`](crate::Callback) does,
+/// its two functions may wait, call into any runtime, or panic.
 ///
 /// ```
 /// struct Point {
@@ -38,19 +42,41 @@ pub trait Struct: Send + 'static {
     fn to_fields(&self) -> Self::Fields;
 }
 
+thread_local! {
+    /// The pairs whose fit is being worked out. Through an array, a struct may contain itself.
+    static FITTING: RefCell<Vec<(TypeId, usize)>> = const { RefCell::new(Vec::new()) };
+}
+
 impl<T: Struct> Load for T {
     fn fit(ty: Type) -> Option<Fit> {
-        T::Fields::fit(ty)
+        let pair = (TypeId::of::<T>(), ty.address());
+        // A thread that is exiting has no list any more, and nothing fits.
+        if FITTING.try_with(|fitting| fitting.borrow().contains(&pair)).ok()? {
+            return Some(Fit::Exact);
+        }
+        FITTING.with_borrow_mut(|fitting| fitting.push(pair));
+        let fit = T::Fields::fit(ty);
+        FITTING.with_borrow_mut(Vec::pop);
+        fit
     }
 
     fn load(call: Call<'_>, from: Variable<'_>) -> Step<Self> {
-        T::Fields::load(call, from).map(T::from_fields)
+        // Such a struct may be nested without end.
+        call.thread.check_entry()?;
+        let fields = T::Fields::load(call, from)?;
+        Ok(call.in_host(|| T::from_fields(fields)))
     }
 }
 
 impl<T: Struct> Store for T {
     fn store(&self, call: Call<'_>, to: Variable<'_>) -> Step<()> {
-        self.to_fields().store(call, to)
+        call.thread.check_entry()?;
+        let fields = call.in_host(|| self.to_fields());
+        let stored = fields.store(call, to);
+        if std::mem::needs_drop::<T::Fields>() {
+            call.in_host(|| drop(fields));
+        }
+        stored
     }
 }
 

@@ -117,6 +117,7 @@ impl Runtime {
         if !vm.compiler.options.exact_entries {
             return Err(Error::Mismatch("A report needs Config::record_instantiations.".into()));
         }
+        let _units = vm.units.hold();
         // Measuring makes more instantiations, so it comes last.
         let (groups, tables, mut basis) = (groups(vm), tables(vm), Basis::Measured);
         let mut bodies: Vec<_> =

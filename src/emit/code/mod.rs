@@ -22,7 +22,7 @@ pub use definition::Definition;
 use super::encoder::Encoder;
 use super::{invalid, require};
 use crate::api::link::{Call, Step};
-use crate::loader::{Basics, Body, Member, MethodDef, Primitive, Storage, Type, TypeKind};
+use crate::loader::{Basics, Member, MethodDef, Primitive, Storage, Type, TypeKind};
 use crate::metadata::cil::OpCode;
 
 /// What the stack holds at one position.
@@ -135,12 +135,13 @@ impl Code {
         })
     }
 
-    pub fn finish(&mut self) -> Step<Body> {
+    /// The instructions, and the types of the locals.
+    pub fn finish(&mut self) -> Step<(Encoder, Vec<Type>)> {
         self.close_regions()?;
         self.close_labels()?;
         let locals =
             self.bag.types().map(|ty| self.definition.positional_type(ty)).collect::<Step<Vec<_>>>()?;
-        Ok(std::mem::take(&mut self.out).finish(self.result.loader, locals))
+        Ok((std::mem::take(&mut self.out), locals))
     }
 
     pub fn stack_types(&self) -> impl Iterator<Item = Type> {

@@ -10,8 +10,8 @@ use std::os::fd::{AsRawFd, FromRawFd, RawFd};
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use hashbrown::HashMap;
 use parking_lot::Mutex;
@@ -43,6 +43,8 @@ pub struct OpenFile {
     /// Whether the descriptor is closed with this.
     is_owned: AtomicBool,
     pub delete_on_close: Mutex<Option<PathBuf>>,
+    /// The id of the thread that opened it, until that has looked whether it is [abandoned](super::unclosed).
+    pub opener: AtomicU32,
 }
 
 impl OpenFile {
@@ -60,6 +62,7 @@ impl OpenFile {
             admits: None,
             is_owned: is_owned.into(),
             delete_on_close: Mutex::new(None),
+            opener: AtomicU32::new(0),
         }
     }
 

@@ -7,6 +7,7 @@ use std::os::fd::{AsFd, AsRawFd};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use rustix::fs::{OFlags, fcntl_getfl};
 
@@ -107,6 +108,7 @@ fn try_open(
     let file = system_call(thread, || how.open(&path)).map_err(|error| paths::failure(&path, error))?;
     let open = descriptors(thread).add(file, access, share)?;
     let handle = open.file.as_raw_fd();
+    open.opener.store(thread.record.id, Relaxed);
 
     // Only now, so that an attempt which is refused leaves the file as it was.
     let truncate = || if open.file.metadata()?.len() > 0 { open.file.set_len(0) } else { Ok(()) };

@@ -28,7 +28,7 @@ pub fn becomes_ready(descriptor: BorrowedFd<'_>, event: PollFlags, patience: Dur
 fn wait(thread: &Thread, descriptor: BorrowedFd<'_>, event: PollFlags) -> Result<()> {
     const PAUSE: Duration = Duration::from_millis(50);
     while !thread.mutator.blocking(|| becomes_ready(descriptor, event, PAUSE)) {
-        thread.safepoint()?;
+        thread.safepoint_in_wait()?;
     }
     Ok(())
 }

@@ -7,6 +7,7 @@ use std::io::{self, Write};
 use std::os::fd::AsFd;
 use std::os::unix::fs::FileExt;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use rustix::event::PollFlags;
@@ -14,7 +15,7 @@ use rustix::event::PollFlags;
 use super::descriptors::{Descriptors, Kind, OpenFile};
 use super::transfer::becomes_ready;
 use crate::loader::Type;
-use crate::vm::{Array, ByRef, Object, Storable, Str, Thread, Vm};
+use crate::vm::{self, Array, ByRef, Deadline, Object, Storable, Str, Thread, Vm};
 
 /// How long the reader of a full pipe may take to make room.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -46,6 +47,26 @@ pub fn write_buffers(thread: &Thread) -> Result<(), String> {
             outcome.and(written.map_err(|error| format!("Could not write to '{}': {error}", pending.name)));
     }
     outcome
+}
+
+/// After a stop, which runs no `using` of the program: closes the files that this thread has opened, and that
+/// nothing refers to any more. Otherwise they would stay locked until some later collection.
+pub fn close_abandoned(thread: &Thread) -> vm::Result<()> {
+    /// How long the finalisers may take. One of the program's may never end.
+    const PATIENCE: Duration = Duration::from_secs(1);
+    let mut suspects = Vec::new();
+    for open in thread.vm.state::<Descriptors>().all() {
+        if open.opener.compare_exchange(thread.record.id, 0, Relaxed, Relaxed).is_ok() {
+            suspects.push(Arc::downgrade(&open));
+        }
+    }
+    for full in [false, true] {
+        if suspects.iter().any(|open| open.strong_count() > 0) {
+            thread.collect(full);
+            thread.wait_for_finalizers_until(Deadline::after(PATIENCE))?;
+        }
+    }
+    Ok(())
 }
 
 /// Deletes the open files that have `FileOptions.DeleteOnClose`, for a process that ends without closing them.

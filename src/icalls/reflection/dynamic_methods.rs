@@ -1,19 +1,24 @@
 //! `DynamicMethod`, which is also what `Expression.Compile` makes.
 //!
 //! The tokens in its code are positions in a list of objects. They are resolved when the method is created, so
-//! the compiler reads no managed memory. Like any other method, it lasts as long as the runtime.
+//! the compiler reads no managed memory. Each is a [`Unit`], whose keeper is the `RuntimeMethodInfo` that
+//! reflection shows for it. That and the `DynamicMethod` keep each other, and so the methods in the list.
 
 use once_cell::sync::OnceCell;
+use parking_lot::Mutex;
 
 use super::fields::field_of;
 use super::generics::types_in;
 use super::native::handle_of;
-use super::objects::{Fields, record_in};
+use super::objects::{Fields, describe_method, method_object, record_in};
 use super::{Info, Result, array_methods, methods, modules, raise};
+use crate::abi::Arena;
 use crate::icalls::{Class, bindings};
-use crate::loader::{Body, Convention, Local, Member, Method, MethodDef, Operand, Operands, Signature, Type};
+use crate::loader::{
+    Body, Convention, Local, Member, Method, MethodDef, Operand, Operands, Signature, Type, Unit,
+};
 use crate::metadata::cil::{Clause, ClauseKind};
-use crate::vm::{Array, Fault, Object, Str, Thread};
+use crate::vm::{Array, Fault, Object, Root, Str, Thread};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.Reflection.Emit.DynamicMethod" {
@@ -42,13 +47,45 @@ fn create_class(thread: &Thread, builder: Object) -> Result<Info<Type>> {
     modules::globals(thread.vm.loader.core()).map(Info)
 }
 
-/// Where a dynamic method is put once it has been created. The library leaves this field to the runtime.
-fn promise(thread: &Thread, method: Object) -> Result<&'static OnceCell<Method>> {
-    record_in(method, "referenced_by").or_else(|_| {
-        let fresh = thread.vm.loader.arena.alloc(OnceCell::new());
-        method.set(thread, "referenced_by", handle_of(fresh))?;
-        Ok(fresh)
-    })
+/// A dynamic method that may not have been created yet.
+struct Promise {
+    unit: &'static Unit,
+    method: OnceCell<Method>,
+}
+
+/// The promise of a `DynamicMethod`. The library leaves its field to the runtime.
+fn promise(thread: &Thread, method: Object) -> Result<&'static Promise> {
+    if let Ok(known) = record_in(method, "referenced_by") {
+        return Ok(known);
+    }
+    let keeper = thread.new_object(thread.core_type("System.Reflection.RuntimeMethodInfo")?)?;
+    let link = dependency(thread, keeper, method)?;
+    let unit = thread.new_unit(keeper);
+    thread.vm.units.attach(unit, link);
+    let fresh = unit.arena.alloc(Promise { unit, method: OnceCell::new() });
+
+    // Two threads may be creating methods that call this one.
+    let _lock = thread.vm.state::<Promising>().0.lock();
+    let place = method.field::<usize>("referenced_by")?;
+    if place.get() == 0 {
+        method.field("method")?.set(thread, Some(keeper));
+        place.set(thread, handle_of(fresh));
+    }
+    record_in(method, "referenced_by")
+}
+
+#[derive(Default)]
+struct Promising(Mutex<()>);
+
+/// A root that keeps `value` only while something else keeps `key`.
+fn dependency(thread: &Thread, key: Object, value: Object) -> Result<Root> {
+    let pairs = thread.new_vector(thread.core_type("System.Runtime.CompilerServices.Ephemeron")?, 1)?;
+    thread.vm.heap.register_ephemerons(pairs.0);
+    for pair in structs(thread, Some(pairs)) {
+        pair.set("key", Some(key))?;
+        pair.set("value", Some(value))?;
+    }
+    Ok(Root::new(thread, *pairs))
 }
 
 fn operand(thread: &Thread, object: Option<Object>) -> Result<Operand> {
@@ -62,7 +99,7 @@ fn operand(thread: &Thread, object: Option<Object>) -> Result<Operand> {
             Operand::Member(array_methods::as_member(methods::method_of(thread, object)?)?)
         }
         "RuntimeFieldInfo" => Operand::Member(Member::Field(field_of(object)?)),
-        "DynamicMethod" => Operand::Dynamic(promise(thread, object)?),
+        "DynamicMethod" => Operand::Dynamic(&promise(thread, object)?.method),
         "SignatureHelper" => Operand::Signature(call_site(thread, object)?),
         _ => {
             return Err(raise(
@@ -150,8 +187,7 @@ fn clauses(thread: &Thread, generator: Object, operands: &mut Operands) -> Resul
     Ok(clauses)
 }
 
-fn body(thread: &Thread, method: Object) -> Result<Body> {
-    let arena = thread.vm.loader.arena;
+fn body(thread: &Thread, method: Object, arena: &Arena) -> Result<Body> {
     let generator =
         method.get::<Option<Object>>(thread, "ilgen")?.ok_or_else(|| thread.fault(Fault::NullReference))?;
     let operands = objects(method.get(thread, "refs")?).map(|object| operand(thread, object));
@@ -172,7 +208,11 @@ fn body(thread: &Thread, method: Object) -> Result<Body> {
 fn create(thread: &Thread, this: Object) -> Result<()> {
     let name = this.get::<Option<Str>>(thread, "name")?.map(|name| name.to_string()).unwrap_or_default();
     let (owner, signature) = (thread.vm.loader.core().type_def(1)?, signature(thread, this, "parameters")?);
-    let method = MethodDef::synthesize(owner, &name, signature, body(thread, this)?)?;
-    let method = *promise(thread, this)?.get_or_init(|| method);
+    let Promise { unit, method } = promise(thread, this)?;
+    let made = MethodDef::synthesize(owner, &name, signature, body(thread, this, &unit.arena)?, unit)?;
+    let method = *method.get_or_init(|| made);
+    thread.vm.anchor_method(method);
+    thread.vm.compiler.never_guess(method);
+    describe_method(thread, method_object(thread, method, method.owner)?, method, method.owner)?;
     Ok(this.set(thread, "mhandle", Some(method))?)
 }

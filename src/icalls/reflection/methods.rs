@@ -119,7 +119,7 @@ fn function_pointer(thread: &Thread, method: Method) -> Result<usize> {
     if !method.is_closed() {
         return Err(raise(Fault::InvalidOperation, format!("'{method}' has generic parameters.")));
     }
-    Ok(thread.vm.function_pointer(&method.data().entry)?)
+    Ok(thread.function_pointer(&method.data().entry)?)
 }
 
 fn import(

@@ -191,12 +191,21 @@ pub fn is_constructor(def: &MethodDef) -> bool {
 pub fn method_object(thread: &Thread, method: Method, reflected: Type) -> Result<Object> {
     static METHOD: &str = "System.Reflection.RuntimeMethodInfo";
     static CONSTRUCTOR: &str = "System.Reflection.RuntimeConstructorInfo";
+    let method = method.original()?;
     let class = if is_constructor(method.def) { &CONSTRUCTOR } else { &METHOD };
+    if let Some(keeper) = method.def.unit.and_then(|unit| thread.vm.keeper_of(unit)) {
+        return Ok(keeper);
+    }
     unique(thread, class, method.address(), Some(reflected), |object| {
-        object.set(thread, "mhandle", Some(method))?;
-        object.set(thread, "name", method.def.name.reflect(thread)?)?;
-        Ok(object.set(thread, "reftype", reflected.reflect(thread)?)?)
+        describe_method(thread, object, method, reflected)
     })
+}
+
+/// Fills in a new object for a method.
+pub fn describe_method(thread: &Thread, object: Object, method: Method, reflected: Type) -> Result<()> {
+    object.set(thread, "mhandle", Some(method))?;
+    object.set(thread, "name", method.def.name.reflect(thread)?)?;
+    Ok(object.set(thread, "reftype", reflected.reflect(thread)?)?)
 }
 
 struct Records<T: 'static>(RwLock<HashMap<usize, &'static T>>);

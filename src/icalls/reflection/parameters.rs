@@ -58,14 +58,18 @@ pub fn declaration(thread: &Thread, parameter: Object) -> Result<(&'static Metho
 
 /// The library copies the array before it hands it out.
 fn parameters(thread: &Thread, method: Method, member: Object) -> Result<Option<Array>> {
-    let array = cached(thread, [0, method.address(), reflected_type(thread, member)?.address()], || {
+    let make = || {
         let class = thread.core_type("System.Reflection.ParameterInfo")?;
         let types = method.signature()?.params.iter().enumerate();
         Ok(*vector(thread, class, types, |(position, &ty)| {
             parameter(thread, method.def, member, position as i32, ty).map(Some)
         })?)
-    })?;
-    Ok(array.as_array())
+    };
+    if method.def.unit.is_some() {
+        // A cache would keep the method for good.
+        return Ok(make()?.as_array());
+    }
+    Ok(cached(thread, [0, method.address(), reflected_type(thread, member)?.address()], make)?.as_array())
 }
 
 fn parameter(thread: &Thread, def: &MethodDef, member: Object, position: i32, ty: Type) -> Result<Object> {

@@ -23,6 +23,7 @@ fn trace(thread: &Thread, exception: Object, skip: u32) -> Result<Array> {
     let class = thread.core_type("System.Diagnostics.StackFrame")?;
     // Mono's library prints a generic method as its definition, but a frame with no method by a name that we give.
     let names_exactly = thread.is_reporting.get() && class.field("internalMethodName").is_ok();
+    let _units = thread.vm.units.hold();
     vector(thread, class, thread.trace_of(exception).into_iter().skip(skip as usize), |frame| {
         let object = thread.new_object(class)?;
         let method = frame.method;

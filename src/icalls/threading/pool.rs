@@ -150,7 +150,10 @@ fn work(thread: &Thread) -> Result<()> {
                 return Ok(());
             }
         }
-        thread.call::<bool>(dispatch, &[])?;
+        if let Err(thrown) = thread.call::<bool>(dispatch, &[]) {
+            thread.fail(thrown);
+            thread.safepoint()?;
+        }
     }
 }
 

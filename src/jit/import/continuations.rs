@@ -19,6 +19,8 @@ use crate::loader::{Body, Method, Primitive, Result, Signature, Storage, Type, T
 const OUTER_TURNS: i32 = 20_000;
 /// The same for an inner loop. Entering in the middle of a nest makes worse code, so the outer one is preferred.
 const INNER_TURNS: i32 = 10 * OUTER_TURNS;
+/// How much sooner a loop is continued when code heats quickly.
+const STRESS_DIVISOR: i32 = 10_000;
 
 /// What quick code with a loop needs to hand over.
 #[derive(Clone, Copy)]
@@ -96,6 +98,7 @@ impl Importer<'_> {
         let is_countable = head.is_loop_header && self.frame.depth == 0 && self.frame.stack.is_empty();
         let Some(handover) = self.handover.filter(|_| is_countable) else { return };
         let (offset, limit) = (head.offset, if head.loop_depth > 1 { INNER_TURNS } else { OUTER_TURNS });
+        let limit = if self.compiler.options.heats_quickly { limit / STRESS_DIVISOR } else { limit };
         let total = self.ir.word(self.root.method.turns.as_ptr().expose_provenance());
         let [_, turns] = [Place::new(total, 0, Alias::Static), handover.turns].map(|counter| {
             let (count, one) = (self.ir.read(Mem::I32, counter), self.ir.i32(1));

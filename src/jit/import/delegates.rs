@@ -87,7 +87,7 @@ impl Importer<'_> {
         entry: Value,
     ) -> Result<bool> {
         let invoke = ty.delegate_invoke()?.signature()?;
-        if method.signature()?.params.len() != invoke.params.len() {
+        if method.signature()?.params.len() != invoke.params.len() || method.def.unit.is_some() {
             return Ok(false);
         }
         let (invoke_impl, first) = if method.def.is_static() {

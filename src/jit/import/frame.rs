@@ -91,7 +91,7 @@ impl Frame {
             Member::Type(ty) => Member::Type(ty.substitute(generics)?.validate()?),
             Member::Method(method) => Member::Method(method.substitute(generics)?.validate()?),
             Member::VarArgCall(method, site) => {
-                let site = method.owner.loader.arena.alloc(site.substitute(generics)?);
+                let site = self.method.def.arena().alloc(site.substitute(generics)?);
                 Member::VarArgCall(method.substitute(generics)?, site)
             }
             Member::ArrayMethod(ty, method) => Member::ArrayMethod(ty.substitute(generics)?, method),
@@ -147,7 +147,7 @@ impl Importer<'_> {
             return Err(error);
         }
         self.require_exact_values(Need::Error)?;
-        let error = self.compiler.loader.arena.alloc(error);
+        let error = self.root.method.def.arena().alloc(error);
         let error = self.ir.word(std::ptr::from_ref(error).expose_provenance());
         self.ir.raise(Service::ThrowLoadError, &[error]);
         self.reachable = false;

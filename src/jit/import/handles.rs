@@ -68,7 +68,7 @@ impl Importer<'_> {
     }
 
     pub(super) fn load_string(&mut self, token: Token) -> Result<()> {
-        let string = self.ir.host.string(&self.frame.scope.string(token)?)?;
+        let string = self.ir.host.string(&self.frame.scope.string(token)?, self.root.method.def)?;
         let string = self.ir.word(string);
         self.push(Item::Ref(string, Class::Exactly(self.basics.string)))
     }

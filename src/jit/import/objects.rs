@@ -51,9 +51,16 @@ impl Importer<'_> {
         let count = Self::argument_types(constructor)?.len() - 1;
         let at = if count == 0 { self.frame.stack.len() } else { self.stack_index(count - 1)? };
         if ty.is_reference() {
-            let object = Item::Ref(self.allocate(ty)?, Class::Exactly(ty));
+            let (value, is_finalized) = (self.allocate(ty)?, has_finalizer(ty)?);
+            let object = Item::Ref(value, Class::Exactly(ty));
             self.frame.stack.insert(at, object.clone());
+            if is_finalized {
+                self.ir.service(Service::BeginConstruction, &[value]);
+            }
             self.call_direct(constructor)?;
+            if is_finalized {
+                self.ir.service(Service::EndConstruction, &[value]);
+            }
             return self.push(object);
         }
         let place = self.ir.temporary(ty.size()?);

@@ -316,9 +316,9 @@ impl MethodDef {
         name: &str,
         signature: Signature,
         body: Body,
-        unit: &'static Unit,
+        unit: Option<&'static Unit>,
     ) -> Result<Method> {
-        Self::synthesize_with(owner.as_type()?, name, signature, Some(body), Some(unit))
+        Self::synthesize_with(owner.as_type()?, name, signature, Some(body), unit)
     }
 
     /// The same, for a method that the runtime supplies.

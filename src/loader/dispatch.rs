@@ -255,6 +255,7 @@ impl Type {
             declared.def.name,
             signature,
             body,
+            None,
         )
     }
 }

@@ -209,7 +209,7 @@ fn create(thread: &Thread, this: Object) -> Result<()> {
     let name = this.get::<Option<Str>>(thread, "name")?.map(|name| name.to_string()).unwrap_or_default();
     let (owner, signature) = (thread.vm.loader.core().type_def(1)?, signature(thread, this, "parameters")?);
     let Promise { unit, method } = promise(thread, this)?;
-    let made = MethodDef::synthesize(owner, &name, signature, body(thread, this, &unit.arena)?, unit)?;
+    let made = MethodDef::synthesize(owner, &name, signature, body(thread, this, &unit.arena)?, Some(unit))?;
     let method = *method.get_or_init(|| made);
     thread.vm.anchor_method(method);
     thread.vm.compiler.never_guess(method);

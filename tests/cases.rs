@@ -23,22 +23,26 @@ struct Configuration(&'static [(&'static str, &'static str)]);
 
 const AT_ONCE: (&str, &str) = ("--stress", "optimize-at-once");
 const HEAT_QUICKLY: (&str, &str) = ("--stress", "heat-quickly");
+const COLLECT_ALWAYS: (&str, &str) = ("--stress", "collect-always");
 
-const POLICIES: &[Configuration] = &[
+/// Each policy once, each mode of specialisation, and each tier.
+const USUAL: &[Configuration] = &[
+    Configuration(&[("--sharing", "layout")]),
+    Configuration(&[("--sharing", "off"), AT_ONCE]),
+    Configuration(&[("--sharing", "partial"), HEAT_QUICKLY]),
+    Configuration(&[("--sharing", "reference"), ("--specialize", "always")]),
+    Configuration(&[("--sharing", "layout"), ("--specialize", "off"), AT_ONCE]),
+];
+
+/// The other pairs of a policy and a mode. Few methods of a test become hot, so most optimise at the first call.
+const OTHER_PAIRS: &[Configuration] = &[
     Configuration(&[("--sharing", "off")]),
     Configuration(&[("--sharing", "reference")]),
     Configuration(&[("--sharing", "partial")]),
-    Configuration(&[("--sharing", "layout")]),
-];
-
-/// Few methods of a test become hot, so most of these optimise each at its first call.
-const SPECIALIZATION: &[Configuration] = &[
     Configuration(&[("--specialize", "off")]),
-    Configuration(&[("--sharing", "off"), AT_ONCE]),
+    Configuration(&[("--sharing", "layout"), HEAT_QUICKLY]),
     Configuration(&[("--sharing", "reference"), ("--specialize", "off"), AT_ONCE]),
     Configuration(&[("--sharing", "partial"), ("--specialize", "off"), AT_ONCE]),
-    Configuration(&[("--sharing", "layout"), ("--specialize", "off"), AT_ONCE]),
-    Configuration(&[("--sharing", "reference"), ("--specialize", "always")]),
     Configuration(&[("--sharing", "partial"), ("--specialize", "always")]),
     Configuration(&[("--sharing", "layout"), ("--specialize", "always")]),
 ];
@@ -50,19 +54,29 @@ const COMPILER_STRESS: &[Configuration] = &[
     Configuration(&[("--stress", "no-optimize")]),
 ];
 
-const COLLECTOR_STRESS: &[Configuration] = &[
-    Configuration(&[("--stress", "collect-always"), AT_ONCE]),
-    Configuration(&[("--stress", "collect-always"), HEAT_QUICKLY]),
-];
+const COLLECTOR_STRESS: &[Configuration] =
+    &[Configuration(&[COLLECT_ALWAYS, AT_ONCE]), Configuration(&[COLLECT_ALWAYS, HEAT_QUICKLY])];
 
-const ORDINARY: &[&[Configuration]] = &[POLICIES, SPECIALIZATION];
-const EVERYTHING: &[&[Configuration]] = &[POLICIES, SPECIALIZATION, COMPILER_STRESS, COLLECTOR_STRESS];
+/// For a program that is quick to start, nothing is left to the sweep.
+const EVERYTHING: &[&[Configuration]] = &[USUAL, OTHER_PAIRS, COMPILER_STRESS, COLLECTOR_STRESS];
 
 /// A folder of programs, the class library that they run on, and the ways to run them.
 struct Suite {
     folder: &'static str,
     library: &'static str,
-    configurations: &'static [&'static [Configuration]],
+    always: &'static [&'static [Configuration]],
+    /// What a [sweep](support::is_sweep) adds.
+    swept: &'static [&'static [Configuration]],
+}
+
+impl Suite {
+    const fn builtin(folder: &'static str) -> Self {
+        Self { folder, library: BUILTIN, always: EVERYTHING, swept: &[] }
+    }
+
+    const fn mono(folder: &'static str) -> Self {
+        Self { folder, library: MONO, always: &[USUAL], swept: &[OTHER_PAIRS, COLLECTOR_STRESS] }
+    }
 }
 
 const BUILTIN: &str = "builtin";
@@ -72,20 +86,20 @@ const MONO: &str = "/usr/lib/mono/4.5";
 const OTHER_LIBRARY: &str = "RGCTX_OTHER_LIBRARY";
 
 const SUITES: &[Suite] = &[
-    Suite { folder: "examples", library: BUILTIN, configurations: &[POLICIES] },
-    Suite { folder: "tests/cases/generics", library: BUILTIN, configurations: EVERYTHING },
-    Suite { folder: "tests/cases/runtime", library: BUILTIN, configurations: EVERYTHING },
+    Suite { always: &[USUAL, OTHER_PAIRS], ..Suite::builtin("examples") },
+    Suite::builtin("tests/cases/generics"),
+    Suite::builtin("tests/cases/runtime"),
     // These allocate too much for a collection at every allocation.
     Suite {
-        folder: "tests/cases/workloads",
-        library: BUILTIN,
-        configurations: &[POLICIES, SPECIALIZATION, COMPILER_STRESS],
+        always: &[USUAL],
+        swept: &[OTHER_PAIRS, COMPILER_STRESS],
+        ..Suite::builtin("tests/cases/workloads")
     },
-    Suite { folder: "tests/cases/generics", library: MONO, configurations: ORDINARY },
-    Suite { folder: "tests/cases/library", library: MONO, configurations: ORDINARY },
-    Suite { folder: "tests/cases/faults", library: MONO, configurations: ORDINARY },
-    Suite { folder: "tests/cases/programs", library: MONO, configurations: ORDINARY },
-    Suite { folder: "tests/cases/stress", library: MONO, configurations: ORDINARY },
+    Suite::mono("tests/cases/generics"),
+    Suite::mono("tests/cases/library"),
+    Suite::mono("tests/cases/faults"),
+    Suite::mono("tests/cases/programs"),
+    Suite::mono("tests/cases/stress"),
 ];
 
 const CONFORMANCE: &str = "tests/conformance/conformance.exe";
@@ -102,9 +116,10 @@ impl Suite {
     fn trials(&'static self) -> Result<Vec<Trial>, Box<dyn Error>> {
         let prefix = if self.library == MONO { "mono-" } else { "" };
         let suite = format!("{prefix}{}", self.folder.trim_start_matches("tests/cases/"));
-        let mut trials = Vec::new();
+        let swept = if support::is_sweep() { self.swept } else { &[] };
+        let (configurations, mut trials) = ([self.always, swept].concat().concat(), Vec::new());
         for program in Program::all_in(&repository(self.folder))?.into_iter().map(Arc::new) {
-            for configuration in self.configurations.concat() {
+            for &configuration in &configurations {
                 let name = format!("{suite}::{}::{}", program.name, configuration.name());
                 let program = Arc::clone(&program);
                 trials.push(Trial::test(name, move || {
@@ -142,25 +157,19 @@ impl Configuration {
     }
 }
 
-/// A test for each case and configuration. The suite itself lists its cases; a failure to do so is a failed test.
+/// A test for each configuration, which runs every case in one process. The suite itself lists its cases.
 fn conformance_trials() -> Vec<Trial> {
-    let cases = conformance_cases();
-    let mut trials = Vec::new();
-    for case in cases.iter().flatten() {
-        for configuration in EVERYTHING.concat() {
-            let case = case.clone();
-            trials.push(Trial::test(format!("conformance::{case}::{}", configuration.name()), move || {
-                configuration.run(BUILTIN, &repository(CONFORMANCE), &[&case])?.expect_exit_code(0)
-            }));
-        }
-    }
-    trials.push(Trial::test("conformance::lists-its-cases", || cases.map(drop)));
-    trials
-}
-
-fn conformance_cases() -> Result<Vec<String>, Failed> {
-    let run = POLICIES[0].run(BUILTIN, &repository(CONFORMANCE), &[])?;
-    run.expect_exit_code(0)?;
-    let cases: Vec<_> = run.stdout().lines().map(String::from).collect();
-    if cases.is_empty() { Err("the conformance suite listed no cases".into()) } else { Ok(cases) }
+    let trial = |configuration: Configuration| {
+        Trial::test(format!("conformance::{}", configuration.name()), move || {
+            let list = configuration.run(BUILTIN, &repository(CONFORMANCE), &[])?;
+            list.expect_exit_code(0)?;
+            let list = list.stdout();
+            let cases: Vec<_> = list.lines().collect();
+            if cases.is_empty() {
+                return Err("the conformance suite listed no cases".into());
+            }
+            configuration.run(BUILTIN, &repository(CONFORMANCE), &cases)?.expect_exit_code(0)
+        })
+    };
+    EVERYTHING.concat().into_iter().map(trial).collect()
 }

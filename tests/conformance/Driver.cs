@@ -38,23 +38,36 @@ public static class Driver
 
     static readonly IntPtr[] handles = new IntPtr[8];
     static readonly Type[] owners = new Type[8];
-    static int remembered, right, wrong;
-    static string instantiation, expected;
+    static int remembered, right, wrong, concluded, passed;
+    static string running, instantiation, expected;
 
-    // With no arguments the program lists its cases. With one it runs that case.
+    // With no arguments the program lists its cases. Otherwise it runs those that they name.
     public static bool Selects(string[] args, string name)
     {
+        Conclude();
         if (args.Length == 0) Console.WriteLine(name);
-        if (args.Length != 1 || args[0] != name) return false;
+        foreach (string arg in args)
+            if (arg == name) running = name;
+        return running != null;
+    }
+
+    static void Conclude()
+    {
+        if (running == null) return;
+        if (right > 0 && wrong == 0) passed++;
+        else Console.Error.WriteLine("failed: " + running);
+        running = null;
         remembered = right = wrong = 0;
-        return true;
+        concluded++;
     }
 
     public static int ExitCode(string[] args)
     {
-        if (args.Length == 0) return 0;
-        if (right + wrong == 0) Console.Error.WriteLine("there is no case named " + args[0]);
-        return right > 0 && wrong == 0 ? 0 : 1;
+        Conclude();
+        if (concluded < args.Length) Console.Error.WriteLine("an argument names no case");
+        bool hasPassed = passed == args.Length;
+        concluded = passed = 0;
+        return hasPassed ? 0 : 1;
     }
 
     public static void Expect(string typeArgument, string with32Bits, string with64Bits)

@@ -13,3 +13,8 @@ use std::path::{Path, PathBuf};
 pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
+
+/// Whether the slow sweeps of `scripts/release-check` are wanted too.
+pub fn is_sweep() -> bool {
+    std::env::var_os("RGCTX_SWEEP").is_some()
+}

@@ -1,7 +1,7 @@
 //! Fields.
 
 use super::constants::Constant;
-use super::invoke::{load, store};
+use super::invoke::{convert, load, store};
 use super::native::{Handle, handle_of};
 use super::objects::{Fields, record_in, unique};
 use super::{Info, Result, modifiers, raise};
@@ -145,7 +145,7 @@ fn place_in_variable(thread: &Thread, field: Field, reference: usize) -> Result<
     };
     match ty {
         Some(ty) if ty.is_reference() => place(thread, field, thread.box_value(ty, variable)?),
-        Some(ty) if ty == field.owner && !field.def.is_static() => {
+        Some(ty) if ty == field.owner => {
             // SAFETY: the variable has this field.
             Ok(unsafe { ByRef::new(variable.address() + field.offset()? as usize) })
         }
@@ -155,6 +155,9 @@ fn place_in_variable(thread: &Thread, field: Field, reference: usize) -> Result<
 
 fn get_direct(thread: &Thread, this: Object, _: Option<Object>, reference: usize) -> Result<Option<Object>> {
     let field = field_of(this)?;
+    if field.def.is_static() {
+        return get_value(thread, this, None);
+    }
     load(thread, field.ty()?, place_in_variable(thread, field, reference)?)
 }
 
@@ -166,5 +169,9 @@ fn set_direct(
     value: Option<Object>,
 ) -> Result<()> {
     let field = field_of(this)?;
+    let value = convert(thread, field.ty()?, value)?;
+    if field.def.is_static() {
+        return set_value(thread, this, None, value);
+    }
     store(thread, field.ty()?, value, place_in_variable(thread, field, reference)?)
 }

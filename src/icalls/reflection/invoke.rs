@@ -10,7 +10,7 @@ use super::error::Error;
 use super::{Info, Reflect, Result, raise};
 use crate::abi::Cell;
 use crate::icalls::{Class, bindings};
-use crate::loader::{Method, Storage, Type, TypeKind};
+use crate::loader::{Method, Primitive, Storage, Type, TypeKind};
 use crate::vm::glue::IntoCell;
 use crate::vm::{Array, ByRef, Fault, Object, Thread, Thrown};
 
@@ -62,15 +62,48 @@ pub fn load(thread: &Thread, ty: Type, from: ByRef<()>) -> Result<Option<Object>
     Ok(thread.call(wrap, &[&pointer, &ty.reflect(thread)?])?)
 }
 
+/// What the library makes of a value for a variable of type `ty`: it widens numbers, and refuses the rest.
+pub fn convert(thread: &Thread, ty: Type, value: Option<Object>) -> Result<Option<Object>> {
+    let check = thread.core_type("System.RuntimeType")?.method("CheckValue", 4)?;
+    let (binder, culture, flags) = (None::<Object>, None::<Object>, 0u32);
+    Ok(thread.call_on(check, thread.type_object(ty)?, &[&value, &binder, &culture, &flags])?)
+}
+
+/// Whether [`store`] takes `value` for a variable of type `ty`. A program's own binder may have made anything.
+fn suits(thread: &Thread, value: Object, ty: Type) -> Result<bool> {
+    Ok(match (ty.kind, ty.storage, value.ty().storage) {
+        (TypeKind::Pointer(_), _, from) => {
+            matches!(from, Storage::Primitive(Primitive::I | Primitive::U))
+                || value.ty().is("System.Reflection", "Pointer")
+        }
+        (_, Storage::Primitive(_), Storage::Primitive(_)) => widened(thread, value, ty).is_some(),
+        _ => value.is_instance_of(ty)?,
+    })
+}
+
+/// The bits of a boxed number as one of the primitive type `ty`, if that has room for all numbers of its type.
+fn widened(thread: &Thread, number: Object, ty: Type) -> Option<Cell> {
+    let mut cell: Cell = 0;
+    // SAFETY: every primitive fits a cell.
+    let variable = unsafe { ByRef::new((&raw mut cell).expose_provenance()) };
+    if thread.widen_into(ty, number, variable) { Some(cell) } else { None }
+}
+
+fn unsuited(value: Object, ty: Type) -> Error {
+    raise(Fault::Argument, format!("Object of type '{}' cannot be converted to type '{ty}'.", value.ty()))
+}
+
 /// Stores an object in the variable of type `ty` at `to`. Null gives the default.
 pub fn store(thread: &Thread, ty: Type, value: Option<Object>, to: ByRef<()>) -> Result<()> {
     match (ty.kind, value) {
+        (_, Some(value)) if !suits(thread, value, ty)? => Err(unsuited(value, ty)),
         (TypeKind::Pointer(_), Some(value)) => {
             let pointer = bits(thread, value)? as usize;
             // SAFETY: the variable is a pointer.
             unsafe { ByRef::new(to.address()) }.set(thread, pointer);
             Ok(())
         }
+        (_, Some(value)) if thread.widen_into(ty, value, to) => Ok(()),
         _ => Ok(thread.unbox_into(ty, value, to)?),
     }
 }
@@ -96,7 +129,7 @@ fn invoke(
     refusal: ByRef<Option<Object>>,
 ) -> Result<Option<Object>> {
     refusal.set(thread, None);
-    match check(method, target, args).map_err(|error| error.into_thrown(thread)) {
+    match check(thread, method, target, args).map_err(|error| error.into_thrown(thread)) {
         Ok(()) => {}
         Err(Thrown::Exception(exception)) => {
             refusal.set(thread, Some(exception));
@@ -116,7 +149,7 @@ fn invoke(
     }
 }
 
-fn check(method: Method, target: Option<Object>, args: Option<Array>) -> Result<()> {
+fn check(thread: &Thread, method: Method, target: Option<Object>, args: Option<Array>) -> Result<()> {
     let (signature, owner) = (method.signature()?, method.owner);
     let mut is_stack_only = false;
     for &ty in signature.params.iter().chain([&signature.ret]).chain(signature.has_this.then_some(&owner)) {
@@ -134,6 +167,13 @@ fn check(method: Method, target: Option<Object>, args: Option<Array>) -> Result<
     } else if signature.has_this && target.is_none() && owner.is_abstract() {
         (Fault::Target, "Cannot invoke constructor of an abstract class.")
     } else {
+        for (value, &ty) in args.into_iter().flat_map(Array::iter::<Option<Object>>).zip(&signature.params) {
+            if let Some(value) = value
+                && !suits(thread, value, referent(ty))?
+            {
+                return Err(unsuited(value, ty));
+            }
+        }
         return Ok(());
     };
     Err(raise(fault, message))
@@ -192,7 +232,10 @@ pub fn call(
                 kept.set(thread, Some(array));
                 place.cell()
             }
-            (Storage::Primitive(_), _) => value.map_or(Ok(0), |value| bits(thread, value))?,
+            (Storage::Primitive(_), _) => match value {
+                Some(value) => widened(thread, value, ty).map_or_else(|| bits(thread, value), Ok)?,
+                None => 0,
+            },
             _ => value.cell(),
         };
         list.push(if ty.storage == Storage::Struct {

@@ -69,3 +69,13 @@ pub fn as_member(method: Method) -> Result<Member> {
     let expanded = method.owner.array_element().and_then(|_| ArrayMethod::named(method.def.name, count));
     Ok(expanded.map_or(Member::Method(method), |expanded| Member::ArrayMethod(method.owner, expanded)))
 }
+
+/// The method of an array type that the compiler knows as `expanded`.
+pub fn from_member(thread: &Thread, array: Type, expanded: ArrayMethod) -> Result<Option<Method>> {
+    for &method in of(thread, array)? {
+        if ArrayMethod::named(method.def.name, method.signature()?.params.len()) == Some(expanded) {
+            return Ok(Some(method));
+        }
+    }
+    Ok(None)
+}

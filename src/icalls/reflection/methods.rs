@@ -5,6 +5,7 @@ use super::{Info, Result, lookup, raise};
 use crate::icalls::{Class, bindings};
 use crate::loader::{Body, Convention, Local, Method, Type, TypeDef};
 use crate::metadata::cil::{Clause, ClauseKind};
+use crate::metadata::{TableId, Token};
 use crate::vm::{Array, ByRef, Fault, Object, Str, Thread};
 
 pub const BINDINGS: &[Class] = bindings! {
@@ -44,8 +45,9 @@ pub fn reflected_type(thread: &Thread, method: Object) -> Result<Type> {
     }
 }
 
+/// A method without a row, such as an array's, has row zero.
 fn token(_: &Thread, Info(method): Info<Method>) -> u32 {
-    method.def.token.0
+    Token::new(TableId::MethodDef, method.def.token.rid()).0
 }
 
 /// With `check`, `reflected` must instantiate the method's class, and the method is taken from there.

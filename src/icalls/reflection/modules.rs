@@ -3,7 +3,7 @@
 use super::fields::field_object;
 use super::native::{Handle, handle_of};
 use super::objects::{Fields, unique};
-use super::{Info, Reflect, Result, assemblies, types};
+use super::{Info, Reflect, Result, array_methods, assemblies, types};
 use crate::icalls::{Class, bindings};
 use crate::loader::{Assembly, Generics, Member, Scope, Type, Types};
 use crate::metadata::{TableId, Token};
@@ -127,7 +127,10 @@ fn resolve(
             method.substitute(generics).map(Member::Method)
         }
         Member::Field(field) => field.substitute(generics).map(Member::Field),
-        Member::ArrayMethod(..) => return Ok(None),
+        Member::ArrayMethod(array, expanded) => {
+            let Ok(array) = array.substitute(generics) else { return Ok(None) };
+            return Ok(array_methods::from_member(thread, array, expanded)?.map(Member::Method));
+        }
     };
     Ok(exact.ok())
 }

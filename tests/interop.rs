@@ -52,6 +52,26 @@ fn values_are_converted_as_their_declarations_say() {
 }
 
 #[test]
+fn dates_decimals_strings_and_statuses_take_their_forms() {
+    assert_prints_its_output("forms");
+}
+
+#[test]
+fn arrays_and_handles_come_back_through_pointers() {
+    assert_prints_its_output("references");
+}
+
+#[test]
+fn custom_marshalers_convert_and_clean_up() {
+    assert_prints_its_output("marshalers");
+}
+
+#[test]
+fn variadic_functions_string_buffers_and_matrices_cross() {
+    assert_prints_its_output("extensions");
+}
+
+#[test]
 fn c_calls_delegates_from_any_thread_and_is_never_unwound() {
     assert_prints_its_output("callbacks");
 }

@@ -127,7 +127,7 @@ pub fn call_stub(stack: usize, _result: &CType) -> Vec<u8> {
 }
 
 /// A C function that makes an image of its arguments, and calls `handler` with `data` and that.
-pub fn callback_stub(handler: usize, data: usize, _result: &CType) -> Vec<u8> {
+pub fn callback_stub(handler: usize, data: usize, _popped: usize, _result: &CType) -> Vec<u8> {
     let mut asm = SimpleAssembler::new();
     dynasm!(asm; .arch x64
         ; push rbp; mov rbp, rsp; sub rsp, at(LINK)

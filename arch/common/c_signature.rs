@@ -29,6 +29,16 @@ pub enum CType {
 impl CType {
     pub const POINTER: CType = CType::Unsigned(WORD);
 
+    /// A struct. One field that fits several times is repeated, which is how C# declares a `fixed` buffer.
+    pub fn of_fields(size: usize, align: usize, mut fields: Vec<(usize, CType)>) -> Self {
+        if let [(0, only)] = &mut fields[..]
+            && let Some(count @ 2..) = size.checked_div(only.size())
+        {
+            *only = CType::Array(Box::new(only.clone()), count);
+        }
+        CType::Struct { size, align, fields }
+    }
+
     pub fn size(&self) -> usize {
         match self {
             CType::Void => 0,
@@ -113,9 +123,11 @@ impl CSignature {
         c_convention::call_stub(self.assignment.stack, &self.result)
     }
 
-    /// The code of a C function of this type that calls `handler`.
-    pub fn callback_stub(&self, handler: CallbackHandler, data: usize) -> Vec<u8> {
-        c_convention::callback_stub(handler as usize, data, &self.result)
+    /// The code of a C function of this type that calls `handler`. Where the target has `stdcall`, the function
+    /// `pops` its arguments on request.
+    pub fn callback_stub(&self, handler: CallbackHandler, data: usize, pops: bool) -> Vec<u8> {
+        let popped = if pops { self.assignment.stack } else { 0 };
+        c_convention::callback_stub(handler as usize, data, popped, &self.result)
     }
 
     /// Extends the short integers, as C compilers expect, and returns the arguments and the result.

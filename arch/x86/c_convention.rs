@@ -48,8 +48,9 @@ pub fn call_stub(stack: usize, result: &CType) -> Vec<u8> {
     asm.finalize()
 }
 
-/// A C function that calls `handler` with `data` and an image, which ends in its own arguments.
-pub fn callback_stub(handler: usize, data: usize, result: &CType) -> Vec<u8> {
+/// A C function that calls `handler` with `data` and an image, which ends in its own arguments. It
+/// pops `popped` words of those, and the address of a result in any case.
+pub fn callback_stub(handler: usize, data: usize, popped: usize, result: &CType) -> Vec<u8> {
     let mut asm = SimpleAssembler::new();
     dynasm!(asm; .arch x86
         ; push ebp; mov ebp, esp; sub esp, 8; mov ecx, esp
@@ -61,10 +62,8 @@ pub fn callback_stub(handler: usize, data: usize, result: &CType) -> Vec<u8> {
         CType::Float(_) => dynasm!(asm; .arch x86; fld QWORD [ebp - 8]),
         _ => dynasm!(asm; .arch x86; mov eax, [ebp - 8]; mov edx, [ebp - 4]),
     }
-    if is_in_memory(result) {
-        dynasm!(asm; .arch x86; leave; ret 4);
-    } else {
-        dynasm!(asm; .arch x86; leave; ret);
-    }
+    // The arguments are at most 32 KiB, and the instruction reads its operand as unsigned.
+    let bytes = (popped.max(usize::from(is_in_memory(result))) * WORD) as i16;
+    dynasm!(asm; .arch x86; leave; ret bytes);
     asm.finalize()
 }

@@ -83,7 +83,7 @@ impl TypeDef {
     }
 
     /// The argument of a struct's `InlineArray` attribute.
-    fn inline_array_length(&self) -> Result<Option<i32>> {
+    pub fn inline_array_length(&self) -> Result<Option<i32>> {
         if self.category != Category::Struct || self.assembly.is_core {
             return Ok(None);
         }

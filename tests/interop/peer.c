@@ -134,3 +134,28 @@ int32_t visit(char *(*visitor)(const char *, int32_t *, int32_t, Point *, int32_
     free(answer);
     return result;
 }
+
+// forms.cs, references.cs, marshalers.cs and extensions.cs
+
+// Lets a managed function that takes raw words play either side of a call.
+intptr_t relay(intptr_t (*function)(intptr_t, intptr_t), intptr_t a, intptr_t b) { return function(a, b); }
+
+int32_t spelled(void) { return '-'; }
+int32_t spelledA(void) { return 'A'; }
+int32_t spelledW(void) { return 'W'; }
+
+typedef struct { uint16_t reserved; uint8_t scale, sign; uint32_t high; uint64_t low; } Decimal;
+typedef struct { uint32_t a; uint16_t b, c; uint8_t d[8]; } Guid;
+RELAY(Decimal, (s.low += k, s.scale++))
+RELAY(Guid, (s.a += k, s.d[7]++))
+
+#ifdef __i386__
+#define STDCALL __attribute__((stdcall))
+#else
+#define STDCALL
+#endif
+int32_t sum_stdcall(int32_t (STDCALL *function)(int32_t, int64_t)) {
+    int32_t sum = 0;
+    for (int32_t i = 1; i <= 100; i++) sum += function(i, 2);
+    return sum;
+}

@@ -87,8 +87,9 @@ impl Callback {
     fn function(&'static self) -> loader::Result<usize> {
         let install = || {
             let address = std::ptr::from_ref(self).expose_provenance();
-            let code =
-                self.vm.compiler.install(&self.plan.plan.c_signature.callback_stub(handle, address))?;
+            let plan = &self.plan.plan;
+            let stub = plan.c_signature.callback_stub(handle, address, plan.options.callee_pops);
+            let code = self.vm.compiler.install(&stub)?;
             self.vm.state::<Callbacks>().0.lock().by_code.insert(code, self);
             Ok(code)
         };
@@ -154,7 +155,9 @@ impl Tables {
             vm.loader.arena.alloc(Callback { vm, ty, plan, delegate, code: OnceCell::new() })
         });
         vm.heap.set_handle_target(callback.delegate, Some(delegate.0));
-        self.used.insert(delegate.address(), callback).inspect(|dead| self.retire(dead));
+        if let Some(dead) = self.used.insert(delegate.address(), callback) {
+            self.retire(dead);
+        }
         callback
     }
 }

@@ -11,15 +11,14 @@ use hashbrown::HashMap;
 use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
 
-use super::convert::Encoding;
-use super::directive::Options;
+use super::directive::{Encoding, Options};
 use super::libraries::Library;
 use super::plan::Plan;
 use super::{Planned, callbacks};
 use crate::abi::WORD;
 use crate::icalls::pointer::Pointer;
 use crate::jit::Native;
-use crate::loader::{self, Assembly, LoadError, Method, MethodDef, Primitive, Signature, Type};
+use crate::loader::{self, Assembly, Convention, LoadError, Method, MethodDef, Signature, Type};
 use crate::vm::glue::helper;
 use crate::vm::{Fault, Object, Result, Thread, Vm};
 
@@ -84,7 +83,7 @@ impl<Callee: Send + Sync + 'static, Linked: Send + Sync + 'static> Site<Callee, 
     }
 }
 
-fn planned(thread: &Thread, plan: Planned<Plan>) -> Result<Plan> {
+fn planned<T>(thread: &Thread, plan: Planned<T>) -> Result<T> {
     plan.map_err(|refusal| refusal.thrown(thread, Fault::MarshalDirective))
 }
 
@@ -97,7 +96,12 @@ fn listed(list: Pointer, index: usize) -> Pointer {
 /// What implements a method that is marked as a platform invoke.
 pub fn platform_invoke(vm: &Vm, method: Method) -> Native {
     if method.owner.is_delegate() {
-        Native::Listed(helper!(call_wrapped), Site::<_, Plan>::allocate(vm, method.owner))
+        Native::Listed(helper!(call_wrapped), Site::<_, (Pointer, &Plan)>::allocate(vm, method))
+    } else if method
+        .signature()
+        .is_ok_and(|signature| matches!(signature.convention, Convention::VarArg { .. }))
+    {
+        Native::Listed(helper!(call_variadic), Site::<_, Variadic>::allocate(vm, method))
     } else {
         Native::Listed(helper!(call_import), Site::<_, (Pointer, Plan)>::allocate(vm, method))
     }
@@ -106,6 +110,39 @@ pub fn platform_invoke(vm: &Vm, method: Method) -> Native {
 fn call_import(thread: &Thread, site: Pointer, list: Pointer) -> Result<()> {
     let (_, (function, plan)) = Site::link(site, |&method: &Method| link(thread, method))?;
     plan.call(thread, *function, |index| listed(list, index))
+}
+
+/// A platform invoke with `__arglist`, and a plan for each list of further types that it has been called with.
+struct Variadic {
+    function: Pointer,
+    options: Options,
+    plans: Mutex<HashMap<Vec<Type>, &'static Plan>>,
+}
+
+fn call_variadic(thread: &Thread, site: Pointer, list: Pointer) -> Result<()> {
+    let (&method, variadic) = Site::link(site, |&method: &Method| {
+        let (function, plan) = link(thread, method)?;
+        Ok(Variadic { function, options: plan.options, plans: Mutex::default() })
+    })?;
+    // After the fixed arguments comes a list: the number of further ones, then the type and the address of each.
+    let fixed = thread.load(method.signature())?.params.len();
+    let further = listed(list, fixed).target().ok_or_else(|| thread.fault(Fault::NullReference))?;
+    let entry = |index: usize| further.plus((1 + 2 * index) * WORD);
+    let types: Vec<Type> =
+        (0..further.get()).filter_map(|index| entry(index).get::<Option<Type>>()).collect();
+    let known = variadic.plans.lock().get(&types).copied();
+    let plan = match known {
+        Some(plan) => plan,
+        None => {
+            let plan = planned(thread, Plan::of_call(method, &types, variadic.options))?;
+            *variadic.plans.lock().entry(types.clone()).or_insert_with(|| thread.vm.loader.arena.alloc(plan))
+        }
+    };
+    plan.call(thread, variadic.function, |index| match index.checked_sub(fixed) {
+        None => listed(list, index),
+        Some(index) if index < types.len() => listed(entry(index), 1),
+        Some(_) => listed(list, fixed + 1),
+    })
 }
 
 /// The library, the entry point and the flags of a platform invoke.
@@ -129,20 +166,24 @@ pub(super) fn link(thread: &Thread, method: Method) -> Result<(Pointer, Plan)> {
     } else if library == "System.Native" {
         return Err(thread.throw(Fault::EntryPointNotFound, &format!("rgctx does not implement '{name}'.")));
     }
-    let options = Options::of_import(flags);
+    let options = planned(thread, Options::of_import(method.def, flags))?;
     let folder = assembly.path.as_deref().and_then(Path::parent);
     let found = thread.mutator.blocking(|| Library::find(library, folder)).map_err(|why| {
         thread.throw(Fault::DllNotFound, &format!("Unable to load shared library '{library}': {why}."))
     })?;
-    let suffix = if options.encoding == Encoding::Utf16 { 'W' } else { 'A' };
-    let suffixed = || (flags & EXACT_SPELLING == 0).then(|| found.symbol(&format!("{name}{suffix}")))?;
-    let function = thread.mutator.blocking(|| found.symbol(name).or_else(suffixed));
+    // A library that has both spellings gives the plain one to its narrow function.
+    let spellings = match options.encoding {
+        _ if flags & EXACT_SPELLING != 0 => vec![name.to_owned()],
+        Encoding::Utf8 => vec![name.to_owned(), format!("{name}A")],
+        Encoding::Utf16 => vec![format!("{name}W"), name.to_owned()],
+    };
+    let function = thread.mutator.blocking(|| spellings.iter().find_map(|name| found.symbol(name)));
     // SAFETY: the program vouches for the function.
     let function = function.and_then(|address| unsafe { Pointer::new(address) }).ok_or_else(|| {
         let message = format!("Unable to find an entry point named '{name}' in shared library '{library}'.");
         thread.throw(Fault::EntryPointNotFound, &message)
     })?;
-    Ok((function, planned(thread, Plan::of_method(method, options))?))
+    Ok((function, planned(thread, Plan::of_call(method, &[], options))?))
 }
 
 /// What implements a `calli` with an unmanaged signature. The function comes after the arguments.
@@ -153,45 +194,54 @@ pub fn indirect_call(vm: &Vm, signature: &Signature) -> Native {
 fn call_indirect(thread: &Thread, site: Pointer, list: Pointer) -> Result<()> {
     let (signature, plan) = Site::link(site, |signature: &Signature| {
         PlatformInvoke::check(thread, signature)?;
-        planned(thread, Plan::of_signature(signature))
+        planned(thread, Plan::of_signature(signature, Options::default()))
     })?;
     let count = signature.params.len();
     let function = listed(list, count).target().ok_or_else(|| thread.fault(Fault::NullReference))?;
     plan.call(thread, function, |index| listed(list, index + usize::from(index == count)))
 }
 
-/// For each delegate type, the static method that its delegates to C functions are bound to. It takes the boxed
-/// address of the function, which is the delegate's target, and then the arguments of `Invoke`.
+/// The static methods that delegates to C functions are bound to. There is one for each delegate type and function,
+/// so such delegates have no target, and are equal if their functions are.
 #[derive(Default)]
-struct Wrappers(Mutex<HashMap<Type, Method>>);
+struct Wrappers {
+    methods: HashMap<(Type, usize), Method>,
+    functions: HashMap<Method, Pointer>,
+    plans: HashMap<Type, &'static Plan>,
+}
 
-fn wrapper_of(vm: &Vm, ty: Type) -> loader::Result<Method> {
-    let mut wrappers = vm.state::<Wrappers>().0.lock();
-    if let Some(&wrapper) = wrappers.get(&ty) {
+fn wrappers(vm: &Vm) -> &Mutex<Wrappers> {
+    vm.state()
+}
+
+fn wrapper_of(vm: &Vm, ty: Type, function: Pointer) -> loader::Result<Method> {
+    let mut wrappers = wrappers(vm).lock();
+    if let Some(&wrapper) = wrappers.methods.get(&(ty, function.address())) {
         return Ok(wrapper);
     }
     let invoke = ty.delegate_invoke()?;
-    let mut signature = Signature { has_this: false, ..invoke.signature()?.clone() };
-    signature.params.insert(0, vm.loader.basics().object);
+    let signature = Signature { has_this: false, ..invoke.signature()?.clone() };
     let wrapper = MethodDef::synthesize_native(invoke.def.owner, invoke.def.name, signature).on(ty)?;
-    wrappers.insert(ty, wrapper);
+    wrappers.methods.insert((ty, function.address()), wrapper);
+    wrappers.functions.insert(wrapper, function);
     Ok(wrapper)
 }
 
+fn link_wrapper(thread: &Thread, wrapper: Method) -> Result<(Pointer, &'static Plan)> {
+    let (ty, wrappers) = (wrapper.owner, wrappers(thread.vm));
+    PlatformInvoke::check(thread, ty)?;
+    let function = wrappers.lock().functions.get(&wrapper).copied();
+    let function = function.ok_or_else(|| thread.fault(Fault::MissingMethod))?;
+    if let Some(&plan) = wrappers.lock().plans.get(&ty) {
+        return Ok((function, plan));
+    }
+    let plan = planned(thread, Plan::of_invoke(thread.load(ty.delegate_invoke())?))?;
+    Ok((function, *wrappers.lock().plans.entry(ty).or_insert_with(|| thread.vm.loader.arena.alloc(plan))))
+}
+
 fn call_wrapped(thread: &Thread, site: Pointer, list: Pointer) -> Result<()> {
-    let (_, plan) = Site::link(site, |&ty: &Type| {
-        PlatformInvoke::check(thread, ty)?;
-        let invoke = thread.load(ty.delegate_invoke())?;
-        planned(
-            thread,
-            Options::of_delegate(invoke.def.owner).and_then(|options| Plan::of_method(invoke, options)),
-        )
-    })?;
-    let function =
-        listed(list, 0).get::<Option<Object>>().and_then(|boxed| Pointer::to(boxed.value()).target());
-    plan.call(thread, function.ok_or_else(|| thread.fault(Fault::NullReference))?, |index| {
-        listed(list, index + 1)
-    })
+    let (_, (function, plan)) = Site::link(site, |&wrapper: &Method| link_wrapper(thread, wrapper))?;
+    plan.call(thread, *function, |index| listed(list, index))
 }
 
 /// A delegate that calls a C function. A function that was made for a delegate gives that one back.
@@ -202,21 +252,18 @@ pub(super) fn delegate_for(thread: &Thread, function: Pointer, ty: Type) -> Resu
         return Ok(original);
     }
     let delegate = thread.new_object(ty)?;
-    let boxed = thread.new_object(thread.vm.loader.basics().primitive(Primitive::I))?;
-    Pointer::to(boxed.value()).set(thread, function.address());
-    thread.bind_delegate(delegate, Some(boxed), thread.load(wrapper_of(thread.vm, ty))?)?;
+    thread.bind_delegate(delegate, None, thread.load(wrapper_of(thread.vm, ty, function))?)?;
     Ok(delegate)
 }
 
 /// A C function that calls a delegate. A delegate that was made for a function gives that one back.
 pub(super) fn pointer_for(thread: &Thread, delegate: Object) -> Result<usize> {
-    let fields = thread.vm.compiler.delegates;
-    let field = |offset: i32| Pointer::to(delegate.start()).plus(offset as usize);
-    let wrapper = thread.vm.state::<Wrappers>().0.lock().get(&delegate.ty()).copied();
-    match field(fields.target).get::<Option<Object>>() {
-        Some(boxed) if wrapper.is_some() && wrapper == field(fields.method).get() => {
-            Ok(Pointer::to(boxed.value()).get())
-        }
-        _ => callbacks::function_of(thread, delegate),
+    let offset = thread.vm.compiler.delegates.method as usize;
+    if let Some(method) = Pointer::to(delegate.start()).plus(offset).get::<Option<Method>>()
+        && method.owner == delegate.ty()
+        && let Some(function) = wrappers(thread.vm).lock().functions.get(&method)
+    {
+        return Ok(function.address());
     }
+    callbacks::function_of(thread, delegate)
 }

@@ -3,9 +3,12 @@
 use hashbrown::HashMap;
 use parking_lot::Mutex;
 
-use super::convert::{Converter, Encoding, Position, Structure};
+use super::convert::text::Prefixed;
+use super::convert::{Converter, Position, Structure};
+use super::crossing::Crossing;
+use super::directive::Encoding;
 use super::imports;
-use crate::icalls::pointer::{Pointer, allocate, allocate_text, free};
+use crate::icalls::pointer::{Pointer, allocate_text, free};
 use crate::icalls::{Bindings, Class, bindings};
 use crate::jit::Native;
 use crate::loader::{Method, Type};
@@ -35,7 +38,7 @@ pub const BINDINGS: &[Class] = bindings! {
         "StringToHGlobalUni(char*, int32)" => copy_string::<true>,
         "BufferToBSTR(char*, int32)" => new_prefixed_string,
         "PtrToStringBSTR(nint)" => read_prefixed_string,
-        "FreeBSTR(nint)" => |thread: &Thread, text: Option<Pointer>| free(thread, text.map(prefix_of)),
+        "FreeBSTR(nint)" => |thread: &Thread, text: Option<Pointer>| free(thread, text.map(Prefixed::block_of)),
 
         "SizeOf(Type)" => size_of_type,
         "OffsetOf(Type, string)" => offset_of,
@@ -114,23 +117,13 @@ fn copy_string<const IS_WIDE: bool>(thread: &Thread, chars: Option<Pointer>, cou
     allocate_text(thread, &Encoding::wide_if(IS_WIDE).encode(&chars))
 }
 
-/// Where a `BSTR` has its size in bytes.
-fn prefix_of(text: Pointer) -> Pointer {
-    text.plus(size_of::<u32>().wrapping_neg())
-}
-
 fn new_prefixed_string(thread: &Thread, chars: Option<Pointer>, count: u32) -> Result<usize> {
     let Some(chars) = chars else { return Ok(0) };
-    let size = count as usize * size_of::<u16>();
-    let text = allocate(thread, size_of::<u32>() + size + size_of::<u16>())?.plus(size_of::<u32>());
-    prefix_of(text).set(thread, size as u32);
-    text.write(chars.bytes(size));
-    Ok(text.address())
+    Prefixed(Encoding::Utf16).allocate(thread, &chars.utf16().take(count as usize).collect::<Vec<_>>())
 }
 
 fn read_prefixed_string(thread: &Thread, text: Option<Pointer>) -> Result<Str> {
-    let text = required(thread, text, "ptr")?;
-    Encoding::Utf16.decode(thread, text, prefix_of(text).get::<u32>() as usize / size_of::<u16>())
+    Prefixed(Encoding::Utf16).read(thread, required(thread, text, "ptr")?)
 }
 
 #[derive(Default)]
@@ -177,7 +170,7 @@ fn write_structure(
     if frees_old {
         structure.release(native);
     }
-    structure.to_native(thread, Pointer::to(value.value()), native)
+    Crossing::run(thread, |cx| structure.to_native(cx, Pointer::to(value.value()), native))
 }
 
 fn fill_object(thread: &Thread, native: Option<Pointer>, object: Option<Object>) -> Result<()> {
@@ -185,7 +178,8 @@ fn fill_object(thread: &Thread, native: Option<Pointer>, object: Option<Object>)
     if object.ty().is_value_type() {
         return Err(thread.throw(Fault::Argument, "The structure must not be a value type."));
     }
-    structure_of(thread, object.ty())?.to_managed(thread, native, Pointer::to(object.value()))
+    let structure = structure_of(thread, object.ty())?;
+    Crossing::run(thread, |cx| structure.to_managed(cx, native, Pointer::to(object.value())))
 }
 
 fn read_structure(thread: &Thread, native: Option<Pointer>, ty: Option<Object>) -> Result<Option<Object>> {
@@ -197,7 +191,8 @@ fn read_structure(thread: &Thread, native: Option<Pointer>, ty: Option<Object>) 
     } else {
         thread.new_object(ty)
     }?;
-    structure.to_managed(thread, native, Pointer::to(object.value())).map(|()| Some(object))
+    Crossing::run(thread, |cx| structure.to_managed(cx, native, Pointer::to(object.value())))?;
+    Ok(Some(object))
 }
 
 fn destroy_structure(thread: &Thread, native: Option<Pointer>, ty: Option<Object>) -> Result<()> {

@@ -6,6 +6,7 @@
 //! | file | job |
 //! | --- | --- |
 //! | `directive` | what metadata says about a parameter or a field |
+//! | `crossing` | what a call holds until it has ended |
 //! | `convert` | one value, from its managed form to C's and back |
 //! | `parameter` | what happens to one argument before and after a call |
 //! | `plan` | a whole call |
@@ -16,6 +17,7 @@
 
 mod callbacks;
 mod convert;
+mod crossing;
 mod directive;
 mod imports;
 pub mod last_error;

@@ -4,15 +4,16 @@ use once_cell::sync::OnceCell;
 use smallvec::SmallVec;
 
 use super::callbacks::Escape;
-use super::convert::{Converter, Position, converter};
+use super::convert::{Converter, Position, converter, verbatim};
+use super::crossing::Crossing;
 use super::directive::{Directive, Options};
-use super::parameter::Parameter;
+use super::parameter::{Argument, Parameter, Value, parameter};
 use super::{Planned, last_error, unsupported};
 use crate::abi::WORD;
 use crate::arch::{CSignature, CType, CValues};
 use crate::icalls::pointer::Pointer;
-use crate::loader::{Convention, Method, Signature, Storage};
-use crate::vm::{Object, Result, Thread};
+use crate::loader::{Convention, Method, Signature, Storage, Type};
+use crate::vm::{Object, Result, Thread, Thrown};
 
 /// The bytes that a callback has on the stack for its managed arguments and result.
 const CALLBACK_FRAME: usize = 1024;
@@ -20,72 +21,142 @@ const CALLBACK_FRAME: usize = 1024;
 /// How the arguments and the result of one signature cross.
 pub struct Plan {
     pub c_signature: CSignature,
-    parameters: Vec<Parameter>,
+    parameters: Vec<Box<dyn Parameter>>,
     result: Box<dyn Converter>,
-    sets_last_error: bool,
+    /// That of C's form of the result; zero for `void`.
+    result_size: usize,
+    pub options: Options,
     /// The address of the signature's call stub.
     stub: OnceCell<usize>,
 }
 
 impl Plan {
-    /// The plan of a platform invoke, or of a delegate's `Invoke`.
-    pub fn of_method(method: Method, options: Options) -> Planned<Self> {
-        Self::new(method.signature()?, &Directive::of_method(method.def, options.encoding)?, options)
+    /// The plan of a delegate's `Invoke`, or of a static method that C calls.
+    pub fn of_invoke(method: Method) -> Planned<Self> {
+        if matches!(method.signature()?.convention, Convention::VarArg { .. }) {
+            return unsupported(method, "only a platform invoke can have __arglist");
+        }
+        Self::of_call(method, &[], Options::of_delegate(method.def.owner)?)
+    }
+
+    /// The plan of a platform invoke, to which these further arguments are passed as `__arglist`.
+    pub fn of_call(method: Method, further: &[Type], options: Options) -> Planned<Self> {
+        let mut signature = method.signature()?.clone();
+        let mut directives = Directive::of_method(method.def, options.encoding)?;
+        signature.params.extend(further.iter().copied());
+        directives.resize(signature.params.len() + 1, Directive::plain(options.encoding));
+        Self::new(&signature, &directives, options)
     }
 
     /// The plan of a `calli`, which has no directives.
-    pub fn of_signature(signature: &Signature) -> Planned<Self> {
-        Self::new(signature, &vec![Directive::default(); signature.params.len() + 1], Options::default())
+    pub fn of_signature(signature: &Signature, options: Options) -> Planned<Self> {
+        Self::new(signature, &vec![Directive::default(); signature.params.len() + 1], options)
     }
 
     fn new(signature: &Signature, directives: &[Directive], options: Options) -> Planned<Self> {
-        if matches!(signature.convention, Convention::VarArg { .. }) {
-            return unsupported(
-                signature,
-                "declare the further arguments as parameters, in place of __arglist",
-            );
+        let (result, mut parameters) = (signature.ret, Vec::<Box<dyn Parameter>>::new());
+        let result = if !options.is_verbatim {
+            for (&ty, &directive) in signature.params.iter().zip(&directives[1..]) {
+                parameters.push(parameter(ty, directive, &signature.params)?);
+            }
+            converter(result, directives[0], Position::Argument)?
+        } else if options.sets_last_error || options.returns_status {
+            return unsupported(signature, "SetLastError and PreserveSig = false need run-time marshalling");
+        } else {
+            for &ty in &signature.params {
+                parameters.push(Box::new(Value(verbatim(ty)?)));
+            }
+            verbatim(result)?
+        };
+        let mut c_types: Vec<_> = parameters.iter().map(|parameter| parameter.c_type()).collect();
+        let (mut c_result, result_size) = (result.c_type(), result.c_type().size());
+        if options.returns_status {
+            if result_size != 0 {
+                c_types.push(CType::POINTER);
+            }
+            c_result = CType::Signed(size_of::<i32>());
         }
-        let result = converter(signature.ret, directives[0], Position::Argument)?;
-        let parameters = signature.params.iter().zip(&directives[1..]);
-        let parameters =
-            parameters.map(|(&ty, &directive)| Parameter::new(ty, directive)).collect::<Planned<Vec<_>>>()?;
-        let c_types: Vec<_> = parameters.iter().map(Parameter::c_type).collect();
-        let Some(c_signature) = CSignature::new(&c_types, result.c_type()) else {
+        let Some(c_signature) = CSignature::new(&c_types, c_result) else {
             return unsupported(signature, "its arguments are too large");
         };
-        Ok(Self {
-            c_signature,
-            parameters,
-            result,
-            sets_last_error: options.sets_last_error,
-            stub: OnceCell::new(),
-        })
+        Ok(Self { c_signature, parameters, result, result_size, options, stub: OnceCell::new() })
     }
 
-    /// Where C's form of an argument is. The result comes after the last.
-    fn native(&self, values: &mut CValues, index: usize) -> Pointer {
-        Pointer::to_words(values).plus(self.c_signature.offset(index))
+    /// Where C's form of an argument is among `values`. The result comes after the last.
+    fn native(&self, values: Pointer, index: usize) -> Pointer {
+        values.plus(self.c_signature.offset(index))
+    }
+
+    /// Each parameter, with where its argument is.
+    fn arguments(
+        &self,
+        values: Pointer,
+        managed: impl Fn(usize) -> Pointer,
+    ) -> impl Iterator<Item = (&dyn Parameter, Argument)> {
+        self.parameters.iter().enumerate().map(move |(index, parameter)| {
+            let counter = parameter.counter().map(&managed);
+            (&**parameter, Argument { managed: managed(index), native: self.native(values, index), counter })
+        })
     }
 
     /// Calls a C function of this signature. `managed` says where each argument is, and then the result.
     pub fn call(&self, thread: &Thread, function: Pointer, managed: impl Fn(usize) -> Pointer) -> Result<()> {
-        let mut values = self.c_signature.new_values();
-        let (mut prepared, mut errno) = (0, None);
-        let mut call = || {
-            for (index, parameter) in self.parameters.iter().enumerate() {
-                parameter.prepare(thread, managed(index), self.native(&mut values, index))?;
-                prepared += 1;
+        let (mut values, mut errno) = (self.c_signature.new_values(), None);
+        let outcome = Crossing::run(thread, |cx| {
+            let mut prepared = 0;
+            let mut call = || {
+                for (parameter, argument) in self.arguments(Pointer::to_words(&mut values), &managed) {
+                    prepared += 1;
+                    parameter.prepare(cx, argument)?;
+                }
+                self.produce_result(cx, function, &mut values, &managed, &mut errno)?;
+                let mut arguments = self.arguments(Pointer::to_words(&mut values), &managed);
+                arguments.try_for_each(|(parameter, argument)| parameter.copy_back(cx, argument))
+            };
+            let mut outcome = call();
+            for (parameter, argument) in
+                self.arguments(Pointer::to_words(&mut values), &managed).take(prepared)
+            {
+                outcome = outcome.and(parameter.release(cx, argument));
             }
-            errno = Some(self.enter(thread, function, &mut values)?);
-            self.bring_back(thread, &mut values, &managed)
-        };
-        let mut outcome = call();
-        for (index, parameter) in self.parameters[..prepared].iter().enumerate() {
-            outcome = outcome.and(parameter.release(thread, managed(index), self.native(&mut values, index)));
-        }
+            outcome
+        });
         // Only now, since the managed code that ran after the call may have made calls of its own.
-        errno.filter(|_| self.sets_last_error).inspect(|&errno| last_error::set(errno));
+        if let Some(errno) = errno
+            && self.options.sets_last_error
+        {
+            last_error::set(errno);
+        }
         outcome
+    }
+
+    /// Calls the function with arguments that are ready, and converts its result.
+    fn produce_result(
+        &self,
+        cx: &Crossing<'_>,
+        function: Pointer,
+        values: &mut CValues,
+        managed: impl Fn(usize) -> Pointer,
+        errno: &mut Option<i32>,
+    ) -> Result<()> {
+        let (count, has_result) = (self.parameters.len(), self.result_size != 0);
+        let (mut result, mut stored) = (self.native(Pointer::to_words(values), count), Vec::new());
+        if self.options.returns_status && has_result {
+            stored.resize(self.result_size.div_ceil(WORD), 0);
+            let last_argument = std::mem::replace(&mut result, Pointer::to_words(&mut stored));
+            last_argument.set(cx, result.address());
+        }
+        self.result.expect(cx, result)?;
+        *errno = Some(self.enter(cx, function, values)?);
+        if self.options.returns_status {
+            check_status(cx, self.native(Pointer::to_words(values), count + usize::from(has_result)).get())?;
+        }
+        if !has_result {
+            return Ok(());
+        }
+        let converted = self.result.to_managed(cx, result, managed(count));
+        self.result.release(result);
+        converted
     }
 
     /// The call itself, during which the collector may run. Returns `errno`.
@@ -95,7 +166,7 @@ impl Plan {
         // SAFETY: `errno` is this thread's. The program vouches for the type of the function.
         let call = || unsafe {
             let errno = libc::__errno_location();
-            if self.sets_last_error {
+            if self.options.sets_last_error {
                 *errno = 0;
             }
             self.c_signature.call(stub, function.address(), values);
@@ -104,26 +175,18 @@ impl Plan {
         let errno = Escape::catch(thread, || thread.mutator.blocking(call))?;
         thread.safepoint().map(|()| errno)
     }
+}
 
-    fn bring_back(
-        &self,
-        thread: &Thread,
-        values: &mut CValues,
-        managed: impl Fn(usize) -> Pointer,
-    ) -> Result<()> {
-        let count = self.parameters.len();
-        // The list has no place for a `void` result, which is the one value of no size.
-        if self.c_signature.offset(count) != self.c_signature.offset(count + 1) {
-            let result = self.native(values, count);
-            let converted = self.result.to_managed(thread, result, managed(count));
-            self.result.release(result);
-            converted?;
-        }
-        let mut parameters = self.parameters.iter().enumerate();
-        parameters.try_for_each(|(index, parameter)| {
-            parameter.copy_back(thread, managed(index), self.native(values, index))
-        })
+/// Throws the exception for an `HRESULT` that reports a failure.
+fn check_status(thread: &Thread, status: i32) -> Result<()> {
+    /// Tells the library not to ask COM for details.
+    const NO_ERROR_INFO: isize = -1;
+    if status >= 0 {
+        return Ok(());
     }
+    let marshal = thread.core_type("System.Runtime.InteropServices.Marshal")?;
+    let exception_for = thread.load(marshal.method("GetExceptionForHR", 2))?;
+    Err(Thrown::Exception(thread.call(exception_for, &[&status, &NO_ERROR_INFO])?))
 }
 
 /// How C calls a delegate of one type, or a static method.
@@ -136,7 +199,7 @@ pub struct CallbackPlan {
 
 impl CallbackPlan {
     pub fn new(invoke: Method) -> Planned<Self> {
-        let plan = Plan::of_method(invoke, Options::of_delegate(invoke.def.owner)?)?;
+        let plan = Plan::of_invoke(invoke)?;
         let signature = invoke.signature()?;
         let (mut offsets, mut end) = (vec![0], 0);
         for (parameter, &ty) in plan.parameters.iter().zip(&signature.params) {
@@ -157,25 +220,25 @@ impl CallbackPlan {
         let mut frame = [0; CALLBACK_FRAME / WORD];
         let (frame, values) = (Pointer::to_words(&mut frame), Pointer::to_words(values));
         let managed = |index: usize| frame.plus(self.offsets[index]);
-        let native = |index: usize| values.plus(plan.c_signature.offset(index));
-        let integer = |index: usize| match plan.parameters.get(index).map(Parameter::c_type) {
-            Some(CType::Signed(size) | CType::Unsigned(size)) => native(index)
-                .bytes(size)
-                .iter()
-                .rfold(0usize, |number, &byte| number << 8 | usize::from(byte)),
-            _ => 0,
-        };
-        for (index, parameter) in plan.parameters.iter().enumerate() {
-            parameter.receive(thread, native(index), managed(index), integer)?;
-        }
-        let mut list: SmallVec<[usize; 16]> =
-            delegate.iter().map(|delegate| std::ptr::from_ref(delegate).expose_provenance()).collect();
-        list.extend((0..=count).map(|index| managed(index).address()));
-        // SAFETY: the frame has a variable of each parameter's type, and one for the result.
-        unsafe { thread.invoke(self.invoke, &list) }?;
-        for (index, parameter) in plan.parameters.iter().enumerate() {
-            parameter.reply(thread, managed(index), native(index))?;
-        }
-        plan.result.to_native(thread, managed(count), native(count))
+        Crossing::run(thread, |cx| {
+            // An array waits for the argument that counts it.
+            for is_counted in [false, true] {
+                for (parameter, argument) in plan.arguments(values, managed) {
+                    if argument.counter.is_some() == is_counted {
+                        parameter.receive(cx, argument)?;
+                    }
+                }
+            }
+            let mut list: SmallVec<[usize; 16]> =
+                delegate.iter().map(|delegate| std::ptr::from_ref(delegate).expose_provenance()).collect();
+            list.extend((0..=count).map(|index| managed(index).address()));
+            // SAFETY: the frame has a variable of each parameter's type, and one for the result.
+            unsafe { thread.invoke(self.invoke, &list) }?;
+            plan.result.to_native(cx, managed(count), plan.native(values, count))?;
+            for (parameter, argument) in plan.arguments(values, managed) {
+                parameter.reply(cx, argument)?;
+            }
+            plan.result.dismiss(cx, managed(count))
+        })
     }
 }

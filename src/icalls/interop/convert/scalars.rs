@@ -1,12 +1,13 @@
 //! The values that are one number or one opaque pointer in C.
 
-use super::{Converter, Encoding};
+use super::Converter;
 use crate::arch::CType;
-use crate::icalls::interop::directive::{Directive, native};
+use crate::icalls::interop::crossing::Crossing;
+use crate::icalls::interop::directive::{Directive, Encoding, native};
 use crate::icalls::interop::{Planned, imports, unsupported};
 use crate::icalls::pointer::Pointer;
 use crate::loader::{Primitive, Type};
-use crate::vm::{Fault, Object, Result, Thread};
+use crate::vm::{Object, Result};
 
 /// A value that needs no conversion.
 pub struct Same(pub CType);
@@ -32,12 +33,12 @@ impl Converter for Same {
         true
     }
 
-    fn to_native(&self, _: &Thread, managed: Pointer, native: Pointer) -> Result<()> {
+    fn to_native(&self, _: &Crossing<'_>, managed: Pointer, native: Pointer) -> Result<()> {
         native.write(managed.bytes(self.0.size()));
         Ok(())
     }
 
-    fn to_managed(&self, _: &Thread, native: Pointer, managed: Pointer) -> Result<()> {
+    fn to_managed(&self, _: &Crossing<'_>, native: Pointer, managed: Pointer) -> Result<()> {
         managed.write(native.bytes(self.0.size()));
         Ok(())
     }
@@ -60,13 +61,13 @@ impl Converter for Boolean {
         CType::Signed(self.0.len())
     }
 
-    fn to_native(&self, _: &Thread, managed: Pointer, native: Pointer) -> Result<()> {
+    fn to_native(&self, _: &Crossing<'_>, managed: Pointer, native: Pointer) -> Result<()> {
         native.write(if managed.get::<u8>() == 0 { &[0; 4][..self.0.len()] } else { self.0 });
         Ok(())
     }
 
-    fn to_managed(&self, thread: &Thread, native: Pointer, managed: Pointer) -> Result<()> {
-        managed.set(thread, u8::from(native.bytes(self.0.len()).iter().any(|&byte| byte != 0)));
+    fn to_managed(&self, cx: &Crossing<'_>, native: Pointer, managed: Pointer) -> Result<()> {
+        managed.set(cx, u8::from(native.bytes(self.0.len()).iter().any(|&byte| byte != 0)));
         Ok(())
     }
 }
@@ -86,13 +87,13 @@ impl Converter for NarrowChar {
         CType::Unsigned(1)
     }
 
-    fn to_native(&self, thread: &Thread, managed: Pointer, native: Pointer) -> Result<()> {
-        native.set(thread, u8::try_from(managed.get::<u16>()).unwrap_or(b'?'));
+    fn to_native(&self, cx: &Crossing<'_>, managed: Pointer, native: Pointer) -> Result<()> {
+        native.set(cx, u8::try_from(managed.get::<u16>()).unwrap_or(b'?'));
         Ok(())
     }
 
-    fn to_managed(&self, thread: &Thread, native: Pointer, managed: Pointer) -> Result<()> {
-        managed.set(thread, u16::from(native.get::<u8>()));
+    fn to_managed(&self, cx: &Crossing<'_>, native: Pointer, managed: Pointer) -> Result<()> {
+        managed.set(cx, u16::from(native.get::<u8>()));
         Ok(())
     }
 }
@@ -101,70 +102,15 @@ impl Converter for NarrowChar {
 pub struct FunctionPointer(pub Type);
 
 impl Converter for FunctionPointer {
-    fn to_native(&self, thread: &Thread, managed: Pointer, native: Pointer) -> Result<()> {
+    fn to_native(&self, cx: &Crossing<'_>, managed: Pointer, native: Pointer) -> Result<()> {
         let delegate: Option<Object> = managed.get();
-        native.set(thread, delegate.map_or(Ok(0), |delegate| imports::pointer_for(thread, delegate))?);
+        native.set(cx, delegate.map_or(Ok(0), |delegate| imports::pointer_for(cx, delegate))?);
         Ok(())
     }
 
-    fn to_managed(&self, thread: &Thread, native: Pointer, managed: Pointer) -> Result<()> {
-        let function = native.target().map(|function| imports::delegate_for(thread, function, self.0));
-        managed.set(thread, function.transpose()?);
-        Ok(())
-    }
-}
-
-/// A `HandleRef`, with the offset of its handle. The argument keeps the wrapper alive.
-pub struct HandleRef(pub usize);
-
-impl Converter for HandleRef {
-    fn to_native(&self, thread: &Thread, managed: Pointer, native: Pointer) -> Result<()> {
-        native.set(thread, managed.plus(self.0).get::<usize>());
-        Ok(())
-    }
-
-    fn to_managed(&self, thread: &Thread, _: Pointer, _: Pointer) -> Result<()> {
-        Err(thread.throw(Fault::MarshalDirective, "A HandleRef cannot come from unmanaged code."))
-    }
-}
-
-/// `SafeHandle` or `CriticalHandle`, if the type is or extends one.
-pub fn handle_class(ty: Type) -> Planned<Option<Type>> {
-    let is = |class: &Type, name| class.is("System.Runtime.InteropServices", name);
-    Ok(ty.lineage()?.find(|class| is(class, "SafeHandle") || is(class, "CriticalHandle")))
-}
-
-/// A `SafeHandle` or a `CriticalHandle` of this type.
-pub struct Handle(pub Type);
-
-impl Handle {
-    /// The variable that holds the raw handle, whatever fields the subclasses have.
-    fn raw(thread: &Thread, handle: Object) -> Result<Pointer> {
-        let class =
-            handle_class(handle.ty()).map_err(|refusal| refusal.thrown(thread, Fault::MarshalDirective))?;
-        let field = thread.load(handle.start().field::<usize>(class.unwrap_or(handle.ty()), "handle"))?;
-        Ok(Pointer::to(field))
-    }
-}
-
-impl Converter for Handle {
-    fn to_native(&self, thread: &Thread, managed: Pointer, native: Pointer) -> Result<()> {
-        let handle = managed.get::<Option<Object>>().ok_or_else(|| thread.fault(Fault::ArgumentNull))?;
-        native.set(thread, Self::raw(thread, handle)?.get::<usize>());
-        Ok(())
-    }
-
-    /// A handle that C has not changed keeps its owner. Any other gets a new one.
-    fn to_managed(&self, thread: &Thread, native: Pointer, managed: Pointer) -> Result<()> {
-        let raw = native.get::<usize>();
-        if let Some(owner) = managed.get::<Option<Object>>()
-            && Self::raw(thread, owner)?.get::<usize>() == raw
-        {
-            return Ok(());
-        }
-        let owner = thread.construct(thread.load(self.0.constructor(&[]))?, &[])?;
-        Self::raw(thread, owner)?.set(thread, raw);
-        managed.set(thread, Some(owner));
+    fn to_managed(&self, cx: &Crossing<'_>, native: Pointer, managed: Pointer) -> Result<()> {
+        let function = native.target().map(|function| imports::delegate_for(cx, function, self.0));
+        managed.set(cx, function.transpose()?);
         Ok(())
     }
 }

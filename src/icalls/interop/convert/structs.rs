@@ -1,18 +1,18 @@
-//! Structs, formatted classes and runs of elements: where C has each part, and their conversion part by part.
+//! Structs and formatted classes: where C has each part, and their conversion part by part.
 
-use super::{Converter, Encoding, Position, converter};
+use super::arrays::{Elements, Run};
+use super::{Converter, Position, converter, is_any_delegate};
 use crate::abi::object::FIELDS;
 use crate::arch::CType;
-use crate::icalls::interop::directive::Directive;
+use crate::icalls::interop::crossing::Crossing;
+use crate::icalls::interop::directive::{Directive, Encoding};
 use crate::icalls::interop::{Planned, unsupported};
 use crate::icalls::pointer::{Pointer, allocate};
 use crate::loader::{Field, Type, TypeDef};
 use crate::metadata::Rid;
 use crate::metadata::flags::TypeFlags;
-use crate::vm::{Array, Fault, Object, Result, Thread};
+use crate::vm::{Fault, Object, Result};
 
-/// How deep structs may lie inside each other. A class can contain itself, but not in C.
-const MAX_DEPTH: u16 = 32;
 const MAX_SIZE: usize = 1 << 30;
 
 struct Member {
@@ -34,11 +34,12 @@ pub struct Structure {
 
 impl Structure {
     pub fn of(ty: Type, position: Position) -> Planned<Self> {
-        let inner = match position {
-            Position::Argument => Position::Field(1),
-            Position::Field(depth @ ..MAX_DEPTH) => Position::Field(depth + 1),
-            Position::Field(_) => return unsupported(ty, "it contains itself"),
-        };
+        let inner = position.inside(ty)?;
+        if !ty.is_closed() {
+            return unsupported(ty, "it has generic parameters");
+        } else if ty == ty.loader.basics().string || is_any_delegate(ty)? {
+            return unsupported(ty, "it is not a structure");
+        }
         let mut structure = Self { ty, members: Vec::new(), size: 0, align: 1, is_blittable: false };
         let is_part = |&class: &Type| class == ty || ty.is_reference() && class != ty.loader.basics().object;
         for class in ty.lineage()?.filter(is_part).collect::<Vec<_>>().into_iter().rev() {
@@ -73,8 +74,12 @@ impl Structure {
         let pack = declared.map(|row| usize::from(row.packing_size)).filter(|pack| pack.is_power_of_two());
         self.align = self.align.min(pack.unwrap_or(usize::MAX));
         for field in def.fields()?.iter().filter(|field| !field.is_static()).map(|def| Field { owner, def }) {
-            let converter =
-                converter(field.ty()?, Directive::of(image, field.def.token, encoding)?, position)?;
+            let mut converter =
+                converter(field.ty()?, Directive::of(def.assembly, field.def.token, encoding)?, position)?;
+            if let Some(count) = def.inline_array_length()? {
+                let elements = Elements::converted_by(field.ty()?, converter)?;
+                converter = Box::new(Run { elements, count: count as usize });
+            }
             let c_type = converter.c_type();
             let align = c_type.align().min(pack.unwrap_or(usize::MAX));
             let native = match image.tables().field_layout_of(Rid::new(field.def.token.rid()))? {
@@ -98,44 +103,35 @@ impl Structure {
     pub fn offset_of(&self, name: &str) -> Option<usize> {
         self.members.iter().rfind(|member| member.name == name).map(|member| member.native)
     }
-
-    /// The one field and how often it fits. C# declares a `fixed` buffer as a large struct with one element.
-    fn as_buffer(&self) -> Option<(&Member, usize)> {
-        let [member @ Member { native: 0, .. }] = &self.members[..] else { return None };
-        Some((member, self.size.checked_div(member.converter.c_type().size())?))
-    }
 }
 
 impl Converter for Structure {
     fn c_type(&self) -> CType {
-        let fields = match self.as_buffer() {
-            Some((element, count)) => vec![(0, CType::Array(Box::new(element.converter.c_type()), count))],
-            None => self.members.iter().map(|member| (member.native, member.converter.c_type())).collect(),
-        };
-        CType::Struct { size: self.size, align: self.align, fields }
+        let fields = self.members.iter().map(|member| (member.native, member.converter.c_type()));
+        CType::of_fields(self.size, self.align, fields.collect())
     }
 
     fn is_blittable(&self) -> bool {
         self.is_blittable
     }
 
-    fn to_native(&self, thread: &Thread, managed: Pointer, native: Pointer) -> Result<()> {
+    fn to_native(&self, cx: &Crossing<'_>, managed: Pointer, native: Pointer) -> Result<()> {
         if self.is_blittable {
             native.write(managed.bytes(self.size));
             return Ok(());
         }
         self.members.iter().try_for_each(|member| {
-            member.converter.to_native(thread, managed.plus(member.managed), native.plus(member.native))
+            member.converter.to_native(cx, managed.plus(member.managed), native.plus(member.native))
         })
     }
 
-    fn to_managed(&self, thread: &Thread, native: Pointer, managed: Pointer) -> Result<()> {
+    fn to_managed(&self, cx: &Crossing<'_>, native: Pointer, managed: Pointer) -> Result<()> {
         if self.is_blittable {
             managed.write(native.bytes(self.size));
             return Ok(());
         }
         self.members.iter().try_for_each(|member| {
-            member.converter.to_managed(thread, native.plus(member.native), managed.plus(member.managed))
+            member.converter.to_managed(cx, native.plus(member.native), managed.plus(member.managed))
         })
     }
 
@@ -152,16 +148,16 @@ impl Converter for InlineClass {
         self.0.c_type()
     }
 
-    fn to_native(&self, thread: &Thread, managed: Pointer, native: Pointer) -> Result<()> {
+    fn to_native(&self, cx: &Crossing<'_>, managed: Pointer, native: Pointer) -> Result<()> {
         native.write(&vec![0; self.0.size]);
-        let convert = |object: Object| self.0.to_native(thread, Pointer::to(object.value()), native);
+        let convert = |object: Object| self.0.to_native(cx, Pointer::to(object.value()), native);
         managed.get::<Option<Object>>().map_or(Ok(()), convert)
     }
 
-    fn to_managed(&self, thread: &Thread, native: Pointer, managed: Pointer) -> Result<()> {
-        let object = thread.new_object(self.0.ty)?;
-        managed.set(thread, Some(object));
-        self.0.to_managed(thread, native, Pointer::to(object.value()))
+    fn to_managed(&self, cx: &Crossing<'_>, native: Pointer, managed: Pointer) -> Result<()> {
+        let object = cx.new_object(self.0.ty)?;
+        managed.set(cx, Some(object));
+        self.0.to_managed(cx, native, Pointer::to(object.value()))
     }
 
     fn release(&self, native: Pointer) {
@@ -173,89 +169,43 @@ impl Converter for InlineClass {
 pub struct ClassPointer(pub InlineClass);
 
 impl Converter for ClassPointer {
-    fn to_native(&self, thread: &Thread, managed: Pointer, native: Pointer) -> Result<()> {
-        let copy = managed.get::<Option<Object>>().map(|_| allocate(thread, self.0.0.size)).transpose()?;
-        native.set(thread, copy.map_or(0, Pointer::address));
-        copy.map_or(Ok(()), |copy| self.0.to_native(thread, managed, copy))
+    fn to_native(&self, cx: &Crossing<'_>, managed: Pointer, native: Pointer) -> Result<()> {
+        let copy = managed.get::<Option<Object>>().map(|_| allocate(cx, self.0.0.size)).transpose()?;
+        native.set(cx, copy.map_or(0, Pointer::address));
+        copy.map_or(Ok(()), |copy| self.0.to_native(cx, managed, copy))
     }
 
-    fn to_managed(&self, thread: &Thread, native: Pointer, managed: Pointer) -> Result<()> {
-        managed.set(thread, None::<Object>);
-        native.target().map_or(Ok(()), |fields| self.0.to_managed(thread, fields, managed))
+    fn to_managed(&self, cx: &Crossing<'_>, native: Pointer, managed: Pointer) -> Result<()> {
+        managed.set(cx, None::<Object>);
+        native.target().map_or(Ok(()), |fields| self.0.to_managed(cx, fields, managed))
     }
 
     fn release(&self, native: Pointer) {
-        native.target().inspect(|&fields| self.0.release(fields));
+        if let Some(fields) = native.target() {
+            self.0.release(fields);
+        }
         native.free_target();
     }
 }
 
-/// Values of one type that lie one after another.
-pub struct Elements {
-    pub ty: Type,
-    pub converter: Box<dyn Converter>,
-    pub managed_size: usize,
-    pub native_size: usize,
-}
+/// A pointer to a copy of a struct: `LPStruct`, for a result or a variable.
+pub struct StructPointer(pub Box<dyn Converter>);
 
-impl Elements {
-    pub fn new(ty: Type, directive: Directive, position: Position) -> Planned<Self> {
-        Self::converted_by(ty, converter(ty, directive, position)?)
+impl Converter for StructPointer {
+    fn to_native(&self, cx: &Crossing<'_>, managed: Pointer, native: Pointer) -> Result<()> {
+        let copy = allocate(cx, self.0.c_type().size())?;
+        native.set(cx, copy.address());
+        self.0.to_native(cx, managed, copy)
     }
 
-    pub fn converted_by(ty: Type, converter: Box<dyn Converter>) -> Planned<Self> {
-        Ok(Self { ty, managed_size: ty.size()? as usize, native_size: converter.c_type().size(), converter })
-    }
-
-    pub fn to_native(&self, thread: &Thread, managed: Pointer, native: Pointer, count: usize) -> Result<()> {
-        (0..count).try_for_each(|index| {
-            let (managed, native) =
-                (managed.plus(index * self.managed_size), native.plus(index * self.native_size));
-            self.converter.to_native(thread, managed, native)
-        })
-    }
-
-    pub fn to_managed(&self, thread: &Thread, native: Pointer, managed: Pointer, count: usize) -> Result<()> {
-        (0..count).try_for_each(|index| {
-            let (managed, native) =
-                (managed.plus(index * self.managed_size), native.plus(index * self.native_size));
-            self.converter.to_managed(thread, native, managed)
-        })
-    }
-
-    pub fn release(&self, native: Pointer, count: usize) {
-        (0..count).for_each(|index| self.converter.release(native.plus(index * self.native_size)));
-    }
-}
-
-/// An array inside a struct. Null gives zeros.
-pub struct InlineArray {
-    pub elements: Elements,
-    pub count: usize,
-}
-
-impl Converter for InlineArray {
-    fn c_type(&self) -> CType {
-        CType::Array(Box::new(self.elements.converter.c_type()), self.count)
-    }
-
-    fn to_native(&self, thread: &Thread, managed: Pointer, native: Pointer) -> Result<()> {
-        let Some(array) = managed.get::<Option<Array>>() else {
-            native.write(&vec![0; self.count * self.elements.native_size]);
-            return Ok(());
-        };
-        let too_short = || thread.throw(Fault::Argument, "The array is shorter than its field's SizeConst.");
-        let first = array.range(0, self.count).ok_or_else(too_short)?;
-        self.elements.to_native(thread, Pointer::to(first), native, self.count)
-    }
-
-    fn to_managed(&self, thread: &Thread, native: Pointer, managed: Pointer) -> Result<()> {
-        let array = thread.new_vector(self.elements.ty, self.count)?;
-        managed.set(thread, Some(array));
-        self.elements.to_managed(thread, native, Pointer::to_elements(array), self.count)
+    fn to_managed(&self, cx: &Crossing<'_>, native: Pointer, managed: Pointer) -> Result<()> {
+        self.0.to_managed(cx, native.target().ok_or_else(|| cx.fault(Fault::NullReference))?, managed)
     }
 
     fn release(&self, native: Pointer) {
-        self.elements.release(native, self.count);
+        if let Some(copy) = native.target() {
+            self.0.release(copy);
+        }
+        native.free_target();
     }
 }

@@ -1,0 +1,96 @@
+//! Values that the program converts itself, with an `ICustomMarshaler`. It is never asked about null.
+
+use once_cell::sync::OnceCell;
+
+use super::Converter;
+use crate::gc::{Handle, HandleKind};
+use crate::icalls::interop::crossing::Crossing;
+use crate::icalls::interop::directive::MarshalerName;
+use crate::icalls::interop::{Planned, unsupported};
+use crate::icalls::pointer::Pointer;
+use crate::icalls::reflection::type_parser;
+use crate::loader::Type;
+use crate::vm::glue::{FromCell, IntoCell};
+use crate::vm::{Fault, Object, Result, Thread};
+
+const INTERFACE: &str = "System.Runtime.InteropServices.ICustomMarshaler";
+
+/// A reference of type `ty`. As a [`Converter`] it is a result, which changes owner as it crosses.
+pub struct Custom {
+    ty: Type,
+    name: MarshalerName,
+    marshaler: OnceCell<Handle>,
+}
+
+impl Custom {
+    pub fn new(ty: Type, name: MarshalerName) -> Planned<Self> {
+        if !ty.is_reference() {
+            return unsupported(ty, "only a reference type can have a custom marshaler");
+        }
+        Ok(Self { ty, name, marshaler: OnceCell::new() })
+    }
+
+    /// The library keeps one for each class and cookie.
+    pub fn marshaler(&self, thread: &Thread) -> Result<Object> {
+        let heap = &thread.vm.heap;
+        if let Some(known) = self.marshaler.get().and_then(|&handle| heap.handle_target(handle)) {
+            return Ok(Object(known));
+        }
+        let MarshalerName { home, class, cookie } = self.name;
+        let class = type_parser::named(thread, home, class).map_err(|error| error.into_thrown(thread))?;
+        let marshal = thread.core_type("System.Runtime.InteropServices.Marshal")?;
+        let find = thread.load(marshal.method("GetCustomMarshalerInstance", 2))?;
+        let found: Object = thread.call(find, &[&thread.type_object(class)?, &thread.new_string(cookie)?])?;
+        self.marshaler.get_or_init(|| heap.new_handle(HandleKind::Strong, Some(found.0)));
+        Ok(found)
+    }
+
+    fn ask<R: FromCell>(&self, thread: &Thread, name: &str, argument: &dyn IntoCell) -> Result<R> {
+        let method = thread.load(thread.core_type(INTERFACE)?.method(name, 1))?;
+        thread.call_virtual(method, self.marshaler(thread)?, &[argument])
+    }
+
+    pub fn make_native(&self, thread: &Thread, object: Option<Object>) -> Result<usize> {
+        object.map_or(Ok(0), |object| self.ask(thread, "MarshalManagedToNative", &object))
+    }
+
+    pub fn make_managed(&self, thread: &Thread, native: usize) -> Result<Option<Object>> {
+        if native == 0 {
+            return Ok(None);
+        }
+        match self.ask::<Option<Object>>(thread, "MarshalNativeToManaged", &native)? {
+            Some(object) if !thread.load(object.is_instance_of(self.ty))? => {
+                Err(thread.fault(Fault::InvalidCast))
+            }
+            made => Ok(made),
+        }
+    }
+
+    pub fn clean_native(&self, thread: &Thread, native: usize) -> Result<()> {
+        if native == 0 { Ok(()) } else { self.ask(thread, "CleanUpNativeData", &native) }
+    }
+
+    pub fn clean_managed(&self, thread: &Thread, object: Option<Object>) -> Result<()> {
+        object.map_or(Ok(()), |object| self.ask(thread, "CleanUpManagedData", &object))
+    }
+}
+
+impl Converter for Custom {
+    fn to_native(&self, cx: &Crossing<'_>, managed: Pointer, native: Pointer) -> Result<()> {
+        native.set(cx, self.make_native(cx, managed.get())?);
+        Ok(())
+    }
+
+    fn dismiss(&self, cx: &Crossing<'_>, managed: Pointer) -> Result<()> {
+        self.clean_managed(cx, managed.get())
+    }
+
+    fn expect(&self, cx: &Crossing<'_>, _: Pointer) -> Result<()> {
+        self.marshaler(cx).map(drop)
+    }
+
+    fn to_managed(&self, cx: &Crossing<'_>, native: Pointer, managed: Pointer) -> Result<()> {
+        let made = self.make_managed(cx, native.get()).map(|object| managed.set(cx, object));
+        made.and(self.clean_native(cx, native.get()))
+    }
+}

@@ -1,4 +1,4 @@
-//! The few methods of Mono's core library that would lose data, mended as their CIL is read.
+//! The few methods of Mono's core library that would lose data or a result, mended as their CIL is read.
 //!
 //! A correction names members and not offsets, so it fits every version of the library that is accepted.
 
@@ -16,6 +16,7 @@ pub(super) fn apply(method: &MethodDef, body: &mut Body) -> Result<()> {
             body.clauses.retain(|clause| !matches!(clause.kind, ClauseKind::Catch(_)));
         }
         ("FileStream", "Dispose") => dispose_of_handle(method, body)?,
+        ("Delegate", "CreateDelegate") if !method.flags.is_public() => pass_on_refusal(method, body)?,
         _ => {}
     }
     Ok(())
@@ -41,5 +42,19 @@ fn dispose_of_handle(method: &MethodDef, body: &mut Body) -> Result<()> {
         end = [condition, vec![BRFALSE_S, end.len() as u8], end].concat();
     }
     body.code = method.owner.loader().arena.alloc([start, &end, &[RET]].concat()).as_slice();
+    Ok(())
+}
+
+/// When the runtime refuses to bind a delegate, the library stores into the null that it got. This returns that
+/// null at once. No branch of the method leads past the call, so none has to change.
+fn pass_on_refusal(method: &MethodDef, body: &mut Body) -> Result<()> {
+    const CALL: u8 = 0x28;
+    /// `dup; brtrue.s +1; ret`
+    const RETURN_IF_NULL: [u8; 4] = [0x25, 0x2d, 1, 0x2a];
+    let bind = method.owner.as_type()?.method("CreateDelegate_internal", 4)?;
+    let call = [&[CALL][..], &bind.def.token.0.to_le_bytes()].concat();
+    let Some(start) = body.code.windows(call.len()).position(|bytes| bytes == call) else { return Ok(()) };
+    let (before, after) = body.code.split_at(start + call.len());
+    body.code = method.owner.loader().arena.alloc([before, &RETURN_IF_NULL, after].concat()).as_slice();
     Ok(())
 }

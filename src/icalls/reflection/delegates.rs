@@ -3,7 +3,7 @@
 use super::methods::method_of;
 use super::{Info, Result, raise};
 use crate::icalls::{Class, bindings};
-use crate::loader::Type;
+use crate::loader::{Method, Storage, Type, TypeKind};
 use crate::vm::{Fault, Object, Thread};
 
 pub const BINDINGS: &[Class] = bindings! {
@@ -13,7 +13,6 @@ pub const BINDINGS: &[Class] = bindings! {
     }
 };
 
-/// The library has compared the signatures.
 fn create(
     thread: &Thread,
     Info(ty): Info<Type>,
@@ -22,9 +21,14 @@ fn create(
     throws: bool,
 ) -> Result<Option<Object>> {
     let declared = method_of(thread, info)?;
+    let refuse = |why: &str| {
+        let message = format!("Cannot bind to the target method, because {why}.");
+        if throws { Err(raise(Fault::Argument, message)) } else { Ok(None) }
+    };
     if !declared.is_closed() || !ty.is_closed() {
-        let message = "Cannot bind to the target method, because it or the delegate has generic parameters.";
-        return if throws { Err(raise(Fault::Argument, message)) } else { Ok(None) };
+        return refuse("it or the delegate has generic parameters");
+    } else if !fits(ty.delegate_invoke()?, target, declared)? {
+        return refuse("its signature is not compatible with that of the delegate type");
     }
     let method = match target {
         Some(target) if declared.def.is_virtual() => thread.resolve_virtual(target.ty(), declared)?,
@@ -33,4 +37,40 @@ fn create(
     let delegate = thread.new_object(ty)?;
     thread.bind_delegate(delegate, target, method)?;
     Ok(Some(delegate))
+}
+
+/// Whether `invoke` can pass its arguments on to `method` as they are, and its result back (ECMA-335 II.14.6.1).
+/// The library's own test lets a value stand for a reference, though a delegate boxes nothing.
+fn fits(invoke: Method, target: Option<Object>, method: Method) -> Result<bool> {
+    let (given, wanted, owner) = (invoke.signature()?, method.signature()?, method.owner);
+    let first_fits = match (wanted.params.len().checked_sub(given.params.len()), wanted.has_this) {
+        (Some(0), true) => target.map_or(Ok(true), |target| target.ty().is_subtype_of(owner))?,
+        (Some(0), false) => target.is_none(),
+        (Some(1), false) => {
+            let first = wanted.params[0];
+            first.is_reference() && target.map_or(Ok(true), |target| target.is_instance_of(first))?
+        }
+        (None, true) if given.params.len() == wanted.params.len() + 1 && target.is_none() => {
+            passes_as(given.params[0], if owner.is_reference() { owner } else { owner.by_ref()? })?
+        }
+        _ => false,
+    };
+    let mut all_fit = first_fits && passes_as(wanted.ret, given.ret)?;
+    for (&from, &to) in given.params.iter().rev().zip(wanted.params.iter().rev()) {
+        all_fit = all_fit && passes_as(from, to)?;
+    }
+    Ok(all_fit)
+}
+
+/// Whether every value of one type is, bit for bit, a value of the other.
+fn passes_as(from: Type, to: Type) -> Result<bool> {
+    Ok(match (from.storage, to.storage) {
+        _ if from == to => true,
+        (Storage::Reference, Storage::Reference) => from.is_subtype_of(to)?,
+        (Storage::Primitive(one), Storage::Primitive(other)) => {
+            let are_pointers = matches!((from.kind, to.kind), (TypeKind::Pointer(_), TypeKind::Pointer(_)));
+            one == other && (from.is_enum() || to.is_enum() || are_pointers)
+        }
+        _ => false,
+    })
 }

@@ -60,8 +60,13 @@ impl Natives for HostNatives {
         Bindings.find(vm, method).or_else(|missing| internal_call(vm, method, missing).map(native))
     }
 
-    fn unmanaged_call(&self, vm: &'static Vm, signature: &Signature) -> loader::Result<Native> {
-        Bindings.unmanaged_call(vm, signature)
+    fn unmanaged_call(
+        &self,
+        vm: &'static Vm,
+        caller: Method,
+        signature: &Signature,
+    ) -> loader::Result<Native> {
+        Bindings.unmanaged_call(vm, caller, signature)
     }
 
     fn unmanaged_entry(&self, vm: &'static Vm, method: Method) -> loader::Result<usize> {

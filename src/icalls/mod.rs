@@ -117,8 +117,13 @@ impl Natives for Bindings {
         Ok(Native::Direct(binding.function))
     }
 
-    fn unmanaged_call(&self, vm: &'static Vm, signature: &Signature) -> loader::Result<Native> {
-        Ok(interop::indirect_call(vm, signature))
+    fn unmanaged_call(
+        &self,
+        vm: &'static Vm,
+        caller: Method,
+        signature: &Signature,
+    ) -> loader::Result<Native> {
+        Ok(interop::indirect_call(vm, caller.def.owner.assembly, signature))
     }
 
     fn unmanaged_entry(&self, vm: &'static Vm, method: Method) -> loader::Result<usize> {

@@ -19,7 +19,7 @@ pub trait Host {
     /// What implements an internal call or a platform invoke.
     fn native(&self, method: Method) -> Result<Native>;
     /// What calls an unmanaged function pointer, which it gets after the other arguments.
-    fn unmanaged_call(&self, signature: &Signature) -> Result<Native>;
+    fn unmanaged_call(&self, caller: Method, signature: &Signature) -> Result<Native>;
     /// The entry of a stub, which is compiled at its first call.
     fn stub(&self, stub: Stub, prototype: Prototype) -> &'static Entry;
 }

@@ -51,8 +51,8 @@ impl Host for Thread {
         self.vm.natives.find(self.vm, method)
     }
 
-    fn unmanaged_call(&self, signature: &Signature) -> Result<Native> {
-        self.vm.natives.unmanaged_call(self.vm, signature)
+    fn unmanaged_call(&self, caller: Method, signature: &Signature) -> Result<Native> {
+        self.vm.natives.unmanaged_call(self.vm, caller, signature)
     }
 
     fn stub(&self, stub: Stub, prototype: Prototype) -> &'static Entry {

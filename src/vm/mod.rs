@@ -88,7 +88,12 @@ pub trait Natives: Send + Sync {
     /// What implements an internal call or a platform invoke.
     fn find(&self, vm: &'static Vm, method: Method) -> loader::Result<Native>;
     /// What calls an unmanaged function pointer, which it gets after the other arguments.
-    fn unmanaged_call(&self, vm: &'static Vm, signature: &Signature) -> loader::Result<Native>;
+    fn unmanaged_call(
+        &self,
+        vm: &'static Vm,
+        caller: Method,
+        signature: &Signature,
+    ) -> loader::Result<Native>;
     /// The address of a C function that calls a static method.
     fn unmanaged_entry(&self, vm: &'static Vm, method: Method) -> loader::Result<usize>;
 }

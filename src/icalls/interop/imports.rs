@@ -187,14 +187,17 @@ pub(super) fn link(thread: &Thread, method: Method) -> Result<(Pointer, Plan)> {
 }
 
 /// What implements a `calli` with an unmanaged signature. The function comes after the arguments.
-pub fn indirect_call(vm: &Vm, signature: &Signature) -> Native {
-    Native::Listed(helper!(call_indirect), Site::<_, Plan>::allocate(vm, signature.clone()))
+pub fn indirect_call(vm: &Vm, caller: &'static Assembly, signature: &Signature) -> Native {
+    Native::Listed(helper!(call_indirect), Site::<_, Plan>::allocate(vm, (caller, signature.clone())))
 }
 
 fn call_indirect(thread: &Thread, site: Pointer, list: Pointer) -> Result<()> {
-    let (signature, plan) = Site::link(site, |signature: &Signature| {
+    let ((_, signature), plan) = Site::link(site, |(caller, signature): &(&'static Assembly, Signature)| {
         PlatformInvoke::check(thread, signature)?;
-        planned(thread, Plan::of_signature(signature, Options::default()))
+        planned(
+            thread,
+            Options::of_assembly(caller).and_then(|options| Plan::of_signature(signature, options)),
+        )
     })?;
     let count = signature.params.len();
     let function = listed(list, count).target().ok_or_else(|| thread.fault(Fault::NullReference))?;

@@ -39,7 +39,7 @@ impl Importer<'_> {
         self.note_call(signature, true);
         let mut types = signature.params.clone();
         types.push(self.basics.primitive(Primitive::I));
-        self.call_native(self.ir.host.unmanaged_call(signature)?, &types, signature.ret)
+        self.call_native(self.ir.host.unmanaged_call(self.frame.method, signature)?, &types, signature.ret)
     }
 
     pub(super) fn call_native(&mut self, native: Native, types: &[Type], ret: Type) -> Result<()> {

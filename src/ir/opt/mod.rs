@@ -1,7 +1,7 @@
 //! The optimiser: which passes run, and in what order.
 //!
 //! Each pass leaves a function that verifies, and takes time about linear in its size. None adds a poll, and
-//! only [`polls`] removes one, so every cycle that came with a poll keeps one unless it is sure to end soon.
+//! only [`polls`] removes one, so every cycle that came with a poll keeps one unless it has few trips.
 
 mod duplicate;
 mod escape;
@@ -17,6 +17,7 @@ mod peel;
 mod polls;
 mod promote;
 mod rotate;
+mod strips;
 mod support;
 mod sweep;
 #[cfg(test)]

@@ -23,7 +23,7 @@ pub use entities::{BlockId, LookupKey, Site, SlotId, Value};
 pub use function::{Block, Function, Handler, HandlerKind, Inst, KeptContext, Signature};
 pub use op::{
     Address, Alias, AtomicOp, Base, BinaryOp, Call, Callee, CheckedOp, Cond, Conversion, Lookup, LookupForm,
-    Op, PairOp, Terminator, UnaryOp, Values,
+    Op, PairOp, Purity, Terminator, UnaryOp, Values,
 };
 pub use opt::{Level, optimize};
 pub use types::{Mem, Ty};

@@ -53,7 +53,8 @@ pub enum Alias {
     Static,
     /// Memory that never changes once its address is known: a vtable pointer, a length.
     Immutable,
-    /// As `Any`, and neither removed nor reordered with other accesses. Atomic even if wider than a word.
+    /// As `Any`, and neither removed nor reordered with other accesses. Atomic if naturally aligned,
+    /// even if wider than a word.
     Volatile,
 }
 
@@ -200,14 +201,22 @@ pub struct Call {
 pub struct Lookup {
     pub context: Value,
     pub key: LookupKey,
-    /// Whether filling the slot has no effect that a program can see, so that the lookup may be deleted or
-    /// run early. Otherwise it may run a static constructor or throw, and gives way only to an equal lookup
-    /// that dominates it.
-    pub pure: bool,
+    pub purity: Purity,
     /// The key's slot. It is assigned after optimisation, so that a dead lookup takes none.
     pub slot: u32,
     /// It is assigned with `slot`.
     pub form: LookupForm,
+}
+
+/// What a program can see of the filling of a slot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Purity {
+    /// Nothing, so the lookup may be deleted or run early.
+    Pure,
+    /// A throw, if what the key names cannot be loaded. The lookup may be deleted, and moves as a check does.
+    Fallible,
+    /// A static constructor or a throw. The lookup gives way only to an equal one that dominates it.
+    Impure,
 }
 
 /// How the machine code of a lookup gets at its slot.
@@ -334,7 +343,7 @@ pub enum Terminator {
     },
     Return(Values),
     /// Returns what a call of managed code returns, giving up this frame first unless an argument
-    /// points into it. The callee must not reach the frame in any other way.
+    /// points into it, or into `StackAlloc` memory. The callee must not reach the frame in any other way.
     TailCall(Box<Call>, Site),
     /// Leaves a filter with an `I32` verdict.
     EndFilter(Value),

@@ -2,7 +2,7 @@
 
 use std::fmt::{Display, Formatter, Result};
 
-use super::{Address, AtomicOp, Base, Call, Callee, Cfg, Function, Inst, Op, Site, Terminator, Ty};
+use super::{Address, AtomicOp, Base, Call, Callee, Cfg, Function, Inst, Op, Purity, Site, Terminator, Ty};
 
 impl Display for Function {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
@@ -71,7 +71,11 @@ impl Display for Op {
             Op::Result(call, index) => write!(f, "result {index} of {call:?}"),
             Op::Pair(op, operands) => write!(f, "pair {op:?} {operands:?}"),
             Op::Lookup(lookup) => {
-                let purity = if lookup.pure { "" } else { " impure" };
+                let purity = match lookup.purity {
+                    Purity::Pure => "",
+                    Purity::Fallible => " fallible",
+                    Purity::Impure => " impure",
+                };
                 write!(f, "lookup {:?}, {:?}{purity}", lookup.context, lookup.key)
             }
             Op::InitClass(vtable) => write!(f, "init_class {vtable:?}"),

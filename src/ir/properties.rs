@@ -1,12 +1,12 @@
 //! What each operation and condition means to a pass that wants to move, merge or delete it.
 
-use super::{Address, Alias, BinaryOp, Cond, Op, PairOp};
+use super::{Address, Alias, BinaryOp, Cond, Op, PairOp, Purity};
 
 impl Op {
     /// Whether control may leave for a handler here. A pure lookup and a subtype test never throw.
     pub fn can_throw(&self) -> bool {
         match self {
-            Op::Lookup(lookup) => !lookup.pure,
+            Op::Lookup(lookup) => lookup.purity != Purity::Pure,
             Op::Pair(
                 PairOp::CheckedAdd | PairOp::CheckedAddU | PairOp::CheckedSub | PairOp::CheckedSubU,
                 _,
@@ -28,6 +28,7 @@ impl Op {
     pub fn has_effect(&self) -> bool {
         match self {
             Op::New { .. } | Op::NewArray { .. } => false,
+            Op::Lookup(lookup) => lookup.purity == Purity::Impure,
             Op::Load(.., alias) => *alias == Alias::Volatile,
             Op::Store(..) | Op::Copy { .. } | Op::Zero { .. } | Op::Atomic { .. } | Op::Fence => true,
             Op::KeepAlive(_) => true,

@@ -6,7 +6,8 @@ use super::convention::{Part, Repr};
 use super::{Host, Service};
 use crate::abi::{Trap, WORD, object};
 use crate::ir::{
-    self, Address, Alias, Base, BlockId, Builder, Callee, Cond, Mem, Op, Terminator, Ty, Value, Values,
+    self, Address, Alias, AtomicOp, Base, BinaryOp, BlockId, Builder, Callee, Cond, Conversion, Mem, Op,
+    Terminator, Ty, Value, Values,
 };
 
 /// A block with more references than this is copied whole, and its cards are dirtied by a call.
@@ -30,6 +31,11 @@ impl Place {
 
     pub fn is_in_frame(self) -> bool {
         matches!(self.address.base, Base::Slot(_))
+    }
+
+    /// Whether a volatile access may straddle two cache lines: a 32-bit target aligns a 64-bit field to four bytes.
+    fn may_tear(self, mem: Mem) -> bool {
+        mem.size() as usize > WORD && self.alias == Alias::Volatile
     }
 }
 
@@ -125,11 +131,56 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn read(&mut self, mem: Mem, place: Place) -> Value {
-        self.load(mem, place.address, place.alias)
+        if !place.may_tear(mem) {
+            return self.load(mem, place.address, place.alias);
+        }
+        let result = self.temporary(mem.size());
+        let plain = |ir: &mut Self| {
+            let value = ir.load(mem, place.address, place.alias);
+            ir.assign(result, value);
+        };
+        self.by_alignment(place, plain, |ir, pointer| {
+            let bits = ir.read_locked(Mem::I64, pointer);
+            let value = ir.with_same_bits(bits, mem.ty());
+            ir.assign(result, value);
+        });
+        self.read(mem, result)
+    }
+
+    /// Reads an integer in one piece wherever it lies, as a full fence.
+    pub fn read_locked(&mut self, mem: Mem, pointer: Value) -> Value {
+        let zero = self.zero(mem);
+        let op = AtomicOp::CompareExchange { expected: zero };
+        self.value(Op::Atomic { op, mem, pointer, operand: zero }, mem.ty())
+    }
+
+    /// Runs what `aligned` emits if a 64-bit variable is on its natural boundary, and else what `locked` does.
+    fn by_alignment(
+        &mut self,
+        place: Place,
+        aligned: impl FnOnce(&mut Self),
+        locked: impl FnOnce(&mut Self, Value),
+    ) {
+        let (pointer, mask, zero) = (self.pointer_to(place), self.word(size_of::<u64>() - 1), self.word(0));
+        let excess = self.binary(BinaryOp::And, pointer, mask);
+        self.when(Cond::Eq, excess, zero, aligned);
+        self.rarely_when(Cond::Ne, excess, zero, |ir| locked(ir, pointer));
+    }
+
+    /// `value` as another type of its size.
+    pub fn with_same_bits(&mut self, value: Value, ty: Ty) -> Value {
+        if self.ty(value) == ty { value } else { self.convert(Conversion::Bitcast, value, ty) }
     }
 
     pub fn write(&mut self, mem: Mem, place: Place, value: Value) {
-        self.store(mem, place.address, value, place.alias);
+        if !place.may_tear(mem) {
+            return self.store(mem, place.address, value, place.alias);
+        }
+        let plain = |ir: &mut Self| ir.store(mem, place.address, value, place.alias);
+        self.by_alignment(place, plain, |ir, pointer| {
+            let operand = ir.with_same_bits(value, Ty::I64);
+            ir.value(Op::Atomic { op: AtomicOp::Exchange, mem: Mem::I64, pointer, operand }, Ty::I64);
+        });
     }
 
     /// Writes the whole of `value`, with no barrier.
@@ -176,9 +227,15 @@ impl<'a> Emitter<'a> {
 
     fn copy_bytes(&mut self, to: Place, from: Place, range: std::ops::Range<u32>) {
         if !range.is_empty() {
-            let start = range.start as i32;
+            let (start, is_volatile) =
+                (range.start as i32, [to.alias, from.alias].contains(&Alias::Volatile));
             let (to, from) = (to.address.plus(start), from.address.plus(start));
-            self.effect(Op::Copy { to, from, size: range.end - range.start });
+            let copy = Op::Copy { to, from, size: range.end - range.start };
+            if is_volatile {
+                [Op::Fence, copy, Op::Fence].into_iter().for_each(|op| self.effect(op));
+            } else {
+                self.effect(copy);
+            }
         }
     }
 

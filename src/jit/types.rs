@@ -82,7 +82,7 @@ pub fn has_no_subtypes(ty: Type) -> bool {
     }
 }
 
-/// Whether `array` is a vector whose elements can be read and written as an `element`.
+/// Whether `array` is a vector that can be read and written as one of `element`s of the same length.
 pub fn holds_elements_like(array: Type, element: Type) -> bool {
     let TypeKind::Vector(own) = array.kind else { return false };
     let plain_size = |ty: Type| {
@@ -90,5 +90,5 @@ pub fn holds_elements_like(array: Type, element: Type) -> bool {
     };
     own == element
         || own.is_reference() && element.is_reference()
-        || plain_size(own).is_some_and(|size| plain_size(element) == Some(size))
+        || plain_size(own).zip(plain_size(element)).is_some_and(|(own, accessed)| accessed <= own)
 }

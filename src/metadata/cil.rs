@@ -2,7 +2,7 @@
 
 pub use cildec::{
     ExceptionHandler as Clause, FlowControl, FoldedInstruction as Instruction, FoldedIter as Instructions,
-    HandlerKind as ClauseKind, OpCode, Operand, Prefixes,
+    HandlerKind as ClauseKind, OpCode, Operand, Prefixes, il::decode_at,
 };
 
 use super::Token;

@@ -141,6 +141,9 @@ impl Thread {
     pub fn construct_array(&self, ty: Type, args: &[i32]) -> Result<Array> {
         let from_zero = |&length: &i32| Bounds { length, lower: 0 };
         match (ty.kind, args) {
+            (TypeKind::Array(element, 1), [length] | [0, length]) => {
+                self.new_array(self.load(element.vector())?, &[from_zero(length)])
+            }
             (TypeKind::Vector(element), [length, inner @ ..]) if !inner.is_empty() => {
                 let length = u32::try_from(*length).map_err(|_| self.fault(Fault::Overflow))?;
                 self.vector_of(element, 0..length, |_| self.construct_array(element, inner).map(Some))

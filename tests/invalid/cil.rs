@@ -16,7 +16,7 @@ const TYPES: &str = "
     }
     .class Box`1<T> { .method public specialname instance void .ctor() { ret } }
     .class sealed Point extends [mscorlib]System.ValueType { .field public int64 X .field public int64 Y }
-    .class sealed Size extends [mscorlib]System.ValueType { .field public int64 X .field public int64 Y }";
+    .class sealed Label extends [mscorlib]System.ValueType { .field public int64 X .field public string Y }";
 
 fn assert_invalid(cases: &[(&str, &str)]) {
     let cases: Vec<_> = cases.iter().map(|&(code, cause)| (code, "InvalidProgram", cause)).collect();
@@ -30,7 +30,7 @@ fn control_stays_in_the_method_and_the_stack_in_balance() {
         ("ldc.i4.0 ret", "left on the stack"),
         ("nop", "past the end"),
         ("L: ldc.i4.0 br L", "different depths"),
-        ("ldc.i4.0 brfalse L ldc.i4.0 L: ret", "different depths"),
+        (".locals (bool) ldloc.0 brfalse L ldc.i4.0 L: ret", "different depths"),
         (".emitbyte 0x2b .emitbyte 0x40 ret", "no instruction starts"),
         (".emitbyte 0x2b .emitbyte 0x01 ldc.i4 7 ret", "no instruction starts"),
         (".emitbyte 0x2b .emitbyte 0x80 ret", "Invalid IL"),
@@ -38,6 +38,8 @@ fn control_stays_in_the_method_and_the_stack_in_balance() {
         ("ret .emitbyte 0x20", "Invalid IL"),
         ("ldloc.3 pop ret", "no local 3"),
         ("ldarg.0 pop ret", "no argument 0"),
+        ("ldc.i4.0 ldc.i4.8 localloc pop pop ret", "more than the size"),
+        ("ldnull tail. call void Cat::Take(class Cat) nop ret", "no ret follows"),
     ]);
 }
 
@@ -80,26 +82,54 @@ fn values_are_used_as_what_they_are() {
         ("ldc.i4.1 call void Cat::Take(class Cat) ret", "an int32 where an object"),
         ("ldc.i4.1 ldc.r8 1.0 add pop ret", "cannot be combined"),
         ("ldc.i4.1 ldind.i4 pop ret", "an int32 where a pointer"),
-        ("ldstr \"a\" call void Cat::Take(class Cat) ret", "a System.String where a Cat"),
-        ("ldstr \"a\" ldfld string Cat::Name pop ret", "a System.String where a Cat"),
-        ("ldstr \"a\" callvirt instance void Cat::Purr() ret", "a System.String where a Cat"),
-        (".locals (class Cat) ldloc.0 dup brtrue L pop ldstr \"a\" L: stloc.0 ret", "where a Cat"),
-        (".locals (valuetype Point, valuetype Size) ldloc.0 stloc.1 ret", "a Point where a Size"),
-        (".locals (int32) ldloca 0 ldfld int64 Point::Y pop ret", "a System.Int32& where a Point"),
-        (".locals (int32) ldloca 0 initobj Point ret", "where a Point&"),
-        (".locals (int64) ldloca 0 ldind.ref pop ret", "a pointer to references"),
-        (".locals (int64) ldloca 0 call void Cat::Swap(string&) ret", "where a System.String&"),
-        ("ldc.i4.1 newarr int64 ldc.i4.0 ldelem.ref pop ret", "an array of references"),
-        ("ldc.i4.1 newarr int8 ldc.i4.0 ldc.i8 1 stelem.i8 ret", "an array of System.Int64"),
-        ("ldc.i4.1 newarr int8 ldlen ldind.i4 pop ret", "a length"),
-        ("newobj instance void Cat::.ctor() ldlen pop ret", "where a System.Array"),
-        (
-            "ldnull ldftn void Cat::Take(class Cat)
-             newobj instance void class [mscorlib]System.Action`1<int32>::.ctor(object, native int) pop ret",
-            "a method for a System.Action",
-        ),
         ("jmp void Cat::Take(class Cat)", "another signature"),
     ]);
+}
+
+#[test]
+fn an_instruction_that_would_misuse_memory_throws_if_it_is_reached() {
+    let cases = [
+        (".locals (valuetype Point, valuetype Label)", "ldloc.0 stloc.1", "a Point where a Label"),
+        (".locals (int32)", "ldloca 0 ldfld int64 Point::Y pop", "a System.Int32& where a Point"),
+        (".locals (int32)", "ldloca 0 initobj Point", "where a Point&"),
+        (".locals (int64)", "ldloca 0 ldind.ref pop", "a pointer to references"),
+        (".locals (string)", "ldloca 0 ldc.i4.1 stind.i", "a pointer to System.IntPtr"),
+        (".locals (class Cat)", "ldloca 0 ldstr \"a\" stind.ref", "a System.String where a Cat"),
+        (".locals (int64)", "ldloca 0 call void Cat::Swap(string&)", "where a System.String&"),
+        (".locals (class Cat)", "ldloca 0 call void Cat::Swap(string&)", "where a System.String&"),
+        ("", "ldc.i4.1 newarr int8 ldlen ldind.i4 pop", "a length"),
+        (".locals (object)", "ldc.i4.1 newarr int8 ldlen stloc.0", "a length"),
+        (
+            "",
+            "ldnull ldftn void Cat::Take(class Cat)
+             newobj instance void class [mscorlib]System.Action`1<int32>::.ctor(object, native int) pop",
+            "a method for a System.Action",
+        ),
+    ];
+    for (branch, exception) in [("brfalse", "InvalidProgram"), ("brtrue", "")] {
+        let code = cases
+            .map(|(locals, code, cause)| (format!("{locals} ldstr \"a\" {branch} L {code} L: ret"), cause));
+        assert_outcomes(TYPES, &code.each_ref().map(|(code, cause)| (code.as_str(), exception, *cause)));
+    }
+}
+
+#[test]
+fn an_object_of_an_unrelated_class_is_cast_where_it_is_used() {
+    let cases = [
+        "ldstr \"a\" call void Cat::Take(class Cat) ret",
+        "ldstr \"a\" ldfld string Cat::Name pop ret",
+        "ldstr \"a\" callvirt instance void Cat::Purr() ret",
+        ".locals (class Cat) ldloc.0 dup brtrue L pop ldstr \"a\" L: stloc.0 ldloc.0 ldfld string Cat::Name pop ret",
+        ".locals (class Cat) ldstr \"a\" stloc.0 ldloca 0 pop ret",
+        "ldc.i4.1 newarr int64 ldc.i4.0 ldelem.ref pop ret",
+        "ldc.i4.1 newarr int8 ldc.i4.0 ldc.i8 1 stelem.i8 ret",
+        "ldc.i4.1 ldc.i4.1 newobj instance void int8[0...]::.ctor(int32, int32) ldc.i4.0 ldelem.i1 pop ret",
+        "newobj instance void Cat::.ctor() ldlen pop ret",
+        "newobj instance void Cat::.ctor() ldc.i4.0 call instance char string::get_Chars(int32) pop ret",
+        "ldstr \"a\" ldftn instance void Cat::Purr()
+         newobj instance void [mscorlib]System.Action::.ctor(object, native int) pop ret",
+    ];
+    assert_outcomes(TYPES, &cases.map(|code| (code, "InvalidCast", "")));
 }
 
 #[test]
@@ -130,7 +160,7 @@ fn a_downcast_without_castclass_is_tested_when_it_runs() {
             "call void Cat::Take(class Cat)",
             "ldfld string Cat::Name pop",
             "callvirt instance void Cat::Purr()",
-            "stloc.1",
+            "stloc.1 ldloc.1 ldfld string Cat::Name pop",
             "call !!0 Cat::As<class Cat>(object) pop",
         ];
         let code =

@@ -115,19 +115,29 @@ impl Emitter<'_> {
             self.pop_frame();
             return self.asm.jump_through(destination(call.callee));
         }
+        if layout.stack_pointer.is_some() {
+            let before_allocations = Addr::at(FP, -(layout.size as i32));
+            self.raise_arguments(before_allocations, size);
+            self.asm.lea(Ty::WORD, SP, before_allocations);
+        }
         for (reg, index) in layout.saved.rev().zip(0..) {
             self.asm.mov(Ty::WORD, reg, Addr::at(FP, index * WORD as i32 - layout.pushed as i32));
         }
         self.asm.mov(Ty::WORD, SPARE, Addr::at(FP, WORD as i32));
         self.asm.mov(Ty::WORD, FP, Addr::at(FP, 0));
         let start = Addr::at(SP, layout.size as i32 + LINK_SIZE + i32::from(layout.incoming) - size);
-        for offset in (0..size).step_by(STACK_ALIGNMENT as usize).rev() {
-            self.asm.op(forms::LOAD_VECTOR, Ty::F64, SCRATCH, Addr::at(SP, offset));
-            self.asm.op(forms::STORE_VECTOR, Ty::F64, SCRATCH, start.plus(offset));
-        }
+        self.raise_arguments(start, size);
         self.asm.lea(Ty::WORD, SP, start.plus(-(WORD as i32)));
         self.asm.mov(Ty::WORD, Addr::at(SP, 0), SPARE);
         self.asm.jump_through(destination(call.callee));
+    }
+
+    /// Copies the outgoing arguments to a higher address.
+    fn raise_arguments(&mut self, to: Addr, size: i32) {
+        for offset in (0..size).step_by(STACK_ALIGNMENT as usize).rev() {
+            self.asm.op(forms::LOAD_VECTOR, Ty::F64, SCRATCH, Addr::at(SP, offset));
+            self.asm.op(forms::STORE_VECTOR, Ty::F64, SCRATCH, to.plus(offset));
+        }
     }
 
     /// What a filter takes from the stack that it runs on, below its return address.

@@ -6,7 +6,9 @@ use super::machine::{MODES, Machine};
 use super::{address, function};
 use crate::abi::{VTable, WORD, object, thread, vtable};
 use crate::arch::Options;
-use crate::ir::{Address, Alias, AtomicOp, Builder, Lookup, LookupForm, LookupKey, Mem, Op, Ty, Value};
+use crate::ir::{
+    Address, Alias, AtomicOp, Builder, Lookup, LookupForm, LookupKey, Mem, Op, Purity, Ty, Value,
+};
 
 const BUCKETS: usize = 4;
 const ANSWER: u64 = 0x7770;
@@ -33,7 +35,7 @@ impl Class {
 }
 
 pub fn lookup(b: &mut Builder, context: Value, slot: u32, form: LookupForm) -> Value {
-    b.value(Op::Lookup(Lookup { context, key: LookupKey(0), pure: true, slot, form }), Ty::WORD)
+    b.value(Op::Lookup(Lookup { context, key: LookupKey(0), purity: Purity::Pure, slot, form }), Ty::WORD)
 }
 
 fn machines() -> [Machine; 2] {

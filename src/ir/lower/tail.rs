@@ -4,14 +4,12 @@ use hashbrown::HashSet;
 
 use crate::ir::{Address, Base, BlockId, Callee, Function, Inst, Op, Terminator, Value};
 
-/// The frame stays for a helper, for `StackAlloc` memory, and for an argument that points into it.
+/// The frame stays for a helper, and for an argument that points into it.
 pub fn demote_tail_calls(function: &mut Function) {
-    let mut allocates = None;
     let mut harmless = HashSet::new();
     for block in (0..function.blocks.len()).map(BlockId::new) {
         let Terminator::TailCall(call, site) = &function[block].terminator else { continue };
         if !matches!(call.callee, Callee::Helper(_))
-            && !*allocates.get_or_insert_with(|| has_stack_alloc(function))
             && !points_into_frame(function, &call.args, &mut harmless)
         {
             continue;
@@ -29,17 +27,12 @@ pub fn demote_tail_calls(function: &mut Function) {
     }
 }
 
-fn has_stack_alloc(function: &Function) -> bool {
-    let mut insts = function.blocks.iter().flat_map(|block| &block.insts);
-    insts.any(|&inst| matches!(function[inst].op, Op::StackAlloc(_)))
-}
-
-/// Whether a value is computed from the address of a slot. `harmless` holds values that are known not to be.
+/// Whether a value is computed from an address in the frame. `harmless` holds values that are known not to be.
 fn points_into_frame(function: &Function, values: &[Value], harmless: &mut HashSet<Value>) -> bool {
     let mut pending = values.to_vec();
     while let Some(value) = pending.pop() {
         match &function[value].op {
-            Op::AddressOf(Address { base: Base::Slot(_), .. }) => {
+            Op::AddressOf(Address { base: Base::Slot(_), .. }) | Op::StackAlloc(_) => {
                 harmless.clear();
                 return true;
             }

@@ -1,8 +1,8 @@
 //! Moves what is the same on every trip out of loops.
 //!
 //! Arithmetic, pure lookups and loads that cannot fault move from any block that is not cold. Checks, class
-//! initialisation and other loads move only from the start of the header, which is sure to run, and only
-//! while that changes neither which exception comes first nor what has been read or done by then.
+//! initialisation, and other lookups and loads move only from the start of the header, which is sure to run,
+//! and only while that changes neither which exception comes first nor what has been read or done by then.
 
 use smallvec::SmallVec;
 
@@ -10,7 +10,9 @@ use super::memory::Regions;
 use super::support::{Graph, Lists, homes, redirect};
 use super::tidy::sole_input;
 use crate::abi::object;
-use crate::ir::{Address, Alias, Base, Block, BlockId, Cfg, Cond, Function, Inst, Op, Terminator, Ty, Value};
+use crate::ir::{
+    Address, Alias, Base, Block, BlockId, Cfg, Cond, Function, Inst, Op, Purity, Terminator, Ty, Value,
+};
 
 /// Returns the new graph, in which each loop has a preheader: a sole entry, which only jumps to it.
 /// Also returns whether anything moved.
@@ -145,8 +147,12 @@ impl Hoister<'_> {
             | Op::Convert(..)
             | Op::Compare(..) => true,
             Op::AddressOf(_) => true,
-            Op::Lookup(lookup) if lookup.pure => true,
-            Op::Lookup(_) | Op::InitClass(_) => progress == Progress::Fresh,
+            Op::Lookup(lookup) => match lookup.purity {
+                Purity::Pure => true,
+                Purity::Fallible => progress <= Progress::Read,
+                Purity::Impure => progress == Progress::Fresh,
+            },
+            Op::InitClass(_) => progress == Progress::Fresh,
             Op::IsSubtype { .. } => progress < Progress::Guarded,
             Op::Check(..) | Op::Checked(..) | Op::Dispatch { .. } => progress <= Progress::Read,
             Op::Load(mem, address, alias) => {

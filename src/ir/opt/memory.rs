@@ -4,7 +4,7 @@
 //! are spread over several by their offset. Accesses that may overlap always share a region.
 
 use super::support::Graph;
-use crate::ir::{Address, Alias, Base, Function, Op};
+use crate::ir::{Address, Alias, Base, Function, Op, Purity};
 
 /// A set of regions.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -60,7 +60,7 @@ impl Regions {
             Op::Store(_, Address { base: Base::Value(_), .. }, _, Alias::Immutable) => OTHER,
             Op::Store(mem, to, _, alias) => Self::of(to, mem.size(), *alias),
             Op::Copy { to, size, .. } | Op::Zero { to, size } => Self::of(to, *size, Alias::Any),
-            Op::Lookup(lookup) if !lookup.pure => Self::ALL,
+            Op::Lookup(lookup) if lookup.purity == Purity::Impure => Self::ALL,
             Op::Load(.., Alias::Volatile)
             | Op::Atomic { .. }
             | Op::Fence

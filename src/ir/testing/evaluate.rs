@@ -13,7 +13,8 @@ use super::input::STATICS;
 use super::{Behaviour, Input};
 use crate::abi::{Trap, object};
 use crate::ir::{
-    Address, AtomicOp, Base, BlockId, Call, Callee, Cond, Function, Mem, Op, Site, Terminator, Ty, Value,
+    Address, AtomicOp, Base, BlockId, Call, Callee, Cond, Function, Mem, Op, Purity, Site, Terminator, Ty,
+    Value,
 };
 
 const SEGMENT: u64 = 1 << 12;
@@ -107,7 +108,7 @@ impl Machine<'_> {
             Op::StackAlloc(size) => self.allocate(self.get(size)),
             Op::Result(call, _) => self.get(call),
             Op::Lookup(lookup) => {
-                if !lookup.pure {
+                if lookup.purity == Purity::Impure {
                     self.initialize(lookup.key.0.into())?;
                 }
                 (self.get(lookup.context) + u64::from(lookup.key.0)) << 1 | 1

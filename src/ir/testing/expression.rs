@@ -6,7 +6,7 @@ use super::{Random, Test, Variable};
 use crate::abi::{Trap, object};
 use crate::ir::{
     Address, Alias, AtomicOp, BinaryOp, CheckedOp, Cond, Conversion, Lookup, LookupForm, LookupKey, Mem, Op,
-    Ty, UnaryOp, Value,
+    Purity, Ty, UnaryOp, Value,
 };
 
 pub const TYPES: [Ty; 6] = [Ty::I32, Ty::I32, Ty::I32, Ty::I64, Ty::F32, Ty::F64];
@@ -155,7 +155,8 @@ impl Generator {
         let (class, object) = (self.word(number), self.one_of(self.state.objects));
         if self.below(2) == 0 {
             let key = LookupKey::new(number);
-            let lookup = Lookup { context, key, pure: number % 2 == 0, slot: 0, form: LookupForm::Checked };
+            let purity = [Purity::Pure, Purity::Impure, Purity::Fallible, Purity::Impure][key.index() % 4];
+            let lookup = Lookup { context, key, purity, slot: 0, form: LookupForm::Checked };
             return self.value(Op::Lookup(lookup), Ty::WORD);
         }
         let header = self.field(object, object::VTABLE);

@@ -25,38 +25,49 @@ impl Importer<'_> {
 
     /// The operands of a numeric operation, brought to one type.
     pub(super) fn unify(&mut self, left: &Item, right: &Item, signed: bool) -> Result<(Value, Value)> {
-        let word = if signed { Primitive::I } else { Primitive::U };
         let common = match (left, right) {
             (&Item::I32(left), &Item::I32(right)) => return Ok((left, right)),
             (&Item::Float(a), &Item::Float(b)) if self.ir.ty(a) == self.ir.ty(b) => return Ok((a, b)),
-            (Item::Float(_), _) | (_, Item::Float(_)) => Primitive::R8,
-            (Item::I64(_), _) | (_, Item::I64(_)) => Primitive::I8,
-            _ => word,
+            (Item::Float(_), _) | (_, Item::Float(_)) => Storage::Primitive(Primitive::R8),
+            (Item::I64(_), _) | (_, Item::I64(_)) => Storage::Primitive(Primitive::I8),
+            _ => Storage::Primitive(Primitive::I),
         };
-        let storage = Storage::Primitive(common);
-        match (self.scalar(left, storage), self.scalar(right, storage)) {
-            (Ok(left), Ok(right)) => Ok((left, right)),
+        let operands = [left, right].map(|item| match (self.reinterpret(item.clone(), common), common) {
+            (Item::I32(value), Storage::Primitive(Primitive::I)) => {
+                Ok(self.ir.resize(value, Ty::WORD, signed))
+            }
+            (Item::I32(value), Storage::Primitive(Primitive::I8)) => {
+                Ok(self.ir.resize(value, Ty::I64, signed))
+            }
+            (item, _) => self.scalar(&item, common),
+        });
+        match operands {
+            [Ok(left), Ok(right)] => Ok((left, right)),
             _ => Err(invalid(format!("{} cannot be combined with {}", left.describe(), right.describe()))),
         }
     }
 
-    /// Pops two operands, and pushes what `compute` makes of them.
+    /// Pops two operands, and pushes what `compute` makes of them. If that `is_offset` from a pointer, it is one.
     fn combine(
         &mut self,
         signed: bool,
+        is_offset: bool,
         compute: impl FnOnce(&mut Self, Value, Value) -> Result<Value>,
     ) -> Result<()> {
         let (right, left) = (self.pop()?, self.pop()?);
         let (a, b) = self.unify(&left, &right, signed)?;
         let value = compute(self, a, b)?;
-        self.push(match (&left, &right) {
+        let item = match (&left, &right) {
             (Item::I32(_), Item::I32(_)) => Item::I32(value),
             (Item::Float(_), _) => Item::Float(value),
-            (Item::I64(_), _) | (_, Item::I64(_)) => Item::I64(value),
             // Nothing that a null pointer plus an offset points to could be told from a wild access.
-            _ if is_pointer(&left) != is_pointer(&right) => Item::Address(Place::new(value, 0, Alias::Any)),
+            _ if is_offset && is_pointer(&left) != is_pointer(&right) => {
+                Item::Address(Place::new(self.ir.resize(value, Ty::WORD, true), 0, Alias::Any))
+            }
+            (Item::I64(_), _) | (_, Item::I64(_)) => Item::I64(value),
             _ => Item::Native(value),
-        })
+        };
+        self.push(item)
     }
 
     fn require_integer(&self, value: Value) -> Result<()> {
@@ -65,12 +76,12 @@ impl Importer<'_> {
 
     /// `add`, `sub` and `mul`.
     pub(super) fn arithmetic(&mut self, op: BinaryOp) -> Result<()> {
-        self.combine(true, |this, left, right| Ok(this.ir.binary(op, left, right)))
+        self.combine(true, op != BinaryOp::Mul, |this, left, right| Ok(this.ir.binary(op, left, right)))
     }
 
     /// `and`, `or` and `xor`.
     pub(super) fn bitwise(&mut self, op: BinaryOp) -> Result<()> {
-        self.combine(true, |this, left, right| {
+        self.combine(true, false, |this, left, right| {
             this.require_integer(left)?;
             Ok(this.ir.binary(op, left, right))
         })
@@ -78,7 +89,7 @@ impl Importer<'_> {
 
     pub(super) fn checked(&mut self, op: CheckedOp) -> Result<()> {
         let signed = matches!(op, CheckedOp::Add | CheckedOp::Sub | CheckedOp::Mul);
-        self.combine(signed, |this, left, right| {
+        self.combine(signed, matches!(op, CheckedOp::AddU | CheckedOp::SubU), |this, left, right| {
             this.require_integer(left)?;
             let ty = this.ir.ty(left);
             Ok(this.ir.value(Op::Checked(op, left, right), ty))
@@ -86,7 +97,7 @@ impl Importer<'_> {
     }
 
     pub(super) fn divide(&mut self, op: BinaryOp) -> Result<()> {
-        self.combine(true, |this, left, right| match (op, this.ir.ty(left)) {
+        self.combine(true, false, |this, left, right| match (op, this.ir.ty(left)) {
             (BinaryOp::Div, Ty::F32 | Ty::F64) => Ok(this.ir.binary(op, left, right)),
             (BinaryOp::Rem, ty @ (Ty::F32 | Ty::F64)) => {
                 let args = [left, right].map(|operand| this.resize_float(operand, Ty::F64));
@@ -135,6 +146,10 @@ impl Importer<'_> {
             Item::I32(value) => Item::I32(compute(self, value)),
             Item::I64(value) => Item::I64(compute(self, value)),
             Item::Native(value) => Item::Native(compute(self, value)),
+            pointer if is_pointer(&pointer) => {
+                let address = self.scalar(&pointer, Storage::Primitive(Primitive::I))?;
+                Item::Native(compute(self, address))
+            }
             Item::Float(value) if may_be_float => Item::Float(compute(self, value)),
             other => return Err(other.mismatch(if may_be_float { "a number" } else { "an integer" })),
         };

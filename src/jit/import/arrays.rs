@@ -1,14 +1,16 @@
 //! Vectors, and the methods of other array types.
 
+use std::mem::offset_of;
+
 use smallvec::SmallVec;
 
 use super::{Class, Importer, Item, Place, invalid};
 use crate::abi::object::{self, Bounds};
-use crate::abi::{Trap, vtable};
+use crate::abi::{Trap, VTable, vtable};
 use crate::ir::{Address, Alias, BinaryOp, Cond, Mem, Op, Ty, Value};
 use crate::jit::Service;
 use crate::jit::types::{elements_offset, has_no_subtypes, holds_elements_like};
-use crate::loader::{ArrayMethod, Primitive, Result, Storage, Type, TypeKind};
+use crate::loader::{ArrayMethod, LoadError, Primitive, Result, Storage, Type, TypeKind};
 
 /// An element that has passed its bounds checks.
 struct Element {
@@ -27,6 +29,9 @@ impl Element {
 
 impl Importer<'_> {
     pub(super) fn new_vector(&mut self, element: Type) -> Result<()> {
+        if element.is_by_ref_like()? {
+            return Err(LoadError::type_load(format!("There are no arrays of '{element}'.")));
+        }
         let (ty, length) = (element.vector()?, self.pop_index()?);
         let width = self.ir.ty(length);
         let limit = self.ir.int(width, i32::MAX.into());
@@ -37,7 +42,8 @@ impl Importer<'_> {
     }
 
     pub(super) fn load_length(&mut self) -> Result<()> {
-        let (array, _) = self.pop_object()?;
+        let (array, class) = self.pop_object()?;
+        self.guard(array, class, self.basics.array)?;
         let length = self.ir.length_of(array);
         let length = self.ir.resize(length, Ty::WORD, false);
         self.push(Item::Native(length))
@@ -45,7 +51,9 @@ impl Importer<'_> {
 
     pub(super) fn load_element(&mut self, ty: Type) -> Result<()> {
         let element = self.pop_vector_element(ty)?;
-        self.push_from(element.place, element.ty(ty))
+        // Guarded code takes the instruction's word for no class.
+        let named = if self.frame.is_guarded && ty.is_reference() { self.basics.object } else { ty };
+        self.push_from(element.place, element.ty(named))
     }
 
     pub(super) fn store_element(&mut self, ty: Type) -> Result<()> {
@@ -69,6 +77,7 @@ impl Importer<'_> {
         let value = if method == ArrayMethod::Set { Some(self.pop()?) } else { None };
         let element = match (method, array.kind) {
             (ArrayMethod::New(_), _) => return Err(invalid("an array's constructor needs newobj")),
+            (_, TypeKind::Array(_, 1)) => self.pop_row_element(array, ty)?,
             (_, TypeKind::Array(_, rank)) => self.pop_array_element(array, rank, ty)?,
             _ => self.pop_vector_element(ty)?,
         };
@@ -89,7 +98,9 @@ impl Importer<'_> {
         }
         let args = [self.vtable(ty)?, self.ir.word(count), self.ir.pointer_to(list)];
         let array = self.ir.service_value(Service::NewArray, &args, Ty::WORD);
-        self.push(Item::Ref(array, Class::Exactly(ty)))
+        // An array of one dimension that starts at zero is a vector.
+        let may_be_vector = matches!(ty.kind, TypeKind::Array(_, 1));
+        self.push(Item::Ref(array, if may_be_vector { Class::AtLeast(ty) } else { Class::Exactly(ty) }))
     }
 
     fn pop_vector_element(&mut self, ty: Type) -> Result<Element> {
@@ -131,6 +142,31 @@ impl Importer<'_> {
         Ok(Place { address: Address { index: Some((index, scale as u8)), ..first }, alias })
     }
 
+    /// An element of an array of one dimension, which may be a vector.
+    fn pop_row_element(&mut self, array_type: Type, ty: Type) -> Result<Element> {
+        let index = self.pop_scalar(Storage::Primitive(Primitive::I4))?;
+        let (array, class) = self.pop_object()?;
+        self.guard(array, class, array_type)?;
+        let base_size = Address::at(self.ir.vtable_of(array), offset_of!(VTable, base_size) as i32);
+        let (start, of_vector) =
+            (self.ir.load(Mem::I32, base_size, Alias::Immutable), self.ir.i32(object::ELEMENTS));
+        let position = self.ir.variable(index);
+        self.ir.when(Cond::Ne, start, of_vector, |ir| {
+            let lower = Address::at(array, object::ELEMENTS + offset_of!(Bounds, lower) as i32);
+            let lower = ir.load(Mem::I32, lower, Alias::Immutable);
+            let index = ir.binary(BinaryOp::Sub, index, lower);
+            ir.assign(position, index);
+        });
+        let (position, length) = (self.ir.read(Mem::I32, position), self.ir.length_of(array));
+        let start = self.ir.resize(start, Ty::WORD, false);
+        let first = self.ir.binary(BinaryOp::Add, array, start);
+        Ok(Element {
+            array,
+            class,
+            place: self.checked_element(Address::at(first, 0), position, length, ty)?,
+        })
+    }
+
     fn pop_array_element(&mut self, array_type: Type, rank: u32, ty: Type) -> Result<Element> {
         let indexes = (0..rank).map(|_| self.pop_scalar(Storage::Primitive(Primitive::I4)));
         let indexes = indexes.collect::<Result<SmallVec<[Value; 4]>>>()?;
@@ -141,8 +177,8 @@ impl Importer<'_> {
             let bounds = Address::at(array, object::ELEMENTS + (dimension * size_of::<Bounds>()) as i32);
             let mut bound =
                 |offset: usize| self.ir.load(Mem::I32, bounds.plus(offset as i32), Alias::Immutable);
-            let length = bound(std::mem::offset_of!(Bounds, length));
-            let lower = bound(std::mem::offset_of!(Bounds, lower));
+            let length = bound(offset_of!(Bounds, length));
+            let lower = bound(offset_of!(Bounds, lower));
             let index = self.ir.binary(BinaryOp::Sub, index, lower);
             self.ir.check(Cond::GeU, index, length, Trap::IndexOutOfRange);
             let skipped = self.ir.binary(BinaryOp::Mul, position, length);
@@ -153,6 +189,7 @@ impl Importer<'_> {
     }
 
     fn finish_store(&mut self, element: &Element, ty: Type, value: Item) -> Result<()> {
+        let value = self.reinterpret(value, ty.storage);
         if let (true, &Item::Ref(object, class)) = (ty.is_reference(), &value) {
             self.check_covariant_store(element, object, class)?;
         }

@@ -1,13 +1,32 @@
 //! Boxing and unboxing. A box is allocated only when something needs the object.
 
-use super::{Class, Deferred, Importer, Item, Place, invalid};
+use super::{Class, Deferred, Importer, Item, Place, invalid, invalid_in};
 use crate::abi::{Trap, object, vtable};
 use crate::ir::{Address, Alias, Cond, Mem, Ty, Value};
 use crate::jit::emitter::Emitter;
-use crate::loader::{Primitive, Result, Storage, Type};
+use crate::loader::{LoadError, Primitive, Result, Storage, Type};
+use crate::metadata::Token;
 use crate::metadata::cil::OpCode;
 
+fn stays_on_stack(ty: Type) -> LoadError {
+    invalid(format!("'{ty}' is a ref struct, and cannot be boxed"))
+}
+
 impl Importer<'_> {
+    /// `box`. A ref struct may only be tested or unboxed again, which takes no object. Where it is a type argument,
+    /// only the path that needs the object fails.
+    pub(super) fn box_instruction(&mut self, token: Token) -> Result<()> {
+        use OpCode::{Brfalse, Brtrue, Isinst, UnboxAny};
+        let ty = self.frame.ty(token)?;
+        if ty.is_by_ref_like()?
+            && self.frame.scope.ty(token)?.def().is_some()
+            && !self.frame.is_followed_by(&[Brtrue, Brfalse, Isinst, UnboxAny])
+        {
+            return Err(stays_on_stack(ty));
+        }
+        self.box_value(ty)
+    }
+
     pub(super) fn box_value(&mut self, ty: Type) -> Result<()> {
         if ty.nullable_value().is_some() && self.tests_for_null_next() {
             return self.push_presence(ty);
@@ -45,6 +64,11 @@ impl Importer<'_> {
     }
 
     pub(super) fn allocate_box(&mut self, ty: Type, value: Item) -> Result<Item> {
+        if ty.is_by_ref_like()? {
+            self.raise(invalid_in(self.frame.method, &stays_on_stack(ty)));
+            // The rest of the instruction goes to a block that nothing reaches.
+            (self.ir.block, self.reachable) = (self.ir.new_block(), true);
+        }
         let object = self.allocate(ty)?;
         self.store(Place::new(object, object::FIELDS, Alias::Field), ty, value)?;
         Ok(Item::Ref(object, Class::Exactly(ty)))

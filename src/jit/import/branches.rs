@@ -1,8 +1,8 @@
 //! Branches, comparisons and switches.
 
 use super::{Deferred, Importer, Item};
-use crate::ir::{Cond, Terminator, Value};
-use crate::loader::{Primitive, Result, Storage};
+use crate::ir::{Alias, Cond, Mem, Terminator, Value};
+use crate::loader::Result;
 
 impl Importer<'_> {
     /// `ceq` and its kin.
@@ -21,18 +21,24 @@ impl Importer<'_> {
     /// `brtrue` and `brfalse`.
     pub(super) fn branch_on_zero(&mut self, cond: Cond, target: u32, next: u32) -> Result<()> {
         let value = match self.pop_raw()? {
-            Item::Deferred(_) | Item::Address(_) => self.ir.i32(1),
-            Item::I32(value) | Item::I64(value) | Item::Native(value) => value,
+            Item::Deferred(_) => self.ir.i32(1),
+            // Arithmetic on a pointer may give null.
+            Item::Address(place) if place.alias == Alias::Any && !place.is_in_frame() => {
+                self.ir.pointer_to(place)
+            }
+            Item::Address(_) => self.ir.i32(1),
+            Item::I32(value) | Item::I64(value) | Item::Native(value) | Item::Float(value) => value,
             Item::Ref(value, _) | Item::Pointer(value) => value,
-            other => return Err(other.mismatch("an integer or a pointer")),
+            other => return Err(other.mismatch("a number or a pointer")),
         };
         let ty = self.ir.ty(value);
-        let zero = self.ir.int(ty, 0);
+        let zero = self.ir.zero(Mem::of(ty));
         self.branch((cond, value, zero), target, next)
     }
 
     pub(super) fn switch(&mut self, offsets: &[u32], next: u32) -> Result<()> {
-        let index = self.pop_scalar(Storage::Primitive(Primitive::I4))?;
+        let index = self.pop_index()?;
+        let index = self.narrow_index(index);
         if let Some(known) = self.ir.as_const(index) {
             return self.go_to(offsets.get(known as u32 as usize).copied().unwrap_or(next));
         }

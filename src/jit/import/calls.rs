@@ -6,9 +6,11 @@ use super::dispatch::Target;
 use super::variables::Name;
 use super::{Deferred, Importer, Item, Items, invalid};
 use crate::abi::WORD;
-use crate::ir::{Call, Callee, Terminator, Values};
+use crate::ir::{Callee, Terminator, Values};
 use crate::jit::convention::Repr;
-use crate::loader::{Convention, Member, Method, Primitive, Result, Signature, Storage, Type, Types};
+use crate::loader::{
+    Convention, LoadError, Member, Method, Primitive, Result, Signature, Storage, Type, Types,
+};
 use crate::metadata::Token;
 use crate::metadata::cil::Prefixes;
 use crate::metadata::flags::MethodFlags;
@@ -39,16 +41,32 @@ impl Importer<'_> {
             return Err(invalid(format!("'{declared}' is static")));
         }
         self.note_call(declared.signature()?, declared.def.flags.contains(MethodFlags::PINVOKE));
+        if prefixes.tail {
+            // A box that is not made would be passed as an address in this frame.
+            let stack = std::mem::take(&mut self.frame.stack);
+            self.frame.stack = stack.into_iter().map(|item| self.materialize(item)).collect::<Result<_>>()?;
+        }
         let target = match prefixes.constrained {
             Some(token) => self.dispatch_constrained(self.frame.ty(token)?, declared)?,
             None if is_virtual => self.dispatch(declared)?,
-            None => Target::Known(declared),
+            None => self.guard_receiver(declared).map(|()| Target::Known(declared))?,
         };
         match target {
             Target::Known(method) => self.call_known(method, prefixes.tail, false),
             Target::Virtual(object, class) => self.call_virtual(declared, object, class, prefixes.tail),
             Target::Indirect(callee) => self.call_unknown(declared, callee, prefixes.tail),
         }
+    }
+
+    /// An intrinsic takes its `this` on trust.
+    fn guard_receiver(&mut self, method: Method) -> Result<()> {
+        if self.frame.is_guarded && !method.def.is_static() && method.owner.is_reference() {
+            let at = self.stack_index(Self::argument_types(method)?.len() - 1)?;
+            if let Item::Ref(object, class) = self.frame.stack[at] {
+                self.guard(object, class, method.owner)?;
+            }
+        }
+        Ok(())
     }
 
     /// Calls something that has the signature of `declared`, with the arguments on the stack.
@@ -85,7 +103,9 @@ impl Importer<'_> {
         {
             return Ok(());
         } else if method.def.is_abstract() {
-            return Err(invalid(format!("'{method}' is abstract")));
+            return Err(LoadError::bad_image(format!(
+                "'{method}' is abstract, and cannot be called directly."
+            )));
         }
         let args = self.pop_arguments(&Self::argument_types(method)?)?;
         let callee = self.final_code(method).filter(|_| !is_tail).map_or_else(|| self.callee(method), Ok)?;
@@ -143,10 +163,7 @@ impl Importer<'_> {
         is_tail: bool,
     ) -> Result<()> {
         let result = Repr::of(ret)?;
-        if is_tail && let Some(args) = self.tail_arguments(args, &result)? {
-            let (call, site) = (Call { callee, args, results: result.results() }, self.ir.site);
-            self.ir.terminate(Terminator::TailCall(Box::new(call), site));
-            self.reachable = false;
+        if is_tail && self.tail_call(callee, args, &result)? {
             return Ok(());
         }
         let mut values: Values = args.iter().flat_map(|arg| self.flatten(arg)).collect();

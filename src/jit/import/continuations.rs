@@ -46,17 +46,12 @@ pub fn are_possible(body: &Body, flow: &Flow) -> bool {
 }
 
 /// Whether a variable of this type may hold the address of another.
-fn may_hold_address(ty: Type) -> Result<bool> {
+pub fn may_hold_address(ty: Type) -> Result<bool> {
     let is_address =
         |storage| matches!(storage, Storage::ByRef | Storage::Primitive(Primitive::I | Primitive::U));
-    Ok(match (&ty.value_layout()?.scalars, ty.def()) {
-        (Some(scalars), _) => scalars.iter().any(|scalar| is_address(scalar.storage)),
-        (None, Some(def)) => def
-            .assembly
-            .image
-            .attribute(def.token, "System.Runtime.CompilerServices", "IsByRefLikeAttribute")?
-            .is_some(),
-        (None, None) => false,
+    Ok(match &ty.value_layout()?.scalars {
+        Some(scalars) => scalars.iter().any(|scalar| is_address(scalar.storage)),
+        None => ty.is_by_ref_like()?,
     })
 }
 
@@ -148,13 +143,13 @@ impl Importer<'_> {
         types: &[Type],
         from: Continuation,
     ) -> Result<()> {
-        let (flow, generics, list) = (self.frame.flow.clone(), self.root.method.generics(), self.ir.param(1));
+        let (flow, list) = (self.frame.flow.clone(), self.ir.param(1));
         let mut used = 0;
         for (index, usage) in flow.arguments.iter().chain(&flow.locals).enumerate() {
             let local = index.checked_sub(types.len()).map(|index| body.locals[index]);
             let mut variable = None;
             if usage.is_used {
-                let ty = local.map_or_else(|| Ok(types[index]), |local| local.ty.substitute(generics))?;
+                let ty = local.map_or_else(|| Ok(types[index]), |local| self.local_type(local.ty))?;
                 let address = self.ir.load(Mem::WORD, Address::at(list, used * WORD as i32), Alias::Any);
                 used += 1;
                 // A pinned variable must go on showing the collector what it holds.

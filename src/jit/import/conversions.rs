@@ -2,9 +2,10 @@
 
 use super::{Importer, Item};
 use crate::abi::Trap;
-use crate::ir::{Cond, Conversion, Mem, Ty, Value};
+use crate::ir::{BinaryOp, Cond, Conversion, Mem, Ty, Value};
 use crate::jit::{Service, mem_of};
 use crate::loader::{Primitive, Result, Storage};
+use crate::metadata::cil::OpCode;
 
 /// An integer type, as a conversion sees it.
 #[derive(Clone, Copy)]
@@ -53,23 +54,30 @@ impl Importer<'_> {
         self.push(Item::Float(result))
     }
 
-    /// `conv.r.un`
+    /// `conv.r.un`. Before `conv.r4` it gives a `float32` at once, since two roundings can miss the nearest.
     pub(super) fn convert_unsigned_to_float(&mut self) -> Result<()> {
-        let value = self.pop_convertible()?;
+        let is_narrowed = self.frame.is_followed_by(&[OpCode::ConvR4]);
+        let (value, to) = (self.pop_convertible()?, if is_narrowed { Ty::F32 } else { Ty::F64 });
         let result = match self.ir.ty(value) {
             Ty::F32 | Ty::F64 => value,
             Ty::I32 => {
                 let wide = self.ir.resize(value, Ty::I64, false);
-                self.ir.convert(Conversion::IntToFloat, wide, Ty::F64)
+                self.ir.convert(Conversion::IntToFloat, wide, to)
             }
             Ty::I64 => {
-                let signed = self.ir.convert(Conversion::IntToFloat, value, Ty::F64);
+                let signed = self.ir.convert(Conversion::IntToFloat, value, to);
                 let (result, zero) = (self.ir.variable(signed), self.ir.int(Ty::I64, 0));
+                // Half of it is a signed number. The bit that is shifted out must still break a tie.
                 self.ir.rarely_when(Cond::Lt, value, zero, |ir| {
-                    let large = ir.service_value(Service::UnsignedToFloat, &[value], Ty::F64);
-                    ir.assign(result, large);
+                    let (count, one) = (ir.i32(1), ir.int(Ty::I64, 1));
+                    let (half, odd) =
+                        (ir.binary(BinaryOp::ShrU, value, count), ir.binary(BinaryOp::And, value, one));
+                    let half = ir.binary(BinaryOp::Or, half, odd);
+                    let half = ir.convert(Conversion::IntToFloat, half, to);
+                    let whole = ir.binary(BinaryOp::Add, half, half);
+                    ir.assign(result, whole);
                 });
-                self.ir.read(Mem::F64, result)
+                self.ir.read(Mem::of(to), result)
             }
         };
         self.push(Item::Float(result))

@@ -1,7 +1,7 @@
 //! Function pointers, and the constructor and `Invoke` of a delegate type.
 
 use super::dispatch::{Target, devirtualize};
-use super::{Deferred, Importer, Item, Place, invalid};
+use super::{Class, Deferred, Importer, Item, Place, invalid};
 use crate::abi::{Trap, object};
 use crate::ir::{Address, Alias, Callee, Cond, Mem, Ty, Value};
 use crate::jit::{Prototype, Service, Stub};
@@ -58,9 +58,10 @@ impl Importer<'_> {
 
     fn bind_delegate(&mut self, ty: Type) -> Result<()> {
         let function = self.pop_raw()?;
-        let ((target, _), (delegate, _)) = (self.pop_ref()?, self.pop_object()?);
+        let ((target, class), (delegate, _)) = (self.pop_ref()?, self.pop_object()?);
         let entry = match function {
             Item::Deferred(Deferred::Function(method)) => {
+                self.guard_target(target, class, ty, method)?;
                 let entry = self.handle(SlotKey::Entry(method))?;
                 if self.bind_inline(ty, delegate, target, method, entry)? {
                     return Ok(());
@@ -75,6 +76,18 @@ impl Importer<'_> {
         };
         self.ir.service(Service::BindDelegate, &[delegate, target, entry]);
         Ok(())
+    }
+
+    /// In a guarded method, casts the target of a delegate of type `ty` to what `method` takes it for.
+    fn guard_target(&mut self, target: Value, class: Class, ty: Type, method: Method) -> Result<()> {
+        if !self.frame.is_guarded {
+            return Ok(());
+        }
+        let takes = Self::argument_types(method)?;
+        if takes.len() <= ty.delegate_invoke()?.signature()?.params.len() {
+            return Ok(());
+        }
+        self.guard(target, class, if method.def.is_static() { takes[0] } else { method.owner })
     }
 
     /// Fills in the two usual kinds of delegate: of a static method, and of an instance method with a target.

@@ -59,7 +59,7 @@ impl Importer<'_> {
             Item::Deferred(Deferred::TypeOf(_)) if cannot_be_overridden(declared) => {
                 return Ok(Target::Known(declared));
             }
-            Item::Pointer(_) | Item::Address(_) if declared.owner.is_value_type() => {
+            Item::Pointer(_) | Item::Address(_) | Item::Native(_) if declared.owner.is_value_type() => {
                 return Ok(Target::Known(declared));
             }
             _ => {}

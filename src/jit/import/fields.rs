@@ -21,7 +21,10 @@ impl Importer<'_> {
         let (holder, ty) = (self.pop()?, field.ty()?);
         let place = match holder {
             _ if field.def.is_static() => self.static_place(field)?,
-            Item::Struct(..) | Item::I32(_) | Item::I64(_) | Item::Float(_) => {
+            Item::I64(_) if field.owner.storage == Storage::Struct => self.field_place(&holder, field)?,
+            Item::Struct(..) | Item::I32(_) | Item::I64(_) | Item::Float(_)
+                if !field.owner.is_reference() =>
+            {
                 let Item::Struct(owner, values) = self.conform(holder.clone(), field.owner)? else {
                     // The one field of a primitive or an enum is its value.
                     return self.push(holder);
@@ -63,6 +66,10 @@ impl Importer<'_> {
                 self.guard(object, class, field.owner)?;
                 self.ir.check_not_null(object);
                 Ok(Place::new(object, offset, Alias::Field))
+            }
+            // The address of an object will do, and so will a zero.
+            Item::I32(_) | Item::Native(_) if field.owner.is_reference() => {
+                Ok(self.dereference(holder)?.plus(offset))
             }
             _ if field.owner.is_reference() => Err(holder.mismatch("an object")),
             _ => Ok(self.dereference(holder)?.plus(offset)),

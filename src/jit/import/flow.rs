@@ -1,12 +1,15 @@
 //! The first pass over a body: its instructions, its basic blocks, and the order in which to import them.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use smallvec::{SmallVec, smallvec};
 
 use super::invalid;
 use crate::loader::{Body, Result};
-use crate::metadata::cil::{Clause, ClauseKind, FlowControl, Instruction, Instructions, OpCode, Operand};
+use crate::metadata::cil::{
+    Clause, ClauseKind, FlowControl, Instruction, Instructions, OpCode, Operand, decode_at,
+};
 
 /// A list that takes no allocation in a small method.
 type Short<T> = SmallVec<[T; 8]>;
@@ -46,8 +49,24 @@ pub struct Flow {
     pub locals: Short<Usage>,
     /// Whether it allocates in its frame, reads its argument list or gives its frame up.
     pub uses_its_frame: bool,
+    /// Whether it has a `localloc`.
+    pub allocates: bool,
     pub returns: bool,
     pub has_loop: bool,
+}
+
+/// The code with a `nop` for each byte that starts no instruction, and the offsets of those.
+fn without_unknown_opcodes(code: &[u8]) -> (Cow<'_, [u8]>, Vec<u32>) {
+    let (mut code, mut junk, mut offset) = (Cow::Borrowed(code), Vec::new(), 0);
+    while let Some(rest @ [_, ..]) = code.get(offset as usize..) {
+        if OpCode::from_bytes(rest).is_err() {
+            code.to_mut()[offset as usize] = 0;
+            junk.push(offset);
+        }
+        let Ok(instruction) = decode_at(&code, offset) else { break };
+        offset = instruction.next_offset();
+    }
+    (code, junk)
 }
 
 /// The offsets of a clause's filter; empty unless it has one.
@@ -72,8 +91,17 @@ pub fn falls_through(opcode: OpCode) -> bool {
 }
 
 impl Flow {
-    /// The structure of a body that is entered at offset `start`.
+    /// The structure of a body that is entered at offset `start`. Where no path leads, it may have unknown opcodes
+    /// and name variables that do not exist.
     pub fn new(body: &Body, argument_count: usize, start: u32) -> Result<Self> {
+        Self::of_code(body.code, body, argument_count, start).or_else(|error| {
+            let (code, junk) = without_unknown_opcodes(body.code);
+            let flow = Self::of_code(&code, body, argument_count, start)?;
+            if junk.iter().any(|&offset| flow.reaches(offset)) { Err(error) } else { Ok(flow) }
+        })
+    }
+
+    fn of_code(code: &[u8], body: &Body, argument_count: usize, start: u32) -> Result<Self> {
         let mut flow = Flow {
             instructions: Vec::with_capacity(body.code.len().min(body.code.len() / 2 + 8)),
             arguments: smallvec![Usage::default(); argument_count],
@@ -81,7 +109,7 @@ impl Flow {
             ..Flow::default()
         };
         let mut leaders = smallvec![0];
-        for instruction in Instructions::new(body.code) {
+        for instruction in Instructions::new(code) {
             let mut instruction = instruction.map_err(|error| invalid(error.to_string()))?;
             let inner = &mut instruction.instruction;
             inner.opcode = inner.opcode.canonical();
@@ -89,13 +117,14 @@ impl Flow {
             if !falls_through(inner.opcode) || inner.info().flow == FlowControl::CondBranch {
                 leaders.push(inner.next_offset());
             }
-            flow.note(&instruction)?;
+            flow.note(&instruction);
             flow.instructions.push(instruction);
         }
         for range in body.clauses.iter().flat_map(|c| [try_range(c), filter_range(c), handler_range(c)]) {
             leaders.extend([range.start, range.end]);
         }
         flow.split(leaders, body.code.len() as u32)?;
+        flow.settle_constant_branches();
         flow.connect(&body.clauses, start)?;
         flow.sort(flow.block_at(start)?);
         Ok(flow)
@@ -107,23 +136,47 @@ impl Flow {
         found.map_err(|_| invalid("control runs past the end of the method"))
     }
 
-    fn note(&mut self, instruction: &Instruction) -> Result<()> {
+    fn reaches(&self, offset: u32) -> bool {
+        let block = self.blocks.partition_point(|block| block.offset <= offset) - 1;
+        self.blocks[block].predecessors > 0
+    }
+
+    /// Makes a branch on a literal unconditional. What an obfuscator puts on the other side need not be valid.
+    fn settle_constant_branches(&mut self) {
+        for block in &self.blocks {
+            let [.., literal, branch] = &mut self.instructions[block.instructions.clone()] else { continue };
+            let (literal, branch) = (&mut literal.instruction, &mut branch.instruction);
+            let is_zero = match (literal.opcode, &literal.operand) {
+                (OpCode::LdcI4, &Operand::I32(value)) => value == 0,
+                (OpCode::Ldnull, _) => true,
+                _ => continue,
+            };
+            match (branch.opcode, is_zero) {
+                (OpCode::Brfalse, true) | (OpCode::Brtrue, false) => branch.opcode = OpCode::Br,
+                (OpCode::Brfalse | OpCode::Brtrue, _) => {
+                    (branch.opcode, branch.operand) = (OpCode::Nop, Operand::None)
+                }
+                _ => continue,
+            }
+            (literal.opcode, literal.operand) = (OpCode::Nop, Operand::None);
+        }
+    }
+
+    fn note(&mut self, instruction: &Instruction) {
         use OpCode::*;
         let opcode = instruction.instruction.opcode;
         self.uses_its_frame |= instruction.prefixes.tail || matches!(opcode, Localloc | Jmp | Arglist);
+        self.allocates |= opcode == Localloc;
         self.returns |= matches!(opcode, Ret | Jmp);
         if let Operand::Var(index) = instruction.instruction.operand {
-            let (list, what) = match opcode {
-                Ldarg | Ldarga | Starg => (&mut self.arguments, "argument"),
-                _ => (&mut self.locals, "local"),
-            };
-            let usage = list.get_mut(usize::from(index));
-            let usage = usage.ok_or_else(|| invalid(format!("there is no {what} {index}")))?;
-            usage.is_used = true;
-            usage.is_addressed |= matches!(opcode, Ldarga | Ldloca);
-            usage.stores += u32::from(matches!(opcode, Starg | Stloc));
+            let list =
+                if matches!(opcode, Ldarg | Ldarga | Starg) { &mut self.arguments } else { &mut self.locals };
+            if let Some(usage) = list.get_mut(usize::from(index)) {
+                usage.is_used = true;
+                usage.is_addressed |= matches!(opcode, Ldarga | Ldloca);
+                usage.stores += u32::from(matches!(opcode, Starg | Stloc));
+            }
         }
-        Ok(())
     }
 
     fn split(&mut self, mut leaders: SmallVec<[u32; 64]>, end: u32) -> Result<()> {

@@ -5,12 +5,12 @@ use std::rc::Rc;
 use super::flow::Flow;
 use super::joins::Join;
 use super::variables::Variable;
-use super::{Importer, Item, Position, invalid_at, is_fatal, typing};
+use super::{Importer, Item, Position, invalid_at, invalid_in, is_fatal, typing};
 use crate::ir::Site;
 use crate::jit::Service;
 use crate::loader::{Body, LoadError, LoadErrorKind, Member, Method, Result, Scope, Type};
 use crate::metadata::Token;
-use crate::metadata::cil::Instruction;
+use crate::metadata::cil::{Instruction, OpCode};
 use crate::sharing::Need;
 
 /// The root method, or a callee that is being inlined.
@@ -37,6 +37,7 @@ pub struct Frame {
     pub is_called_in_loop: bool,
     /// Whether the [classes of its objects](super::typing) are in doubt, and so are tested at run time.
     pub is_guarded: bool,
+    pub doubts: typing::Doubts,
 }
 
 impl Frame {
@@ -57,6 +58,7 @@ impl Frame {
             offset: Position::PROLOGUE.offset,
             is_called_in_loop: false,
             is_guarded: false,
+            doubts: typing::Doubts::default(),
         }
     }
 
@@ -73,6 +75,11 @@ impl Frame {
     pub fn following(&self) -> &[Instruction] {
         let end = self.flow.blocks.get(self.block).map_or(0, |block| block.instructions.end);
         self.flow.instructions.get(self.instruction + 1..end).unwrap_or_default()
+    }
+
+    /// Whether the next instruction in the block has one of these opcodes.
+    pub fn is_followed_by(&self, opcodes: &[OpCode]) -> bool {
+        self.following().first().is_some_and(|next| opcodes.contains(&next.instruction.opcode))
     }
 
     pub fn position(&self) -> Position {
@@ -104,7 +111,9 @@ impl Importer<'_> {
     /// Imports the current frame's body, starting in the current block of the IR.
     pub(super) fn import_blocks(&mut self) -> Result<()> {
         let flow = self.frame.flow.clone();
-        self.frame.is_guarded = !typing::is_trusted_or_proven(self.frame.method.def, &flow)?;
+        if let Some(doubts) = typing::doubts_about(self.frame.method.def, &flow)? {
+            (self.frame.is_guarded, self.frame.doubts) = (true, doubts);
+        }
         self.arrive(flow.order[0])?;
         for &index in &flow.order {
             let block = &flow.blocks[index];
@@ -119,7 +128,9 @@ impl Importer<'_> {
                 let instruction = &flow.instructions[at];
                 self.frame.instruction = at;
                 self.move_to(instruction.first_offset);
-                if let Err(error) = self.import_instruction(instruction) {
+                if let Some(why) = self.frame.doubts.misuses.get(&instruction.first_offset) {
+                    self.raise(invalid_in(self.frame.method, &invalid_at(instruction, why)));
+                } else if let Err(error) = self.import_instruction(instruction) {
                     self.fail_instruction(instruction, error)?;
                 }
                 if !self.reachable {
@@ -147,10 +158,15 @@ impl Importer<'_> {
             return Err(error);
         }
         self.require_exact_values(Need::Error)?;
+        self.raise(error);
+        Ok(())
+    }
+
+    /// Ends the path with a throw.
+    pub(super) fn raise(&mut self, error: LoadError) {
         let error = self.root.method.def.arena().alloc(error);
         let error = self.ir.word(std::ptr::from_ref(error).expose_provenance());
         self.ir.raise(Service::ThrowLoadError, &[error]);
         self.reachable = false;
-        Ok(())
     }
 }

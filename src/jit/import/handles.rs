@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Acquire;
 use smallvec::smallvec;
 
 use super::{Class, Deferred, Importer, Item, invalid};
-use crate::ir::{Lookup, LookupForm, LookupKey, Op, Ty, Value};
+use crate::ir::{Lookup, LookupForm, LookupKey, Op, Purity, Ty, Value};
 use crate::jit::Service;
 use crate::jit::types::{has_static_constructor, may_be_equal};
 use crate::loader::{Member, Result, Type, TypeDef};
@@ -19,11 +19,7 @@ impl Importer<'_> {
             let constant = self.ir.host.constant(key)?;
             return Ok(self.ir.word(constant));
         }
-        let pure = match key {
-            SlotKey::StaticBase(ty) | SlotKey::ThreadStatics(ty) => !has_static_constructor(ty)?,
-            SlotKey::Constrained(..) => false,
-            _ => true,
-        };
+        let purity = self.purity(key)?;
         let index = self.keys.iter().position(|&known| known == key).unwrap_or(self.keys.len());
         if let Some(&(value, block)) = self.looked_up.get(index)
             && self.ir.has_been_through(block)
@@ -32,7 +28,8 @@ impl Importer<'_> {
             return Ok(value);
         }
         let context = self.context()?;
-        let lookup = Lookup { context, key: LookupKey::new(index), pure, slot: 0, form: LookupForm::Checked };
+        let lookup =
+            Lookup { context, key: LookupKey::new(index), purity, slot: 0, form: LookupForm::Checked };
         let made = (self.ir.value(Op::Lookup(lookup), Ty::WORD), self.ir.block);
         if let Some(latest) = self.looked_up.get_mut(index) {
             *latest = made;
@@ -41,6 +38,27 @@ impl Importer<'_> {
             self.looked_up.push(made);
         }
         Ok(made.0)
+    }
+
+    /// The types that make up the running instantiation are loaded. Any other may prove too large, or break a
+    /// constraint, once its holes are filled.
+    fn purity(&self, key: SlotKey) -> Result<Purity> {
+        let root = self.root.method;
+        let is_loaded = |ty: Type| ty == root.owner || ty.kind.parts().is_empty();
+        let cannot_fail = match key {
+            SlotKey::StaticBase(ty) | SlotKey::ThreadStatics(ty) if has_static_constructor(ty)? => {
+                return Ok(Purity::Impure);
+            }
+            SlotKey::Constrained(..) => return Ok(Purity::Impure),
+            SlotKey::VTable(ty)
+            | SlotKey::TypeHandle(ty)
+            | SlotKey::Reflection(ty)
+            | SlotKey::StaticBase(ty)
+            | SlotKey::ThreadStatics(ty) => is_loaded(ty),
+            SlotKey::Entry(method) => method == root || method.owner == root.owner && method.args.is_empty(),
+            _ => false,
+        };
+        Ok(if cannot_fail { Purity::Pure } else { Purity::Fallible })
     }
 
     pub(super) fn vtable(&mut self, ty: Type) -> Result<Value> {

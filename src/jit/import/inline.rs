@@ -165,11 +165,15 @@ impl Importer<'_> {
             Storage::Void => None,
             _ => Some(match self.pop_raw()? {
                 deferred @ Item::Deferred(Deferred::Box(..) | Deferred::TypeOf(_))
-                    if ret.is_reference() && self.frame.depth > 0 =>
+                    if ret.is_reference() && self.frame.depth > 0 && !self.frame.is_guarded =>
                 {
                     deferred
                 }
-                item => self.conform(item, ret)?,
+                item => {
+                    let item = self.materialize(item)?;
+                    let item = self.reinterpret(item, ret.storage);
+                    self.conform(item, ret)?
+                }
             }),
         };
         if !self.frame.stack.is_empty() {

@@ -3,8 +3,8 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::{Importer, Place, invalid};
-use crate::ir::{Alias, BinaryOp, Cond, Conversion, Mem, Ty, Value, Values};
-use crate::jit::convention::{Repr, mem_of};
+use crate::ir::{Alias, BinaryOp, Cond, Ty, Value, Values};
+use crate::jit::convention::Repr;
 use crate::jit::types::has_no_subtypes;
 use crate::loader::{LoadError, Method, Primitive, Result, Storage, Type};
 
@@ -70,7 +70,7 @@ impl Class {
         }
     }
 
-    fn is_string(self) -> bool {
+    pub fn is_string(self) -> bool {
         self.ty().is_some_and(|ty| ty == ty.loader.basics().string)
     }
 
@@ -171,6 +171,7 @@ impl Importer<'_> {
     pub(super) fn pop_ref(&mut self) -> Result<(Value, Class)> {
         match self.pop()? {
             Item::Ref(value, class) => Ok((value, class)),
+            zero if self.is_zero(&zero) => Ok((self.ir.word(0), Class::Null)),
             other => Err(other.mismatch("an object")),
         }
     }
@@ -186,15 +187,29 @@ impl Importer<'_> {
     pub(super) fn pop_index(&mut self) -> Result<Value> {
         match self.pop()? {
             Item::I32(value) | Item::Native(value) => Ok(value),
-            // Mono takes an int64 too, and so does .NET where it is native. One that no array can reach becomes -1.
-            Item::I64(value) => {
-                let (zero, limit) = (self.ir.i32(0), self.ir.int(Ty::I64, i32::MAX.into()));
-                let is_beyond = self.ir.compare(Cond::GtU, value, limit);
-                let mask = self.ir.binary(BinaryOp::Sub, zero, is_beyond);
-                let low = self.ir.resize(value, Ty::I32, true);
-                Ok(self.ir.binary(BinaryOp::Or, low, mask))
-            }
+            // Mono takes an int64 too, and so does .NET where it is native.
+            Item::I64(value) => Ok(self.narrow_index(value)),
             other => Err(other.mismatch("an int32 or a native int")),
+        }
+    }
+
+    /// An index as an `I32`. One that no array or table can reach stays so.
+    pub(super) fn narrow_index(&mut self, index: Value) -> Value {
+        if self.ir.ty(index) == Ty::I32 {
+            return index;
+        }
+        let (zero, limit) = (self.ir.i32(0), self.ir.int(Ty::I64, i32::MAX.into()));
+        let is_beyond = self.ir.compare(Cond::GtU, index, limit);
+        let mask = self.ir.binary(BinaryOp::Sub, zero, is_beyond);
+        let low = self.ir.resize(index, Ty::I32, true);
+        self.ir.binary(BinaryOp::Or, low, mask)
+    }
+
+    /// Pops a number of bytes, as a word. It has no sign.
+    pub(super) fn pop_size(&mut self) -> Result<Value> {
+        match self.pop()? {
+            Item::I32(size) => Ok(self.ir.resize(size, Ty::WORD, false)),
+            other => self.scalar(&other, Storage::Primitive(Primitive::U)),
         }
     }
 
@@ -214,7 +229,7 @@ impl Importer<'_> {
         if let Item::Address(place) = item {
             return Ok(*place);
         }
-        let pointer = self.scalar(item, Storage::ByRef)?;
+        let pointer = if self.is_zero(item) { self.ir.word(0) } else { self.scalar(item, Storage::ByRef)? };
         self.ir.check_not_null(pointer);
         Ok(Place::new(pointer, 0, Alias::Any))
     }
@@ -224,50 +239,6 @@ impl Importer<'_> {
             Item::Deferred(Deferred::Box(ty, value)) => self.allocate_box(ty, *value),
             Item::Deferred(deferred) => self.make_handle(deferred),
             other => Ok(other),
-        }
-    }
-
-    /// The value that `item` becomes when it is stored or passed (ECMA-335 III.1.6).
-    pub(super) fn scalar(&mut self, item: &Item, storage: Storage) -> Result<Value> {
-        use Primitive::{I, U};
-        let mem = mem_of(storage).ok_or_else(|| item.mismatch("a struct"))?;
-        let is_word = matches!(storage, Storage::ByRef | Storage::Primitive(I | U));
-        let is_integer = matches!(storage, Storage::Primitive(_)) && !mem.ty().is_float();
-        let value = match *item {
-            Item::Ref(value, _) if storage == Storage::Reference => return Ok(value),
-            // C++/CLI gets at the characters of a string so.
-            Item::Ref(text, class) if storage == Storage::ByRef && class.is_string() => return Ok(text),
-            Item::Float(value) if mem.ty().is_float() => return Ok(self.resize_float(value, mem.ty())),
-            Item::Native(value) if is_word => return Ok(value),
-            Item::Pointer(value) if is_word => {
-                self.note_pointer(None, storage);
-                return Ok(value);
-            }
-            Item::Address(place) if is_word => {
-                self.note_pointer(Some(place), storage);
-                return Ok(self.ir.pointer_to(place));
-            }
-            Item::I64(value) if is_integer && mem == Mem::I64 => return Ok(value),
-            Item::I32(value) if is_integer && (is_word || mem != Mem::I64) => value,
-            Item::Native(value) if is_integer => value,
-            _ => return Err(item.mismatch(describe_storage(storage))),
-        };
-        let value = self.ir.resize(value, mem.ty(), storage != Storage::Primitive(U));
-        Ok(if mem.size() < 4 { self.ir.convert(Conversion::Narrow(mem), value, Ty::I32) } else { value })
-    }
-
-    /// `item` as a value of type `ty`, with what was known about it.
-    pub(super) fn conform(&mut self, item: Item, ty: Type) -> Result<Item> {
-        match (self.materialize(item)?, ty.storage) {
-            (Item::Ref(value, class), Storage::Reference) => {
-                self.guard(value, class, ty)?;
-                Ok(Item::Ref(value, class.and_declared(ty)))
-            }
-            (address @ Item::Address(_), Storage::ByRef) => Ok(address),
-            (Item::Struct(own, parts), Storage::Struct) if same_repr(own, ty)? => Ok(Item::Struct(ty, parts)),
-            (Item::Block(own, place), Storage::Struct) if same_repr(own, ty)? => Ok(Item::Block(ty, place)),
-            (other, Storage::Struct) => Err(other.mismatch(&format!("a {}", ty.short_name()))),
-            (other, storage) => Ok(Item::scalar(storage, self.scalar(&other, storage)?)),
         }
     }
 
@@ -316,16 +287,4 @@ impl Importer<'_> {
 
 fn underflow() -> LoadError {
     invalid("the stack is empty")
-}
-
-fn same_repr(a: Type, b: Type) -> Result<bool> {
-    Ok(a == b || Repr::of(a)? == Repr::of(b)?)
-}
-
-fn describe_storage(storage: Storage) -> &'static str {
-    match storage {
-        Storage::Primitive(primitive) => primitive.keyword(),
-        Storage::Reference => "an object",
-        _ => "a pointer",
-    }
 }

@@ -3,12 +3,16 @@
 //! Blocks are imported in reverse postorder, so every edge but a loop's back edge has arrived before its
 //! target is entered. A block that only one edge reaches carries on where that edge left off, with all that
 //! was known there. Otherwise each edge stores its stack in variables, which the optimiser turns into phis.
+//! If a back edge brings a wider number than its variable holds, the method is imported again.
 
+use std::cell::RefCell;
+
+use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::{Class, Importer, Item, Place, invalid};
 use crate::ir::{BlockId, Op, Ty};
-use crate::loader::{Primitive, Result, Type};
+use crate::loader::{Method, Primitive, Result, Type};
 
 /// The edges to one block.
 #[derive(Default)]
@@ -25,10 +29,42 @@ pub struct Join {
 #[derive(Clone, Copy)]
 struct Carrier {
     ty: Type,
+    rank: u8,
     class: Class,
     place: Place,
     /// The variable of the frame whose address every edge brings. Through a phi, that would expose it.
     pointee: Option<Place>,
+}
+
+/// A place on the stack at the head of a loop: the method, the index of the block, and that of the item.
+type LoopItem = (Method, usize, usize);
+
+/// The types that back edges have brought where a loop was entered with a narrower one, each with its rank.
+#[derive(Default)]
+pub struct Widenings(RefCell<HashMap<LoopItem, (u8, Type)>>);
+
+impl Widenings {
+    /// Repeats `import` until it widens nothing more. Ranks only rise, so that ends.
+    pub fn settle<T>(import: impl Fn(&Self) -> Result<T>) -> Result<T> {
+        let widenings = Self::default();
+        let total = || widenings.0.borrow().values().map(|&(rank, _)| usize::from(rank)).sum::<usize>();
+        loop {
+            let (before, imported) = (total(), import(&widenings));
+            if total() == before {
+                return imported;
+            }
+        }
+    }
+
+    fn note(&self, at: LoopItem, ranked: (u8, Type)) {
+        let mut widenings = self.0.borrow_mut();
+        let known = widenings.entry(at).or_insert(ranked);
+        *known = wider(*known, ranked);
+    }
+}
+
+fn wider(a: (u8, Type), b: (u8, Type)) -> (u8, Type) {
+    std::cmp::max_by_key(a, b, |&(rank, _)| rank)
 }
 
 impl Join {
@@ -73,6 +109,13 @@ impl Importer<'_> {
             self.frame.joins[index].wait(self.ir.block, stack);
             return Ok(());
         };
+        let stack = stack.into_iter().map(|item| self.materialize(item)).collect::<Result<Vec<_>>>()?;
+        for (at, (item, carrier)) in stack.iter().zip(&carriers).enumerate() {
+            let ranked = self.ranked_type(item)?;
+            if ranked.0 > carrier.rank {
+                self.widenings.note((self.frame.method, index, at), ranked);
+            }
+        }
         self.store_stack(stack, &carriers)?;
         let target = self.direct_target(index);
         self.ir.jump(target);
@@ -125,7 +168,7 @@ impl Importer<'_> {
         let mut carriers = Vec::with_capacity(depth);
         for at in 0..depth {
             let items = edges.iter().filter_map(|(_, stack)| stack.get(at));
-            carriers.push(self.carrier(items, is_loop_header)?);
+            carriers.push(self.carrier(at, items, is_loop_header)?);
         }
         let target = *join.target.get_or_insert_with(|| self.ir.new_block());
         for (block, stack) in edges {
@@ -146,34 +189,42 @@ impl Importer<'_> {
         Ok(true)
     }
 
-    /// A variable that can hold any of `items`.
+    /// The type of a variable for `item`. Where paths meet, the type with the higher rank holds both.
+    fn ranked_type(&self, item: &Item) -> Result<(u8, Type)> {
+        let basics = self.basics;
+        Ok(match *item {
+            Item::Ref(..) | Item::Deferred(_) => (0, basics.object),
+            Item::I32(_) => (1, basics.primitive(Primitive::I4)),
+            Item::Native(_) => (2, basics.primitive(Primitive::I)),
+            Item::I64(_) => (3, basics.primitive(Primitive::I8)),
+            Item::Pointer(_) | Item::Address(_) => (3, basics.object.by_ref()?),
+            Item::Float(value) if self.ir.ty(value) == Ty::F32 => (1, basics.primitive(Primitive::R4)),
+            Item::Float(_) => (2, basics.primitive(Primitive::R8)),
+            Item::Struct(ty, _) | Item::Block(ty, _) => (1, ty),
+        })
+    }
+
+    /// A variable that can hold any of `items`, which have index `at` on their stacks.
     fn carrier<'i>(
         &mut self,
+        at: usize,
         items: impl Iterator<Item = &'i Item> + Clone,
         expects_more: bool,
     ) -> Result<Carrier> {
         let pointee = common_variable(items.clone()).filter(|_| !expects_more);
-        let basics = self.basics;
-        let (mut widest, mut class) = ((0, basics.object), Class::Null);
+        let (mut widest, mut class) = ((0, self.basics.object), Class::Null);
         for item in items {
-            let ranked = match *item {
-                Item::I32(_) => (1, basics.primitive(Primitive::I4)),
-                Item::Native(_) => (2, basics.primitive(Primitive::I)),
-                Item::I64(_) => (3, basics.primitive(Primitive::I8)),
-                Item::Pointer(_) | Item::Address(_) => (3, basics.object.by_ref()?),
-                Item::Float(value) if self.ir.ty(value) == Ty::F32 => (1, basics.primitive(Primitive::R4)),
-                Item::Float(_) => (2, basics.primitive(Primitive::R8)),
-                Item::Struct(ty, _) | Item::Block(ty, _) => (1, ty),
-                Item::Ref(_, known) => {
-                    class = class.or(known);
-                    continue;
-                }
-                Item::Deferred(_) => continue,
-            };
-            widest = std::cmp::max_by_key(widest, ranked, |&(rank, _)| rank);
+            widest = wider(widest, self.ranked_type(item)?);
+            if let Item::Ref(_, known) = *item {
+                class = class.or(known);
+            }
         }
-        let (ty, class) = (widest.1, if expects_more { Class::Unknown } else { class });
-        Ok(Carrier { ty, class, pointee, place: self.ir.temporary(ty.size()?) })
+        if expects_more {
+            let later = self.widenings.0.borrow().get(&(self.frame.method, self.frame.block, at)).copied();
+            (widest, class) = (wider(widest, later.unwrap_or(widest)), Class::Unknown);
+        }
+        let (rank, ty) = widest;
+        Ok(Carrier { ty, rank, class, pointee, place: self.ir.temporary(ty.size()?) })
     }
 
     fn store_stack(&mut self, stack: Vec<Item>, carriers: &[Carrier]) -> Result<()> {

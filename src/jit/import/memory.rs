@@ -37,15 +37,15 @@ impl Importer<'_> {
     pub(super) fn push_from(&mut self, place: Place, ty: Type) -> Result<()> {
         use OpCode::*;
         let is_consumed = ty.storage == Storage::Struct
-            && self.frame.following().first().is_some_and(|next| {
-                matches!(next.instruction.opcode, Stloc | Starg | Stfld | Stobj | Stelem | Ldfld | Pop)
-            });
+            && place.alias != Alias::Volatile
+            && self.frame.is_followed_by(&[Stloc, Starg, Stfld, Stobj, Stelem, Ldfld, Pop]);
         let item = if is_consumed { self.borrow(place, ty)? } else { self.load(place, ty)? };
         self.push(item)
     }
 
     pub(super) fn store(&mut self, place: Place, ty: Type, item: Item) -> Result<()> {
         let item = self.materialize(item)?;
+        let item = self.reinterpret(item, ty.storage);
         if let (&Item::Ref(object, class), true) = (&item, ty.is_reference()) {
             self.guard(object, class, ty)?;
         }
@@ -116,9 +116,10 @@ impl Importer<'_> {
 
     /// `cpblk` and `initblk`.
     pub(super) fn block_operation(&mut self, service: Service) -> Result<()> {
-        let size = self.pop_scalar(Storage::Primitive(Primitive::U))?;
-        let source = self.pop_scalar(Storage::Primitive(Primitive::U))?;
-        let to = self.pop_scalar(Storage::ByRef)?;
+        let (size, source, to) = (self.pop_size()?, self.pop()?, self.pop()?);
+        let source = self.reinterpret(source, Storage::Primitive(Primitive::U));
+        let source = self.scalar(&source, Storage::Primitive(Primitive::U))?;
+        let to = if self.is_zero(&to) { self.ir.word(0) } else { self.scalar(&to, Storage::ByRef)? };
         let zero = self.ir.word(0);
         self.ir.when(Cond::Ne, size, zero, |ir| {
             ir.check(Cond::Eq, to, zero, Trap::NullReference);
@@ -131,8 +132,13 @@ impl Importer<'_> {
     }
 
     pub(super) fn allocate_on_stack(&mut self) -> Result<()> {
-        let size = self.pop_scalar(Storage::Primitive(Primitive::U))?;
+        let size = self.pop_size()?;
         self.require_outside_handlers()?;
+        // `mcs` leaves the closure there when a lambda captures the pointer.
+        let is_captured = self.frame.stack.len() == 1 && self.frame.is_followed_by(&[OpCode::Stfld]);
+        if !self.frame.stack.is_empty() && !is_captured {
+            return Err(invalid("the stack has more than the size"));
+        }
         let pointer = self.ir.value(Op::StackAlloc(size), Ty::WORD);
         self.push(Item::Native(pointer))
     }

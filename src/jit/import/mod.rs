@@ -12,6 +12,7 @@ mod boxes;
 mod branches;
 mod calls;
 mod casts;
+mod coercions;
 mod continuations;
 mod conversions;
 mod delegates;
@@ -32,6 +33,7 @@ mod objects;
 mod opcodes;
 mod regions;
 mod root;
+mod tail_calls;
 mod typing;
 mod variables;
 
@@ -39,6 +41,7 @@ use std::cell::Cell;
 
 use frame::Frame;
 use items::{Class, Deferred, Item, Items};
+use joins::Widenings;
 pub use natives::supplies;
 
 use super::code::{Inlined, Position, Protection};
@@ -90,6 +93,7 @@ struct Importer<'a> {
     regions: regions::Regions,
     /// Why the shape cannot be compiled, once that is known.
     refusal: &'a Cell<Option<Refusal>>,
+    widenings: &'a Widenings,
 }
 
 /// Imports an exact method or a shape. `None` means that the shape has been refused, which is on record.
@@ -100,8 +104,11 @@ pub fn import(
     may_be_quick: bool,
 ) -> Result<Option<Imported>> {
     let refusal = Cell::new(None);
-    let attempt =
-        |may_inline| Importer::new(compiler, host, method, may_inline, &refusal)?.import_root(may_be_quick);
+    let attempt = |may_inline| {
+        Widenings::settle(|widenings| {
+            Importer::new(compiler, host, method, may_inline, &refusal, widenings)?.import_root(may_be_quick)
+        })
+    };
     let first = attempt(compiler.options.level == Level::Full);
     let failed = first.is_err().then(|| Owner::of(method).first_value_hole()).flatten();
     let failure = failed.map(|hole| Refusal { hole, need: Need::Error, within: method.def });
@@ -112,7 +119,7 @@ pub fn import(
     match first {
         // The fault may be a callee's, which must not fail until it is called.
         Err(error) if is_fatal(&error) => attempt(false).map_err(|error| match error.kind() {
-            LoadErrorKind::InvalidProgram => invalid(format!("Invalid IL in {method}: {error}.")),
+            LoadErrorKind::InvalidProgram => invalid_in(method, &error),
             _ => error,
         }),
         result => result,
@@ -122,7 +129,7 @@ pub fn import(
 
 /// The code for the entry of a shape that has been refused.
 pub fn import_forwarder(compiler: &Compiler, host: &dyn Host, shape: Method) -> Result<Imported> {
-    Importer::new(compiler, host, shape, false, &Cell::new(None))?.import_forwarder()
+    Importer::new(compiler, host, shape, false, &Cell::new(None), &Widenings::default())?.import_forwarder()
 }
 
 /// Imports what remains of a call that is in one of its loops.
@@ -134,8 +141,9 @@ pub fn import_continuation(
 ) -> Result<Imported> {
     let attempt = |may_inline| {
         let refusal = Cell::new(None);
-        let imported =
-            Importer::new(compiler, host, method, may_inline, &refusal)?.import_continuation(from)?;
+        let imported = Widenings::settle(|widenings| {
+            Importer::new(compiler, host, method, may_inline, &refusal, widenings)?.import_continuation(from)
+        })?;
         refusal.get().map_or(Ok(imported), |_| Err(invalid("a loop needs its exact types")))
     };
     // The quick code has shown that the method itself can be compiled for this shape.
@@ -149,6 +157,10 @@ fn is_fatal(error: &LoadError) -> bool {
 
 fn invalid(why: impl Into<String>) -> LoadError {
     LoadError::invalid_program(why)
+}
+
+fn invalid_in(method: Method, why: &LoadError) -> LoadError {
+    invalid(format!("Invalid IL in {method}: {why}."))
 }
 
 fn invalid_at(instruction: &Instruction, why: &LoadError) -> LoadError {

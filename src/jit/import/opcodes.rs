@@ -6,7 +6,7 @@ use crate::ir::{BinaryOp, CheckedOp, Cond, Ty, UnaryOp};
 use crate::jit::Service;
 use crate::loader::{Primitive, Result, Type};
 use crate::metadata::Token;
-use crate::metadata::cil::{Instruction, OpCode, Operand};
+use crate::metadata::cil::{Instruction, OpCode, Operand, Prefixes};
 
 impl Importer<'_> {
     pub(super) fn import_instruction(&mut self, folded: &Instruction) -> Result<()> {
@@ -21,6 +21,7 @@ impl Importer<'_> {
             _ => (0, operand.token().unwrap_or(Token(0))),
         };
         let (variable, target) = (number as u16, number);
+        self.check_prefixes(prefixes)?;
         match opcode {
             Nop | Break => Ok(()),
             Dup => self.duplicate_top(),
@@ -149,7 +150,7 @@ impl Importer<'_> {
             Newobj => self.new_object(token),
             Isinst => self.is_instance(self.frame.ty(token)?),
             Castclass => self.cast(self.frame.ty(token)?),
-            Box => self.box_value(self.frame.ty(token)?),
+            Box => self.box_instruction(token),
             Unbox => self.unbox_address(self.frame.ty(token)?),
             UnboxAny => self.unbox_any(self.frame.ty(token)?),
             Mkrefany => self.make_typed_reference(self.frame.ty(token)?),
@@ -158,6 +159,17 @@ impl Importer<'_> {
 
             _ => Err(invalid("it cannot stand alone")),
         }
+    }
+
+    /// The decoder has checked that each prefix suits its instruction.
+    fn check_prefixes(&self, prefixes: &Prefixes) -> Result<()> {
+        let next = || self.frame.flow.instructions.get(self.frame.instruction + 1);
+        if prefixes.tail && next().is_none_or(|next| next.instruction.opcode != OpCode::Ret) {
+            return Err(invalid("no ret follows the tail call"));
+        } else if !matches!(prefixes.unaligned, None | Some(1 | 2 | 4)) {
+            return Err(invalid("an alignment is 1, 2 or 4"));
+        }
+        Ok(())
     }
 
     /// The type that a load or a store names, in its opcode or by its token.

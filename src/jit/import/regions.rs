@@ -71,10 +71,12 @@ impl Regions {
                         || own.clone().all(|range| encloses(other, &range))
                         || part == 0 && *other == protected
                         || encloses(&handler, other)
-                        || encloses(&filter, other)
                 })
             };
+            let is_in_filter =
+                body.clauses.iter().any(|outer| filter_range(outer).contains(&protected.start));
             if is_empty
+                || is_in_filter
                 || is_entry
                 || overlap(&protected, &handler)
                 || overlap(&protected, &filter)
@@ -259,6 +261,9 @@ impl Importer<'_> {
             return Err(invalid("it is outside any filter"));
         }
         let verdict = self.pop_scalar(Storage::Primitive(Primitive::I4))?;
+        if !self.frame.stack.is_empty() {
+            return Err(invalid("values are left on the stack"));
+        }
         self.ir.terminate(Terminator::EndFilter(verdict));
         self.reachable = false;
         Ok(())

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::flow::{Flow, try_range};
 use super::regions::Regions;
 use super::variables::Name;
-use super::{Frame, Imported, Importer, Item, Place, Position, continuations, invalid};
+use super::{Frame, Imported, Importer, Item, Place, Position, Widenings, continuations, invalid};
 use crate::abi::vtable;
 use crate::ir::{Address, Alias, BlockId, KeptContext, Mem, Site, Terminator, Value, Values};
 use crate::jit::convention::Repr;
@@ -29,8 +29,8 @@ pub struct Root {
     /// What a continuation needs to find that context.
     context_arguments: Option<[Kept; 2]>,
     result_buffer: Option<Kept>,
-    /// The copies of blocks that the caller passed, with their sizes. They outlive this frame.
-    block_arguments: Vec<(Kept, u32)>,
+    /// The copies of blocks that the caller passed, with their types. They outlive this frame.
+    block_arguments: Vec<(Kept, Type)>,
     /// The object that a synchronised method locks.
     monitor: Option<Kept>,
 }
@@ -49,6 +49,7 @@ impl<'a> Importer<'a> {
         method: Method,
         may_inline: bool,
         refusal: &'a Cell<Option<Refusal>>,
+        widenings: &'a Widenings,
     ) -> Result<Self> {
         let (context, result_buffer, block_arguments, monitor) = Default::default();
         Ok(Self {
@@ -79,6 +80,7 @@ impl<'a> Importer<'a> {
             inlined: Vec::new(),
             regions: Regions::default(),
             refusal,
+            widenings,
         })
     }
 
@@ -166,9 +168,9 @@ impl<'a> Importer<'a> {
             next += values.len();
             let item = match repr {
                 Repr::Scalars(_) => Item::of(ty, values),
-                Repr::Block { size, .. } => {
+                Repr::Block { .. } => {
                     let kept = self.keep(values[0]);
-                    self.root.block_arguments.push((kept, size));
+                    self.root.block_arguments.push((kept, ty));
                     Item::Block(ty, Place::new(values[0], 0, Alias::Any))
                 }
             };
@@ -300,6 +302,11 @@ impl<'a> Importer<'a> {
         self.root.result_buffer.map(|buffer| self.fetch(buffer))
     }
 
+    /// The address and the type of each block that this method was passed.
+    pub(super) fn block_arguments(&mut self) -> Vec<(Value, Type)> {
+        self.root.block_arguments.clone().into_iter().map(|(kept, ty)| (self.fetch(kept), ty)).collect()
+    }
+
     /// `arglist`
     pub(super) fn argument_list(&mut self) -> Result<()> {
         if self.root.method.signature()?.convention == Convention::Managed {
@@ -338,41 +345,5 @@ impl<'a> Importer<'a> {
         self.release_monitor();
         self.ir.terminate(Terminator::Return(values));
         Ok(())
-    }
-
-    /// The arguments for a call that replaces this frame, or `None` if something they need is in it. A block
-    /// is passed in the memory of one that this method was passed.
-    pub(super) fn tail_arguments(&mut self, args: &[Item], result: &Repr) -> Result<Option<Values>> {
-        self.require_outside_regions()?;
-        let is_in_frame = |item: &Item| matches!(item, Item::Address(place) if place.is_in_frame());
-        if self.is_synchronized()
-            || args.iter().any(is_in_frame)
-            || *result != Repr::of(self.root.method.signature()?.ret)?
-        {
-            return Ok(None);
-        }
-        let mut free = self.root.block_arguments.clone();
-        let mut moves = Vec::new();
-        for arg in args {
-            if let Item::Block(ty, _) = arg {
-                let needed = ty.size()?;
-                let Some(at) = free.iter().position(|&(_, size)| size >= needed) else { return Ok(None) };
-                moves.push((free.remove(at).0, needed));
-            }
-        }
-        let (mut values, mut moves) = (Values::new(), moves.into_iter());
-        for arg in args {
-            if let Item::Block(_, from) = *arg
-                && let Some((kept, size)) = moves.next()
-            {
-                let pointer = self.fetch(kept);
-                self.ir.copy(Place::new(pointer, 0, Alias::Any), from, size, &[]);
-                values.push(pointer);
-            } else {
-                values.extend(self.flatten(arg));
-            }
-        }
-        values.extend(self.result_buffer());
-        Ok(Some(values))
     }
 }

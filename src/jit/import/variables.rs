@@ -1,10 +1,10 @@
 //! Arguments and locals.
 
 use super::flow::Usage;
-use super::{Class, Importer, Item, Place, invalid};
+use super::{Class, Importer, Item, Place, invalid, is_fatal};
 use crate::ir::{Alias, Base, Mem};
 use crate::jit::convention::Repr;
-use crate::loader::{Body, Result, Type};
+use crate::loader::{Body, LoadError, Result, Type};
 
 /// An argument or a local.
 #[derive(Clone)]
@@ -27,11 +27,20 @@ pub struct Stored {
     class: Option<Class>,
 }
 
-/// Which variable an instruction names. [`Flow`](super::flow::Flow) has checked the index.
-#[derive(Clone, Copy)]
+/// Which variable an instruction names.
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Name {
     Argument(u16),
     Local(u16),
+}
+
+impl Name {
+    pub fn missing(self) -> LoadError {
+        match self {
+            Name::Argument(index) => invalid(format!("there is no argument {index}")),
+            Name::Local(index) => invalid(format!("there is no local {index}")),
+        }
+    }
 }
 
 impl Importer<'_> {
@@ -65,7 +74,7 @@ impl Importer<'_> {
                 self.frame.locals.push(Variable::Unused);
                 continue;
             }
-            let ty = local.ty.substitute(self.frame.method.generics())?.validate()?;
+            let ty = self.local_type(local.ty)?;
             let place = self.ir.temporary(ty.size()?);
             if let (true, Base::Slot(slot)) = (local.pinned, place.address.base) {
                 self.ir.function.slots[slot.index()].pinned = true;
@@ -75,6 +84,18 @@ impl Importer<'_> {
             self.frame.locals.push(Variable::Stored(Stored { ty, place, is_assigned_once, class: None }));
         }
         Ok(())
+    }
+
+    /// A local whose class cannot be loaded can only be null, which harms no path that leaves it so.
+    pub(super) fn local_type(&self, declared: Type) -> Result<Type> {
+        match declared.substitute(self.frame.method.generics()).and_then(Type::validate) {
+            Err(error)
+                if declared.is_reference() && !declared.kind.parts().is_empty() && !is_fatal(&error) =>
+            {
+                Ok(self.basics.object)
+            }
+            loaded => loaded,
+        }
     }
 
     /// The type and place of each argument and local that is used.
@@ -105,26 +126,31 @@ impl Importer<'_> {
         Ok(())
     }
 
-    fn variable(&mut self, name: Name) -> &mut Variable {
-        match name {
-            Name::Argument(index) => &mut self.frame.arguments[usize::from(index)],
-            Name::Local(index) => &mut self.frame.locals[usize::from(index)],
-        }
+    fn variable(&mut self, name: Name) -> Result<&mut Variable> {
+        let variable = match name {
+            Name::Argument(index) => self.frame.arguments.get_mut(usize::from(index)),
+            Name::Local(index) => self.frame.locals.get_mut(usize::from(index)),
+        };
+        variable.ok_or_else(|| name.missing())
     }
 
     fn stored(&mut self, name: Name) -> Result<Stored> {
-        match *self.variable(name) {
-            Variable::Stored(stored) => Ok(stored),
+        let mut stored = match *self.variable(name)? {
+            Variable::Stored(stored) => stored,
             Variable::Inherited(ty, address) => {
                 let place = Place::new(self.ir.read(Mem::WORD, address), 0, Alias::Any);
-                Ok(Stored { ty, place, is_assigned_once: false, class: None })
+                Stored { ty, place, is_assigned_once: false, class: None }
             }
-            _ => Err(invalid("the variable has no storage")),
+            _ => return Err(invalid("the variable has no storage")),
+        };
+        if stored.ty.is_reference() && self.frame.doubts.misdeclared.contains(&name) {
+            stored.ty = self.basics.object;
         }
+        Ok(stored)
     }
 
     pub(super) fn load_variable(&mut self, name: Name) -> Result<()> {
-        if let Variable::Fixed(item) = self.variable(name) {
+        if let Variable::Fixed(item) = self.variable(name)? {
             let item = item.clone();
             return self.push(item);
         }
@@ -140,7 +166,7 @@ impl Importer<'_> {
         let Stored { ty, place, is_assigned_once, .. } = self.stored(name)?;
         let item = self.pop()?;
         if let (true, Item::Ref(_, class)) = (is_assigned_once && ty.is_reference(), &item)
-            && let Variable::Stored(stored) = self.variable(name)
+            && let Variable::Stored(stored) = self.variable(name)?
         {
             stored.class = Some(class.and_declared(ty));
         }

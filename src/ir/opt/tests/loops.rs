@@ -16,7 +16,7 @@ fn a_pure_lookup_leaves_nested_loops_even_from_under_a_branch() {
     let function = optimized(|s, [_, _, n, m]| {
         let body = |s: &mut Source, i| {
             let then = |s: &mut Source| {
-                let class = lookup(s, true);
+                let class = lookup(s, Purity::Pure);
                 s.observe(class);
             };
             s.choose((Cond::Eq, i, n), then, |_| {});
@@ -28,12 +28,35 @@ fn a_pure_lookup_leaves_nested_loops_even_from_under_a_branch() {
 }
 
 #[test]
+fn a_lookup_that_may_fail_leaves_a_loop_only_if_every_trip_makes_it() {
+    for (is_conditional, expected) in [(false, (1, 0)), (true, (0, 1))] {
+        let function = optimized(|s, [_, _, n, m]| {
+            let body = |s: &mut Source, i| {
+                let make = |s: &mut Source| {
+                    let class = lookup(s, Purity::Fallible);
+                    s.observe(class);
+                };
+                s.observe(i);
+                if is_conditional {
+                    s.choose((Cond::Eq, i, m), make, |_| {})
+                } else {
+                    make(s)
+                }
+                i
+            };
+            sum_up_to(s, |_| n, body)
+        });
+        assert_census!(function, lookups, expected);
+    }
+}
+
+#[test]
 fn a_static_constructor_is_checked_for_on_the_first_trip_only() {
     let function = optimized(|s, [class, _, n, _]| {
         let body = |s: &mut Source, i| {
             s.observe(i);
             s.effect(Op::InitClass(class));
-            let statics = lookup(s, false);
+            let statics = lookup(s, Purity::Impure);
             s.load(Mem::I32, Address::at(statics, 0), Alias::Static)
         };
         sum_up_to(s, |_| n, body)
@@ -86,17 +109,39 @@ fn a_length_leaves_a_loop_that_makes_calls() {
     assert_census!(function, |op| matches!(op, Op::Load(.., Alias::Immutable)), (1, 0));
 }
 
-#[test]
-fn only_the_outer_of_two_counted_loops_polls() {
-    let function = optimized(|s, [_, _, n, m]| sum_up_to(s, |_| n, |s, _| sum_up_to(s, |_| m, |_, j| j)));
-    assert_census!(function, polls, (0, 1));
+/// How many loops each poll is in, and how many the deepest block is.
+fn poll_depths(function: &Function) -> (Vec<u32>, u32) {
+    let graph = Graph::new(Cfg::new(function));
+    let depths = || graph.cfg.order().iter().map(|&block| (block, graph.loops.depth(block) as u32));
+    let has_poll = |block: BlockId| function[block].insts.iter().any(|&value| polls(&function[value].op));
+    let mut polling: Vec<_> = depths().filter(|at| has_poll(at.0)).map(|at| at.1).collect();
+    polling.sort_unstable();
+    (polling, depths().map(|at| at.1).max().unwrap())
 }
 
 #[test]
-fn a_loop_that_may_never_end_keeps_its_poll() {
-    for (cond, step) in [(Cond::Le, 1), (Cond::Ne, 2), (Cond::Lt, 0)] {
+fn a_small_counted_loop_polls_between_strips() {
+    for (cond, step) in [(Cond::Lt, 1), (Cond::Le, 1), (Cond::LtU, 1), (Cond::Ne, 1), (Cond::Ge, -1)] {
         let function = optimized(|s, [_, _, n, start]| sum(s, (start, cond, step), |_| n, |_, i| i));
-        assert_census!(function, polls, (0, 1));
+        assert_eq!(poll_depths(&function), (vec![1], 2), "{function}");
+    }
+    let function = optimized(|s, [_, _, n, m]| sum_up_to(s, |_| n, |s, _| sum_up_to(s, |_| m, |_, j| j)));
+    assert_eq!(poll_depths(&function), (vec![1, 2], 3), "{function}");
+}
+
+#[test]
+fn a_loop_of_a_few_trips_does_not_poll() {
+    for (trips, expected) in [(100, (vec![], 1)), (1 << 30, (vec![1], 2))] {
+        let function = optimized(|s, _| sum_up_to(s, |s| s.i32(trips), |_, i| i));
+        assert_eq!(poll_depths(&function), expected, "{function}");
+    }
+}
+
+#[test]
+fn any_other_loop_polls_on_every_trip() {
+    for (cond, step) in [(Cond::Lt, 3), (Cond::Ne, 2), (Cond::Lt, 0), (Cond::Lt, -1)] {
+        let function = optimized(|s, [_, _, n, start]| sum(s, (start, cond, step), |_| n, |_, i| i));
+        assert_eq!(poll_depths(&function), (vec![1], 1), "{function}");
     }
 }
 

@@ -116,13 +116,13 @@ fn a_stored_value_is_forwarded_to_a_load() {
 #[test]
 fn a_box_that_is_only_unboxed_is_not_made() {
     let function = optimized(|s, [_, _, x, _]| {
-        let (value, result, vtable) = (s.local(16), s.local(16), lookup(s, true));
+        let (value, result, vtable) = (s.local(16), s.local(16), lookup(s, Purity::Pure));
         s.store(Mem::I32, value.plus(4), x, Alias::Any);
         let boxed = s.value(Op::New { vtable, size: 24 }, Ty::WORD);
         s.effect(Op::Copy { to: Address::at(boxed, 8), from: value, size: 16 });
         let variable = s.keep(boxed);
         let boxed = s.get(variable);
-        let (header, expected) = (s.field(boxed, 0), lookup(s, true));
+        let (header, expected) = (s.field(boxed, 0), lookup(s, Purity::Pure));
         let found = s.load(Mem::WORD, header, Alias::Immutable);
         s.check(Cond::Ne, found, expected, Trap::InvalidCast);
         let inside = s.address_of(Address::at(boxed, 8));

@@ -66,9 +66,9 @@ fn frame_accesses(op: &Op) -> bool {
     op.addresses().into_iter().flatten().any(|address| matches!(address.base, Base::Slot(_)))
 }
 
-fn lookup(source: &mut Source, pure: bool) -> Value {
+fn lookup(source: &mut Source, purity: Purity) -> Value {
     let lookup =
-        Lookup { context: source.hidden(), key: LookupKey(1), pure, slot: 0, form: LookupForm::Checked };
+        Lookup { context: source.hidden(), key: LookupKey(1), purity, slot: 0, form: LookupForm::Checked };
     source.value(Op::Lookup(lookup), Ty::WORD)
 }
 

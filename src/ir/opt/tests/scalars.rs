@@ -29,14 +29,14 @@ fn constants_flow_through_variables_and_decide_branches() {
 }
 
 #[test]
-fn an_unused_lookup_goes_only_if_it_is_pure() {
-    for pure in [false, true] {
+fn an_unused_lookup_goes_unless_it_is_impure() {
+    for purity in [Purity::Pure, Purity::Fallible, Purity::Impure] {
         let function = optimized(|s, [_, _, x, _]| {
-            lookup(s, pure);
-            lookup(s, pure);
+            lookup(s, purity);
+            lookup(s, purity);
             x
         });
-        assert_census!(function, lookups, ((!pure).into(), 0));
+        assert_census!(function, lookups, ((purity == Purity::Impure).into(), 0));
     }
 }
 

@@ -1,7 +1,7 @@
 //! `Interlocked` and `Volatile`.
 
 use super::Intrinsic;
-use crate::ir::{Alias, AtomicOp, BinaryOp, Conversion, Mem, Op, Ty, Value};
+use crate::ir::{Alias, AtomicOp, BinaryOp, Mem, Op, Value};
 use crate::jit::import::{Importer, Item, Place, invalid};
 use crate::jit::mem_of;
 use crate::loader::{Method, Result, Storage, Type, TypeKind};
@@ -20,8 +20,16 @@ pub fn find(method: Method) -> Result<Option<Intrinsic>> {
     // Mono's library also has forms that pass every operand by reference. The public ones do without them.
     let is_plain = signature.params.iter().skip(1).all(|param| param.storage != Storage::ByRef);
     Ok(Some(match (method.def.name, is_plain) {
-        ("Read" | "VolatileRead", true) => read,
-        ("Write" | "VolatileWrite", true) => write,
+        ("Read", true) if method.def.owner.name == "Interlocked" => read_locked,
+        ("Read", true) => read,
+        ("Write", true) => write,
+        // The older methods of `Thread` promise a full fence.
+        ("VolatileRead", true) => {
+            |importer, method| read(importer, method).and_then(|()| fence(importer, method))
+        }
+        ("VolatileWrite", true) => {
+            |importer, method| fence(importer, method).and_then(|()| write(importer, method))
+        }
         ("Add" | "Increment" | "Decrement", true) if is_wide => add,
         ("Exchange" | "CompareExchange", true) if is_wide => exchange,
         ("CompareExchange", false) if signature.ret == ty && is_wide => exchange_and_report,
@@ -42,6 +50,13 @@ pub fn fence(importer: &mut Importer<'_>, _: Method) -> Result<()> {
 fn read(importer: &mut Importer<'_>, method: Method) -> Result<()> {
     let place = importer.pop_place()?;
     importer.push_from(Place { alias: Alias::Volatile, ..place }, operand_type(method)?.0)
+}
+
+fn read_locked(importer: &mut Importer<'_>, method: Method) -> Result<()> {
+    let ((ty, mem), place) = (operand_type(method)?, importer.pop_place()?);
+    let pointer = importer.ir.pointer_to(place);
+    let value = importer.ir.read_locked(mem, pointer);
+    importer.push(Item::scalar(ty.storage, value))
 }
 
 fn write(importer: &mut Importer<'_>, method: Method) -> Result<()> {
@@ -74,11 +89,8 @@ fn exchange(importer: &mut Importer<'_>, method: Method) -> Result<()> {
         Mem::F64 => Mem::I64,
         other => other,
     };
-    let recast = |importer: &mut Importer<'_>, value, to: Ty| {
-        if bits == mem { value } else { importer.ir.convert(Conversion::Bitcast, value, to) }
-    };
     let pop_bits = |importer: &mut Importer<'_>| {
-        importer.pop_scalar(ty.storage).map(|value| recast(importer, value, bits.ty()))
+        importer.pop_scalar(ty.storage).map(|value| importer.ir.with_same_bits(value, bits.ty()))
     };
     let op = match method.def.name {
         "Exchange" => AtomicOp::Exchange,
@@ -86,7 +98,7 @@ fn exchange(importer: &mut Importer<'_>, method: Method) -> Result<()> {
     };
     let operand = pop_bits(importer)?;
     let old = update(importer, op, bits, operand)?;
-    let old = recast(importer, old, mem.ty());
+    let old = importer.ir.with_same_bits(old, mem.ty());
     importer.push(Item::of(ty, [old][..].into()))
 }
 

@@ -23,7 +23,8 @@ pub fn find(method: Method, stack: &[Item]) -> Result<Option<Intrinsic>> {
     let first = method.signature()?.params.first().map(|param| param.storage);
     let takes_float = matches!(first, Some(Storage::Primitive(Primitive::R4 | Primitive::R8)));
     Ok(Some(match (class.name, method.def.name) {
-        ("Object", ".ctor") => |importer, _| importer.pop_ref().map(drop),
+        // The constructor of a struct may call these too, with its pointer.
+        ("Object" | "ValueType", ".ctor") => |importer, _| importer.pop_raw().map(drop),
         ("Object", "GetType") => types::type_of_object,
         ("Type", "GetTypeFromHandle") if top_is(|top| matches!(top, Deferred::Token(_))) => {
             types::type_of_token

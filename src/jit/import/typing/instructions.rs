@@ -5,6 +5,8 @@ use smallvec::smallvec;
 use super::fit::{self, Fit, is_param};
 use super::{Kind, Kinds, Typing, invalid, kinds_of};
 use crate::jit::import::opcodes::implied_primitive;
+use crate::jit::import::variables::Name;
+use crate::jit::types::holds_elements_like;
 use crate::loader::{Result, Type, TypeKind};
 use crate::metadata::Token;
 use crate::metadata::cil::{Instruction, OpCode, Operand};
@@ -22,24 +24,28 @@ impl Typing<'_> {
             }
             Ldstr => self.push_a(self.method.owner.loader.basics().string),
             Ldtoken => self.load_token(token),
-            Ldarg | Ldloc => self.push_a(self.variable(opcode, operand)?),
-            Starg | Stloc => self.pop_a(self.variable(opcode, operand)?),
-            Ldarga | Ldloca => self.push(smallvec![Kind::Pointer(self.variable(opcode, operand)?)]),
+            Ldarg | Ldloc => self.push_a(self.variable(name(opcode, operand)?)?),
+            Starg | Stloc => self.store_variable(name(opcode, operand)?),
+            Ldarga | Ldloca => self.push(smallvec![Kind::Variable(self.variable(name(opcode, operand)?)?)]),
 
             Call | Callvirt | Newobj => self.call(opcode, token, folded.prefixes.constrained),
             Calli => self.call_indirect(token),
             Jmp => self.jump(token),
             Ldftn | Ldvirtftn => self.load_function(token, opcode == Ldvirtftn),
-            Ret => self.give_result(),
+            Ret if self.stack.is_empty() => Ok(()),
+            Ret => self.pop_a(self.method.signature()?.ret),
             Ldfld | Ldflda | Stfld | Ldsfld | Ldsflda | Stsfld => self.access_field(opcode, token),
 
             Ldobj | LdindI1 | LdindU1 | LdindI2 | LdindU2 | LdindI4 | LdindU4 | LdindI8 | LdindI
-            | LdindR4 | LdindR8 | LdindRef => self.load(Self::pop_pointer, self.accessed(opcode, token)?),
+            | LdindR4 | LdindR8 | LdindRef => self.load(Self::pop_source, self.accessed(opcode, token)?),
             Stobj | StindI1 | StindI2 | StindI4 | StindI8 | StindI | StindR4 | StindR8 | StindRef => {
                 self.store_indirect(self.accessed(opcode, token)?)
             }
             Initobj => self.pop_a(self.ty(token)?.by_ref()?),
-            Cpobj => (0..2).try_for_each(|_| self.pop_pointer(Some(self.ty(token)?)).map(drop)),
+            Cpobj => {
+                let named = Some(self.ty(token)?);
+                self.pop_source(named).and_then(|_| self.pop_pointer(named)).map(drop)
+            }
             Mkrefany => self.make_typed_reference(self.ty(token)?),
 
             Newarr => self.replace(Kind::Object(self.ty(token)?.vector()?)),
@@ -79,13 +85,36 @@ impl Typing<'_> {
         self.push_a(ty.loader.basics().typed_reference)
     }
 
-    /// The type of an argument or a local. [`Flow`](super::Flow) has checked the index.
-    fn variable(&self, opcode: OpCode, operand: &Operand) -> Result<Type> {
-        let &Operand::Var(index) = operand else { return Err(invalid("it names no variable")) };
-        if matches!(opcode, OpCode::Ldarg | OpCode::Ldarga | OpCode::Starg) {
-            return Ok(self.arguments[usize::from(index)]);
+    /// The type of an argument or a local.
+    fn variable(&self, name: Name) -> Result<Type> {
+        match name {
+            Name::Argument(index) => {
+                self.arguments.get(usize::from(index)).copied().ok_or_else(|| name.missing())
+            }
+            Name::Local(index) => {
+                let local = self.body.locals.get(usize::from(index)).ok_or_else(|| name.missing())?;
+                local.ty.substitute(self.method.generics())
+            }
         }
-        self.body.locals[usize::from(index)].ty.substitute(self.method.generics())
+    }
+
+    /// A variable holds any object. If its address is taken, others rely on its class, though not on its arguments.
+    fn store_variable(&mut self, name: Name) -> Result<()> {
+        let (ty, kinds) = (self.variable(name)?, self.pop()?);
+        let usage = match name {
+            Name::Argument(index) => self.flow.arguments[usize::from(index)],
+            Name::Local(index) => self.flow.locals[usize::from(index)],
+        };
+        let is_foreign = |&kind: &Kind| match kind {
+            Kind::Object(own) | Kind::Value(own) if fit::value(kind, ty) != Fit::Always => {
+                !usage.is_addressed || fit::is_up_to_arguments(own, ty)
+            }
+            _ => false,
+        };
+        if kinds.iter().any(is_foreign) && !self.doubts.misdeclared.contains(&name) {
+            self.doubts.misdeclared.push(name);
+        }
+        self.require(&kinds, ty)
     }
 
     /// The type that a load or a store names. `None` stands for any reference.
@@ -99,17 +128,6 @@ impl Typing<'_> {
         }
     }
 
-    fn give_result(&mut self) -> Result<()> {
-        let ret = self.method.signature()?.ret;
-        let Some(result) = self.stack.pop() else { return Ok(()) };
-        // This is how `Unsafe.As` and its like are written.
-        let reinterprets = |kind: &&Kind| match (**kind, ret.kind) {
-            (Kind::Pointer(own), TypeKind::ByRef(target)) => is_param(own) || is_param(target),
-            _ => false,
-        };
-        result.iter().filter(|kind| !reinterprets(kind)).try_for_each(|&kind| self.require(&[kind], ret))
-    }
-
     /// Pops a place with `pop`, and pushes what is there.
     fn load(
         &mut self,
@@ -119,7 +137,8 @@ impl Typing<'_> {
         let held = pop(self, named)?;
         let read = |&own: &Type| match named {
             Some(ty) if !ty.is_reference() || is_param(ty) || !own.is_reference() => kinds_of(ty),
-            _ => smallvec![Kind::Object(own)],
+            _ if own.is_reference() => smallvec![Kind::Object(own)],
+            _ => kinds_of(own.loader.basics().object),
         };
         match named {
             Some(ty) if held.is_empty() => self.push(kinds_of(ty)),
@@ -132,7 +151,14 @@ impl Typing<'_> {
         let held = self.pop_pointer(named)?;
         let references =
             held.into_iter().filter(|own| own.is_reference() && named.is_none_or(Type::is_reference));
-        references.chain(named).try_for_each(|ty| self.require(&value, ty))
+        for ty in references {
+            // The importer does not know what the pointer is declared as, so it adds no cast.
+            let fit = |kind| {
+                if let Kind::Object(class) = kind { fit::object(class, ty) } else { fit::value(kind, ty) }
+            };
+            self.judge(&value, |kind| fit(kind).max(Fit::InUnsafeCode), &format_args!("a {ty}"));
+        }
+        named.map_or(Ok(()), |ty| self.require(&value, ty))
     }
 
     /// A store of a reference is checked when it runs.
@@ -152,42 +178,50 @@ impl Typing<'_> {
         self.push(smallvec![Kind::Length])
     }
 
-    /// Pops a pointer through which a `named` is accessed, and returns what it is known to point to.
+    /// Pops a pointer through which a `named` is written, and returns what it is known to point to.
     fn pop_pointer(&mut self, named: Option<Type>) -> Result<Vec<Type>> {
-        let mut held = Vec::new();
-        for kind in self.pop()? {
-            let fit = match (kind, named) {
-                // This is how `Unsafe.ReadUnaligned` and its like are written.
-                (Kind::Pointer(own), Some(ty)) if is_param(own) != is_param(ty) => Fit::Sometimes,
-                (Kind::Pointer(own), Some(ty)) => fit::variable(own, ty),
-                (Kind::Pointer(own), None) => Fit::when(own.is_reference()),
-                _ => Fit::when(matches!(kind, Kind::Value(_))),
-            };
-            self.note(fit, kind, &Access("a pointer to", named))?;
-            if let Kind::Pointer(own) = kind {
-                held.push(own);
-            }
-        }
-        Ok(held)
+        self.pop_address(named, fit::pointer)
+    }
+
+    /// The same for one through which it is read.
+    fn pop_source(&mut self, named: Option<Type>) -> Result<Vec<Type>> {
+        self.pop_address(named, fit::source)
+    }
+
+    fn pop_address(&mut self, named: Option<Type>, fit: fn(Kind, Type) -> Fit) -> Result<Vec<Type>> {
+        let (kinds, object) = (self.pop()?, self.method.owner.loader.basics().object);
+        let fit = |kind: Kind| match named {
+            None if kind.pointee().is_some_and(Type::is_reference) => Fit::Always,
+            _ => fit(kind, named.unwrap_or(object)),
+        };
+        self.judge(&kinds, fit, &Access("a pointer to", named));
+        Ok(kinds.iter().filter_map(|kind| kind.pointee()).collect())
     }
 
     /// Pops an index and a vector whose element is accessed as a `named`, and returns the element's known types.
+    /// Any other object is tested when the code runs.
     fn pop_element(&mut self, named: Option<Type>) -> Result<Vec<Type>> {
         let (_index, mut held) = (self.pop()?, Vec::new());
         for kind in self.pop()? {
             let (Kind::Object(class) | Kind::Value(class)) = kind else { continue };
-            let fit = match (class.kind, named) {
+            self.is_proven &= match (class.kind, named) {
                 (TypeKind::Vector(own), Some(ty)) => {
-                    Fit::when(fit::variable(own, ty).min(fit::variable(ty, own)) == Fit::Always)
+                    own == ty || fit::variable(own, ty) == Fit::Always && holds_elements_like(class, ty)
                 }
-                (TypeKind::Vector(own), None) => Fit::when(own.is_reference()),
-                (TypeKind::Array(..), _) => Fit::Never,
-                _ => fit::object(class, self.method.owner.loader.basics().array).min(Fit::Sometimes),
+                (TypeKind::Vector(own), None) => own.is_reference(),
+                _ => false,
             };
-            self.note(fit, kind, &Access("an array of", named))?;
             held.extend(class.array_element());
         }
         Ok(held)
+    }
+}
+
+fn name(opcode: OpCode, operand: &Operand) -> Result<Name> {
+    match (opcode, operand) {
+        (OpCode::Ldarg | OpCode::Ldarga | OpCode::Starg, &Operand::Var(index)) => Ok(Name::Argument(index)),
+        (_, &Operand::Var(index)) => Ok(Name::Local(index)),
+        _ => Err(invalid("it names no variable")),
     }
 }
 

@@ -61,15 +61,14 @@ impl Typing<'_> {
 
     /// Checks that something has the members of `owner`.
     fn require_instance(&mut self, kinds: &[Kind], owner: Type) -> Result<()> {
-        for &kind in kinds {
-            let fit = match kind {
-                Kind::Object(class) => fit::object(class, owner),
-                Kind::Pointer(own) if owner.is_value_type() => fit::variable(own, owner),
-                Kind::Length => Fit::Never,
-                _ => fit::value(kind, owner),
-            };
-            self.note(fit, kind, &format_args!("a {owner}"))?;
-        }
+        let fit = |kind| match kind {
+            Kind::Object(class) if owner.is_value_type() => fit::object(class, owner),
+            Kind::Object(class) => fit::cast(class, owner),
+            Kind::Pointer(_) | Kind::Variable(_) if owner.is_value_type() => fit::pointer(kind, owner),
+            Kind::Length => Fit::Never,
+            _ => fit::value(kind, owner),
+        };
+        self.judge(kinds, fit, &format_args!("a {owner}"));
         Ok(())
     }
 
@@ -130,9 +129,8 @@ impl Typing<'_> {
 
     pub(super) fn call_indirect(&mut self, token: Token) -> Result<()> {
         let signature = self.body.scope.signature(token)?.substitute(self.method.generics())?;
-        if self.pop()?.contains(&Kind::Length) {
-            return self.note(Fit::Never, Kind::Length, &"a function pointer");
-        }
+        let function = self.pop()?;
+        self.judge(&function, |kind| Fit::when(kind != Kind::Length), &"a function pointer");
         self.pop_arguments(&signature.params)?;
         if signature.has_this {
             self.pop()?;
@@ -143,10 +141,10 @@ impl Typing<'_> {
     pub(super) fn jump(&mut self, token: Token) -> Result<()> {
         let target = self.own_method(self.body.scope.method(token)?)?;
         let (own, theirs) = (&self.arguments, Importer::argument_types(target)?);
-        if own.len() == theirs.len() && accepts(&theirs, target.signature()?, own, self.method.signature()?) {
-            return Ok(());
+        if own.len() != theirs.len() || !accepts(&[], target.signature()?, &[], self.method.signature()?) {
+            return Err(invalid(format!("'{target}' has another signature")));
         }
-        Err(invalid(format!("'{target}' has another signature")))
+        own.clone().into_iter().zip(theirs).try_for_each(|(own, taken)| self.require(&kinds_of(own), taken))
     }
 
     pub(super) fn load_function(&mut self, token: Token, is_virtual: bool) -> Result<()> {
@@ -168,7 +166,7 @@ impl Typing<'_> {
             let fits = rest.len() == invoke.params.len()
                 && first.iter().all(|first| first.is_reference() || !method.def.is_static())
                 && accepts(rest, method.signature()?, &invoke.params, invoke);
-            self.note(Fit::when(fits), kind, &format_args!("a method for a {delegate}"))?;
+            self.judge(&[kind], |_| Fit::when(fits), &format_args!("a method for a {delegate}"));
             self.require_target(&target, first.first().copied())?;
         }
         Ok(())

@@ -4,9 +4,9 @@
 //! closer, so that a damaged file fails before it misuses memory. It reads a definition once, in terms of its own
 //! generic parameters, so its verdict holds for every instantiation:
 //!
-//! - *Invalid*: something is used as what it cannot be, such as an object of an unrelated class.
-//! - *In doubt*: it is right only for some objects or type arguments, as is a downcast without `castclass`. Such
-//!   CIL is correct though not verifiable, so the importer adds the casts.
+//! - *Invalid*: the stack is out of balance, or a token or a variable is wrong. The method fails.
+//! - *In doubt*: it is correct though not verifiable, as is a downcast without `castclass`. The importer casts an
+//!   object where it is used or leaves the method. An instruction that could only misuse memory throws if it is reached.
 //! - *Proven*: neither. That is what C# compilers emit.
 //!
 //! It is no verifier. Unmanaged pointers, access and initialisation are not looked at.
@@ -17,12 +17,17 @@ mod members;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeMap;
+
 use fit::Fit;
 use smallvec::{SmallVec, smallvec};
 
 use super::flow::{Flow, falls_through};
+use super::variables::Name;
 use super::{Importer, invalid, invalid_at};
-use crate::loader::{Body, LoadErrorKind, Method, MethodDef, Result, Storage, Type, TypeKind, Types};
+use crate::loader::{
+    Body, LoadError, LoadErrorKind, Method, MethodDef, Result, Storage, Type, TypeKind, Types,
+};
 use crate::metadata::cil::{ClauseKind, Instruction};
 use crate::metadata::{TableId, Token};
 
@@ -33,10 +38,30 @@ enum Kind {
     Object(Type),
     /// A struct, or a value of a generic parameter.
     Value(Type),
+    /// A managed pointer, which may be to one of several values that lie together.
     Pointer(Type),
+    /// The address of an argument or a local.
+    Variable(Type),
     Function(Method),
     /// A native integer that is no address.
     Length,
+}
+
+impl Kind {
+    fn pointee(self) -> Option<Type> {
+        if let Kind::Pointer(ty) | Kind::Variable(ty) = self { Some(ty) } else { None }
+    }
+}
+
+impl std::fmt::Display for Kind {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Kind::Object(ty) | Kind::Value(ty) => write!(f, "a {ty}"),
+            Kind::Pointer(ty) | Kind::Variable(ty) => write!(f, "a {ty}&"),
+            Kind::Function(method) => write!(f, "a pointer to '{method}'"),
+            Kind::Length => f.write_str("a length"),
+        }
+    }
 }
 
 /// What a value on the stack is along each path. Numbers and null have no kind.
@@ -59,28 +84,45 @@ struct Typing<'a> {
     stack: Vec<Kinds>,
     /// The stack at the start of each block that has been reached.
     entries: Vec<Option<Vec<Kinds>>>,
+    /// The offset of the instruction that is being read.
+    offset: u32,
     is_proven: bool,
+    doubts: Doubts,
 }
 
-/// Whether the method needs no guards. Code that is made at run time is trusted, as is the class library.
+/// What a method that is not proven needs besides casts.
+#[derive(Default)]
+pub struct Doubts {
+    /// The instructions that would misuse a struct or a pointer, by offset, and how.
+    pub misuses: BTreeMap<u32, LoadError>,
+    /// The variables that may be given an object of another class than they declare.
+    pub misdeclared: Vec<Name>,
+}
+
+/// `None` if the method needs no guards. Code that is made at run time is trusted, as is the class library.
 ///
 /// The first `flow` that a method is asked with starts at its first instruction: a continuation comes later.
-pub fn is_trusted_or_proven(def: &'static MethodDef, flow: &Flow) -> Result<bool> {
-    if def.owner.assembly.is_library || def.token.is_null() {
-        return Ok(true);
+pub fn doubts_about(def: &'static MethodDef, flow: &Flow) -> Result<Option<Doubts>> {
+    if def.owner.assembly.is_library
+        || def.token.is_null()
+        || def.is_proven.get_or_try_init(|| check(def, flow).map(|doubts| doubts.is_none()))?
+    {
+        return Ok(None);
     }
-    def.is_proven.get_or_try_init(|| is_proven(def, flow))
+    let Some(body) = def.body()? else { return Ok(None) };
+    check(def, &Flow::new(body, flow.arguments.len(), 0)?)
 }
 
-fn is_proven(def: &'static MethodDef, flow: &Flow) -> Result<bool> {
-    let Some(body) = def.body()? else { return Ok(true) };
+fn check(def: &'static MethodDef, flow: &Flow) -> Result<Option<Doubts>> {
+    let Some(body) = def.body()? else { return Ok(None) };
     let method = def.on(def.owner.as_type()?)?;
-    let arguments = Importer::argument_types(method)?;
-    let entries = vec![None; flow.blocks.len()];
-    let mut typing = Typing { method, body, flow, arguments, stack: Vec::new(), entries, is_proven: true };
+    let (arguments, entries) = (Importer::argument_types(method)?, vec![None; flow.blocks.len()]);
+    let (stack, doubts) = Default::default();
+    let mut typing =
+        Typing { method, body, flow, arguments, stack, entries, offset: 0, is_proven: true, doubts };
     typing.arrive(0)?;
     flow.order.iter().try_for_each(|&block| typing.check_block(block))?;
-    Ok(typing.is_proven)
+    Ok(if typing.is_proven { None } else { Some(typing.doubts) })
 }
 
 impl Typing<'_> {
@@ -91,7 +133,8 @@ impl Typing<'_> {
         self.stack = entry;
         for instruction in &flow.instructions[block.instructions.clone()] {
             let is_last = std::ptr::eq(instruction, &flow.instructions[block.instructions.end - 1]);
-            let outcome = self.check_instruction(instruction);
+            self.offset = instruction.first_offset;
+            let outcome = self.check_instruction(instruction).and_then(|()| self.check_depth());
             match outcome.and_then(|()| if is_last { self.go_on_from(instruction) } else { Ok(()) }) {
                 Ok(()) => {}
                 Err(error) if error.kind() == LoadErrorKind::InvalidProgram => {
@@ -174,7 +217,8 @@ impl Typing<'_> {
 
     /// Checks that a value can be used as a `ty`.
     fn require(&mut self, kinds: &[Kind], ty: Type) -> Result<()> {
-        kinds.iter().try_for_each(|&kind| self.note(fit::value(kind, ty), kind, &format_args!("a {ty}")))
+        self.judge(kinds, |kind| fit::value(kind, ty), &format_args!("a {ty}"));
+        Ok(())
     }
 
     fn is_in_unsafe_module(&self) -> bool {
@@ -182,17 +226,35 @@ impl Typing<'_> {
         matches!(image.attribute(module, "System.Security", "UnverifiableCodeAttribute"), Ok(Some(_)))
     }
 
-    fn note(&mut self, fit: Fit, found: Kind, wanted: &dyn std::fmt::Display) -> Result<()> {
-        self.is_proven &= fit != Fit::Sometimes;
-        if fit > Fit::InUnsafeCode || fit == Fit::InUnsafeCode && self.is_in_unsafe_module() {
+    /// Notes how a value fits its use. It is a misuse only if it is one along every path.
+    fn judge(&mut self, kinds: &[Kind], fit: impl Fn(Kind) -> Fit, wanted: &dyn std::fmt::Display) {
+        let (mut worst, mut best) = (Fit::Always, Fit::Never);
+        for &kind in kinds {
+            let fit = match fit(kind) {
+                Fit::InUnsafeCode => Fit::when(self.is_in_unsafe_module()),
+                other => other,
+            };
+            (worst, best) = (worst.min(fit), best.max(fit));
+        }
+        self.is_proven &= worst == Fit::Always;
+        if let (Fit::Never, Some(found)) = (best, kinds.first()) {
+            let why = || invalid(format!("the stack has {found} where {wanted} is needed"));
+            self.doubts.misuses.entry(self.offset).or_insert_with(why);
+        }
+    }
+
+    /// As in .NET, a few more values than the header declares are no fault.
+    fn check_depth(&self) -> Result<()> {
+        const TOLERATED: usize = 16;
+        let (def, depth) = (self.method.def, self.stack.len());
+        if depth <= TOLERATED {
             return Ok(());
         }
-        let found = match found {
-            Kind::Object(ty) | Kind::Value(ty) => format!("a {ty}"),
-            Kind::Pointer(ty) => format!("a {ty}&"),
-            Kind::Function(method) => format!("a pointer to '{method}'"),
-            Kind::Length => "a length".into(),
-        };
-        Err(invalid(format!("the stack has {found} where {wanted} is needed")))
+        let image = &def.owner.assembly.image;
+        let header = image.tables().method_def(def.token.rid()).ok().and_then(|row| image.body(&row).ok()?);
+        if header.is_some_and(|header| depth > header.max_stack.into()) {
+            return Err(invalid("the stack is deeper than the method declares"));
+        }
+        Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! The class library is trusted when programs run. Here it shows that what a compiler emits is not refused.
 
-use super::{Flow, is_proven};
+use super::{Flow, check};
 use crate::abi::Arena;
 use crate::loader::{Library, Loader};
 use crate::metadata::TableId;
@@ -20,10 +20,10 @@ fn monos_libraries_are_valid_and_need_no_guards() {
                 let Some(body) = method.body().unwrap() else { continue };
                 let arguments = method.signature().unwrap().params.len() + usize::from(!method.is_static());
                 methods += 1;
-                match is_proven(method, &Flow::new(body, arguments, 0).unwrap()) {
-                    Ok(true) => {}
-                    Ok(false) if def.is("System.Runtime.CompilerServices", "Unsafe") => {}
-                    Ok(false) => failures.push(format!("{method} is in doubt")),
+                match check(method, &Flow::new(body, arguments, 0).unwrap()) {
+                    Ok(None) => {}
+                    Ok(Some(_)) if def.is("System.Runtime.CompilerServices", "Unsafe") => {}
+                    Ok(Some(_)) => failures.push(format!("{method} is in doubt")),
                     Err(error) => failures.push(format!("{method}: {error}")),
                 }
             }

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::Acquire;
 
 use super::dispatch::Target;
 use super::variables::Name;
-use super::{Deferred, Importer, Item, Items, invalid};
+use super::{Class, Deferred, Importer, Item, Items, invalid};
 use crate::abi::WORD;
 use crate::ir::{Callee, Terminator, Values};
 use crate::jit::convention::Repr;
@@ -49,7 +49,7 @@ impl Importer<'_> {
         let target = match prefixes.constrained {
             Some(token) => self.dispatch_constrained(self.frame.ty(token)?, declared)?,
             None if is_virtual => self.dispatch(declared)?,
-            None => self.guard_receiver(declared).map(|()| Target::Known(declared))?,
+            None => self.prepare_receiver(declared).map(|()| Target::Known(declared))?,
         };
         match target {
             Target::Known(method) => self.call_known(method, prefixes.tail, false),
@@ -58,13 +58,16 @@ impl Importer<'_> {
         }
     }
 
-    /// An intrinsic takes its `this` on trust.
-    fn guard_receiver(&mut self, method: Method) -> Result<()> {
-        if self.frame.is_guarded && !method.def.is_static() && method.owner.is_reference() {
-            let at = self.stack_index(Self::argument_types(method)?.len() - 1)?;
-            if let Item::Ref(object, class) = self.frame.stack[at] {
-                self.guard(object, class, method.owner)?;
-            }
+    /// Makes the `this` of a direct call an object of its class. An intrinsic would take it on trust.
+    fn prepare_receiver(&mut self, method: Method) -> Result<()> {
+        if method.def.is_static() || !method.owner.is_reference() {
+            return Ok(());
+        }
+        let at = self.receiver_index(method)?;
+        match self.frame.stack[at] {
+            Item::Ref(object, class) => self.guard(object, class, method.owner)?,
+            Item::Native(address) => self.frame.stack[at] = Item::Ref(address, Class::Unknown),
+            _ => {}
         }
         Ok(())
     }

@@ -36,7 +36,7 @@ fn cannot_be_overridden(method: Method) -> bool {
 }
 
 impl Importer<'_> {
-    fn receiver_index(&self, method: Method) -> Result<usize> {
+    pub(super) fn receiver_index(&self, method: Method) -> Result<usize> {
         self.stack_index(Self::argument_types(method)?.len() - 1)
     }
 
@@ -66,6 +66,7 @@ impl Importer<'_> {
         }
         let (object, class) = match self.materialize(receiver)? {
             Item::Ref(object, class) => (object, class),
+            Item::Native(address) => (address, Class::Unknown),
             other => return Err(other.mismatch("an object")),
         };
         self.ir.check_not_null(object);

@@ -257,8 +257,10 @@ impl Importer<'_> {
 
     pub(super) fn end_filter(&mut self) -> Result<()> {
         let clause = self.enclosing_handler(|_| true).map(|index| &self.clauses()[index]);
-        if !clause.is_some_and(|clause| filter_range(clause).contains(&self.frame.offset)) {
-            return Err(invalid("it is outside any filter"));
+        let filter = clause.map(filter_range).filter(|filter| filter.contains(&self.frame.offset));
+        let filter = filter.ok_or_else(|| invalid("it is outside any filter"))?;
+        if self.frame.flow.instructions[self.frame.instruction].end_offset() != filter.end {
+            return Err(invalid("it is not the last instruction of its filter"));
         }
         let verdict = self.pop_scalar(Storage::Primitive(Primitive::I4))?;
         if !self.frame.stack.is_empty() {

@@ -129,6 +129,9 @@ done:
 .method static int64 field_through_native_int() noinlining {
     .locals init (class Cat pinned) newobj instance void Cat::.ctor() stloc.0 ldloc.0 conv.i ldfld int32 Cat::Age conv.i8 ret
 }
+.method static int64 call_through_native_int() noinlining {
+    .locals init (string pinned) ldstr "abc" stloc.0 ldloc.0 conv.i callvirt instance int32 string::get_Length() conv.i8 ret
+}
 .method static int64 masked_pointer_is_zero() noinlining {
     .locals init (int32) ldloca.s 0 ldc.i4.3 and brtrue.s odd ldc.i8 0 ret odd: ldc.i8 1 ret
 }
@@ -157,6 +160,9 @@ done:
 }
 .method static int64 bits_of_reference() noinlining {
     .locals init (object) ldloca.s 0 ldind.i conv.i8 ret
+}
+.method static int64 low_half_of_wide_read() noinlining {
+    .locals init (int32) ldc.i4.5 stloc.0 ldloca.s 0 ldind.i8 conv.i4 conv.i8 ret
 }
 .method static int64 first_field_as_reference() noinlining {
     .locals init (valuetype Holder`1<string>) ldloca.s 0 ldstr "ab" stind.ref ldloca.s 0 ldind.ref call int64 Length(object) ret
@@ -284,6 +290,7 @@ done:
   ldstr "throw_zero" ldftn int64 throw_zero() call void Show(string, native int)
   ldstr "object_through_native_int" ldftn int64 object_through_native_int() call void Show(string, native int)
   ldstr "field_through_native_int" ldftn int64 field_through_native_int() call void Show(string, native int)
+  ldstr "call_through_native_int" ldftn int64 call_through_native_int() call void Show(string, native int)
   ldstr "masked_pointer_is_zero" ldftn int64 masked_pointer_is_zero() call void Show(string, native int)
   ldstr "inverted_pointer" ldftn int64 inverted_pointer() call void Show(string, native int)
   ldstr "null_plus_zero_is_null" ldftn int64 null_plus_zero_is_null() call void Show(string, native int)
@@ -293,6 +300,7 @@ done:
   ldstr "bytes_as_int32" ldftn int64 bytes_as_int32() call void Show(string, native int)
   ldstr "narrow_element" ldftn int64 narrow_element() call void Show(string, native int)
   ldstr "bits_of_reference" ldftn int64 bits_of_reference() call void Show(string, native int)
+  ldstr "low_half_of_wide_read" ldftn int64 low_half_of_wide_read() call void Show(string, native int)
   ldstr "first_field_as_reference" ldftn int64 first_field_as_reference() call void Show(string, native int)
   ldstr "unrelated_local" ldftn int64 unrelated_local() call void Show(string, native int)
   ldstr "unrelated_argument" ldftn int64 unrelated_argument() call void Show(string, native int)

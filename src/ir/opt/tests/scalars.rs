@@ -42,8 +42,8 @@ fn an_unused_lookup_goes_unless_it_is_impure() {
 
 #[test]
 fn a_variable_that_feeds_only_itself_goes() {
-    let function = optimized(|s, [_, _, n, _]| {
-        sum_up_to(s, |_| n, |s, i| s.binary(BinaryOp::Mul, i, i));
+    let function = optimized(|s, [_, _, n, start]| {
+        sum(s, (start, Cond::Lt, 2), |_| n, |s, i| s.binary(BinaryOp::Mul, i, i));
         n
     });
     assert_census!(function, phis, (0, 1));

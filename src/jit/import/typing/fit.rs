@@ -117,10 +117,11 @@ pub fn pointer(kind: Kind, ty: Type) -> Fit {
     }
 }
 
-/// As [`pointer`], for a read. The bits of a reference are harmless.
+/// As [`pointer`], for a read. The bits of a reference are harmless, and so are the few bytes after a variable.
 pub fn source(kind: Kind, ty: Type) -> Fit {
-    let is_within = kind.pointee().is_some_and(|own| ty.size().ok() <= own.size().ok());
-    if is_within && is_plain(ty) { Fit::Always } else { pointer(kind, ty) }
+    let is_near =
+        |own: Type| matches!(ty.storage, Storage::Primitive(_)) || ty.size().ok() <= own.size().ok();
+    if kind.pointee().is_some_and(is_near) && is_plain(ty) { Fit::Always } else { pointer(kind, ty) }
 }
 
 fn is_plain(ty: Type) -> bool {

@@ -81,7 +81,7 @@ impl Typing<'_> {
     }
 
     fn make_typed_reference(&mut self, ty: Type) -> Result<()> {
-        self.pop_pointer(Some(ty))?;
+        self.pop()?;
         self.push_a(ty.loader.basics().typed_reference)
     }
 

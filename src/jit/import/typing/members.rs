@@ -65,7 +65,7 @@ impl Typing<'_> {
             Kind::Object(class) if owner.is_value_type() => fit::object(class, owner),
             Kind::Object(class) => fit::cast(class, owner),
             Kind::Pointer(_) | Kind::Variable(_) if owner.is_value_type() => fit::pointer(kind, owner),
-            Kind::Length => Fit::Never,
+            Kind::Length | Kind::Function(_) => Fit::Never,
             _ => fit::value(kind, owner),
         };
         self.judge(kinds, fit, &format_args!("a {owner}"));

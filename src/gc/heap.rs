@@ -100,7 +100,7 @@ pub struct Heap {
     collections: AtomicU64,
     scarcity: AtomicU8,
     /// Set while a collection runs, and for good if one panics. Nothing is then collected or allocated again.
-    is_inconsistent: AtomicBool,
+    pub(super) is_inconsistent: AtomicBool,
 }
 
 impl Heap {
@@ -343,7 +343,8 @@ impl Heap {
         policy.begin(space);
         let full = match cause {
             Cause::Allocation(seen) => policy.wants_full(seen),
-            Cause::Minor => false,
+            // Otherwise a program that asks for these often would never have a full one.
+            Cause::Minor => policy.has_grown(),
             Cause::Full => true,
         };
 

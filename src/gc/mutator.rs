@@ -113,7 +113,7 @@ impl Mutator {
         self.member.granted.load(Relaxed) - self.member.unused_run() as u64
     }
 
-    /// Collects the young objects, or all.
+    /// Collects the young objects, or all if `full` or if that is due.
     pub fn collect(&self, full: bool) {
         self.blocking(|| self.heap.collect(if full { Cause::Full } else { Cause::Minor }));
     }

@@ -89,9 +89,14 @@ impl Policy {
 
     /// Whether the collection that follows `collections` others should be full.
     pub fn wants_full(&self, collections: u64) -> bool {
-        self.old >= self.full_at
+        self.has_grown()
             || self.short_runs_left == 0
             || (self.stress && (collections + 1).is_multiple_of(STRESS_FULL_PERIOD))
+    }
+
+    /// Whether the old generation has grown enough for a full collection.
+    pub fn has_grown(&self) -> bool {
+        self.old >= self.full_at
     }
 
     /// Notes what was allocated, as a collection begins.

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::gc::space::POISON;
-use crate::gc::{KIB, MIB};
+use crate::gc::{KIB, MIB, Scarcity};
 
 #[test]
 fn a_full_heap_refuses_and_then_recovers() {
@@ -86,4 +86,38 @@ fn the_gaps_between_scattered_survivors_are_reused() {
     }
     // Each survivor holds a line, 8 MiB in all. With its gap it would hold 100 MiB.
     assert!(rig.heap.statistics().bytes_mapped <= 24 * MIB);
+}
+
+#[test]
+fn minor_collections_on_request_do_not_put_off_a_full_one() {
+    let rig = Rig::new(NORMAL);
+    for _ in 0..400 {
+        let handle = rig.handle(HandleKind::Strong, rig.allocate(rig.types.bytes, 100 * KIB));
+        rig.mutator.collect(false);
+        rig.heap.free_handle(handle);
+    }
+    assert!(rig.heap.statistics().bytes_in_use <= 8 * MIB);
+}
+
+#[test]
+fn the_end_of_the_heap_is_scarce_before_it_is_refused() {
+    let rig = Rig::new(HeapConfig { max_bytes: Some(16 * MIB), stress: false });
+    let mut seen = Vec::new();
+    while let Some(object) = rig.mutator.allocate(rig.types.bytes, 20 * KIB as u32) {
+        rig.handle(HandleKind::Strong, object);
+        seen.push(rig.heap.scarcity());
+    }
+    seen.dedup();
+    assert_eq!(seen, [Scarcity::None, Scarcity::Low, Scarcity::Critical]);
+}
+
+#[test]
+fn a_heap_whose_collection_did_not_end_is_left_alone() {
+    let rig = Rig::new(NORMAL);
+    let weak = rig.handle(HandleKind::Weak, rig.node());
+    // This is what a panic in a collection leaves.
+    rig.heap.is_inconsistent.store(true, std::sync::atomic::Ordering::Relaxed);
+    rig.mutator.collect(true);
+    assert!(rig.is_set(weak));
+    assert!(rig.mutator.allocate(rig.types.bytes, MIB as u32).is_none());
 }

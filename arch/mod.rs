@@ -21,5 +21,7 @@ mod common;
 mod spill;
 
 pub use common::c_signature::{CSignature, CType, CValues};
-pub use common::{Compiled, Frame, Options, Trampolines, compile, context_binding_stub, disassemble};
+#[cfg(feature = "explain")]
+pub use common::disassemble;
+pub use common::{Compiled, Frame, Options, Trampolines, compile, context_binding_stub};
 pub use spill::with_spilled_registers;

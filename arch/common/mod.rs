@@ -15,6 +15,7 @@ pub(super) mod asm;
 pub(super) mod c_signature;
 pub(super) mod emit;
 mod frame;
+#[cfg(feature = "explain")]
 mod listing;
 pub(super) mod registers;
 pub(super) mod select;
@@ -23,6 +24,7 @@ mod tests;
 mod trampolines;
 
 pub use frame::Frame;
+#[cfg(feature = "explain")]
 pub use listing::disassemble;
 pub use trampolines::{Trampolines, context_binding_stub};
 

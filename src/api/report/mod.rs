@@ -15,15 +15,19 @@
 //! # Ok::<(), rgctx::Error>(())
 //! ```
 
+#[cfg(feature = "explain")]
 mod cil;
+#[cfg(feature = "explain")]
 mod explain;
 mod methods;
 mod names;
 mod opcodes;
 mod reasons;
 mod run;
+#[cfg(feature = "explain")]
 mod search;
 
+#[cfg(feature = "explain")]
 pub use explain::{Explanation, Line};
 pub(super) use methods::sample_instantiation;
 pub use methods::{Context, GenericMethod, Kinship, Slot, SlotKind};

@@ -88,8 +88,6 @@ pub enum Service {
     FillBytes,
     /// `(float64, float64) -> float64`
     Remainder,
-    /// `(uint64) -> float64`
-    UnsignedToFloat,
     /// `(float64) -> uint64`
     FloatToUnsigned,
 }

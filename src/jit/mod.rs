@@ -23,8 +23,8 @@ pub use code::{Code, CodeMap, Position, Selector};
 use code_heap::{Block, CodeHeap};
 pub use convention::{Prototype, mem_of};
 pub use host::{FinalValue, Host, Native, Service};
-use import::Imported;
 pub use import::supplies;
+use import::{Finals, Imported};
 pub use inspect::Inspection;
 use parking_lot::Mutex;
 use profile::Profile;
@@ -69,6 +69,7 @@ pub struct Compiler {
     pub delegates: DelegateFields,
     pub code: CodeMap,
     profile: Profile,
+    finals: Finals,
     /// Whether code outside the class library makes an unmanaged pointer of a managed one that it was given.
     /// From then on, a variable that has been passed by reference may be pointed to from anywhere.
     pins_references: AtomicBool,
@@ -85,7 +86,7 @@ impl Compiler {
     ) -> Result<Self> {
         let delegates = DelegateFields::load(loader)?;
         let (code, profile) = (CodeMap::default(), Profile::new());
-        let (blocks, pins_references) = Default::default();
+        let (blocks, finals, pins_references) = Default::default();
         Ok(Self {
             loader,
             contexts,
@@ -96,6 +97,7 @@ impl Compiler {
             delegates,
             code,
             profile,
+            finals,
             pins_references,
         })
     }

@@ -108,7 +108,8 @@ impl Thread {
             LoadErrorKind::TypeLoad => Fault::TypeLoad,
             LoadErrorKind::MissingMethod => Fault::MissingMethod,
             LoadErrorKind::MissingField => Fault::MissingField,
-            LoadErrorKind::MemberAccess => Fault::MemberAccess,
+            LoadErrorKind::FieldAccess => Fault::FieldAccess,
+            LoadErrorKind::InvalidOperation => Fault::InvalidOperation,
             LoadErrorKind::InvalidProgram => Fault::InvalidProgram,
             LoadErrorKind::OutOfMemory => return self.out_of_memory(),
         };

@@ -69,7 +69,6 @@ pub fn service(service: Service) -> HelperFn {
         Service::CopyBytes => helper!(copy_bytes),
         Service::FillBytes => helper!(fill_bytes),
         Service::Remainder => helper!(|_: &Thread, dividend: f64, divisor: f64| dividend % divisor),
-        Service::UnsignedToFloat => helper!(|_: &Thread, value: u64| value as f64),
         // A negative value wraps around, as it does in the conversions to narrower unsigned types.
         Service::FloatToUnsigned => {
             helper!(|_: &Thread, value: f64| if value < 0.0 { value as i64 as u64 } else { value as u64 })

@@ -129,7 +129,16 @@ fn set_value(thread: &Thread, this: Object, target: Option<Object>, value: Optio
     if field.def.flags.contains(FieldFlags::LITERAL) {
         return Err(raise(Fault::FieldAccess, "Cannot set a constant field"));
     }
-    store(thread, field.ty()?, value, place(thread, field, target)?)
+    let place = place(thread, field, target)?;
+    // Compiled code may have the value built in, unless the static constructor is still running.
+    let is_final = field.def.is_static() && field.def.flags.contains(FieldFlags::INIT_ONLY);
+    if is_final && thread.initialize_class(field.owner)? {
+        return Err(raise(
+            Fault::FieldAccess,
+            format!("'{field}' is read-only once its class is initialised."),
+        ));
+    }
+    store(thread, field.ty()?, value, place)
 }
 
 /// Where a field is in the variable that the `TypedReference` at `reference` refers to.

@@ -1,14 +1,13 @@
 //! Instance and static fields.
 
-use super::{Class, Importer, Item, Place, invalid};
+use super::{Importer, Item, Place, invalid};
 use crate::abi::{WORD, thread};
-use crate::ir::{Address, Alias, BinaryOp, Cond, Conversion, Mem, Op, Ty, Value};
+use crate::ir::{Address, Alias, BinaryOp, Cond, Mem, Ty, Value};
+use crate::jit::Service;
 use crate::jit::convention::Repr;
-use crate::jit::{FinalValue, Service, mem_of};
 use crate::loader::{Field, LoadError, LoadErrorKind, Result, StaticPlace, Storage, Type};
 use crate::metadata::Token;
 use crate::metadata::cil::Prefixes;
-use crate::metadata::flags::FieldFlags;
 use crate::sharing::SlotKey;
 
 impl Importer<'_> {
@@ -39,12 +38,14 @@ impl Importer<'_> {
     }
 
     pub(super) fn store_field(&mut self, field: Field, prefixes: &Prefixes) -> Result<()> {
+        self.note_store(field)?;
         let (value, holder) = (self.pop()?, self.pop()?);
         let place = self.field_place(&holder, field)?;
         self.store(place.with(prefixes), field.ty()?, value)
     }
 
     pub(super) fn field_address(&mut self, field: Field) -> Result<()> {
+        self.note_change(field);
         let item = match self.pop()? {
             // An unmanaged pointer may be null here: that is how programs find a field's offset.
             Item::Native(pointer) if !field.def.is_static() => {
@@ -78,9 +79,8 @@ impl Importer<'_> {
 
     pub(super) fn load_static(&mut self, field: Field, prefixes: &Prefixes) -> Result<()> {
         let ty = field.ty()?;
-        let is_final = field.def.flags.contains(FieldFlags::INIT_ONLY) && !field.owner.has_holes();
-        if let Some(value) = is_final.then(|| self.ir.host.final_value(field)).flatten()
-            && let Some(item) = self.final_item(value, ty)
+        if !prefixes.volatile
+            && let Some(item) = self.final_item(field, ty)
         {
             return self.push(item);
         }
@@ -88,31 +88,15 @@ impl Importer<'_> {
         self.push_from(place.with(prefixes), ty)
     }
 
-    fn final_item(&mut self, value: FinalValue, ty: Type) -> Option<Item> {
-        Some(match (value, mem_of(ty.storage)?) {
-            (FinalValue::Object(address, class), _) => {
-                Item::Ref(self.ir.word(address), Class::Exactly(class))
-            }
-            (FinalValue::Bits(bits), mem) if mem.ty().is_float() => {
-                Item::Float(self.ir.value(Op::Const(bits as i64), mem.ty()))
-            }
-            (FinalValue::Bits(bits), mem) => {
-                let mut value = self.ir.int(mem.ty(), bits as i64);
-                if mem.size() < 4 {
-                    value = self.ir.convert(Conversion::Narrow(mem), value, Ty::I32);
-                }
-                Item::scalar(ty.storage, value)
-            }
-        })
-    }
-
     pub(super) fn store_static(&mut self, field: Field, prefixes: &Prefixes) -> Result<()> {
+        self.note_store(field)?;
         let value = self.pop()?;
         let place = self.static_place(field)?;
         self.store(place.with(prefixes), field.ty()?, value)
     }
 
     pub(super) fn static_address(&mut self, field: Field) -> Result<()> {
+        self.note_change(field);
         let place = self.static_place(field)?;
         self.push(Item::Address(place))
     }

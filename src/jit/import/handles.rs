@@ -12,6 +12,11 @@ use crate::loader::{Member, Result, Type, TypeDef};
 use crate::metadata::Token;
 use crate::sharing::{Need, SlotKey};
 
+/// Whether the static constructor of `ty` is known to have finished.
+pub fn is_initialized(ty: Type) -> bool {
+    ty.vtable.get().is_some_and(|vtable| vtable.initialized.load(Acquire))
+}
+
 impl Importer<'_> {
     /// The word that `key` stands for in the instantiation that is running.
     pub(super) fn handle(&mut self, key: SlotKey) -> Result<Value> {
@@ -67,8 +72,7 @@ impl Importer<'_> {
 
     /// Runs the static constructor of `ty`, unless it is known to have started.
     pub(super) fn initialize_class(&mut self, ty: Type) -> Result<()> {
-        let is_done = ty.vtable.get().is_some_and(|vtable| vtable.initialized.load(Acquire));
-        if !is_done && self.root.initialized != Some(ty) && has_static_constructor(ty)? {
+        if !is_initialized(ty) && self.root.initialized != Some(ty) && has_static_constructor(ty)? {
             let vtable = self.vtable(ty)?;
             self.ir.effect(Op::InitClass(vtable));
         }

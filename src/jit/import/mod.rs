@@ -19,6 +19,7 @@ mod delegates;
 mod dispatch;
 mod exactness;
 mod fields;
+mod finals;
 mod flow;
 mod frame;
 mod guesses;
@@ -39,6 +40,7 @@ mod variables;
 
 use std::cell::Cell;
 
+pub use finals::Finals;
 use frame::Frame;
 use items::{Class, Deferred, Item, Items};
 use joins::Widenings;

@@ -46,7 +46,7 @@ impl Importer<'_> {
         } else if ty == self.basics.string {
             return self.call_direct(constructor.string_factory()?);
         } else if ty.is_abstract() {
-            return Err(LoadError::new(LoadErrorKind::MemberAccess, format!("'{ty}' is abstract.")));
+            return Err(LoadError::new(LoadErrorKind::InvalidOperation, format!("'{ty}' is abstract.")));
         }
         let count = Self::argument_types(constructor)?.len() - 1;
         let at = if count == 0 { self.frame.stack.len() } else { self.stack_index(count - 1)? };

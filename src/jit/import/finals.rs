@@ -1,0 +1,164 @@
+//! Read-only statics as constants.
+//!
+//! CIL may store to such a field, or through its address, anywhere. So a field is built into code only if no loaded
+//! assembly does either outside the field's own static constructor. Code that comes later, and stores to one that
+//! has been built in, throws.
+
+use hashbrown::HashSet;
+use parking_lot::Mutex;
+
+use super::handles::is_initialized;
+use super::{Class, Importer, Item};
+use crate::ir::{Conversion, Op, Ty};
+use crate::jit::{FinalValue, mem_of};
+use crate::loader::{Assembly, Field, FieldDef, LoadError, LoadErrorKind, Result, Scope, Type};
+use crate::metadata::cil::{Instructions, OpCode};
+use crate::metadata::flags::FieldFlags;
+use crate::metadata::{TableId, Token};
+
+/// Which read-only statics are constants, and which must not become so.
+#[derive(Default)]
+pub struct Finals(Mutex<Knowledge>);
+
+#[derive(Default)]
+struct Knowledge {
+    searched: HashSet<&'static Assembly>,
+    changing: HashSet<Reference>,
+    built_in: HashSet<&'static FieldDef>,
+}
+
+/// How CIL names a field. To resolve one of another assembly might load that, so its name has to do.
+#[derive(PartialEq, Eq, Hash)]
+enum Reference {
+    Defined(&'static Assembly, Token),
+    Named(&'static str),
+}
+
+impl Reference {
+    fn to(field: &FieldDef) -> [Self; 2] {
+        [Reference::Defined(field.owner.assembly, field.token), Reference::Named(field.name)]
+    }
+}
+
+impl Finals {
+    /// Whether the field can be built into code. If so, nothing changes it from now on.
+    fn build_in(&self, field: &'static FieldDef) -> bool {
+        // The class library keeps to its own declarations.
+        if !field.owner.assembly.is_library {
+            for assembly in
+                field.owner.loader().assemblies().into_iter().filter(|assembly| !assembly.is_library)
+            {
+                self.search(assembly);
+            }
+        }
+        let mut known = self.0.lock();
+        if known.built_in.contains(field) {
+            return true;
+        } else if Reference::to(field).iter().any(|reference| known.changing.contains(reference)) {
+            return false;
+        }
+        known.built_in.insert(field)
+    }
+
+    /// Whether code may change the field. If so, it is never built in.
+    fn keep_variable(&self, field: &'static FieldDef) -> bool {
+        let mut known = self.0.lock();
+        known.changing.insert(Reference::Defined(field.owner.assembly, field.token));
+        !known.built_in.contains(field)
+    }
+
+    fn search(&self, assembly: &'static Assembly) {
+        if self.0.lock().searched.contains(assembly) {
+            return;
+        }
+        // A method that cannot be read cannot run either.
+        let rows = 1..=assembly.image.row_count(TableId::MethodDef);
+        let changed: Vec<_> =
+            rows.flat_map(|row| statics_changed_by(assembly, row).unwrap_or_default()).collect();
+        let mut known = self.0.lock();
+        known.changing.extend(changed);
+        known.searched.insert(assembly);
+    }
+}
+
+/// The statics that a method stores to or takes the address of, except those that it is the constructor of.
+fn statics_changed_by(assembly: &'static Assembly, row: u32) -> Result<Vec<Reference>> {
+    const ENCODINGS: [u8; 2] = [0x7f, 0x80];
+    let (image, mut changed) = (&assembly.image, Vec::new());
+    let method = image.tables().method_def(row)?;
+    let code = image.body(&method)?.map_or(&[][..], |body| body.code);
+    if !code.iter().any(|byte| ENCODINGS.contains(byte)) {
+        return Ok(changed);
+    }
+    let own_fields = match image.string(method.name)? {
+        ".cctor" => assembly.method(Token::new(TableId::MethodDef, row))?.def.owner.fields()?,
+        _ => &[],
+    };
+    for instruction in Instructions::new(code).map_while(|folded| Some(folded.ok()?.instruction)) {
+        let (OpCode::Stsfld | OpCode::Ldsflda, Some(token)) =
+            (instruction.opcode, instruction.operand.token())
+        else {
+            continue;
+        };
+        let reference = match token.table() {
+            Some(TableId::MemberRef) => {
+                Reference::Named(image.string(image.tables().member_ref(token.rid())?.name)?)
+            }
+            _ => Reference::Defined(assembly, token),
+        };
+        if !own_fields.iter().any(|own| Reference::to(own).contains(&reference)) {
+            changed.push(reference);
+        }
+    }
+    Ok(changed)
+}
+
+fn is_read_only(field: Field) -> bool {
+    field.def.is_static() && field.def.flags.contains(FieldFlags::INIT_ONLY)
+}
+
+impl Importer<'_> {
+    /// The value of a static field of type `ty`, if it is a constant. Quick code spares itself the search for stores.
+    pub(super) fn final_item(&mut self, field: Field, ty: Type) -> Option<Item> {
+        let mem = mem_of(ty.storage)?;
+        if !is_read_only(field)
+            || field.owner.has_holes()
+            || self.is_quick && !field.def.owner.assembly.is_library
+            || !is_initialized(field.owner)
+            || !self.compiler.finals.build_in(field.def)
+        {
+            return None;
+        }
+        Some(match self.ir.host.final_value(field)? {
+            FinalValue::Object(address, class) => Item::Ref(self.ir.word(address), Class::Exactly(class)),
+            FinalValue::Bits(bits) if mem.ty().is_float() => {
+                Item::Float(self.ir.value(Op::Const(bits as i64), mem.ty()))
+            }
+            FinalValue::Bits(bits) => {
+                let mut value = self.ir.int(mem.ty(), bits as i64);
+                if mem.size() < 4 {
+                    value = self.ir.convert(Conversion::Narrow(mem), value, Ty::I32);
+                }
+                Item::scalar(ty.storage, value)
+            }
+        })
+    }
+
+    /// Notes that the current instruction may change a field, and says whether all code will see that.
+    pub(super) fn note_change(&self, field: Field) -> bool {
+        let def = self.frame.method.def;
+        let is_initializer = def.name == ".cctor" && def.owner == field.def.owner;
+        !is_read_only(field)
+            || is_initializer
+            || def.owner.assembly.is_library && !def.token.is_null()
+            || self.compiler.finals.keep_variable(field.def)
+    }
+
+    /// The same for a store, which throws if some code would not.
+    pub(super) fn note_store(&self, field: Field) -> Result<()> {
+        if self.note_change(field) {
+            return Ok(());
+        }
+        Err(LoadError::new(LoadErrorKind::FieldAccess, format!("'{field}' is read-only.")))
+    }
+}

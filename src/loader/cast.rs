@@ -68,6 +68,12 @@ impl Type {
         match (self.kind, target.kind) {
             (TypeKind::Pointer(_) | TypeKind::ByRef(_), _) => Ok(false),
             _ if target == self.loader.basics().object => Ok(true),
+            (TypeKind::Param(_), _)
+                if target == self.loader.basics().value_type
+                    && self.guarantees(ParamFlags::VALUE_TYPE)? =>
+            {
+                Ok(true)
+            }
             (TypeKind::Param(_), _) => any(&self.all_bounds()?, |bound| {
                 Ok(bound == target || bound.as_param().is_none() && bound.is_subtype_within(target, path)?)
             }),

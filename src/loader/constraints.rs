@@ -3,6 +3,7 @@
 //! An argument is a closed type, or one in terms of [parameters](TypeKind::Param). What fills a hole is judged
 //! when the slot is filled.
 
+use super::dispatch::Found;
 use super::{GenericParam, Generics, LoadError, Method, MethodDef, Result, Storage, Type, TypeKind, Types};
 use crate::metadata::flags::ParamFlags;
 
@@ -21,13 +22,22 @@ impl GenericParam {
         self.constraints()?.iter().map(|bound| bound.substitute(generics)).collect()
     }
 
+    fn allows_by_ref_like(&self) -> Result<bool> {
+        // The class library may be older than the flag, and stand in for one that has it. A class of its core
+        // could keep the value in a field.
+        let (assembly, class) = (self.class.assembly, self.class.as_type()?);
+        let has_no_fields = self.method.is_some() || class.is_interface() || class.is_delegate();
+        Ok(self.flags.contains(ParamFlags::ALLOWS_BY_REF_LIKE)
+            || assembly.is_library && (has_no_fields || !assembly.is_core))
+    }
+
     /// What `arg` is not, but has to be. A constraint that cannot be loaded is reported where it is used.
     fn unmet_by(&self, arg: Type, generics: Generics<'_>) -> Result<Option<String>> {
         let is_pointer = matches!(arg.kind, TypeKind::Pointer(_) | TypeKind::ByRef(_));
-        // The class library may be older than the flag, and stand in for one that has it.
-        let may_be_on_stack =
-            self.class.assembly.is_library || self.flags.contains(ParamFlags::ALLOWS_BY_REF_LIKE);
-        if is_pointer || arg.storage == Storage::Void || !may_be_on_stack && arg.is_by_ref_like()? {
+        if is_pointer
+            || arg.storage == Storage::Void
+            || arg.is_by_ref_like()? && !self.allows_by_ref_like()?
+        {
             return Ok(Some("a type that can be boxed".into()));
         }
         for (flag, what) in [
@@ -43,6 +53,9 @@ impl GenericParam {
             let bound = bound.substitute(generics)?;
             if !arg.is_subtype_of(bound).unwrap_or(true) {
                 return Ok(Some(format!("a '{}'", bound.short_name())));
+            } else if arg.is_abstract() && arg.is_closed() && arg.lacks_static_method(bound).unwrap_or(false)
+            {
+                return Ok(Some(format!("a type with every static method of '{}'", bound.short_name())));
             }
         }
         Ok(None)
@@ -137,6 +150,24 @@ impl Type {
         self.guarantees(ParamFlags::REFERENCE_TYPE).unwrap_or(false)
     }
 
+    /// Whether a constrained call could find no method in this type for a static one of `bound`.
+    fn lacks_static_method(self, bound: Type) -> Result<bool> {
+        if !bound.is_interface() {
+            return Ok(false);
+        }
+        for &interface in bound.interfaces()?.iter().chain([&bound]) {
+            let Some(def) = interface.def().filter(|def| !def.assembly.is_core) else { continue };
+            for method in def.methods()?.iter().filter(|method| method.is_static() && method.is_abstract()) {
+                if !method.is_explicit_override()?
+                    && matches!(self.resolve_interface(method.on(interface)?)?, Found::Nothing)
+                {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
+    }
+
     /// Whether only reference types meet it as a constraint.
     fn is_class_bound(self) -> bool {
         let basics = self.loader.basics();
@@ -153,7 +184,13 @@ impl Type {
         Ok(match (self.as_param(), flag) {
             (Some(param), _) if param.flags.contains(flag) => true,
             (Some(_), ParamFlags::REFERENCE_TYPE) => self.all_bounds()?.into_iter().any(Type::is_class_bound),
-            (Some(param), _) => param.flags.contains(ParamFlags::VALUE_TYPE),
+            (Some(param), _) => {
+                let is_value = |bound: Type| match bound.as_param() {
+                    Some(other) => other.flags.contains(ParamFlags::VALUE_TYPE),
+                    None => bound.is_value_type() && bound.nullable_value().is_none(),
+                };
+                param.flags.contains(ParamFlags::VALUE_TYPE) || self.all_bounds()?.into_iter().any(is_value)
+            }
             (None, ParamFlags::REFERENCE_TYPE) => self.is_reference(),
             (None, ParamFlags::VALUE_TYPE) => self.is_value_type() && self.nullable_value().is_none(),
             (None, _) => self.is_value_type() || is_constructible(),

@@ -272,6 +272,18 @@ impl Type {
 
         for (field, value) in fields {
             let from = layout.offsets[field.index];
+            let is_pointer =
+                |field: &FieldDef| field.ty_for_layout().is_ok_and(|ty| ty.storage == Storage::ByRef);
+            let intrudes = |(other, value): &(&FieldDef, &Layout)| {
+                let at = layout.offsets[other.index];
+                at + value.size > from && at < from + WORD_SIZE && !is_pointer(other)
+            };
+            if is_pointer(field) && (!from.is_multiple_of(WORD_SIZE) || fields.iter().any(intrudes)) {
+                return Err(self.unloadable(&format!(
+                    "the managed pointer '{}' is misaligned or overlapped",
+                    field.name
+                )));
+            }
             let overlaps = |&&at: &&u32| at + WORD_SIZE > from && at < from + value.size;
             let is_own =
                 |at: u32| at.is_multiple_of(WORD_SIZE) && value.references.contains(&at.wrapping_sub(from));

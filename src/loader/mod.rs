@@ -25,6 +25,7 @@ mod operands;
 mod overrides;
 mod probe;
 mod refusal;
+mod rules;
 mod scope;
 mod statics;
 mod substitute;

@@ -97,13 +97,21 @@ impl TypeDef {
             let (given, wanted) = (body.signature()?.substitute(own)?, declared.signature_in_definition()?);
             let is_covariant = !owner.is_interface()
                 && this.is_reference()
-                && given.ret != wanted.ret
                 && given == Signature { ret: given.ret, ..wanted }
                 && body.spelling(own)?.has_params_qualified_like(declared.def.spelling(theirs)?)?
                 && self.keeps_result(body, declared.def)?;
             if !is_covariant {
                 return Ok(Some("its signature differs"));
             }
+        }
+        if !owner.is_interface()
+            && let Some(parent) = this.parent()?
+            && parent
+                .named_methods()?
+                .nth(declared.def.slot()? as usize)
+                .is_some_and(|last| !last.is_overridable())
+        {
+            return Ok(Some("an ancestor has sealed that"));
         }
         self.common_defect(body, declared.def, owner)
     }
@@ -182,7 +190,7 @@ impl TypeDef {
 
 impl MethodDef {
     /// For a method of an interface: whether it stands for another's. If it is abstract, it withdraws a default.
-    pub fn is_explicit_override(&self) -> Result<bool> {
+    pub(super) fn is_explicit_override(&self) -> Result<bool> {
         Ok(self.owner.virtuals()?.explicit.iter().any(|&(_, body)| body == self))
     }
 }

@@ -43,7 +43,9 @@ impl TypeDef {
         for &base in self.listed_interfaces().unwrap_or_default() {
             self.check_occurrences(base, Direction::Out, "a base interface")?;
         }
-        self.methods()?.iter().filter(|method| method.is_virtual()).try_for_each(|m| self.check_method(m))
+        let is_reached =
+            |method: &&MethodDef| method.is_virtual() || !method.is_static() && method.name != ".ctor";
+        self.methods()?.iter().filter(is_reached).try_for_each(|m| self.check_method(m))
     }
 
     fn check_method(&'static self, method: &'static MethodDef) -> Result<()> {

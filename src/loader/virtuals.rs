@@ -149,6 +149,16 @@ impl MethodDef {
     }
 }
 
+impl Method {
+    /// What a call that is not virtual runs: the method itself, unless its own class overrides it explicitly.
+    pub fn in_own_class(self) -> Result<Method> {
+        if !self.def.is_virtual() || self.owner.is_interface() || self.def.owner.assembly.is_library {
+            return Ok(self);
+        }
+        Ok(self.owner.method_in_slot(self.def.slot()?, self.args)?.unwrap_or(self))
+    }
+}
+
 impl Type {
     fn slots(self) -> Result<&'static [Slot]> {
         match self.lineage()?.find_map(Type::def) {

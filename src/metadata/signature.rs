@@ -140,6 +140,10 @@ pub fn is_field(blob: &[u8]) -> bool {
     blob.first() == Some(&FIELD)
 }
 
+pub fn is_var_arg(blob: &[u8]) -> bool {
+    blob.first().is_some_and(|header| header & KIND == VAR_ARG)
+}
+
 /// The number of a method's generic parameters, for which the rest need not be read.
 pub fn arity(blob: &[u8]) -> Result<usize> {
     match blob {

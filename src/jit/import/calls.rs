@@ -49,7 +49,10 @@ impl Importer<'_> {
         let target = match prefixes.constrained {
             Some(token) => self.dispatch_constrained(self.frame.ty(token)?, declared)?,
             None if is_virtual => self.dispatch(declared)?,
-            None => self.prepare_receiver(declared).map(|()| Target::Known(declared))?,
+            None => {
+                self.prepare_receiver(declared)?;
+                Target::Known(declared.in_own_class()?)
+            }
         };
         match target {
             Target::Known(method) => self.call_known(method, prefixes.tail, false),

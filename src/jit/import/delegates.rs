@@ -21,7 +21,7 @@ impl Importer<'_> {
             Some(token) if method.def.is_static() => {
                 self.dispatch_constrained(self.frame.ty(token)?, method)?
             }
-            _ => Target::Known(method),
+            _ => Target::Known(method.in_own_class()?),
         };
         self.push_deferred(match target {
             Target::Known(method) => Deferred::Function(method),

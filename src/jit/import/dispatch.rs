@@ -32,7 +32,8 @@ fn resolve(ty: Type, declared: Method) -> Result<Option<Method>> {
 }
 
 fn cannot_be_overridden(method: Method) -> bool {
-    !method.def.is_overridable() || method.owner.is_sealed()
+    let is_closed = !method.def.is_overridable() || method.owner.is_sealed();
+    !method.def.is_virtual() || is_closed && !method.owner.is_interface()
 }
 
 impl Importer<'_> {
@@ -143,7 +144,7 @@ impl Importer<'_> {
 /// The method that `declared` runs on every object of this class, if there is one.
 pub fn devirtualize(class: Class, declared: Method) -> Result<Option<Method>> {
     Ok(match class {
-        _ if cannot_be_overridden(declared) => Some(declared),
+        _ if cannot_be_overridden(declared) => Some(declared.in_own_class()?),
         Class::Exactly(ty) => resolve(ty, declared)?,
         // A subclass may implement an interface anew, even where the present method is final.
         Class::AtLeast(ty) if !declared.owner.is_interface() && !ty.is_interface() && ty.def().is_some() => {

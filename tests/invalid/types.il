@@ -73,3 +73,54 @@
 .class sealed Nests`1<T> extends [mscorlib]System.ValueType { .field valuetype Nests`1<valuetype Nests`1<!T>> Inner }
 .class sealed Shared extends [mscorlib]System.ValueType { .field static valuetype Shared Default }
 .class sealed Wide extends [mscorlib]System.Enum { .field int8 First .field int64 Second }
+
+.class Speaks { .method public newslot virtual instance string Speak() { ldnull ret } }
+.class Seals extends Speaks { .method public final virtual instance string Speak() { ldnull ret } }
+.class Unseals extends Seals { .method public virtual instance string Speak() { ldnull ret } }
+.class GoesAround extends Seals { .method public newslot virtual instance string Other() { .override Speaks::Speak ldnull ret } }
+.class Narrows extends Speaks { .method family virtual instance string Speak() { ldnull ret } }
+.class NarrowsExplicitly extends Speaks { .method private virtual instance string Other() { .override Speaks::Speak ldnull ret } }
+.class Strict { .method private strict newslot virtual instance void Run() { ret } }
+.class Intrudes extends Strict { .method public virtual instance void Run() { ret } }
+.class TwoBodies extends Speaks {
+    .method public newslot virtual instance string First() { .override Speaks::Speak ldnull ret }
+    .method public newslot virtual instance string Second() { .override Speaks::Speak ldnull ret }
+}
+.class PlainBody extends Speaks { .method public instance string Other() { .override Speaks::Speak ldnull ret } }
+.class Stranger { .method public newslot virtual instance void Other() { .override IShape::Draw ret } }
+.class interface abstract IOpenBody implements IShape { .method public newslot virtual instance void Other() { .override IShape::Draw ret } }
+.class Gives { .method public newslot virtual instance object Get() { ldnull ret } }
+.class GivesText extends Gives { .method public newslot virtual instance string Get() { .override method instance object Gives::Get() ldnull ret } }
+.class GivesNumber extends Gives { .method public newslot virtual instance int32 Get() { .override method instance object Gives::Get() ldc.i4.0 ret } }
+.class GivesLess extends GivesText { .method public newslot virtual instance object Other() { .override method instance object Gives::Get() ldnull ret } }
+.class SourceOfText implements class ISource`1<object> {
+    .method public newslot virtual instance string Get() { .override method instance !0 class ISource`1<object>::Get() ldnull ret }
+}
+.class interface abstract IKeeps { .method public newslot abstract virtual instance void Keep<valuetype T>() { } }
+.class KeepsMore implements IKeeps { .method public virtual instance void Keep<.ctor T>() { ret } }
+.class KeepsLess implements IKeeps { .method public virtual instance void Keep<valuetype (IShape) T>() { ret } }
+.class KeepsOthers implements IKeeps { .method public virtual instance void Other<class T>() { .override method instance void IKeeps::Keep<[1]>() ret } }
+
+.class DropsConstraint`1<T> extends class OfClass`1<!T> { }
+.class ValueByBound`2<valuetype T, (!T) U> extends class OfValue`1<!U> { }
+.class sealed ValueOfClass`1<class T> extends [mscorlib]System.ValueType { }
+.class WrongField { .field valuetype ValueOfClass`1<int32> Value }
+.class interface abstract IStatic { .method public static abstract virtual void Run() { } }
+.class OfStatic`1<(IStatic) T> { }
+
+.class sealed OnStack extends [mscorlib]System.ValueType { .custom instance void [mscorlib]System.Runtime.CompilerServices.IsByRefLikeAttribute::.ctor() = (01 00 00 00) .field int32& Target }
+.class explicit sealed OverPointer extends [mscorlib]System.ValueType {
+    .custom instance void [mscorlib]System.Runtime.CompilerServices.IsByRefLikeAttribute::.ctor() = (01 00 00 00)
+    .field [0] int32& Target .field [0] int32 Number
+}
+.class KeepsPointer { .field int32& Target }
+.class KeepsStackValue { .field static valuetype OnStack Value }
+.class sequential sealed OddPacking extends [mscorlib]System.ValueType { .pack 3 .field int32 Number }
+.class explicit BelowAuto extends Plain { }
+.class sealed EnumWithMethod extends [mscorlib]System.Enum { .field int32 value__ .method static void Run() { ret } }
+.class OpenDelegate extends [mscorlib]System.MulticastDelegate { .method public virtual instance void Invoke() runtime { } }
+.class interface abstract IConstructed { .method public specialname instance void .ctor() { ret } }
+.class StaticVirtual { .method public static virtual void Run() { ret } }
+.class sealed Locks extends [mscorlib]System.ValueType { .method public instance void Run() synchronized { ret } }
+.class GenericVarArg`1<T> { .method public static vararg void Run() { ret } }
+.class LeftToRuntime { .method public static void Run() runtime { } }

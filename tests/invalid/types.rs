@@ -137,3 +137,57 @@ fn a_layout_is_finite_and_keeps_references_apart() {
         ("Wide", "one instance field"),
     ]);
 }
+
+#[test]
+fn an_override_keeps_the_promises_of_what_it_overrides() {
+    assert_causes(&[
+        ("Unseals", "sealed"),
+        ("GoesAround", "sealed"),
+        ("Narrows", "less accessible"),
+        ("NarrowsExplicitly", ""),
+        ("Intrudes", "not accessible"),
+        ("TwoBodies", "another method"),
+        ("PlainBody", "not virtual"),
+        ("Stranger", "does not inherit"),
+        ("IOpenBody", "must be final"),
+        ("GivesText", ""),
+        ("GivesNumber", "signature differs"),
+        ("GivesLess", "result"),
+        ("SourceOfText", "signature differs"),
+        ("KeepsMore", ""),
+        ("KeepsLess", "adds a constraint"),
+        ("KeepsOthers", "adds a constraint"),
+    ]);
+}
+
+#[test]
+fn a_type_is_only_as_valid_as_those_that_it_needs() {
+    assert_causes(&[
+        ("class DropsConstraint`1<string>", "not a reference type"),
+        ("class ValueByBound`2<int32, int32>", ""),
+        ("WrongField", "not a reference type"),
+        ("class Holder`1<class Blank>", "does not implement"),
+        ("class OfStatic`1<class IStatic>", "every static method"),
+    ]);
+}
+
+#[test]
+fn fields_and_methods_suit_their_type() {
+    assert_causes(&[
+        ("OnStack", ""),
+        ("valuetype OnStack[]", "on the stack"),
+        ("class [mscorlib]System.Collections.Generic.List`1<valuetype OnStack>", "can be boxed"),
+        ("OverPointer", "overlapped"),
+        ("KeepsPointer", "on the stack"),
+        ("KeepsStackValue", "on the stack"),
+        ("OddPacking", "packing"),
+        ("BelowAuto", "base class has none"),
+        ("EnumWithMethod", "no methods"),
+        ("OpenDelegate", "sealed"),
+        ("IConstructed", "'.ctor'"),
+        ("StaticVirtual", "static and virtual"),
+        ("Locks", "synchronised"),
+        ("class GenericVarArg`1<int32>", "variable arguments"),
+        ("LeftToRuntime", "left to the runtime"),
+    ]);
+}

@@ -13,7 +13,7 @@ use crate::metadata::{TableId, Token};
 type Defect = Option<&'static str>;
 
 impl TypeDef {
-    /// Fails unless every override in the definition is valid, and a class that can have instances has every method.
+    /// Fails unless every override in the definition is valid, and a concrete class has every method.
     pub(super) fn check_overrides(&'static self) -> Result<()> {
         match self.bad_override() {
             Ok(Some(why)) => Err(self.as_type()?.unloadable(&why)),

@@ -108,7 +108,7 @@ fn check_constraints(params: &[GenericParam]) -> Step<()> {
 fn check_implementations(ty: Type) -> Step<()> {
     for &interface in ty.interfaces()? {
         let defs = interface.def().map(TypeDef::methods).transpose()?.unwrap_or_default();
-        for def in defs.iter().filter(|def| def.is_abstract()) {
+        for def in defs.iter().filter(|def| def.is_abstract() && def.is_overridable()) {
             let own = ty.resolve_virtual(def.on(interface)?)?;
             require!(own.is_some_and(|own| !own.def.is_abstract()), "no virtual method implements '{def}'");
         }

@@ -14,7 +14,7 @@ impl Natives for Faulty {
         Ok(Native::Direct(helper!(|_: &Thread| -> () { panic!("a fault") })))
     }
 
-    fn unmanaged_call(&self, _: &'static Vm, _: &Signature) -> Result<Native> {
+    fn unmanaged_call(&self, _: &'static Vm, _: Method, _: &Signature) -> Result<Native> {
         unreachable!("nothing here calls C")
     }
 

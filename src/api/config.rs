@@ -65,6 +65,7 @@ pub struct Config {
     specialization: Specialization,
     perf_map: bool,
     pub(super) refuses_native_calls: bool,
+    pub(super) program_runner: Option<PathBuf>,
     pub(super) owns_process: bool,
     pub(super) on_terminal_change: Option<Box<dyn FnOnce(TerminalHandle) + Send>>,
     pub(super) stdout: Option<Sink>,
@@ -123,7 +124,8 @@ impl Config {
     }
 
     /// Whether the assemblies that the host loads may call native code, as they may by default. If not, a
-    /// platform invoke throws `NotSupportedException`. This is no sandbox: unsafe CIL can still do anything.
+    /// platform invoke throws `NotSupportedException`, and so does starting or killing a process. This is no
+    /// sandbox: unsafe CIL can still do anything.
     pub fn native_calls(self, are_allowed: bool) -> Self {
         Self { refuses_native_calls: !are_allowed, ..self }
     }
@@ -138,6 +140,11 @@ impl Config {
     /// back when the program ends or the runtime is dropped. To cover Ctrl+C too, the host must handle the signal.
     pub fn on_terminal_change(self, notify: impl FnOnce(TerminalHandle) + Send + 'static) -> Self {
         Self { on_terminal_change: Some(Box::new(notify)), ..self }
+    }
+
+    /// The `rgctx` command, for when managed code starts a .NET program. By default it is looked for on `PATH`.
+    pub fn program_runner(self, command: impl Into<PathBuf>) -> Self {
+        Self { program_runner: Some(command.into()), ..self }
     }
 
     /// Sends what managed code writes to its standard output to `writer`, and not to the process's.

@@ -7,7 +7,7 @@ use std::sync::{Arc, Weak};
 use super::convert::{Argument, Scratch, Value, Variable};
 use super::link::{self, Call, Link, Step};
 use super::{Config, Error, Object, Result, TerminalHandle, Type};
-use crate::icalls::{Console, PlatformInvoke, Program, Terminal, unclosed};
+use crate::icalls::{Console, PlatformInvoke, Program, Runner, Terminal, unclosed};
 use crate::loader::{self, TypeDef};
 use crate::metadata::Bytes;
 use crate::vm::{Machine, Vm};
@@ -40,6 +40,9 @@ impl Runtime {
         let machine = Machine::new(config.settings()).map_err(|error| Error::from_load(&error))?;
         machine.vm().state::<PlatformInvoke>().allow(!config.refuses_native_calls);
         machine.vm().state::<Program>().set_owns_process(config.owns_process);
+        if let Some(command) = config.program_runner {
+            machine.vm().state::<Runner>().choose(command);
+        }
         machine.vm().state::<Console>().redirect(config.stdout, config.stderr);
         let machine = Arc::new(machine);
         if let Some(notify) = config.on_terminal_change {
@@ -61,7 +64,7 @@ impl Runtime {
     }
 
     /// Loads the assembly at `path`. The assemblies that it refers to are looked for beside it, when needed.
-    /// The file is mapped, so it must not be overwritten in place while the runtime lives.
+    /// The file is copied into memory, so it may change afterwards. Loading it again gives the same assembly.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Assembly> {
         self.enter(|call| Ok(Assembly::new(call, call.loader().load_file(path.as_ref())?)))
     }

@@ -7,11 +7,12 @@
 use lcid::LanguageId;
 
 use super::{Class, bindings};
-use crate::vm::{Object, Result, Str, Thread};
+use crate::vm::{Array, Object, Result, Str, Thread};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.Globalization.CultureInfo" {
         "get_current_locale_name()" => |_: &Thread| None::<Str>,
+        "internal_get_cultures(bool, bool, bool)" => list,
         "construct_internal_locale_from_name(string)" =>
             |thread: &Thread, this: Object, name: Str| identify(thread, this, by_name(&name.to_string())),
         "construct_internal_locale_from_lcid(int32)" =>
@@ -80,12 +81,32 @@ fn parent(culture: &LanguageId) -> Option<&'static LanguageId> {
     }
 }
 
+/// A neutral culture has none.
+fn territory(culture: &LanguageId) -> Option<&'static str> {
+    let is_region = |part: &&str| part.len() == 2 || part.starts_with(|first: char| first.is_ascii_digit());
+    culture.name.split('-').skip(1).find(is_region)
+}
+
+/// The cultures that have numbers of their own. The library puts the invariant one in place of a first null.
+fn list(thread: &Thread, wants_neutral: bool, wants_specific: bool) -> Result<Array> {
+    const CUSTOM: u32 = 0x1000;
+    let numbers = (1..0x8000).filter(|number| ![INVARIANT, CUSTOM].contains(number));
+    let all = numbers.filter_map(|number| <&LanguageId>::try_from(number).ok());
+    let wanted = all.filter(|it| if territory(it).is_some() { wants_specific } else { wants_neutral });
+    let mut cultures = if wants_neutral { vec![None] } else { Vec::new() };
+    cultures.extend(wanted.filter_map(|it| by_name(it.name)).map(Some));
+    let class = thread.core_type("System.Globalization.CultureInfo")?;
+    let constructor = thread.load(class.constructor(&[thread.vm.loader.basics().string]))?;
+    thread.vector_of(class, &cultures, |culture| {
+        culture.map(|it| thread.construct(constructor, &[&thread.new_string(it.name)?])).transpose()
+    })
+}
+
 /// Fills in a `CultureInfo`, and says whether there is such a culture.
 fn identify(thread: &Thread, this: Object, culture: Option<&'static LanguageId>) -> Result<bool> {
     let Some(culture) = culture else { return Ok(false) };
     let class = thread.core_type("System.Globalization.CultureInfo")?;
     let (fields, parent) = (this.start(), parent(culture));
-    let is_region = |part: &&str| part.len() == 2 || part.starts_with(|first: char| first.is_ascii_digit());
     for (name, text) in [
         ("m_name", Some(culture.name)),
         ("englishname", Some(culture.english_name)),
@@ -93,7 +114,7 @@ fn identify(thread: &Thread, this: Object, culture: Option<&'static LanguageId>)
         ("iso2lang", Some(culture.iso639_two_letter)),
         ("iso3lang", Some(culture.iso639_three_letter)),
         ("win3lang", Some(culture.windows_three_letter)),
-        ("territory", culture.name.split('-').skip(1).find(is_region)),
+        ("territory", territory(culture)),
     ] {
         let text = text.map(|text| thread.new_string(text)).transpose()?;
         thread.load(fields.field(class, name))?.set(thread, text);

@@ -118,9 +118,8 @@ fn fail_fast(thread: &Thread, message: Option<Str>, cause: Option<Object>) -> Re
 fn command_line(thread: &Thread) -> Result<Array> {
     let mut words = Vec::new();
     if let Some((assembly, args)) = &*thread.vm.state::<Program>().command.lock() {
-        words.push(
-            assembly.path.as_ref().map_or(assembly.name.name.into(), |path| path.display().to_string()),
-        );
+        words
+            .push(assembly.given_path().map_or(assembly.name.name.into(), |path| path.display().to_string()));
         words.extend_from_slice(args);
     }
     thread.vector_of(thread.vm.loader.basics().string, &words, |word| thread.new_string(word).map(Some))

@@ -1,7 +1,7 @@
-//! What the library asks about the computer, its user and the runtime. No file of Mono's is read for it.
+//! What the library asks about the computer, its user and the runtime.
 
 use std::ffi::{CStr, c_char};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::pointer::Pointer;
 use super::variables::variable;
@@ -20,6 +20,7 @@ pub const BINDINGS: &[Class] = bindings! {
         "GetLogicalDrivesInternal()" => drives,
         "get_UserName()" => user_name,
         "internalGetHome()" => home,
+        "internalGetGacPath()" => cache_path,
         "GetMachineConfigPath()" => machine_config_path,
         "get_bundled_machine_config()" => machine_config,
     }
@@ -58,7 +59,7 @@ pub const BINDINGS: &[Class] = bindings! {
 /// A `PlatformID`.
 const UNIX: i32 = 4;
 
-/// Declares the sections that a program's own configuration file may have.
+/// Declares the sections that a program's own configuration file may have, where Mono's own is not installed.
 const MACHINE_CONFIG: &str = include_str!("machine.config");
 
 /// Counting reads the files of the control group, so a runtime does it once.
@@ -134,19 +135,33 @@ fn home(thread: &Thread) -> Result<Str> {
     of_user(thread, "HOME", |entry| entry.pw_dir, "/")
 }
 
-/// A name for [`MACHINE_CONFIG`], beside the core library. No such file has to exist.
-fn machine_config_path(thread: &Thread) -> Result<Str> {
-    let core = thread.vm.loader.basics().object.def().and_then(|object| object.assembly.path.as_deref());
-    thread.new_string(&core.unwrap_or(Path::new("")).with_file_name("machine.config").to_string_lossy())
+fn installed_machine_config(thread: &Thread) -> Option<PathBuf> {
+    thread.vm.loader.installation.settings("4.5/machine.config")
 }
 
-fn machine_config(thread: &Thread) -> Result<Str> {
-    thread.new_string(MACHINE_CONFIG)
+/// Mono's file, or else a name for [`MACHINE_CONFIG`] beside the core library.
+fn machine_config_path(thread: &Thread) -> Result<Str> {
+    let library = thread.vm.loader.installation.folder.as_deref().unwrap_or(Path::new(""));
+    let path = installed_machine_config(thread).unwrap_or_else(|| library.join("machine.config"));
+    thread.new_string(&path.to_string_lossy())
+}
+
+/// The text that the library takes in place of the file.
+fn machine_config(thread: &Thread) -> Result<Option<Str>> {
+    installed_machine_config(thread).is_none().then(|| thread.new_string(MACHINE_CONFIG)).transpose()
+}
+
+/// The library adds `mono/gac` to this.
+fn cache_path(thread: &Thread) -> Result<Str> {
+    thread
+        .new_string(&thread.vm.loader.installation.native_folder().unwrap_or(Path::new("")).to_string_lossy())
 }
 
 fn random_bytes(thread: &Thread, handle: usize, buffer: Option<Pointer>, length: usize) -> usize {
     let mut bytes = vec![0; length];
     let filled = thread.mutator.blocking(|| getrandom::fill(&mut bytes));
-    buffer.inspect(|buffer| buffer.write(&bytes));
+    if let Some(buffer) = buffer {
+        buffer.write(&bytes);
+    }
     filled.map_or(0, |()| handle)
 }

@@ -34,6 +34,7 @@ pub use environment::Program;
 pub use interop::PlatformInvoke;
 pub use io::terminal::Terminal;
 pub use io::unclosed;
+pub use process::Runner;
 
 use crate::jit::Native;
 use crate::loader::{self, LoadError, LoadErrorKind, Method, Signature};
@@ -58,7 +59,9 @@ const TABLES: &[&[Class]] = &[
     io::directories::BINDINGS,
     io::errors::BINDINGS,
     io::files::BINDINGS,
+    io::key_store::BINDINGS,
     io::paths::BINDINGS,
+    io::pipes::BINDINGS,
     io::status::BINDINGS,
     io::terminal::BINDINGS,
     machine::BINDINGS,
@@ -66,6 +69,7 @@ const TABLES: &[&[Class]] = &[
     math::FUNCTIONS,
     object::BINDINGS,
     process::BINDINGS,
+    process::start::BINDINGS,
     reflection::assemblies::BINDINGS,
     reflection::attributes::BINDINGS,
     reflection::delegates::BINDINGS,
@@ -76,6 +80,7 @@ const TABLES: &[&[Class]] = &[
     reflection::generics::BINDINGS,
     reflection::identity::BINDINGS,
     reflection::invoke::BINDINGS,
+    reflection::loading::BINDINGS,
     reflection::lookup::BINDINGS,
     reflection::methods::BINDINGS,
     reflection::modules::BINDINGS,
@@ -104,10 +109,9 @@ impl Natives for Bindings {
         if let Some(native) = threading::async_call::find(method) {
             return Ok(native);
         }
-        let binding = binding::find(TABLES, method)?;
-        if method.def.flags.contains(MethodFlags::PINVOKE)
-            && (binding.is_none() || !interop::is_class_library(method.def.owner.assembly))
-        {
+        let is_library = method.def.owner.assembly.is_library;
+        let binding = if is_library { binding::find(TABLES, method)? } else { None };
+        if binding.is_none() && method.def.flags.contains(MethodFlags::PINVOKE) {
             return Ok(interop::platform_invoke(vm, method));
         }
         let binding = binding.ok_or_else(|| {

@@ -30,6 +30,10 @@ pub fn variable(thread: &Thread, name: &str) -> Option<String> {
     thread.vm.state::<Variables>().0.lock().get(name).cloned()
 }
 
+pub fn all(thread: &Thread) -> Vec<(String, String)> {
+    thread.vm.state::<Variables>().0.lock().clone().into_iter().collect()
+}
+
 fn get(thread: &Thread, name: Pointer) -> Result<Option<Str>> {
     let value = variable(thread, &String::from_utf8_lossy(name.c_string()));
     value.map(|value| thread.new_string(&value)).transpose()

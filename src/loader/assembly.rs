@@ -1,15 +1,19 @@
 //! A loaded assembly, and its types by row and by name.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use hashbrown::HashMap;
 use once_cell::race::OnceRef;
 use once_cell::sync::OnceCell;
 
 use super::probe::is_framework;
+use super::registry::Source;
 use super::scope::TokenCache;
 use super::{
-    LoadError, LoadErrorKind, Loader, Method, Result, Scope, Type, TypeDef, by_address, refusal, support,
+    Configuration, LoadError, LoadErrorKind, Loader, Method, Notice, Origin, Result, Scope, Type, TypeDef,
+    Wanted, by_address, refusal, support,
 };
 use crate::metadata::{AssemblyName, Bytes, Image, TableId, Token};
 
@@ -21,11 +25,20 @@ pub struct Assembly {
     pub loader: &'static Loader,
     pub image: Image<'static>,
     pub name: AssemblyName<'static>,
-    /// The absolute path, unless it was loaded from memory.
+    /// The absolute path, with no link in it, unless it was loaded from memory.
     pub path: Option<PathBuf>,
+    link_path: Option<PathBuf>,
+    pub origin: Origin,
     pub is_core: bool,
-    /// Whether it is part of the class library, whose definitions and CIL are taken to be valid.
+    /// Whether it is part of the class library: the core, the support assembly, or a signed assembly from the
+    /// library's folder. Only those have the runtime's internal calls, and their definitions and CIL
+    /// are taken to be valid.
     pub is_library: bool,
+    /// Whether a handler of `AssemblyResolve` has answered with it.
+    pub was_supplied: AtomicBool,
+    configuration: OnceCell<Configuration>,
+    /// For each row of its assembly reference table.
+    links: Box<[Link]>,
     /// Whether its references are looked for in the support assembly first.
     pub(super) sees_support: bool,
     definitions: RowCache<TypeDef>,
@@ -36,6 +49,14 @@ pub struct Assembly {
 }
 
 by_address!(Assembly, |this| this);
+
+/// What is known about a reference to another assembly.
+#[derive(Default)]
+struct Link {
+    target: OnceRef<'static, Assembly>,
+    /// Whether the program has been asked for the assembly in vain.
+    was_refused: AtomicBool,
+}
 
 /// One lazily computed value for each row of a table.
 pub(super) struct RowCache<T: 'static>(TableId, Box<[OnceRef<'static, T>]>);
@@ -55,23 +76,22 @@ impl Assembly {
     pub(super) fn new(
         loader: &'static Loader,
         bytes: &'static Bytes,
-        path: Option<PathBuf>,
-        is_core: bool,
+        source: Option<Source>,
+        origin: Origin,
     ) -> Result<Self> {
-        let refuse = |why: &dyn std::fmt::Display| {
-            let what = path.as_ref().map_or("the assembly".into(), |path| format!("'{}'", path.display()));
-            LoadError::bad_image(format!("Could not load {what}: {why}."))
+        let (path, link_path, is_in_library) = match source {
+            Some(Source { path, link: link_path, is_in_library }) => (Some(path), link_path, is_in_library),
+            None => (None, None, false),
         };
-        let image = Image::parse(bytes)
-            .map_err(|error| refuse(&refusal::unparsed(&error, bytes, path.as_deref())))?;
-        let name = image.name().map_err(|error| refuse(&error))?;
-        let name = name.ok_or_else(|| refuse(&"it is a module, with no assembly manifest"))?;
-        if let Some(reason) = refusal::reference_only(&image, name.name, path.as_deref())? {
-            return Err(refuse(&reason));
-        }
+        let (image, name) = refusal::parse(bytes, path.as_deref(), origin)?;
         Ok(Self {
             name,
-            is_library: is_core || is_framework(name.name) || name.name == support::NAME,
+            is_library: origin == Origin::Core
+                || **bytes == *support::IMAGE
+                || is_in_library && !name.key.is_empty(),
+            was_supplied: AtomicBool::new(false),
+            configuration: OnceCell::new(),
+            links: (0..image.row_count(TableId::AssemblyRef)).map(|_| Link::default()).collect(),
             sees_support: support::targets_current_dotnet(&image),
             definitions: RowCache::new(&image, TableId::TypeDef),
             references: RowCache::new(&image, TableId::TypeRef),
@@ -80,8 +100,58 @@ impl Assembly {
             loader,
             image,
             path,
-            is_core,
+            link_path,
+            origin,
+            is_core: origin == Origin::Core,
         })
+    }
+
+    /// The absolute path by which it was asked for, which may be that of a link.
+    pub fn given_path(&self) -> Option<&Path> {
+        self.link_path.as_deref().or(self.path.as_deref())
+    }
+
+    /// The folder of the link through which it was loaded, and the one that it is in.
+    pub fn folders(&self) -> impl Iterator<Item = &Path> {
+        self.link_path.iter().chain(&self.path).filter_map(|path| path.parent())
+    }
+
+    /// What the `.config` file beside it says.
+    pub fn configuration(&self) -> &Configuration {
+        self.configuration.get_or_init(|| {
+            let Some(mut file) = self.path.clone().map(PathBuf::into_os_string) else {
+                return Default::default();
+            };
+            file.push(".config");
+            Configuration::read(file.as_ref())
+        })
+    }
+
+    fn link(&self, row: u32) -> Result<&Link> {
+        let link = self.links.get((row as usize).wrapping_sub(1));
+        link.ok_or_else(|| LoadError::bad_image(format!("There is no row {row} in the AssemblyRef table.")))
+    }
+
+    /// The assembly that a row of the reference table names. The first answer is the only one.
+    pub fn referenced(&self, row: u32) -> Result<Option<&'static Assembly>> {
+        let target = &self.link(row)?.target;
+        if target.get().is_none()
+            && let Some(found) =
+                self.loader.search_widely(Wanted::from(&self.image.reference(row)?), Some(self))?
+        {
+            target.get_or_init(|| found);
+        }
+        Ok(target.get())
+    }
+
+    /// Records what the program has answered when it was asked for the assembly in this row.
+    pub fn supply(&self, row: u32, answer: Option<&'static Assembly>) -> Result<()> {
+        let link = self.link(row)?;
+        match answer {
+            Some(assembly) => _ = link.target.get_or_init(|| assembly),
+            None => link.was_refused.store(true, Relaxed),
+        }
+        Ok(())
     }
 
     /// The method that starts the program, if this is one.
@@ -182,28 +252,35 @@ impl Assembly {
         name: &str,
         hops: u32,
     ) -> Result<&'static TypeDef> {
-        let wanted = self.image.reference(reference)?.name;
+        let identity = self.image.reference(reference)?;
+        let wanted = identity.name;
         if let Some(added) = self.added_type(wanted, namespace, name)? {
             return Ok(added);
         }
-        let assembly = self.loader.find_assembly(wanted)?;
+        let assembly = self.referenced(reference)?;
         let mut found =
             assembly.map(|assembly| assembly.follow(namespace, name, hops - 1)).transpose()?.flatten();
         if found.is_none() && is_framework(wanted) {
             found = self.loader.find_framework_type(namespace, name)?;
         }
-        found.ok_or_else(|| match assembly {
-            None if !is_framework(wanted) => LoadError::new(
-                LoadErrorKind::FileNotFound,
-                format!(
-                    "Could not load file or assembly '{wanted}', which '{}' needs for {}: there is no \
-                     {wanted}.dll beside the program or in the class library.",
-                    self.name.name,
-                    dotted(namespace, name),
-                ),
-            ),
-            _ => self.missing_type(namespace, name, wanted),
-        })
+        if found.is_some() || assembly.is_some() {
+            return found.ok_or_else(|| self.missing_type(namespace, name, wanted));
+        }
+        if !self.link(reference)?.was_refused.load(Relaxed) {
+            self.loader.notices.note(Notice::Missing(self, reference));
+        }
+        let error = if is_framework(wanted) {
+            self.missing_type(namespace, name, wanted)
+        } else {
+            let message = format!(
+                "Could not load file or assembly '{wanted}', which '{}' needs for {}: there is no {wanted}.dll \
+                 beside the program or in the class library.",
+                self.name.name,
+                dotted(namespace, name),
+            );
+            LoadError::new(LoadErrorKind::FileNotFound, message)
+        };
+        Err(error.for_lack_of(identity.to_string()))
     }
 
     fn follow(&'static self, namespace: &str, name: &str, hops: u32) -> Result<Option<&'static TypeDef>> {

@@ -155,7 +155,7 @@ impl TypeDef {
     }
 
     /// The type as its own members mention it: `List<!0>`.
-    pub(super) fn as_seen_inside(&'static self) -> Result<Type> {
+    pub fn as_seen_inside(&'static self) -> Result<Type> {
         if self.arity == 0 {
             return self.as_type();
         }

@@ -22,12 +22,12 @@ pub enum LoadErrorKind {
 
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{}", .0.1)]
-pub struct LoadError(Box<(LoadErrorKind, String)>);
+pub struct LoadError(Box<(LoadErrorKind, String, Option<String>)>);
 
 impl LoadError {
     #[cold]
     pub fn new(kind: LoadErrorKind, message: impl Into<String>) -> Self {
-        Self(Box::new((kind, message.into())))
+        Self(Box::new((kind, message.into(), None)))
     }
 
     pub fn type_load(message: impl Into<String>) -> Self {
@@ -43,11 +43,22 @@ impl LoadError {
     }
 
     pub fn unreadable(path: &std::path::Path, error: &std::io::Error) -> Self {
-        Self::new(LoadErrorKind::FileNotFound, format!("Could not read '{}': {error}.", path.display()))
+        let message = format!("Could not read '{}': {error}.", path.display());
+        Self::new(LoadErrorKind::FileNotFound, message).for_lack_of(path.display().to_string())
     }
 
     pub fn out_of_memory() -> Self {
         Self::new(LoadErrorKind::OutOfMemory, "There is no memory left for types and code.")
+    }
+
+    /// Says which assembly was not found, by its display name or its path.
+    pub fn for_lack_of(mut self, assembly: String) -> Self {
+        self.0.2 = Some(assembly);
+        self
+    }
+
+    pub fn missing_assembly(&self) -> Option<&str> {
+        self.0.2.as_deref()
     }
 
     pub fn kind(&self) -> LoadErrorKind {

@@ -8,6 +8,7 @@
 mod assembly;
 mod basics;
 mod cast;
+mod configuration;
 mod constraints;
 mod corrections;
 mod data;
@@ -15,16 +16,19 @@ mod definition;
 mod dispatch;
 mod error;
 mod expansion;
+mod installation;
 mod interfaces;
 mod layout;
 mod layout_class;
 mod matching;
 mod member;
 mod names;
+mod notices;
 mod operands;
 mod overrides;
 mod probe;
 mod refusal;
+mod registry;
 mod rules;
 mod scope;
 mod statics;
@@ -48,14 +52,18 @@ use parking_lot::Mutex;
 
 pub use assembly::Assembly;
 pub use basics::{Basics, Primitive};
+pub use configuration::Configuration;
 pub use constraints::check_constraints;
 pub use definition::{Body, Category, FieldDef, GenericParam, Local, MethodDef, TypeDef};
 pub use error::{LoadError, LoadErrorKind, Result};
+pub use installation::{Installation, Library};
 pub use layout::{Layout, Scalar};
 pub use layout_class::LayoutClass;
 pub use member::{Convention, Field, Method, MethodData, Signature};
+pub use notices::{Notice, Notices};
 pub use operands::{Operand, Operands};
-pub use probe::Library;
+pub use probe::{Wanted, path_of_url};
+pub use registry::Origin;
 pub use scope::{ArrayMethod, Member, Scope};
 pub use statics::{StaticPlace, Statics};
 pub use substitute::Generics;
@@ -68,9 +76,12 @@ use crate::abi::Arena;
 pub struct Loader {
     pub arena: &'static Arena,
     pub library: Library,
+    pub installation: Installation,
+    pub notices: Notices,
     /// The code that a new method's entry starts with.
     lazy_compile: usize,
-    assemblies: Mutex<probe::Assemblies>,
+    loaded: Mutex<Vec<&'static Assembly>>,
+    applications: Mutex<probe::Applications>,
     core: OnceCell<&'static Assembly>,
     basics: OnceCell<Basics>,
     support: support::Support,
@@ -90,9 +101,12 @@ impl Loader {
     pub fn new(arena: &'static Arena, library: Library, lazy_compile: usize) -> Result<&'static Self> {
         let loader = arena.alloc(Self {
             arena,
+            installation: Installation::new(&library),
+            notices: Notices::default(),
             library,
             lazy_compile,
-            assemblies: Mutex::default(),
+            loaded: Mutex::default(),
+            applications: Mutex::default(),
             core: OnceCell::new(),
             basics: OnceCell::new(),
             support: support::Support::default(),

@@ -3,10 +3,32 @@
 use std::path::Path;
 
 use super::probe::is_framework;
-use crate::metadata::{DecodeError, Image, ImageError, TableId, Token};
+use super::{LoadError, Origin};
+use crate::metadata::{AssemblyName, DecodeError, Image, ImageError, TableId, Token};
+
+/// The image and its name, unless the bytes are no assembly that can be loaded in this way.
+pub(super) fn parse<'a>(
+    bytes: &'a [u8],
+    path: Option<&Path>,
+    origin: Origin,
+) -> Result<(Image<'a>, AssemblyName<'a>), LoadError> {
+    let refuse = |why: &dyn std::fmt::Display| {
+        let what = path.map_or("the assembly".into(), |path| format!("'{}'", path.display()));
+        LoadError::bad_image(format!("Could not load {what}: {why}."))
+    };
+    let image = Image::parse(bytes).map_err(|error| refuse(&unparsed(&error, bytes, path)))?;
+    let name = image.name().map_err(|error| refuse(&error))?;
+    let name = name.ok_or_else(|| refuse(&"it is a module, with no assembly manifest"))?;
+    if origin != Origin::Inspection
+        && let Some(reason) = reference_only(&image, name.name, path)?
+    {
+        return Err(refuse(&reason));
+    }
+    Ok((image, name))
+}
 
 /// The reason for a file that could not be parsed.
-pub(super) fn unparsed(error: &ImageError, bytes: &[u8], path: Option<&Path>) -> String {
+fn unparsed(error: &ImageError, bytes: &[u8], path: Option<&Path>) -> String {
     let is_native = matches!(error, ImageError::Native) || bytes.starts_with(b"\x7fELF");
     let extension = path.and_then(|path| path.extension()?.to_str());
     let advice = match (error, extension, path) {
@@ -30,11 +52,7 @@ pub(super) fn unparsed(error: &ImageError, bytes: &[u8], path: Option<&Path>) ->
 }
 
 /// The reason, if the image is a reference assembly. A facade may call itself one, and is still of use.
-pub(super) fn reference_only(
-    image: &Image<'_>,
-    name: &str,
-    path: Option<&Path>,
-) -> Result<Option<String>, DecodeError> {
+fn reference_only(image: &Image<'_>, name: &str, path: Option<&Path>) -> Result<Option<String>, DecodeError> {
     let manifest = Token::new(TableId::Assembly, 1);
     if is_framework(name)
         || image

@@ -9,11 +9,10 @@ use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
 
 use super::probe::is_framework;
-use super::{Assembly, Loader, Method, MethodDef, Result, Signature, Type, TypeDef};
+use super::{Assembly, Loader, Method, MethodDef, Origin, Result, Signature, Type, TypeDef};
 use crate::metadata::{Bytes, Image, TableId};
 
-pub(super) const NAME: &str = "rgctx.Support";
-const IMAGE: &[u8] = include_bytes!("../../support/rgctx.Support.dll");
+pub(super) const IMAGE: &[u8] = include_bytes!("../../support/rgctx.Support.dll");
 
 /// The namespace of the classes in [`ADDITIONS`].
 const NAMESPACE: &str = "Rgctx";
@@ -101,7 +100,10 @@ pub(super) fn targets_current_dotnet(image: &Image<'_>) -> bool {
 impl Loader {
     /// The support assembly, which is loaded at its first use.
     pub fn support(&'static self) -> Result<&'static Assembly> {
-        self.support.assembly.get_or_try_init(|| self.load_bytes(Bytes::Embedded(IMAGE))).copied()
+        self.support
+            .assembly
+            .get_or_try_init(|| self.load_bytes_as(Bytes::Embedded(IMAGE), Origin::Support))
+            .copied()
     }
 }
 
@@ -122,7 +124,7 @@ impl Assembly {
 
     /// The class that has this assembly's additions to `def`.
     pub(super) fn additions_to(&self, def: &TypeDef) -> Result<Option<&'static TypeDef>> {
-        if !self.sees_support || !is_framework(def.assembly.name.name) {
+        if !self.sees_support || !def.assembly.is_library {
             return Ok(None);
         }
         let row = ADDITIONS.iter().find(|&&(namespace, name, _)| {

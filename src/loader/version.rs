@@ -27,8 +27,10 @@ pub(super) fn check(folder: &Path, core: &'static Assembly) -> Result<()> {
     let is_known = |&(_, known): &(&str, &str)| {
         known.encode_utf16().flat_map(u16::to_le_bytes).eq(version.iter().copied())
     };
-    let unknown = || refusal(folder, "its mscorlib.dll is from another version of Mono");
-    RELEASES.iter().any(is_known).then_some(()).ok_or_else(unknown)
+    if !RELEASES.iter().any(is_known) {
+        return Err(refusal(folder, "its mscorlib.dll is from another version of Mono"));
+    }
+    Ok(())
 }
 
 fn version_constant(core: &'static Assembly) -> Result<Option<&'static [u8]>> {

@@ -1,6 +1,7 @@
 //! One assembly file, with its headers parsed.
 
 use std::fs::File;
+use std::io::{self, Read};
 use std::ops::Deref;
 use std::path::Path;
 
@@ -9,7 +10,7 @@ use cildec::{BlobIndex, DiagnosticCode, ErrorKind, Metadata, PeImage, StringInde
 use memmap2::Mmap;
 
 use super::cil::RawBody;
-use super::{DecodeError, TableId, Token};
+use super::{AssemblyName, DecodeError, TableId, Token};
 
 /// The contents of an assembly file.
 pub enum Bytes {
@@ -19,15 +20,27 @@ pub enum Bytes {
 }
 
 impl Bytes {
-    /// Maps a file.
-    pub fn open(path: &Path) -> std::io::Result<Self> {
-        let file = File::open(path)?;
-        if file.metadata()?.is_dir() {
-            return Err(std::io::ErrorKind::IsADirectory.into());
+    /// Copies a file, so that nothing depends on it afterwards.
+    pub fn read(path: &Path) -> io::Result<Self> {
+        // Opening a pipe would wait for a writer, and a device may never end.
+        let metadata = std::fs::metadata(path)?;
+        if metadata.is_dir() {
+            return Err(io::ErrorKind::IsADirectory.into());
+        } else if !metadata.is_file() {
+            return Err(io::Error::other("it is not a regular file"));
         }
-        // SAFETY: like a shared library, an assembly must not be rewritten in place while it is loaded.
-        // The documentation states that limit.
-        unsafe { Mmap::map(&file) }.map(Bytes::Mapped)
+        // Every offset in an assembly has 32 bits.
+        let length = u32::try_from(metadata.len()).map_err(|_| io::ErrorKind::FileTooLarge)?;
+        let mut bytes = Vec::new();
+        bytes.try_reserve_exact(length as usize)?;
+        File::open(path)?.take(length.into()).read_to_end(&mut bytes)?;
+        Ok(Bytes::Owned(bytes.into()))
+    }
+
+    /// Maps a file of the operating system's, which reads only the pages that are used.
+    pub fn map(path: &Path) -> io::Result<Self> {
+        // SAFETY: like the system's shared libraries, such a file is replaced, and never rewritten in place.
+        unsafe { Mmap::map(&File::open(path)?) }.map(Bytes::Mapped)
     }
 }
 
@@ -63,17 +76,6 @@ impl From<DecodeError> for ImageError {
     fn from(error: DecodeError) -> Self {
         ImageError::Damaged(error)
     }
-}
-
-/// The identity of an assembly, or of one that it refers to.
-#[derive(Clone, Copy, Debug)]
-pub struct AssemblyName<'a> {
-    pub name: &'a str,
-    pub version: [u16; 4],
-    pub culture: &'a str,
-    /// The public key, or in a reference usually its token. Empty if the assembly is not signed.
-    pub key: &'a [u8],
-    pub flags: u32,
 }
 
 /// A parsed assembly file.
@@ -121,7 +123,8 @@ impl<'a> Image<'a> {
     }
 
     pub fn blob(&self, index: BlobIndex) -> Result<&'a [u8], DecodeError> {
-        self.metadata.blobs().get(index)
+        // A satellite assembly may have no heap of blobs, not even for the empty one.
+        if index.0 == 0 { Ok(&[]) } else { self.metadata.blobs().get(index) }
     }
 
     /// The operand of `ldstr`.

@@ -5,9 +5,11 @@
 pub mod blob;
 pub mod cil;
 pub mod flags;
+mod identity;
 mod image;
 pub mod signature;
 
 pub use cildec::tables as rows;
 pub use cildec::{BlobIndex, Error as DecodeError, Rid, TableId, Token, read_compressed_u32};
-pub use image::{AssemblyName, Bytes, Image, ImageError};
+pub use identity::{AssemblyName, KeyToken};
+pub use image::{Bytes, Image, ImageError};

@@ -154,11 +154,16 @@ impl Thread {
     /// Runs the compiler, and accounts for what it makes.
     pub(super) fn compile<C: Copy + Into<Option<&'static Code>>>(
         &self,
-        compile: impl FnOnce(&Compiler) -> loader::Result<C>,
+        compile: impl Fn(&Compiler) -> loader::Result<C>,
     ) -> Result<C> {
         let (bodies, start) = (&self.vm.bodies, Instant::now());
         let made = compile(&self.vm.compiler);
         bodies.jit_nanoseconds.fetch_add(start.elapsed().as_nanos() as u64, Relaxed);
+        // The refusal of a shape is on record, and stands.
+        let is_refused = made.as_ref().is_ok_and(|&made| made.into().is_none());
+        if self.ask_for_assemblies()? && !is_refused {
+            return self.compile(compile);
+        }
         let made = self.load(made)?;
         let Some(code) = made.into() else { return Ok(made) };
         bodies.bytes.fetch_add(code.size, Relaxed);

@@ -100,6 +100,19 @@ impl Thread {
 
     #[cold]
     pub fn load_failure(&self, error: &LoadError) -> Thrown {
+        let is_outdated = match self.ask_for_assemblies() {
+            Ok(has_supplied) => has_supplied,
+            Err(halt) => return halt,
+        };
+        let thrown = self.load_exception(error);
+        if is_outdated && let Thrown::Exception(exception) = thrown {
+            self.outdated_failure.set(exception.address());
+        }
+        thrown
+    }
+
+    /// The exception for an error that trying again cannot mend.
+    pub(super) fn load_exception(&self, error: &LoadError) -> Thrown {
         let fault = match error.kind() {
             LoadErrorKind::FileNotFound => Fault::FileNotFound,
             LoadErrorKind::BadImage => Fault::BadImageFormat,
@@ -113,7 +126,14 @@ impl Thread {
             LoadErrorKind::InvalidProgram => Fault::InvalidProgram,
             LoadErrorKind::OutOfMemory => return self.out_of_memory(),
         };
-        self.throw(fault, &error.to_string())
+        let thrown = self.throw(fault, &error.to_string());
+        if let (Thrown::Exception(exception), Some(assembly)) = (thrown, error.missing_assembly())
+            && let (Ok(field), Ok(name)) =
+                (exception.field("<FileName>k__BackingField"), self.new_string(assembly))
+        {
+            field.set(self, Some(name));
+        }
+        thrown
     }
 
     #[cold]

@@ -207,16 +207,19 @@ helpers!(A B C D E G H I J K L M);
 pub unsafe fn run<Args>(state: *const ThreadState, cells: *mut Cell, function: impl Helper<Args>) -> Outcome {
     // SAFETY: compiled code runs only on an attached thread.
     let thread = unsafe { Thread::of(state) };
-    // SAFETY: the caller's promise.
-    match catch_unwind(AssertUnwindSafe(|| unsafe { function.call(thread, cells) })) {
-        Ok(Ok(Some(result))) => {
-            // SAFETY: there is always one cell.
-            unsafe { cells.write_unaligned(result) };
-            Outcome::Return
-        }
-        Ok(Ok(None)) => Outcome::Jump,
-        Ok(Err(thrown)) => fail(thread, Ok(thrown)),
-        Err(panic) => fail(thread, Err(panic)),
+    loop {
+        // SAFETY: the caller's promise.
+        return match catch_unwind(AssertUnwindSafe(|| unsafe { function.call(thread, cells) })) {
+            Ok(Ok(Some(result))) => {
+                // SAFETY: there is always one cell.
+                unsafe { cells.write_unaligned(result) };
+                Outcome::Return
+            }
+            Ok(Ok(None)) => Outcome::Jump,
+            Ok(Err(thrown)) if thread.is_worth_retrying(thrown) => continue,
+            Ok(Err(thrown)) => fail(thread, Ok(thrown)),
+            Err(panic) => fail(thread, Err(panic)),
+        };
     }
 }
 

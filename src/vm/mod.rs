@@ -21,6 +21,7 @@ mod host_calls;
 mod initializers;
 mod invoke;
 mod lifecycle;
+mod loader_events;
 mod monitors;
 mod native_stack;
 mod object;

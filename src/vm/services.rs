@@ -122,7 +122,7 @@ fn continue_loop(
 
 fn throw_load_error(thread: &Thread, error: usize) -> Result<()> {
     // SAFETY: the compiler put the error in the arena.
-    Err(thread.load_failure(unsafe { &*std::ptr::with_exposed_provenance::<LoadError>(error) }))
+    Err(thread.load_exception(unsafe { &*std::ptr::with_exposed_provenance::<LoadError>(error) }))
 }
 
 fn new_array(thread: &Thread, class: Class, count: usize, list: usize) -> Result<Array> {

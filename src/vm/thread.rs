@@ -27,6 +27,8 @@ pub struct Thread {
     /// The activation below the innermost one, or null.
     pub(super) suspended: Cell<*const Activation>,
     pub(super) is_constructing_exception: Cell<bool>,
+    /// The address of the exception for a failure to load, if the program has since supplied an assembly.
+    pub(super) outdated_failure: Cell<usize>,
     /// Whether an exception is being turned into a [`Report`](super::Report).
     pub is_reporting: Cell<bool>,
     pub(super) stack: NativeStack,
@@ -54,6 +56,7 @@ impl Thread {
             held,
             suspended: Cell::new(std::ptr::null()),
             is_constructing_exception: Cell::new(false),
+            outdated_failure: Cell::new(0),
             is_reporting: Cell::new(false),
             stack: NativeStack::new(),
             stopping: Stopping::default(),

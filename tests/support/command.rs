@@ -24,7 +24,8 @@ pub fn rgctx_after(script: &str) -> Command {
     command
 }
 
-fn patient(program: &str) -> Command {
+/// Any command, which is ended if it hangs.
+pub fn patient(program: &str) -> Command {
     let mut command = Command::new(program);
     command.timeout(PATIENCE).env("LANG", "C.UTF-8");
     command

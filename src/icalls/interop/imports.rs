@@ -3,7 +3,6 @@
 //! Nothing is looked up or planned until the first call, so a failure is an exception there, and no library's
 //! initialiser runs inside the compiler.
 
-use std::path::Path;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -12,7 +11,7 @@ use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
 
 use super::directive::{Encoding, Options};
-use super::libraries::Library;
+use super::libraries::{self, Library};
 use super::plan::Plan;
 use super::{Planned, callbacks};
 use crate::abi::WORD;
@@ -38,7 +37,7 @@ impl PlatformInvoke {
         !self.is_refused.load(Relaxed)
     }
 
-    fn check(thread: &Thread, what: impl std::fmt::Display) -> Result<()> {
+    pub fn check(thread: &Thread, what: impl std::fmt::Display) -> Result<()> {
         if thread.vm.state::<Self>().is_refused.load(Relaxed) {
             return Err(
                 thread.throw(Fault::NotSupported, &format!("The host refuses the native call '{what}'."))
@@ -46,13 +45,6 @@ impl PlatformInvoke {
         }
         Ok(())
     }
-}
-
-pub fn is_class_library(assembly: &Assembly) -> bool {
-    let loader::Library::Directory(library) = &assembly.loader.library else { return assembly.is_core };
-    let (library, folder) =
-        (std::path::absolute(library).ok(), assembly.path.as_deref().and_then(Path::parent));
-    assembly.is_core || folder.is_some() && folder == library.as_deref()
 }
 
 /// The data of a [`Native::Listed`]: what is called, and what its first call has found out.
@@ -161,14 +153,14 @@ pub(super) fn link(thread: &Thread, method: Method) -> Result<(Pointer, Plan)> {
     const EXACT_SPELLING: u16 = 0x1;
     let assembly = method.def.owner.assembly;
     let (library, name, flags) = thread.load(import_of(method.def))?;
-    if !is_class_library(assembly) {
+    if !assembly.is_library {
         PlatformInvoke::check(thread, method.def)?;
     } else if library == "System.Native" {
         return Err(thread.throw(Fault::EntryPointNotFound, &format!("rgctx does not implement '{name}'.")));
     }
     let options = planned(thread, Options::of_import(method.def, flags))?;
-    let folder = assembly.path.as_deref().and_then(Path::parent);
-    let found = thread.mutator.blocking(|| Library::find(library, folder)).map_err(|why| {
+    let (library, name) = libraries::mapped(assembly, library, name);
+    let found = thread.mutator.blocking(|| Library::find(thread.vm, library, assembly)).map_err(|why| {
         thread.throw(Fault::DllNotFound, &format!("Unable to load shared library '{library}': {why}."))
     })?;
     // A library that has both spellings gives the plain one to its narrow function.

@@ -1,8 +1,15 @@
 //! Finding a shared library, and a function in it. A library stays loaded, since its threads may still run.
 
-use std::ffi::{CStr, CString, c_void};
-use std::os::unix::ffi::OsStringExt;
+use std::error::Error;
+use std::ffi::c_void;
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
+
+use libloading::os::unix::{Library as Handle, RTLD_LAZY};
+
+use crate::icalls::io::current_directory;
+use crate::loader::Assembly;
+use crate::vm::Vm;
 
 /// The parts of the C library. Their plain `.so` names are linker scripts, or exist only with a compiler.
 const SYSTEM: &[(&str, &str)] = &[
@@ -12,63 +19,79 @@ const SYSTEM: &[(&str, &str)] = &[
     ("pthread", "libpthread.so.0"),
     ("rt", "librt.so.1"),
     ("util", "libutil.so.1"),
+    // Windows programs call the C library so.
+    ("msvcrt", "libc.so.6"),
 ];
 
 /// The name by which a program means the process itself.
 const PROCESS: &str = "__Internal";
 
-pub struct Library(*mut c_void);
+pub struct Library(ManuallyDrop<Handle>);
 
-/// The files that `name` may mean, in the order in which they are tried.
-fn candidates(name: &str, folder: Option<&Path>) -> Vec<PathBuf> {
-    let stem = name.strip_suffix(".dll").or(name.strip_suffix(".so")).unwrap_or(name);
-    if let Some((_, file)) = SYSTEM.iter().find(|system| system.0 == stem.strip_prefix("lib").unwrap_or(stem))
-    {
-        return vec![file.into()];
-    }
+/// The library and the function that an import means, by the `<dllmap>`s of its assembly or else of the machine.
+pub fn mapped<'a>(assembly: &'a Assembly, library: &'a str, function: &'a str) -> (&'a str, &'a str) {
+    let of_machine = || {
+        // A library that the program has brought along comes first.
+        if beside(library, assembly).any(|file| file.extension().is_some_and(|end| end == "so")) {
+            return None;
+        }
+        assembly.loader.installation.configuration().native_name(library, function)
+    };
+    assembly.configuration().native_name(library, function).or_else(of_machine).unwrap_or((library, function))
+}
+
+fn stem(name: &str) -> &str {
+    name.strip_suffix(".dll").or(name.strip_suffix(".so")).unwrap_or(name)
+}
+
+/// The names of the files that `name` may mean, in the order in which they are tried.
+fn spellings(name: &str) -> Vec<String> {
+    let stem = stem(name);
     let mut names = vec![name.to_owned(), format!("{stem}.so")];
     if !name.contains('/') {
         names.extend([format!("lib{stem}.so"), format!("lib{name}")]);
     }
     names.dedup();
-    let beside = folder.into_iter().flat_map(|folder| names.iter().map(|name| folder.join(name)));
-    beside.filter(|file| file.is_file()).chain(names.iter().map(PathBuf::from)).collect()
+    names
+}
+
+/// Those of them that lie beside the assembly.
+fn beside<'a>(name: &'a str, assembly: &'a Assembly) -> impl Iterator<Item = PathBuf> {
+    let files = assembly.folders().flat_map(|folder| spellings(name).into_iter().map(|it| folder.join(it)));
+    files.filter(|file| file.is_file())
 }
 
 impl Library {
-    /// Looks in `folder`, then where the system does. The error is the system's about the first file tried.
-    pub fn find(name: &str, folder: Option<&Path>) -> Result<Self, String> {
+    /// Looks beside the assembly, then where the system does. The error is the system's about the first file tried.
+    pub fn find(vm: &Vm, name: &str, assembly: &Assembly) -> Result<Self, String> {
         if name == PROCESS {
-            return Ok(Self(libc::RTLD_DEFAULT));
+            return Ok(Self(ManuallyDrop::new(Handle::this())));
         }
+        let libdir = assembly.loader.installation.native_folder().unwrap_or(Path::new("/usr/lib"));
+        let name = name.replace("$mono_libdir", &libdir.to_string_lossy());
+        let short = stem(&name).strip_prefix("lib").unwrap_or(stem(&name));
+        let system = SYSTEM.iter().find(|(part, _)| *part == short).map(|&(_, file)| vec![file.to_owned()]);
+        // The system searches for a bare name, and takes any other from the current directory.
+        let place = |name: String| {
+            if name.contains('/') { current_directory::resolve(vm, name) } else { name.into() }
+        };
+        let elsewhere = system.unwrap_or_else(|| spellings(&name)).into_iter().map(place);
         let mut first_error = None;
-        for file in candidates(name, folder) {
-            match Self::open(file) {
-                Ok(library) => return Ok(library),
+        for file in beside(&name, assembly).chain(elsewhere) {
+            // SAFETY: the program vouches for the library.
+            match unsafe { Handle::open(Some(&file), RTLD_LAZY) } {
+                Ok(handle) => return Ok(Self(ManuallyDrop::new(handle))),
                 Err(error) => first_error = first_error.or(Some(error)),
             }
         }
-        Err(first_error.unwrap_or_default())
-    }
-
-    fn open(file: PathBuf) -> Result<Self, String> {
-        let file = CString::new(file.into_os_string().into_vec()).map_err(|error| error.to_string())?;
-        // SAFETY: the program vouches for the library. After a failure, `dlerror` has a message.
-        unsafe {
-            let handle = libc::dlopen(file.as_ptr(), libc::RTLD_LAZY);
-            if handle.is_null() {
-                Err(CStr::from_ptr(libc::dlerror()).to_string_lossy().into())
-            } else {
-                Ok(Self(handle))
-            }
-        }
+        let explain = |error: libloading::Error| error.source().unwrap_or(&error).to_string();
+        Err(first_error.map(explain).unwrap_or_default())
     }
 
     /// The address of a symbol.
     pub fn symbol(&self, name: &str) -> Option<usize> {
-        let name = CString::new(name).ok()?;
-        // SAFETY: the handle is never closed.
-        Some(unsafe { libc::dlsym(self.0, name.as_ptr()) }.expose_provenance())
-            .filter(|&address| address != 0)
+        // SAFETY: only the address is read, and the library is never closed.
+        let symbol = unsafe { self.0.get::<*mut c_void>(name.as_bytes()) }.ok()?;
+        Some(symbol.into_raw().expose_provenance()).filter(|&address| address != 0)
     }
 }

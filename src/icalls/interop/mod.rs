@@ -27,7 +27,7 @@ mod parameter;
 mod plan;
 
 pub use callbacks::function_of_method;
-pub use imports::{PlatformInvoke, indirect_call, is_class_library, platform_invoke};
+pub use imports::{PlatformInvoke, indirect_call, platform_invoke};
 
 use crate::loader::LoadError;
 use crate::metadata::DecodeError;

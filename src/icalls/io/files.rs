@@ -13,7 +13,7 @@ use rustix::fs::{OFlags, fcntl_getfl};
 
 use super::descriptors::{Descriptors, Kind, OpenFile, READ, WRITE};
 use super::errors::{ErrorOut, WindowsError, errno_of, io_exception, or_errno, report, status_of};
-use super::{checked, path_at, paths, system_call, transfer};
+use super::{checked, path_at, paths, pipes, system_call, transfer};
 use crate::icalls::console::{self, STDERR, STDIN, STDOUT};
 use crate::icalls::debugger::is_called_by;
 use crate::icalls::pointer::Pointer;
@@ -184,6 +184,11 @@ fn write(
             return console::write(thread, handle, bytes).map(Ok);
         }
         match descriptors(thread).get(handle) {
+            Ok(open) if open.kind == Kind::Pipe => {
+                transfer::write_all(thread, Some(open.file.as_fd()), bytes, |rest| {
+                    pipes::write(&open.file, rest)
+                })
+            }
             Ok(open) => {
                 transfer::write_all(thread, Some(open.file.as_fd()), bytes, |rest| (&*open.file).write(rest))
             }

@@ -2,16 +2,16 @@
 
 use std::path::Path;
 
-use super::objects::{Fields, array_of, record_in, type_array, unique};
-use super::{Info, Reflect, Result, domain, identity, lookup, modules, traces};
+use super::objects::{Fields, array_of, record_in, type_array, unique, vector};
+use super::{Info, Reflect, Result, loading, lookup, modules, traces};
 use crate::abi::Cell;
 use crate::icalls::{Class, Program, bindings};
-use crate::loader::{Assembly, Library, LoadError, Method, Type, TypeDef, Types};
+use crate::loader::{self, Assembly, LoadError, Method, Origin, Type, TypeDef, Types};
 use crate::metadata::TableId;
 use crate::metadata::blob::Reader;
 use crate::metadata::rows::ManifestResourceRow;
 use crate::vm::glue::{FromCell, Kind};
-use crate::vm::{Array, ByRef, Object, Str, Thread};
+use crate::vm::{Array, ByRef, Object, Str, Thread, Thrown};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.Reflection.Assembly" {
@@ -24,10 +24,10 @@ pub const BINDINGS: &[Class] = bindings! {
         "get_code_base(Assembly, bool)" =>
             |_: &Thread, Info(assembly): This, escaped: bool| Info(code_base(assembly, escaped)),
         "get_EntryPoint()" => entry_point,
-        "get_fullname(Assembly)" => |_: &Thread, Info(assembly): This| Info(identity::display_name(&assembly.name)),
-        "get_global_assembly_cache()" => |_: &Thread, Info(assembly): This| is_in_library(assembly),
+        "get_fullname(Assembly)" => |_: &Thread, Info(assembly): This| Info(assembly.name.to_string()),
+        "get_global_assembly_cache()" => |_: &Thread, Info(assembly): This| is_in_cache(assembly),
         "get_location()" => |_: &Thread, Info(assembly): This| Info(location(assembly)),
-        "get_ReflectionOnly()" => |_: &Thread| false,
+        "get_ReflectionOnly()" => |_: &Thread, Info(assembly): This| assembly.origin == Origin::Inspection,
         "GetAotIdInternal(uint8[])" => |_: &Thread| false,
         "GetFilesInternal(string, bool)" => files,
         "GetManifestModuleInternal()" => |_: &Thread, Info(assembly): This| Info(modules::Module(assembly)),
@@ -97,9 +97,11 @@ pub fn location(assembly: &Assembly) -> String {
     assembly.path.as_deref().map(Path::to_string_lossy).unwrap_or_default().into_owned()
 }
 
-fn is_in_library(assembly: &Assembly) -> bool {
-    let Library::Directory(library) = &assembly.loader.library else { return false };
-    assembly.path.as_ref().is_some_and(|path| path.starts_with(library))
+fn is_in_cache(assembly: &Assembly) -> bool {
+    assembly
+        .path
+        .as_ref()
+        .is_some_and(|path| assembly.is_core || assembly.loader.installation.is_in_cache(path))
 }
 
 pub fn file_uri(path: &str, escaped: bool) -> String {
@@ -118,14 +120,41 @@ pub fn definitions(assembly: &'static Assembly) -> impl Iterator<Item = Result<&
 }
 
 pub fn types(thread: &Thread, assembly: &'static Assembly, only_exported: bool) -> Result<Array> {
-    let mut types = Types::new();
+    let mut outcomes = Vec::new();
     for def in definitions(assembly) {
         let def = def?;
         if !only_exported || def.nesting().all(lookup::is_public) {
-            types.push(def.as_type()?);
+            outcomes.push(with_bases(def));
         }
     }
-    type_array(thread, &types)
+    if outcomes.iter().all(loader::Result::is_ok) {
+        return type_array(thread, &outcomes.into_iter().flatten().collect::<Types>());
+    } else if thread.ask_for_assemblies()? {
+        return types(thread, assembly, only_exported);
+    }
+    let loaded =
+        array_of(thread, "System.Type", outcomes.iter().map(|outcome| outcome.as_ref().ok().copied()))?;
+    let errors: Vec<_> = outcomes.iter().filter_map(|outcome| outcome.as_ref().err()).collect();
+    let failures = vector(thread, thread.core_type("System.Exception")?, errors, |error| {
+        match thread.load_failure(error) {
+            Thrown::Exception(exception) => Ok(Some(exception)),
+            halt => Err(halt.into()),
+        }
+    })?;
+    let class = thread.core_type("System.Reflection.ReflectionTypeLoadException")?;
+    let exception =
+        thread.construct(class.constructor(&[loaded.ty(), failures.ty()])?, &[&loaded, &failures])?;
+    Err(Thrown::Exception(exception).into())
+}
+
+/// The type, unless what it derives from or implements cannot be loaded.
+fn with_bases(def: &'static TypeDef) -> loader::Result<Type> {
+    if !def.assembly.is_library {
+        let inside = def.as_seen_inside()?;
+        inside.ancestors()?;
+        inside.interfaces()?;
+    }
+    def.as_type()
 }
 
 /// The paths of the other files that the manifest lists: all of them in an array, or the one with this name.
@@ -177,7 +206,7 @@ fn resource(
     let text = name.to_string();
     let assembly = match embedded(own, &text)? {
         Some(_) => own,
-        None => domain::ask(thread, "DoResourceResolve", &[&name, &own.reflect(thread)?])?.unwrap_or(own),
+        None => loading::ask(thread, "DoResourceResolve", &[&name, &own.reflect(thread)?])?.unwrap_or(own),
     };
     let Some(offset) = embedded(assembly, &text)? else { return Ok(0) };
     let directory = assembly.image.pe.cli_header()?.resources;

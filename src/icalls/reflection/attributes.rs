@@ -33,8 +33,11 @@ impl Attribute {
     }
 
     /// An attribute whose class cannot be loaded is of no class that someone can ask for.
-    fn is(self, class: Type) -> bool {
-        self.constructor().is_ok_and(|constructor| constructor.owner.is_subtype_of(class).unwrap_or(false))
+    fn is(self, thread: &Thread, class: Type) -> Result<bool> {
+        match self.constructor().and_then(|constructor| Ok(constructor.owner.is_subtype_of(class)?)) {
+            Err(_) if thread.ask_for_assemblies()? => self.is(thread, class),
+            answer => Ok(answer.unwrap_or(false)),
+        }
     }
 
     fn decoder(self, thread: &Thread) -> Result<Decoder<'_>> {
@@ -79,13 +82,20 @@ fn attributes_of(thread: &Thread, provider: Object) -> Result<Vec<Attribute>> {
 }
 
 fn is_defined(thread: &Thread, provider: Object, Info(class): Info<Type>) -> Result<bool> {
-    Ok(attributes_of(thread, provider)?.into_iter().any(|attribute| attribute.is(class)))
+    for attribute in attributes_of(thread, provider)? {
+        if attribute.is(thread, class)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 fn instances(thread: &Thread, provider: Object, class: Option<Info<Type>>) -> Result<Array> {
-    let (mut chosen, base) = (attributes_of(thread, provider)?, thread.core_type("System.Attribute")?);
-    if let Some(Info(class)) = class {
-        chosen.retain(|attribute| attribute.is(class));
+    let (mut chosen, base) = (Vec::new(), thread.core_type("System.Attribute")?);
+    for attribute in attributes_of(thread, provider)? {
+        if class.map_or(Ok(true), |Info(class)| attribute.is(thread, class))? {
+            chosen.push(attribute);
+        }
     }
     vector(thread, base, chosen, |attribute| instantiate(thread, attribute, base))
 }

@@ -49,6 +49,8 @@ impl From<DecodeError> for Error {
 impl<T: Returned> Returned for Result<T> {
     const KIND: Kind = T::KIND;
     fn finish(self, thread: &Thread) -> vm::Result<Option<Cell>> {
-        self.map_err(|error| error.into_thrown(thread))?.finish(thread)
+        let value = self.map_err(|error| error.into_thrown(thread))?;
+        thread.announce_loads()?;
+        value.finish(thread)
     }
 }

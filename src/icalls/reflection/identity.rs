@@ -1,18 +1,19 @@
-//! The identity of an assembly: `AssemblyName`, display names and public key tokens.
+//! The identity of an assembly: `AssemblyName`, and parsing display names.
 
 use super::native::{Handle, Handles, handle_of};
 use super::objects::record;
 use super::{Info, Result, assemblies};
+use crate::icalls::io::current_directory;
 use crate::icalls::pointer::{self, Pointer};
 use crate::icalls::{Class, bindings};
-use crate::loader::{Assembly, LoadError};
-use crate::metadata::{AssemblyName, Bytes, Image, TableId};
+use crate::loader::{Assembly, LoadError, Wanted};
+use crate::metadata::{AssemblyName, Bytes, Image, KeyToken, TableId};
 use crate::vm::{ByRef, Storable, Str, Thread};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.Reflection.AssemblyName" {
         "get_public_token(uint8*, uint8*, int32)" =>
-            |_: &Thread, token: Pointer, key: Pointer, size: u32| token.write(&token_of_key(key.bytes(size as usize))),
+            |_: &Thread, token: Pointer, key: Pointer, size: u32| token.write(&KeyToken::of_key(key.bytes(size as usize)).0),
         "GetNativeName(nint)" => own_name,
         "ParseAssemblyName(nint, MonoAssemblyName&, bool&, bool&)" => parse,
     }
@@ -25,39 +26,10 @@ pub const BINDINGS: &[Class] = bindings! {
     }
 };
 
-/// The flag that says that a name has a whole public key, and not its token.
-const HAS_PUBLIC_KEY: u32 = 0x1;
-const RETARGETABLE: u32 = 0x100;
-
-/// The last eight bytes of the key's hash, reversed (ECMA-335 II.6.3).
-fn token_of_key(key: &[u8]) -> Vec<u8> {
-    sha1_smol::Sha1::from(key).digest().bytes().into_iter().rev().take(8).collect()
-}
-
-fn hexadecimal(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
-fn token(name: &AssemblyName<'_>) -> Vec<u8> {
-    let is_whole = name.flags & HAS_PUBLIC_KEY != 0 || name.key.len() > 8;
-    if is_whole && !name.key.is_empty() { token_of_key(name.key) } else { name.key.to_vec() }
-}
-
-pub fn display_name(name: &AssemblyName<'_>) -> String {
-    let [major, minor, build, revision] = name.version;
-    let culture = if name.culture.is_empty() { "neutral" } else { name.culture };
-    let token = if name.key.is_empty() { "null".into() } else { hexadecimal(&token(name)) };
-    let retargetable = if name.flags & RETARGETABLE == 0 { "" } else { ", Retargetable=Yes" };
-    format!(
-        "{}, Version={major}.{minor}.{build}.{revision}, Culture={culture}, PublicKeyToken={token}{retargetable}",
-        name.name
-    )
-}
-
 /// What a display name says. Only the simple name is required.
 #[derive(Default)]
 pub struct Parsed<'a> {
-    pub name: &'a str,
+    name: &'a str,
     version: Option<[u16; 4]>,
     culture: Option<&'a str>,
     /// A token or a whole key; empty for `null`.
@@ -78,26 +50,36 @@ impl<'a> Parsed<'a> {
         Some(parsed)
     }
 
+    fn identity(&self) -> AssemblyName<'_> {
+        AssemblyName {
+            name: self.name,
+            version: self.version.unwrap_or_default(),
+            culture: self.culture.unwrap_or_default(),
+            key: self.key.as_deref().unwrap_or_default(),
+            flags: self.flags,
+        }
+    }
+
+    pub fn wanted(&self) -> Wanted<'_> {
+        Wanted { version: self.version, ..Wanted::from(&self.identity()) }
+    }
+
     fn set(&mut self, key: &str, value: &'a str) -> Option<()> {
         match key {
-            "version" => self.version = Some(parse_version(value)?),
+            "version" => self.version = Some(AssemblyName::parse_version(value)?),
             "culture" => self.culture = Some(if value.eq_ignore_ascii_case("neutral") { "" } else { value }),
             "publickeytoken" => {
                 self.key = Some(parse_bytes(value).filter(|token| matches!(token.len(), 0 | 8))?)
             }
-            "publickey" => (self.key, self.flags) = (Some(parse_bytes(value)?), self.flags | HAS_PUBLIC_KEY),
-            "retargetable" if value.eq_ignore_ascii_case("yes") => self.flags |= RETARGETABLE,
+            "publickey" => {
+                (self.key, self.flags) =
+                    (Some(parse_bytes(value)?), self.flags | AssemblyName::HAS_PUBLIC_KEY)
+            }
+            "retargetable" if value.eq_ignore_ascii_case("yes") => self.flags |= AssemblyName::RETARGETABLE,
             _ => {}
         }
         Some(())
     }
-}
-
-fn parse_version(text: &str) -> Option<[u16; 4]> {
-    let numbers = text.split('.').map(|number| number.parse().ok()).collect::<Option<Vec<u16>>>()?;
-    (2..=4)
-        .contains(&numbers.len())
-        .then(|| std::array::from_fn(|index| numbers.get(index).copied().unwrap_or(0)))
 }
 
 fn parse_bytes(text: &str) -> Option<Vec<u8>> {
@@ -140,9 +122,9 @@ impl NativeName {
         native
             .token
             .iter_mut()
-            .zip(hexadecimal(&token(name)).bytes())
+            .zip(name.token().map(|token| token.to_string()).unwrap_or_default().bytes())
             .for_each(|(place, digit)| *place = digit);
-        if name.flags & HAS_PUBLIC_KEY != 0 && !name.key.is_empty() {
+        if name.flags & AssemblyName::HAS_PUBLIC_KEY != 0 && !name.key.is_empty() {
             // The form of a compressed length that takes four bytes.
             let length = (name.key.len() as u32 | 0xc000_0000).to_be_bytes();
             native.public_key = keep(&[&length, name.key].concat())?;
@@ -194,13 +176,7 @@ fn parse(
     has_token: ByRef<u8>,
 ) -> Result<bool> {
     let Some(parsed) = str::from_utf8(text.c_string()).ok().and_then(Parsed::new) else { return Ok(false) };
-    let name = AssemblyName {
-        name: parsed.name,
-        version: parsed.version.unwrap_or_default(),
-        culture: parsed.culture.unwrap_or_default(),
-        key: parsed.key.as_deref().unwrap_or_default(),
-        flags: parsed.flags,
-    };
+    let name = parsed.identity();
     let mut native = NativeName { hash_algorithm: 0, ..NativeName::lent(thread, &name)? };
     if parsed.culture.is_none() {
         release(thread, std::mem::take(&mut native.culture));
@@ -219,7 +195,8 @@ fn name_in_file(
     code_base: ByRef<Option<Str>>,
 ) -> Result<()> {
     let path = path.to_string();
-    let bytes = Bytes::open(path.as_ref()).map_err(|error| LoadError::unreadable(path.as_ref(), &error))?;
+    let bytes = Bytes::read(&current_directory::resolve(thread.vm, &path))
+        .map_err(|error| LoadError::unreadable(path.as_ref(), &error))?;
     let refuse =
         |why: &dyn std::fmt::Display| LoadError::bad_image(format!("Could not load '{path}': {why}."));
     let name = Image::parse(&bytes).map_err(|error| refuse(&error))?.name()?;

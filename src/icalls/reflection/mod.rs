@@ -17,6 +17,7 @@ pub mod fields;
 pub mod generics;
 pub mod identity;
 pub mod invoke;
+pub mod loading;
 pub mod lookup;
 pub mod methods;
 mod modifiers;

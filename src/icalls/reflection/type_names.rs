@@ -1,7 +1,7 @@
 //! The names of types, in the forms that `Type.GetType` reads back.
 
 use super::types::{element, home};
-use super::{Info, Result, generics, identity};
+use super::{Info, Result, generics};
 use crate::icalls::{Class, bindings};
 use crate::loader::{Type, TypeDef, TypeKind};
 use crate::vm::Thread;
@@ -81,7 +81,7 @@ fn definition_name(def: &'static TypeDef) -> String {
 
 fn spell(ty: Type, form: Form) -> Result<String> {
     if let Some(def) = home(ty).filter(|_| form == Form::Qualified) {
-        return Ok(format!("{}, {}", spell(ty, Form::Full)?, identity::display_name(&def.assembly.name)));
+        return Ok(format!("{}, {}", spell(ty, Form::Full)?, def.assembly.name));
     } else if let Some(element) = element(ty) {
         return Ok(spell(element, form)? + &suffix(ty));
     }

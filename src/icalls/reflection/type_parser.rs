@@ -3,7 +3,7 @@
 use super::error::Error;
 use super::lookup::same_ignoring_case;
 use super::type_names::DELIMITERS;
-use super::{Info, Result, assemblies, domain, generics, raise};
+use super::{Info, Result, assemblies, generics, loading, raise};
 use crate::icalls::{Class, bindings};
 use crate::loader::{Assembly, Type, TypeDef, TypeKind, Types};
 use crate::vm::{ByRef, Fault, Object, Str, Thread};
@@ -134,7 +134,7 @@ impl Search<'_> {
 
     fn definition(&self, name: &Name<'_>, within: Option<&'static Assembly>) -> Result<&'static TypeDef> {
         let within = match name.assembly {
-            Some(text) => Some(domain::load_by_name(self.thread, text)?.ok_or_else(|| {
+            Some(text) => Some(loading::load_by_name(self.thread, text)?.ok_or_else(|| {
                 raise(
                     Fault::FileNotFound,
                     format!("Could not load file or assembly '{text}' or one of its dependencies."),
@@ -150,7 +150,7 @@ impl Search<'_> {
             }
         }
         let (path, assembly) = (name.path.join("+"), within.unwrap_or(self.home).name.name);
-        let offered = domain::ask(self.thread, "DoTypeResolve", &[&self.thread.new_string(&path)?])?;
+        let offered = loading::ask(self.thread, "DoTypeResolve", &[&self.thread.new_string(&path)?])?;
         let found = offered.map(|assembly| self.find(assembly, &name.path)).transpose()?.flatten();
         found.ok_or_else(|| {
             raise(Fault::TypeLoad, format!("Could not load type '{path}' from assembly '{assembly}'."))

@@ -5,4 +5,4 @@ pub(super) mod monitor;
 pub(super) mod pool;
 pub(super) mod thread;
 pub(super) mod wait_handle;
-mod waitable;
+pub(super) mod waitable;

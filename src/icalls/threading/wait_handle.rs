@@ -52,7 +52,7 @@ const NOT_FOUND: i32 = 2;
 const INVALID_HANDLE: i32 = 6;
 const ALREADY_EXISTS: i32 = 183;
 
-fn table(thread: &Thread) -> MutexGuard<'static, Table> {
+pub fn table(thread: &Thread) -> MutexGuard<'static, Table> {
     thread.vm.state::<Mutex<Table>>().lock()
 }
 

@@ -1,4 +1,4 @@
-//! Events, mutexes and semaphores, and the threads that wait for them.
+//! Events, mutexes, semaphores and processes, and the threads that wait for them.
 //!
 //! A runtime's are all in one table under one lock, so a wait for several takes them at once. Whoever signals
 //! one also completes, in order, the waits that can now succeed: a signal that is withdrawn or repeated right
@@ -10,6 +10,7 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
+use crate::icalls::process::Process;
 use crate::vm::{Thread, ThreadRecord};
 
 /// The number of a waitable. It is never zero, and is not used again.
@@ -29,6 +30,8 @@ pub enum Waitable {
         count: i32,
         maximum: i32,
     },
+    /// Open once it has ended.
+    Process(Arc<Process>),
 }
 
 /// What a thread waits for.
@@ -79,6 +82,7 @@ impl Waitable {
                 depth == 0 || owner == id || current.vm.threads.find(owner).is_none()
             }
             Waitable::Semaphore { count, .. } => count > 0,
+            Waitable::Process(ref process) => process.end().is_some(),
         }
     }
 
@@ -92,6 +96,7 @@ impl Waitable {
                 return std::mem::replace(depth, 1) != 0;
             }
             Waitable::Semaphore { count, .. } => *count -= 1,
+            Waitable::Process(_) => {}
         }
         false
     }
@@ -124,6 +129,12 @@ impl Table {
         }
         entry.uses += 1;
         Ok(handle)
+    }
+
+    /// Has the waitable stay until it has been closed once more.
+    pub fn duplicate(&mut self, handle: Handle) -> Option<Handle> {
+        self.entries.get_mut(&handle)?.uses += 1;
+        Some(handle)
     }
 
     pub fn close(&mut self, handle: Handle) {

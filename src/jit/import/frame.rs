@@ -156,6 +156,9 @@ impl Importer<'_> {
             return Err(invalid_at(instruction, &error));
         } else if is_fatal(&error) {
             return Err(error);
+        } else if self.frame.depth > 0 && error.missing_assembly().is_some() {
+            // This has the method imported without inlining: the assembly may be there by the time of the call.
+            return Err(invalid_at(instruction, &error));
         }
         self.require_exact_values(Need::Error)?;
         self.raise(error);

@@ -1,0 +1,56 @@
+//! Passes the loader's notices on to the program, and has what failed for lack of an assembly tried again.
+//!
+//! Neither the loader nor the compiler runs managed code, so this happens after them: a method is compiled
+//! anew, and a helper is called anew. A helper loads what it needs before it changes anything.
+
+use once_cell::sync::OnceCell;
+
+use super::{Result, Thread, Thrown, Vm};
+use crate::loader::Notice;
+
+/// Raises the event for a notice, and says whether an assembly that was missing is there now.
+type Hear = fn(&Thread, Notice) -> Result<bool>;
+
+#[derive(Default)]
+struct Listener(OnceCell<Hear>);
+
+impl Vm {
+    /// Has the loader leave notices from now on.
+    pub fn listen_to_loader(&self, hear: Hear) {
+        self.state::<Listener>().0.get_or_init(|| hear);
+        self.loader.notices.start();
+    }
+}
+
+impl Thread {
+    /// Raises `AssemblyLoad` for what this thread has loaded.
+    #[inline]
+    pub fn announce_loads(&self) -> Result<()> {
+        if self.vm.loader.notices.may_have_any() {
+            self.pass_on(|notice| matches!(notice, Notice::Loaded(_)))?;
+        }
+        Ok(())
+    }
+
+    /// The same, and asks the program for what this thread has not found. Says whether it has supplied any.
+    pub fn ask_for_assemblies(&self) -> Result<bool> {
+        Ok(self.vm.loader.notices.may_have_any() && self.pass_on(|_| true)?)
+    }
+
+    #[cold]
+    fn pass_on(&self, is_due: fn(Notice) -> bool) -> Result<bool> {
+        let Some(hear) = self.vm.state::<Listener>().0.get() else { return Ok(false) };
+        let mut has_supplied = false;
+        for notice in self.vm.loader.notices.take(is_due) {
+            has_supplied |= hear(self, notice)?;
+        }
+        Ok(has_supplied)
+    }
+
+    /// Whether a helper has failed for lack of an assembly that is there now.
+    #[cold]
+    pub(super) fn is_worth_retrying(&self, thrown: Thrown) -> bool {
+        let outdated = self.outdated_failure.take();
+        matches!(thrown, Thrown::Exception(exception) if exception.address() == outdated)
+    }
+}

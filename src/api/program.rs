@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::SeqCst;
 
 use super::link::Call;
-use super::{Assembly, Error};
+use super::{Assembly, Error, Runtime};
 use crate::icalls::{Console, Program};
 use crate::loader::{self, LoadError, Method, Primitive, Storage};
 use crate::vm::{self, Thread, Thrown};
@@ -36,6 +36,15 @@ impl Assembly {
             }
             error => Err(error),
         })
+    }
+}
+
+impl Runtime {
+    /// For a host that is about to end its process without dropping the runtime: writes what each open `FileStream`
+    /// holds, and restores the terminal. It runs no managed code, and waits for no thread that is in native code.
+    /// [`Assembly::run_main`] does this before it returns.
+    pub fn prepare_for_exit(&self) -> std::io::Result<()> {
+        self.vm().attach(|thread| thread.vm.state::<Program>().tidy_up(thread)).map_err(std::io::Error::other)
     }
 }
 

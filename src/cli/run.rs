@@ -64,6 +64,11 @@ struct Ending {
 impl Ending {
     fn finish_after(&self, delay: Duration, error: Error) -> ! {
         std::thread::sleep(delay);
+        if let Some(runtime) = self.runtime.get()
+            && let Err(failure) = runtime.prepare_for_exit()
+        {
+            crate::output::complain(&failure);
+        }
         self.finish(if let Error::Exited(code) = error { Ok(code) } else { Err(error) })
     }
 

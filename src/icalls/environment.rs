@@ -114,13 +114,15 @@ fn fail_fast(thread: &Thread, message: Option<Str>, cause: Option<Object>) -> Re
     Err(Thrown::Halt)
 }
 
-/// The program's path and its arguments.
+/// The program's path and its arguments. The library counts on a first word, so without a program it is the host.
 fn command_line(thread: &Thread) -> Result<Array> {
     let mut words = Vec::new();
     if let Some((assembly, args)) = &*thread.vm.state::<Program>().command.lock() {
         words
             .push(assembly.given_path().map_or(assembly.name.name.into(), |path| path.display().to_string()));
         words.extend_from_slice(args);
+    } else {
+        words.push(std::env::current_exe().map_or("rgctx".into(), |path| path.display().to_string()));
     }
     thread.vector_of(thread.vm.loader.basics().string, &words, |word| thread.new_string(word).map(Some))
 }

@@ -11,7 +11,7 @@ use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU32};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
 
 use hashbrown::HashMap;
 use parking_lot::Mutex;
@@ -45,6 +45,8 @@ pub struct OpenFile {
     pub delete_on_close: Mutex<Option<PathBuf>>,
     /// The id of the thread that opened it, until that has looked whether it is [abandoned](super::unclosed).
     pub opener: AtomicU32,
+    /// How many bytes have been [written for its stream](super::unclosed), which will yet offer them itself.
+    pub written_ahead: AtomicUsize,
 }
 
 impl OpenFile {
@@ -63,11 +65,19 @@ impl OpenFile {
             is_owned: is_owned.into(),
             delete_on_close: Mutex::new(None),
             opener: AtomicU32::new(0),
+            written_ahead: AtomicUsize::new(0),
         }
     }
 
     pub fn is_regular(&self) -> bool {
         self.identity.is_some()
+    }
+
+    /// What is new among the bytes that its stream offers.
+    pub fn unwritten<'a>(&self, bytes: &'a [u8]) -> &'a [u8] {
+        let count = self.written_ahead.load(Relaxed).min(bytes.len());
+        self.written_ahead.fetch_sub(count, Relaxed);
+        &bytes[count..]
     }
 
     pub fn delete_if_temporary(&self) {

@@ -185,13 +185,13 @@ fn write(
         }
         match descriptors(thread).get(handle) {
             Ok(open) if open.kind == Kind::Pipe => {
-                transfer::write_all(thread, Some(open.file.as_fd()), bytes, |rest| {
+                transfer::write_all(thread, Some(open.file.as_fd()), open.unwritten(bytes), |rest| {
                     pipes::write(&open.file, rest)
                 })
             }
-            Ok(open) => {
-                transfer::write_all(thread, Some(open.file.as_fd()), bytes, |rest| (&*open.file).write(rest))
-            }
+            Ok(open) => transfer::write_all(thread, Some(open.file.as_fd()), open.unwritten(bytes), |rest| {
+                (&*open.file).write(rest)
+            }),
             Err(error) => Ok(Err(error)),
         }
     })?;

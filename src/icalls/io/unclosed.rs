@@ -92,22 +92,22 @@ fn take_buffer(thread: &Thread, class: Type, stream: Object) -> Option<Pending> 
     let handle =
         field::<Option<Object>>(class, stream, "safeHandle")?.get()?.field::<usize>("handle").ok()?;
     let open = thread.vm.state::<Descriptors>().get(handle.get()).ok()?;
-    let (length, offset) =
-        (field::<u32>(class, stream, "buf_length")?, field::<u32>(class, stream, "buf_offset")?);
+    let length = field::<u32>(class, stream, "buf_length")?;
     let buffer = field::<Option<Array>>(class, stream, "buf")?.get()?;
-    let bytes = buffer.with_bytes(|bytes| bytes.get(..length.get() as usize).map(<[u8]>::to_vec))??;
+    let mut bytes = buffer.with_bytes(|bytes| bytes.get(..length.get() as usize).map(<[u8]>::to_vec))??;
     let position = field::<u64>(class, stream, "buf_start")?.get();
     let name = field::<Option<Str>>(class, stream, "name")?.get()?.to_string();
-    if open.kind != Kind::Disk {
-        // On a disk the same bytes may be written twice. Here they must not, and a thread may be at it now.
+    if open.kind == Kind::Disk {
+        // A thread may be about to write the same bytes to the same place, which does no harm.
+        is_dirty.set(thread, 0);
+    } else {
+        // Here it would. So the stream stays as it is, and the descriptor passes over them when they come.
         let is_in_a_call = Arc::strong_count(&open) > 2;
         if is_in_a_call {
             return None;
         }
-        length.set(thread, 0);
-        offset.set(thread, 0);
+        bytes.drain(..open.written_ahead.fetch_max(bytes.len(), Relaxed).min(bytes.len()));
     }
-    is_dirty.set(thread, 0);
     Some(Pending { name, open, position, bytes })
 }
 

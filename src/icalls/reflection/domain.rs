@@ -68,9 +68,17 @@ fn setup(thread: &Thread) -> Result<Object> {
         let private_path =
             assemblies::entry(thread).and_then(|it| it.configuration().private_path.as_deref());
         fields.reflect("private_bin_path", private_path)?;
-        let file = assemblies::entry(thread).and_then(|it| it.path.as_deref());
-        fields.reflect("configuration_file", file.map(|path| format!("{}.config", path.display())))
+        fields.reflect("configuration_file", configuration_file(thread))
     })
+}
+
+/// The library refuses to read any setting, even those of `Debug`, without a name for this file. It need not exist.
+fn configuration_file(thread: &Thread) -> String {
+    let library = thread.vm.loader.installation.folder.as_deref().unwrap_or(Path::new("/"));
+    match assemblies::entry(thread).and_then(|it| it.path.as_deref()) {
+        Some(program) => format!("{}.config", program.display()),
+        None => library.join("rgctx.config").display().to_string(),
+    }
 }
 
 /// Tells the loader of the folders that the program has added with `AppendPrivatePath`.

@@ -47,7 +47,7 @@ fn every_kind_of_use_checks_the_type() {
         "ldsfld int32 class OfClass`1<int32>::Count pop ret",
         "ldc.i4.1 newarr class OfClass`1<int32> pop ret",
         "ldnull isinst class OfClass`1<int32> pop ret",
-        ".locals (class OfClass`1<int32>) ldloc.0 pop ret",
+        ".locals (valuetype ValueOfClass`1<int32>) ldloc.0 pop ret",
         "call void Generic::OfShape<string>() ret",
         "ldftn void Generic::OfShape<string>() pop ret",
         "call void Generic::Forward<string>() ret",

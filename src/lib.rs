@@ -24,6 +24,8 @@ mod icalls;
 
 mod api;
 
+pub mod report;
+
 pub mod emit;
 
 #[allow(clippy::missing_safety_doc, reason = "the comments are written for the header")]
@@ -32,7 +34,7 @@ mod ffi;
 pub use api::{
     Argument, Arguments, Assembly, Callback, ClassLibrary, Config, Error, Exception, Function,
     InterruptHandle, Method, Object, Parameters, Result, Runtime, Statistics, Stress, Struct, TerminalHandle,
-    Type, Value, report,
+    Type, Value,
 };
 pub use sharing::Policy;
 pub use vm::Specialization;

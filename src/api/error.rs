@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::Object;
+use super::advice::advise;
 use super::link::{Call, Failure};
 use crate::loader::{LoadError, LoadErrorKind};
 use crate::vm::{Fault, Halt, Report, Thrown};
@@ -109,10 +110,10 @@ impl Error {
         error
     }
 
-    pub(super) fn from_load(error: &LoadError) -> Self {
+    pub(crate) fn from_load(error: &LoadError) -> Self {
         match error.kind() {
             LoadErrorKind::MissingMethod | LoadErrorKind::MissingField => Error::NotFound(error.to_string()),
-            _ => Error::Load(error.to_string()),
+            _ => Error::Load(error.refusal().and_then(advise).unwrap_or_else(|| error.to_string())),
         }
     }
 

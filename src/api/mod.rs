@@ -1,7 +1,7 @@
 //! The Rust interface. Nothing that it hands out reads a runtime's memory, except through [`link`].
 
+mod advice;
 pub(crate) mod callback;
-mod check;
 mod config;
 pub(crate) mod convert;
 mod error;
@@ -13,7 +13,6 @@ mod natives;
 pub(crate) mod object;
 mod panics;
 mod program;
-pub mod report;
 mod runtime;
 mod statistics;
 mod terminal;

@@ -26,7 +26,7 @@ struct Owner(Arc<Machine>);
 /// A loaded assembly.
 #[derive(Clone)]
 pub struct Assembly {
-    pub(super) link: Link<&'static loader::Assembly>,
+    pub(crate) link: Link<&'static loader::Assembly>,
     name: Arc<str>,
 }
 
@@ -55,7 +55,7 @@ impl Runtime {
         Ok(Self(Arc::new(Owner(machine))))
     }
 
-    pub(super) fn vm(&self) -> &'static Vm {
+    pub(crate) fn vm(&self) -> &'static Vm {
         self.0.0.vm()
     }
 
@@ -66,12 +66,14 @@ impl Runtime {
     /// Loads the assembly at `path`. The assemblies that it refers to are looked for beside it, when needed.
     /// The file is copied into memory, so it may change afterwards. Loading it again gives the same assembly.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Assembly> {
-        self.enter(|call| Ok(Assembly::new(call, call.loader().load_file(path.as_ref())?)))
+        let path = path.as_ref();
+        self.enter(|call| Ok(Assembly::new(call, call.loader().load_file(path)?)))
     }
 
     /// Loads an assembly from memory.
     pub fn load_bytes(&self, bytes: impl Into<Box<[u8]>>) -> Result<Assembly> {
-        self.enter(|call| Ok(Assembly::new(call, call.loader().load_bytes(Bytes::Owned(bytes.into()))?)))
+        let bytes = Bytes::Owned(bytes.into());
+        self.enter(|call| Ok(Assembly::new(call, call.loader().load_bytes(bytes)?)))
     }
 
     /// A type of the core library or of an assembly that has been loaded, named as for

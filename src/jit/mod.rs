@@ -12,7 +12,6 @@ mod import;
 mod inspect;
 mod profile;
 mod stubs;
-pub mod types;
 
 use std::ops::Range;
 use std::sync::atomic::AtomicBool;

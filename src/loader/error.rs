@@ -1,6 +1,9 @@
 //! Why something cannot be loaded or compiled. An error is data, so the compiler can turn it into a throw.
 
-use crate::metadata::DecodeError;
+use std::fmt;
+use std::path::PathBuf;
+
+use crate::metadata::{DecodeError, ImageError};
 
 pub type Result<T, E = LoadError> = std::result::Result<T, E>;
 
@@ -21,13 +24,52 @@ pub enum LoadErrorKind {
 }
 
 #[derive(Clone, Debug, thiserror::Error)]
-#[error("{}", .0.1)]
-pub struct LoadError(Box<(LoadErrorKind, String, Option<String>)>);
+#[error("{}", .0.message)]
+pub struct LoadError(Box<Details>);
+
+#[derive(Clone, Debug)]
+struct Details {
+    kind: LoadErrorKind,
+    message: String,
+    missing_assembly: Option<String>,
+    refusal: Option<Refusal>,
+}
+
+/// A file, or some bytes, that cannot be loaded as an assembly.
+#[derive(Clone, Debug)]
+pub struct Refusal {
+    pub path: Option<PathBuf>,
+    pub reason: Unfit,
+}
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Unfit {
+    #[error("{0}")]
+    Unparsed(ImageError),
+    /// Its manifest cannot be read.
+    #[error("{0}")]
+    Unnamed(DecodeError),
+    #[error("it is a module, with no assembly manifest")]
+    Module,
+    /// With its simple name.
+    #[error("it is a reference assembly, which has no code")]
+    ReferenceOnly(String),
+}
+
+impl Refusal {
+    /// The message that gives `reason` for it.
+    pub fn because(&self, reason: &dyn fmt::Display) -> String {
+        match &self.path {
+            Some(path) => format!("Could not load '{}': {reason}.", path.display()),
+            None => format!("Could not load the assembly: {reason}."),
+        }
+    }
+}
 
 impl LoadError {
     #[cold]
     pub fn new(kind: LoadErrorKind, message: impl Into<String>) -> Self {
-        Self(Box::new((kind, message.into(), None)))
+        Self(Box::new(Details { kind, message: message.into(), missing_assembly: None, refusal: None }))
     }
 
     pub fn type_load(message: impl Into<String>) -> Self {
@@ -53,21 +95,33 @@ impl LoadError {
 
     /// Says which assembly was not found, by its display name or its path.
     pub fn for_lack_of(mut self, assembly: String) -> Self {
-        self.0.2 = Some(assembly);
+        self.0.missing_assembly = Some(assembly);
         self
     }
 
     pub fn missing_assembly(&self) -> Option<&str> {
-        self.0.2.as_deref()
+        self.0.missing_assembly.as_deref()
+    }
+
+    pub fn refusal(&self) -> Option<&Refusal> {
+        self.0.refusal.as_ref()
     }
 
     pub fn kind(&self) -> LoadErrorKind {
-        self.0.0
+        self.0.kind
     }
 }
 
 impl From<DecodeError> for LoadError {
     fn from(error: DecodeError) -> Self {
         Self::bad_image(format!("The metadata is damaged: {error}."))
+    }
+}
+
+impl From<Refusal> for LoadError {
+    fn from(refusal: Refusal) -> Self {
+        let mut error = Self::bad_image(refusal.because(&refusal.reason));
+        error.0.refusal = Some(refusal);
+        error
     }
 }

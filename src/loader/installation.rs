@@ -8,7 +8,7 @@ use std::{env, fs};
 
 use once_cell::sync::OnceCell;
 
-use super::configuration::Configuration;
+use super::assemblies::configuration::Configuration;
 use crate::metadata::{AssemblyName, KeyToken};
 
 /// Where the class library comes from.

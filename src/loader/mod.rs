@@ -5,70 +5,47 @@
 //! lets `A<T> : C<B<T>>` and `B<T> : C<A<T>>` load. The lazy parts are pure functions of the metadata: racing
 //! threads may both compute one, the first answer is kept, and no lock is held meanwhile.
 
-mod assembly;
-mod basics;
-mod cast;
-mod configuration;
-mod constraints;
+mod assemblies;
 mod corrections;
-mod data;
-mod definition;
-mod dispatch;
+mod definitions;
 mod error;
-mod expansion;
 mod installation;
-mod interfaces;
-mod layout;
-mod layout_class;
-mod matching;
-mod member;
+mod members;
 mod names;
-mod notices;
-mod operands;
-mod overrides;
-mod probe;
-mod refusal;
-mod registry;
 mod rules;
-mod scope;
-mod statics;
-mod substitute;
 mod support;
 #[cfg(test)]
 pub mod testing;
 #[cfg(test)]
 mod tests;
 mod types;
-mod unit;
-mod validity;
-mod variance;
 mod version;
-mod virtuals;
 
 use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 use once_cell::race::OnceRef;
 use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
 
-pub use assembly::Assembly;
-pub use basics::{Basics, Primitive};
-pub use configuration::Configuration;
-pub use constraints::check_constraints;
-pub use definition::{Body, Category, FieldDef, GenericParam, Local, MethodDef, TypeDef};
-pub use error::{LoadError, LoadErrorKind, Result};
+pub use assemblies::assembly::Assembly;
+pub use assemblies::configuration::Configuration;
+pub use assemblies::notices::{Notice, Notices};
+pub use assemblies::probe::{Wanted, path_of_url};
+pub use assemblies::registry::Origin;
+pub use definitions::definition::{Body, Category, FieldDef, GenericParam, Local, MethodDef, TypeDef};
+pub use definitions::operands::{Operand, Operands};
+pub use definitions::scope::{ArrayMethod, Member, Scope};
+pub use error::{LoadError, LoadErrorKind, Refusal, Result, Unfit};
 pub use installation::{Installation, Library};
-pub use layout::{Layout, Scalar};
-pub use layout_class::LayoutClass;
-pub use member::{Convention, Field, Method, MethodData, Signature};
-pub use notices::{Notice, Notices};
-pub use operands::{Operand, Operands};
-pub use probe::{Wanted, path_of_url};
-pub use registry::Origin;
-pub use scope::{ArrayMethod, Member, Scope};
-pub use statics::{StaticPlace, Statics};
-pub use substitute::Generics;
-pub use types::{Storage, Type, TypeData, TypeKind, Types};
-pub use unit::Unit;
+pub use members::member::{Convention, Field, Method, MethodData, Signature};
+pub use members::unit::Unit;
+pub use rules::constraints::check_constraints;
+pub use types::basics::{Basics, Primitive};
+pub use types::layout::{Layout, Scalar};
+pub use types::layout_class::LayoutClass;
+pub use types::queries;
+pub use types::record::{Storage, Type, TypeData, TypeKind, Types};
+pub use types::statics::{StaticPlace, Statics};
+pub use types::substitute::Generics;
 
 use crate::abi::Arena;
 
@@ -81,7 +58,7 @@ pub struct Loader {
     /// The code that a new method's entry starts with.
     lazy_compile: usize,
     loaded: Mutex<Vec<&'static Assembly>>,
-    applications: Mutex<probe::Applications>,
+    applications: Mutex<assemblies::probe::Applications>,
     core: OnceCell<&'static Assembly>,
     basics: OnceCell<Basics>,
     support: support::Support,

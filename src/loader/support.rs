@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
 
-use super::probe::is_framework;
+use super::assemblies::probe::is_framework;
 use super::{Assembly, Loader, Method, MethodDef, Origin, Result, Signature, Type, TypeDef};
 use crate::metadata::{Bytes, Image, TableId};
 

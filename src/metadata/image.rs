@@ -56,12 +56,15 @@ impl Deref for Bytes {
 }
 
 /// Why a file is not an assembly.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub enum ImageError {
     #[error("the file is empty")]
     Empty,
     #[error("it is not a .NET assembly: it has no PE header")]
     NotPe,
+    /// A program or a library of this system.
+    #[error("it is not a .NET assembly: it has no PE header")]
+    Elf,
     #[error("it is not a .NET assembly: it is a native Windows binary, with no CLI header")]
     Native,
     #[error("the file is truncated: it has {actual} of {expected} bytes")]
@@ -90,7 +93,7 @@ impl<'a> Image<'a> {
             return Err(ImageError::Empty);
         }
         if !bytes.starts_with(b"MZ") {
-            return Err(ImageError::NotPe);
+            return Err(if bytes.starts_with(b"\x7fELF") { ImageError::Elf } else { ImageError::NotPe });
         }
         let pe = PeImage::parse(bytes).map_err(|error| match error.kind {
             ErrorKind::Truncated | ErrorKind::OutOfRange => ImageError::TruncatedHeaders,

@@ -12,7 +12,8 @@ use parking_lot::Mutex;
 use super::entries::new_entry;
 use super::{Fault, Result, Thread};
 use crate::abi::Entry;
-use crate::jit::{Code, Compiler, Continuation, types};
+use crate::jit::{Code, Compiler, Continuation};
+use crate::loader::queries;
 use crate::loader::{self, Method};
 use crate::sharing::{ContextSource, Owner};
 
@@ -90,7 +91,7 @@ impl Thread {
             return Err(self.throw(Fault::InvalidOperation, &format!("'{method}' has no type arguments.")));
         }
         self.load(method.validate())?;
-        let must_initialize = !is_shape && self.load(types::triggers_initialization(method))?;
+        let must_initialize = !is_shape && self.load(queries::triggers_initialization(method))?;
         let is_initialized = (is_shape || self.initialize_module(method.def.owner.assembly)?)
             & (!must_initialize || self.initialize_class(method.owner)?);
         let code = self.heat(method, self.code_for(method)?)?;

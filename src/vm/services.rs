@@ -8,7 +8,7 @@ use super::unwind::Catcher;
 use super::{Array, Fault, Object, Result, Thread, Thrown};
 use crate::abi::{Entry, HelperFn, Helpers, Trap, VTable};
 use crate::jit::Service;
-use crate::jit::types::holds_elements_like;
+use crate::loader::queries::holds_elements_like;
 use crate::loader::{LoadError, Method, Type};
 use crate::sharing::Slot;
 

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 use super::Vm;
 use super::census::Census;
 use crate::abi::{Entry, VTable, WORD, object, vtable};
-use crate::jit::types;
+use crate::loader::queries;
 use crate::loader::{self, LoadError, Storage, Type, TypeKind};
 
 #[derive(Default)]
@@ -83,8 +83,8 @@ impl Vm {
         };
         let mut vtable = VTable {
             base_size: object::FIELDS as u32,
-            cast_offset: types::display_offset(ty)?.unwrap_or_else(cached) as u16,
-            initialized: AtomicBool::new(!types::has_static_constructor(ty)?),
+            cast_offset: queries::display_offset(ty)?.unwrap_or_else(cached) as u16,
+            initialized: AtomicBool::new(!queries::has_static_constructor(ty)?),
             dispatch: AtomicUsize::new(self.dispatch.empty),
             owner: ty.address(),
             ..VTable::default()
@@ -93,7 +93,7 @@ impl Vm {
             TypeKind::Vector(element) | TypeKind::Array(element, _) => {
                 let layout = element.value_layout()?;
                 (vtable.element_size, vtable.references) = (layout.size, &layout.references);
-                vtable.base_size = types::elements_offset(ty) as u32;
+                vtable.base_size = queries::elements_offset(ty) as u32;
                 vtable.element = address(self.vtable(element)?);
             }
             _ if ty == self.loader.basics().string => {
@@ -101,8 +101,8 @@ impl Vm {
                 vtable.base_size = object::CHARS as u32 + vtable.element_size;
             }
             TypeKind::Class(..) if ty.storage != Storage::Void && !ty.is_interface() => {
-                vtable.base_size = types::instance_size(ty)?;
-                vtable.has_finalizer = types::has_finalizer(ty)?;
+                vtable.base_size = queries::instance_size(ty)?;
+                vtable.has_finalizer = queries::has_finalizer(ty)?;
                 vtable.is_finalized_last = vtable.has_finalizer
                     && ty.lineage()?.any(|class| {
                         class.is("System.Runtime.ConstrainedExecution", "CriticalFinalizerObject")

@@ -9,7 +9,7 @@ use crate::abi::object::{self, Bounds};
 use crate::abi::{Trap, VTable, vtable};
 use crate::ir::{Address, Alias, BinaryOp, Cond, Mem, Op, Ty, Value};
 use crate::jit::Service;
-use crate::jit::types::{elements_offset, has_no_subtypes, holds_elements_like};
+use crate::loader::queries::{elements_offset, has_no_subtypes, holds_elements_like};
 use crate::loader::{ArrayMethod, LoadError, Primitive, Result, Storage, Type, TypeKind};
 
 /// An element that has passed its bounds checks.

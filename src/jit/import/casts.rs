@@ -4,7 +4,7 @@ use super::{Class, Deferred, Importer, Item};
 use crate::abi::{Trap, vtable};
 use crate::ir::{Address, Alias, Cond, Mem, Op, Ty, Value};
 use crate::jit::emitter::Emitter;
-use crate::jit::types::{display_offset, has_no_subtypes, may_be_equal};
+use crate::loader::queries::{display_offset, has_no_subtypes, may_be_equal};
 use crate::loader::{Result, Type, TypeKind};
 
 /// How to tell whether a vtable is of a subtype of the one in `target`.

@@ -7,7 +7,7 @@ use smallvec::smallvec;
 use super::{Class, Deferred, Importer, Item, invalid};
 use crate::ir::{Lookup, LookupForm, LookupKey, Op, Purity, Ty, Value};
 use crate::jit::Service;
-use crate::jit::types::{has_static_constructor, may_be_equal};
+use crate::loader::queries::{has_static_constructor, may_be_equal};
 use crate::loader::{Member, Result, Type, TypeDef};
 use crate::metadata::Token;
 use crate::sharing::{Need, SlotKey};

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::flow::Flow;
 use super::{Deferred, Frame, Importer, Inlined, Item, invalid};
-use crate::jit::types::triggers_initialization;
+use crate::loader::queries::triggers_initialization;
 use crate::loader::{Body, Method, Result, Storage, Type};
 use crate::metadata::flags::{ImplFlags, MethodFlags};
 

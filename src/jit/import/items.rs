@@ -5,7 +5,7 @@ use smallvec::{SmallVec, smallvec};
 use super::{Importer, Place, invalid};
 use crate::ir::{Alias, BinaryOp, Cond, Ty, Value, Values};
 use crate::jit::convention::Repr;
-use crate::jit::types::has_no_subtypes;
+use crate::loader::queries::has_no_subtypes;
 use crate::loader::{LoadError, Method, Primitive, Result, Storage, Type};
 
 pub type Items = SmallVec<[Item; 4]>;

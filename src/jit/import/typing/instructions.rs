@@ -6,7 +6,7 @@ use super::fit::{self, Fit, is_param};
 use super::{Kind, Kinds, Typing, invalid, kinds_of};
 use crate::jit::import::opcodes::implied_primitive;
 use crate::jit::import::variables::Name;
-use crate::jit::types::holds_elements_like;
+use crate::loader::queries::holds_elements_like;
 use crate::loader::{Result, Type, TypeKind};
 use crate::metadata::Token;
 use crate::metadata::cil::{Instruction, OpCode, Operand};

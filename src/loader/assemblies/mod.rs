@@ -1,0 +1,9 @@
+//! Assemblies: how a name, a file or some bytes become one, and what each defines and refers to.
+
+pub mod assembly;
+pub mod configuration;
+mod data;
+mod image;
+pub mod notices;
+pub mod probe;
+pub mod registry;

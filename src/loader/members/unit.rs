@@ -1,0 +1,63 @@
+//! Units: the memory of a method that may go before its runtime does.
+//!
+//! A dynamic method, and each body of a replaceable one, is a unit. Whatever is made for its definition is
+//! allocated there: its instantiations, their contexts, entries and code. Nothing that outlasts the unit points
+//! into it, except the tables that forget it once it [is dead](Unit::is_dead). The virtual machine decides when
+//! that is.
+
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+use crate::abi::Arena;
+use crate::loader::{Loader, Method, MethodDef, Result, by_address};
+
+#[derive(Default)]
+pub struct Unit {
+    pub arena: Arena,
+    is_dead: AtomicBool,
+}
+
+by_address!(Unit, |this| this);
+
+impl Unit {
+    /// Notes that nothing can reach it any more.
+    pub fn condemn(&self) {
+        self.is_dead.store(true, Relaxed);
+    }
+
+    pub fn is_dead(&self) -> bool {
+        self.is_dead.load(Relaxed)
+    }
+}
+
+impl MethodDef {
+    /// Where to put what must last as long as this method, and no longer.
+    pub fn arena(&self) -> &'static Arena {
+        self.unit.map_or(self.owner.loader().arena, |unit| &unit.arena)
+    }
+
+    pub fn is_dead(&self) -> bool {
+        self.unit.is_some_and(Unit::is_dead)
+    }
+
+    /// Whether its code is the class library's. A dynamic method is a member of the core, and the program's code.
+    pub fn is_of_library(&self) -> bool {
+        self.owner.assembly.is_library && self.unit.is_none()
+    }
+}
+
+impl Method {
+    /// The replaceable method that this is a body of, or else itself.
+    pub fn original(self) -> Result<Method> {
+        if self.def.unit.is_none() || self.def.token.is_null() {
+            return Ok(self);
+        }
+        self.def.owner.assembly.method_def(self.def.token.rid())?.instantiate(self.owner, self.args)
+    }
+}
+
+impl Loader {
+    pub fn forget_dead_methods(&self) {
+        self.methods.lock().retain(|method| !method.def.is_dead());
+    }
+}

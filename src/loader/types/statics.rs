@@ -1,0 +1,65 @@
+//! Where static fields lie. The VM gives each instantiation its own blocks with this layout.
+
+use crate::loader::{Field, Layout, Result, Type, TypeDef};
+use crate::metadata::flags::FieldFlags;
+
+/// Where a static field is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StaticPlace {
+    /// At this offset in the block that all threads share.
+    Shared(u32),
+    /// At this offset in each thread's block.
+    PerThread(u32),
+    /// In the assembly's data.
+    Image,
+    /// Nowhere: it is a constant, or not static.
+    None,
+}
+
+/// The size of a block of static fields, and its references.
+pub type StaticBlock = Layout;
+
+/// The static fields of a type.
+#[derive(Default)]
+pub struct Statics {
+    pub shared: StaticBlock,
+    pub per_thread: StaticBlock,
+    places: Vec<StaticPlace>,
+}
+
+impl Type {
+    pub fn statics(self) -> Result<&'static Statics> {
+        self.statics.get_or_try_init(|| match (self.erased()?, self.def()) {
+            (erased, _) if erased != self => erased.statics(),
+            (_, Some(def)) => Ok(self.loader.arena.alloc(self.lay_out_statics(def)?)),
+            (_, None) => Ok(self.loader.arena.alloc(Statics::default())),
+        })
+    }
+
+    fn lay_out_statics(self, def: &'static TypeDef) -> Result<Statics> {
+        let mut statics = Statics::default();
+        for field in def.fields()? {
+            let append = |block: &mut Layout| {
+                let value = field.ty_for_layout()?.substitute(self.generics())?.value_layout()?;
+                block.append(value, value.natural_align()).ok_or_else(|| self.too_large())
+            };
+            statics.places.push(if !field.is_static() || field.flags.contains(FieldFlags::LITERAL) {
+                StaticPlace::None
+            } else if field.flags.contains(FieldFlags::HAS_RVA) {
+                StaticPlace::Image
+            } else if def.assembly.image.attribute(field.token, "System", "ThreadStaticAttribute")?.is_some()
+            {
+                StaticPlace::PerThread(append(&mut statics.per_thread)?)
+            } else {
+                StaticPlace::Shared(append(&mut statics.shared)?)
+            });
+        }
+        Ok(statics)
+    }
+}
+
+impl Field {
+    pub fn static_place(self) -> Result<StaticPlace> {
+        Ok(self.owner.statics()?.places[self.def.index])
+    }
+}

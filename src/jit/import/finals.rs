@@ -7,9 +7,9 @@
 use hashbrown::HashSet;
 use parking_lot::Mutex;
 
-use super::handles::is_initialized;
-use super::{Class, Importer, Item};
 use crate::ir::{Conversion, Op, Ty};
+use crate::jit::import::opcodes::tokens::is_initialized;
+use crate::jit::import::{Importer, Item, KnownClass};
 use crate::jit::{FinalValue, mem_of};
 use crate::loader::{Assembly, Field, FieldDef, LoadError, LoadErrorKind, Result, Scope, Type};
 use crate::metadata::cil::{Instructions, OpCode};
@@ -119,7 +119,7 @@ fn is_read_only(field: Field) -> bool {
 
 impl Importer<'_> {
     /// The value of a static field of type `ty`, if it is a constant. Quick code spares itself the search for stores.
-    pub(super) fn final_item(&mut self, field: Field, ty: Type) -> Option<Item> {
+    pub fn final_item(&mut self, field: Field, ty: Type) -> Option<Item> {
         let mem = mem_of(ty.storage)?;
         if !is_read_only(field)
             || field.owner.has_holes()
@@ -130,7 +130,9 @@ impl Importer<'_> {
             return None;
         }
         Some(match self.ir.host.final_value(field)? {
-            FinalValue::Object(address, class) => Item::Ref(self.ir.word(address), Class::Exactly(class)),
+            FinalValue::Object(address, class) => {
+                Item::Ref(self.ir.word(address), KnownClass::Exactly(class))
+            }
             FinalValue::Bits(bits) if mem.ty().is_float() => {
                 Item::Float(self.ir.value(Op::Const(bits as i64), mem.ty()))
             }
@@ -145,8 +147,8 @@ impl Importer<'_> {
     }
 
     /// Notes that the current instruction may change a field, and says whether all code will see that.
-    pub(super) fn note_change(&self, field: Field) -> bool {
-        let def = self.frame.method.def;
+    pub fn note_change(&self, field: Field) -> bool {
+        let def = self.cursor.method.def;
         let is_initializer = def.name == ".cctor" && def.owner == field.def.owner;
         !is_read_only(field)
             || is_initializer
@@ -155,7 +157,7 @@ impl Importer<'_> {
     }
 
     /// The same for a store, which throws if some code would not.
-    pub(super) fn note_store(&self, field: Field) -> Result<()> {
+    pub fn note_store(&self, field: Field) -> Result<()> {
         if self.note_change(field) {
             return Ok(());
         }

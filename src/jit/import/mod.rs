@@ -6,45 +6,22 @@
 //!
 //! An instruction that needs something which cannot be loaded becomes a throw. Invalid CIL fails the method.
 
-mod arithmetic;
-mod arrays;
-mod boxes;
-mod branches;
+mod body;
 mod calls;
-mod casts;
-mod coercions;
-mod continuations;
-mod conversions;
-mod delegates;
-mod dispatch;
-mod exactness;
-mod fields;
+mod driver;
 mod finals;
-mod flow;
-mod frame;
-mod guesses;
-mod handles;
-mod inline;
 mod intrinsics;
-mod items;
-mod joins;
-mod memory;
-mod natives;
-mod objects;
 mod opcodes;
-mod regions;
-mod root;
-mod tail_calls;
-mod typing;
-mod variables;
+mod state;
+mod values;
 
 use std::cell::Cell;
 
+pub use calls::natives::supplies;
+use driver::edges::Widenings;
 pub use finals::Finals;
-use frame::Frame;
-use items::{Class, Deferred, Item, Items};
-use joins::Widenings;
-pub use natives::supplies;
+use state::cursor::Cursor;
+use state::item::{Deferred, Item, Items, KnownClass};
 
 use super::code::{Inlined, Position, Protection};
 use super::emitter::{Emitter, Place};
@@ -75,16 +52,16 @@ struct Importer<'a> {
     compiler: &'a Compiler,
     basics: &'a Basics,
     ir: Emitter<'a>,
-    root: root::Root,
+    root: driver::root::Root,
     /// The method whose CIL is being read.
-    frame: Frame,
+    cursor: Cursor,
     /// Whether control can reach the end of the current block.
     reachable: bool,
     may_inline: bool,
     depends_on_shape: bool,
     is_quick: bool,
     /// Set in quick code that has a loop.
-    handover: Option<continuations::Handover>,
+    handover: Option<driver::continuations::Handover>,
     /// Whether the address of a variable has become an unmanaged pointer, which may be kept anywhere.
     has_raw_addresses: bool,
     keys: Vec<SlotKey>,
@@ -92,7 +69,7 @@ struct Importer<'a> {
     looked_up: Vec<(Value, BlockId)>,
     positions: Vec<Position>,
     inlined: Vec<Inlined>,
-    regions: regions::Regions,
+    regions: opcodes::exceptions::Regions,
     /// Why the shape cannot be compiled, once that is known.
     refusal: &'a Cell<Option<Refusal>>,
     widenings: &'a Widenings,

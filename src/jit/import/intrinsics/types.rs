@@ -1,7 +1,7 @@
 //! Questions about types, answered without a `System.Type` where that can be done.
 
 use crate::ir::Cond;
-use crate::jit::import::{Class, Deferred, Importer, Item, invalid};
+use crate::jit::import::{Deferred, Importer, Item, KnownClass, invalid};
 use crate::loader::{Method, Result, Type};
 
 pub fn type_of_object(importer: &mut Importer<'_>, _: Method) -> Result<()> {
@@ -10,7 +10,7 @@ pub fn type_of_object(importer: &mut Importer<'_>, _: Method) -> Result<()> {
         other => {
             importer.push(other)?;
             match importer.pop_object()? {
-                (_, Class::Exactly(ty)) => Deferred::TypeOf(ty),
+                (_, KnownClass::Exactly(ty)) => Deferred::TypeOf(ty),
                 (object, _) => Deferred::TypeOfVTable(importer.ir.vtable_of(object)),
             }
         }

@@ -1,0 +1,162 @@
+//! Guarded calls. Where few classes have been seen that can receive a virtual call, the code tests for each
+//! and calls its method directly, so that it can be inlined. Any other class takes the virtual call. An
+//! interface call with more, and the call of a delegate, test for the target that quick code has mostly seen.
+
+use std::mem::offset_of;
+
+use crate::ir::{Alias, BinaryOp, Callee, Cond, Mem, Op, Ty, Value};
+use crate::jit::import::calls::dispatch::Target;
+use crate::jit::import::driver::edges::Join;
+use crate::jit::import::{Importer, Item, KnownClass, Place};
+use crate::jit::profile::{CallSite, Record};
+use crate::loader::{Method, Result, Signature, Type, Types};
+
+/// With more classes than this, the tests cost more than they save.
+const MAX_GUESSES: usize = 3;
+
+impl Importer<'_> {
+    /// Calls what `declared` runs on `object`, which is not null and is on the stack with the other arguments.
+    pub fn call_virtual(
+        &mut self,
+        declared: Method,
+        object: Value,
+        class: KnownClass,
+        is_tail: bool,
+    ) -> Result<()> {
+        if self.is_quick && declared.owner.is_interface() {
+            let vtable = self.ir.vtable_of(object);
+            self.observe(self.compiler.profile.of_receivers(self.call_site()), vtable);
+        }
+        let guesses = if is_tail { Types::new() } else { self.guess(declared, class) };
+        if guesses.is_empty() {
+            let entry = self.virtual_entry(object, declared)?;
+            return self.call_unknown(declared, Callee::Entry(entry), is_tail);
+        }
+        let args = self.pop_arguments(&Self::argument_types(declared)?)?;
+        let (below, mut join) = (std::mem::take(&mut self.cursor.stack), Join::default());
+        let vtable = self.ir.vtable_of(object);
+        for (index, &ty) in guesses.iter().enumerate() {
+            let expected = self.vtable(ty)?;
+            let (hit, miss) = (self.ir.new_block(), self.ir.new_block());
+            self.ir.function[miss].cold = index + 1 == guesses.len();
+            self.ir.branch(Cond::Eq, vtable, expected, hit, miss);
+            self.ir.block = hit;
+            self.cursor.stack.extend(args.iter().cloned());
+            self.cursor.stack[0] = Item::Ref(object, KnownClass::Exactly(ty));
+            match self.dispatch(declared)? {
+                Target::Known(method) => self.call_direct(method)?,
+                _ => self.call_through_vtable(declared, object)?,
+            }
+            join.wait(self.ir.block, std::mem::take(&mut self.cursor.stack));
+            self.ir.block = miss;
+        }
+        self.cursor.stack.extend(args);
+        self.call_through_vtable(declared, object)?;
+        join.wait(self.ir.block, std::mem::take(&mut self.cursor.stack));
+        self.enter(&mut join, false)?;
+        self.cursor.stack.splice(..0, below);
+        Ok(())
+    }
+
+    fn call_through_vtable(&mut self, declared: Method, object: Value) -> Result<()> {
+        let entry = self.virtual_entry(object, declared)?;
+        self.call_unknown(declared, Callee::Entry(entry), false)
+    }
+
+    /// Calls a delegate that is not null. It is the first of `args`, which are those of `invoke`.
+    pub fn call_delegate(
+        &mut self,
+        invoke: Method,
+        delegate: Value,
+        args: &[Item],
+        is_tail: bool,
+    ) -> Result<()> {
+        let (fields, signature) = (self.compiler.delegates, invoke.signature()?);
+        let field = |offset| Place::new(delegate, offset, Alias::Field);
+        let call_blindly = |this: &mut Self| {
+            let (callee, first) = fields.callee(&mut this.ir, delegate);
+            let args: Vec<_> = [Item::Native(first)].into_iter().chain(args[1..].iter().cloned()).collect();
+            this.emit_call(callee, &args, signature.ret, is_tail)
+        };
+        if self.is_quick {
+            let method = self.ir.read(Mem::WORD, field(fields.method));
+            self.observe(self.compiler.profile.of_delegates(self.call_site()), method);
+        }
+        let usual =
+            self.compiler.profile.usual_method(self.call_site()).filter(|_| self.may_guess() && !is_tail);
+        let Some(method) = usual.filter(|&method| can_stand_for(method, signature)) else {
+            return call_blindly(self);
+        };
+        let (below, mut join) = (std::mem::take(&mut self.cursor.stack), Join::default());
+        let (found, expected) =
+            (self.ir.read(Mem::WORD, field(fields.method)), self.ir.word(method.address()));
+        let (hit, miss) = (self.ir.new_block(), self.ir.new_cold_block());
+        self.ir.branch(Cond::Eq, found, expected, hit, miss);
+        self.ir.block = hit;
+        if !method.def.is_static() {
+            let target = self.load(field(fields.target), method.owner)?;
+            self.push(target)?;
+        }
+        self.cursor.stack.extend(args[1..].iter().cloned());
+        self.call_direct(method)?;
+        join.wait(self.ir.block, std::mem::take(&mut self.cursor.stack));
+        self.ir.block = miss;
+        call_blindly(self)?;
+        join.wait(self.ir.block, std::mem::take(&mut self.cursor.stack));
+        self.enter(&mut join, false)?;
+        self.cursor.stack.splice(..0, below);
+        Ok(())
+    }
+
+    fn call_site(&self) -> CallSite {
+        (self.cursor.method.def, self.cursor.offset)
+    }
+
+    /// Has the code put `target` on record, and count it if it is not the one before.
+    fn observe(&mut self, record: &Record, target: Value) {
+        let start = self.ir.word(std::ptr::from_ref(record).expose_provenance());
+        let [latest, changes] = [offset_of!(Record, latest), offset_of!(Record, changes)]
+            .map(|offset| Place::new(start, offset as i32, Alias::Static));
+        let before = self.ir.read(Mem::WORD, latest);
+        let has_changed = self.ir.value(Op::Compare(Cond::Ne, before, target), Ty::I32);
+        let count = self.ir.read(Mem::I32, changes);
+        let count = self.ir.binary(BinaryOp::Add, count, has_changed);
+        self.ir.assign(changes, count);
+        self.ir.assign(latest, target);
+    }
+
+    /// Only code that was recompiled because it is hot knows what is in use.
+    fn may_guess(&self) -> bool {
+        self.compiler.options.is_tiered && !self.is_quick && self.may_inline && !self.cursor.is_throwing()
+    }
+
+    /// The classes to test for.
+    fn guess(&self, declared: Method, class: KnownClass) -> Types {
+        if !self.may_guess() || declared.owner.has_holes() {
+            return Types::new();
+        }
+        let known =
+            class.ty().filter(|ty| !ty.has_holes() && ty.is_subtype_of(declared.owner).unwrap_or(false));
+        let mut classes = self.ir.host.classes_in_use(known.unwrap_or(declared.owner), MAX_GUESSES);
+        if classes.is_empty() && declared.owner.is_interface() {
+            let usual = self.compiler.profile.usual_class(self.call_site());
+            classes.extend(usual.filter(|ty| ty.is_subtype_of(declared.owner).unwrap_or(false)));
+        }
+        classes.retain(|ty| matches!(ty.resolve_virtual(declared), Ok(Some(_))));
+        classes
+    }
+}
+
+/// Whether a delegate with this `Invoke` that holds `method` passes it the arguments, after its target if it has one.
+fn can_stand_for(method: Method, invoke: &Signature) -> bool {
+    let is_alike = |a: Type, b: Type| a == b || a.is_reference() && b.is_reference();
+    let has_plain_body = !method.def.awaits_body() && method.def.body().is_ok_and(|body| body.is_some());
+    (method.def.is_static() || method.owner.is_reference())
+        && has_plain_body
+        && method.signature().is_ok_and(|own| {
+            own.convention == invoke.convention
+                && own.params.len() == invoke.params.len()
+                && own.params.iter().zip(&invoke.params).all(|(&a, &b)| is_alike(a, b))
+                && is_alike(own.ret, invoke.ret)
+        })
+}

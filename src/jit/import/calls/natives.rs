@@ -1,0 +1,82 @@
+//! Methods that the runtime supplies: intrinsics, the methods of delegates, and calls into Rust.
+
+use crate::abi::WORD;
+use crate::ir::{Callee, Values};
+use crate::jit::Native;
+use crate::jit::convention::Repr;
+use crate::jit::import::{Importer, Item, Place, intrinsics};
+use crate::loader::{Method, Primitive, Result, Signature, Storage, Type};
+use crate::metadata::flags::ImplFlags;
+use crate::sharing::Need;
+
+/// Whether the compiler itself implements this internal call.
+pub fn supplies(method: Method) -> Result<bool> {
+    let makes_string = method.owner == method.owner.loader.basics().string && method.def.name == ".ctor";
+    Ok(makes_string || intrinsics::find(method, &[])?.is_some())
+}
+
+impl Importer<'_> {
+    /// Does what `method` does, with the arguments on the stack, if the runtime can without a call of it.
+    pub fn expand_runtime_method(&mut self, method: Method, is_tail: bool) -> Result<bool> {
+        let flags = method.def.impl_flags;
+        if let Some(intrinsic) = intrinsics::find(method, &self.cursor.stack)? {
+            intrinsic(self, method)?;
+        } else if flags.contains(ImplFlags::RUNTIME) && method.owner.is_delegate() {
+            return self.expand_delegate_method(method, is_tail);
+        } else if flags.contains(ImplFlags::INTERNAL_CALL)
+            && let Ok(native @ Native::Direct(_)) = self.ir.host.native(method)
+        {
+            self.call_native(native, &Self::argument_types(method)?, method.signature()?.ret)?;
+        } else {
+            return Ok(false);
+        }
+        Ok(true)
+    }
+
+    /// `calli` with an unmanaged signature.
+    pub fn call_unmanaged(&mut self, signature: &Signature) -> Result<()> {
+        self.require_exact_values(Need::UnmanagedCall)?;
+        self.note_call(signature, true);
+        let mut types = signature.params.clone();
+        types.push(self.basics.primitive(Primitive::I));
+        self.call_native(self.ir.host.unmanaged_call(self.cursor.method, signature)?, &types, signature.ret)
+    }
+
+    pub fn call_native(&mut self, native: Native, types: &[Type], ret: Type) -> Result<()> {
+        let args = self.pop_arguments(types)?;
+        let (Native::Direct(function) | Native::Listed(function, _)) = native;
+        let in_cell =
+            |ty| Repr::of(ty).map(|repr| matches!(native, Native::Direct(_)) && repr.parts().len() == 1);
+        let mut words = Values::new();
+        for (item, &ty) in args.into_iter().zip(types) {
+            let item = if in_cell(ty)? { item } else { Item::Address(self.spill(ty, item)?) };
+            words.extend(self.flatten(&item));
+        }
+        let buffer = self.native_result_buffer(ret, in_cell(ret)?)?;
+        words.extend(buffer.map(|buffer| self.ir.pointer_to(buffer)));
+        if let Native::Listed(_, data) = native {
+            let list = self.ir.temporary(((words.len() + 1) * WORD) as u32);
+            for (index, &word) in words.iter().enumerate() {
+                self.ir.assign(list.plus((index * WORD) as i32), word);
+            }
+            words = Values::from_slice(&[self.ir.word(data), self.ir.pointer_to(list)]);
+        }
+        let results = if buffer.is_some() { Default::default() } else { Repr::of(ret)?.results() };
+        let values = self.ir.call(Callee::Helper(function as usize), &words, &results);
+        let result = match buffer {
+            _ if ret.storage == Storage::Void => return Ok(()),
+            Some(buffer) => self.borrow(buffer, ret)?,
+            None => self.conform(Item::of(ret, values), ret)?,
+        };
+        self.push(result)
+    }
+
+    fn native_result_buffer(&mut self, ret: Type, in_cell: bool) -> Result<Option<Place>> {
+        if in_cell || ret.storage == Storage::Void {
+            return Ok(None);
+        }
+        let buffer = self.ir.temporary(ret.size()?);
+        self.ir.clear(&Repr::of(ret)?, buffer);
+        Ok(Some(buffer))
+    }
+}

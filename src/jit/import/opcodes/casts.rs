@@ -1,0 +1,122 @@
+//! `isinst` and `castclass`. A test has three answers at compile time: yes, no, and ask at run time.
+
+use crate::abi::{Trap, vtable};
+use crate::ir::{Address, Alias, Cond, Mem, Op, Ty, Value};
+use crate::jit::emitter::Emitter;
+use crate::jit::import::{Deferred, Importer, Item, KnownClass};
+use crate::loader::queries::{display_offset, has_no_subtypes, may_be_equal};
+use crate::loader::{Result, Type, TypeKind};
+
+/// How to tell whether a vtable is of a subtype of the one in `target`.
+#[derive(Clone, Copy)]
+enum Test {
+    Equal { target: Value },
+    Display { target: Value, offset: i32 },
+    General { target: Value },
+}
+
+impl Emitter<'_> {
+    /// The general subtype test, as an `I32`.
+    pub fn is_subtype(&mut self, vtable: Value, target: Value) -> Value {
+        let offset = self.load(Mem::U16, Address::at(target, vtable::CAST_OFFSET), Alias::Immutable);
+        let offset = self.resize(offset, Ty::WORD, false);
+        self.value(Op::IsSubtype { vtable, target, offset }, Ty::I32)
+    }
+
+    /// A comparison that holds if `object`, which is not null, fails the test.
+    fn fails(&mut self, test: Test, object: Value) -> (Cond, Value, Value) {
+        let vtable = self.vtable_of(object);
+        match test {
+            Test::Equal { target } => (Cond::Ne, vtable, target),
+            Test::Display { target, offset } => (Cond::Ne, self.fixed_word(vtable, offset), target),
+            Test::General { target } => (Cond::Eq, self.is_subtype(vtable, target), self.i32(0)),
+        }
+    }
+}
+
+/// Whether an object of this class is a `target`, if that is the same in every instantiation.
+fn decide(class: KnownClass, target: Type) -> Result<Option<bool>> {
+    let known = class.ty().unwrap_or(target.loader.basics().object);
+    if class == KnownClass::Null || known.is_subtype_of(target)? {
+        return Ok(Some(true));
+    }
+    let is_settled = match target.kind {
+        _ if !known.has_holes() && !target.has_holes() => true,
+        TypeKind::Class(..) => target.is_value_type() && !may_be_equal(known, target),
+        _ => false,
+    };
+    Ok((matches!(class, KnownClass::Exactly(_)) && is_settled).then_some(false))
+}
+
+impl Importer<'_> {
+    fn test_for(&mut self, ty: Type) -> Result<Test> {
+        let target = self.vtable(ty)?;
+        Ok(match display_offset(ty)? {
+            _ if has_no_subtypes(ty) => Test::Equal { target },
+            Some(offset) => Test::Display { target, offset },
+            None => Test::General { target },
+        })
+    }
+
+    /// The answer for the item on top of the stack, if it is known. A deferred box stays deferred.
+    fn decide_top(&mut self, target: Type) -> Result<Option<bool>> {
+        let item = match self.pop_raw()? {
+            boxed @ Item::Deferred(Deferred::Box(..)) => boxed,
+            other => self.materialize(other)?,
+        };
+        let class = match item {
+            Item::Deferred(Deferred::Box(ty, _)) => KnownClass::Exactly(ty),
+            Item::Ref(_, class) => class,
+            other => return Err(other.mismatch("an object")),
+        };
+        self.push(item)?;
+        let answer = decide(class, target)?;
+        if answer.is_none() {
+            self.require_exact_box(target)?;
+        }
+        Ok(answer)
+    }
+
+    pub fn is_instance(&mut self, ty: Type) -> Result<()> {
+        let ty = ty.nullable_value().unwrap_or(ty);
+        let answer = self.decide_top(ty)?;
+        let null = self.ir.word(0);
+        match answer {
+            Some(true) => return Ok(()),
+            Some(false) => return self.pop_raw().and_then(|_| self.push(Item::Ref(null, KnownClass::Null))),
+            None => {}
+        }
+        let ((object, class), test) = (self.pop_ref()?, self.test_for(ty)?);
+        let result = self.ir.variable(null);
+        self.ir.when_not_null(object, |ir| {
+            let (cond, left, right) = ir.fails(test, object);
+            let passes = if cond == Cond::Eq { Cond::Ne } else { Cond::Eq };
+            ir.when(passes, left, right, |ir| ir.assign(result, object));
+        });
+        let result = self.ir.read(Mem::WORD, result);
+        self.push(Item::Ref(result, class.and_declared(ty)))
+    }
+
+    /// In a guarded method, casts an object that is about to be used as a `ty`. Interface calls test for themselves.
+    pub fn guard(&mut self, object: Value, class: KnownClass, ty: Type) -> Result<()> {
+        if self.cursor.is_guarded && !ty.is_interface() {
+            self.push(Item::Ref(object, class))?;
+            self.cast(ty)?;
+            self.pop_raw()?;
+        }
+        Ok(())
+    }
+
+    pub fn cast(&mut self, ty: Type) -> Result<()> {
+        let ty = ty.nullable_value().unwrap_or(ty);
+        if self.decide_top(ty)? == Some(true) {
+            return Ok(());
+        }
+        let ((object, class), test) = (self.pop_ref()?, self.test_for(ty)?);
+        self.ir.when_not_null(object, |ir| {
+            let (cond, left, right) = ir.fails(test, object);
+            ir.check(cond, left, right, Trap::InvalidCast);
+        });
+        self.push(Item::Ref(object, class.and_declared(ty)))
+    }
+}

@@ -1,0 +1,104 @@
+//! `newobj`, and typed references.
+
+use smallvec::smallvec;
+
+use crate::abi::Trap;
+use crate::abi::object::{ALIGNMENT, INLINE_ALLOCATION_LIMIT};
+use crate::ir::{Cond, Op, Ty, Value};
+use crate::jit::Service;
+use crate::jit::convention::Repr;
+use crate::jit::import::{Importer, Item, KnownClass, invalid};
+use crate::loader::ArrayMethod;
+use crate::loader::queries::{has_finalizer, instance_size};
+use crate::loader::{LoadError, LoadErrorKind, Member, Method, Result, Storage, Type};
+use crate::metadata::Token;
+use crate::sharing::SlotKey;
+
+impl Importer<'_> {
+    /// A zeroed object or box.
+    pub fn allocate(&mut self, ty: Type) -> Result<Value> {
+        let size = instance_size(ty)?.next_multiple_of(ALIGNMENT as u32);
+        let vtable = self.vtable(ty)?;
+        Ok(if size as usize > INLINE_ALLOCATION_LIMIT || has_finalizer(ty)? {
+            self.ir.service_value(Service::NewObject, &[vtable], Ty::WORD)
+        } else {
+            self.ir.value(Op::New { vtable, size }, Ty::WORD)
+        })
+    }
+
+    pub fn new_object(&mut self, token: Token) -> Result<()> {
+        match self.cursor.member(token)? {
+            Member::ArrayMethod(ty, ArrayMethod::New(count)) => self.new_array(ty, count),
+            Member::Method(constructor) => self.construct(constructor),
+            Member::VarArgCall(constructor, site) => {
+                self.pack_further_arguments(site)?;
+                self.construct(constructor)
+            }
+            _ => Err(invalid("the token names no constructor")),
+        }
+    }
+
+    /// Replaces a constructor's arguments with a new instance.
+    pub fn construct(&mut self, constructor: Method) -> Result<()> {
+        let (ty, signature) = (constructor.owner, constructor.signature()?);
+        if constructor.def.name != ".ctor" || !signature.has_this || signature.ret.storage != Storage::Void {
+            return Err(invalid(format!("'{constructor}' is no constructor")));
+        } else if ty == self.basics.string {
+            return self.call_direct(constructor.string_factory()?);
+        } else if ty.is_abstract() {
+            return Err(LoadError::new(LoadErrorKind::InvalidOperation, format!("'{ty}' is abstract.")));
+        }
+        let count = Self::argument_types(constructor)?.len() - 1;
+        let at = if count == 0 { self.cursor.stack.len() } else { self.stack_index(count - 1)? };
+        if ty.is_reference() {
+            let (value, is_finalized) = (self.allocate(ty)?, has_finalizer(ty)?);
+            let object = Item::Ref(value, KnownClass::Exactly(ty));
+            self.cursor.stack.insert(at, object.clone());
+            if is_finalized {
+                self.ir.service(Service::BeginConstruction, &[value]);
+            }
+            self.call_direct(constructor)?;
+            if is_finalized {
+                self.ir.service(Service::EndConstruction, &[value]);
+            }
+            return self.push(object);
+        }
+        let place = self.ir.temporary(ty.size()?);
+        self.ir.clear(&Repr::of(ty)?, place);
+        self.cursor.stack.insert(at, Item::Address(place));
+        self.call_direct(constructor)?;
+        let value = self.borrow(place, ty)?;
+        self.push(value)
+    }
+
+    /// `mkrefany`. The fields are the type's handle, the pointer, and the handle again.
+    pub fn make_typed_reference(&mut self, ty: Type) -> Result<()> {
+        let pointer = self.pop_scalar(Storage::ByRef)?;
+        let handle = self.handle(SlotKey::TypeHandle(ty))?;
+        self.push(Item::Struct(self.basics.typed_reference, smallvec![handle, pointer, handle]))
+    }
+
+    /// `refanyval`
+    pub fn typed_reference_value(&mut self, ty: Type) -> Result<()> {
+        let (actual, pointer) = self.pop_typed_reference()?;
+        let expected = self.handle(SlotKey::TypeHandle(ty))?;
+        self.ir.check(Cond::Ne, actual, expected, Trap::InvalidCast);
+        self.push(Item::Pointer(pointer))
+    }
+
+    /// `refanytype`
+    pub fn typed_reference_type(&mut self) -> Result<()> {
+        let (handle, _) = self.pop_typed_reference()?;
+        let handle = self.wrap_word("System.RuntimeTypeHandle", handle)?;
+        self.push(handle)
+    }
+
+    fn pop_typed_reference(&mut self) -> Result<(Value, Value)> {
+        match self.pop()? {
+            Item::Struct(ty, parts) if ty == self.basics.typed_reference && parts.len() == 3 => {
+                Ok((parts[0], parts[1]))
+            }
+            other => Err(other.mismatch("a typed reference")),
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! What the importer knows while it works.
+
+pub mod cursor;
+pub mod item;
+pub mod sharing;

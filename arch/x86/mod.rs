@@ -1,79 +1,40 @@
-//! 32-bit x86 with SSE2: the roles of its registers, and its side of the System V convention.
+//! The x86 family: AMD64, and 32-bit x86 with SSE2. What differs between the two is in the module named `mode`.
+//!
+//! | file | job |
+//! | --- | --- |
+//! | `amd64`, `i686` | the modes: the roles of their registers, and their side of the C convention |
+//! | `registers` | the registers that both modes have |
+//! | `asm` | instructions to bytes, in their shortest encodings |
+//! | `select` | what each instruction demands of the register allocator |
+//! | `emit` | the code of each instruction, once it has its registers |
+//! | `trampolines` | the code of the ways between compiled code and Rust |
+//! | `listing` | machine code as text |
 
-pub mod c_convention;
-pub mod pairs;
+#[cfg(target_arch = "x86_64")]
+mod amd64;
+mod asm;
+mod emit;
+#[cfg(target_arch = "x86")]
+mod i686;
+#[cfg(feature = "explain")]
+mod listing;
+mod registers;
+mod select;
+#[cfg(test)]
+pub mod tests;
+mod trampolines;
 
-use dynasmrt::{DynasmApi, dynasm};
+#[cfg(target_arch = "x86_64")]
+use amd64 as mode;
+pub use emit::{emit, link_call};
+#[cfg(target_arch = "x86")]
+use i686 as mode;
+#[cfg(feature = "explain")]
+pub use listing::disassemble;
+pub use mode::{C_PRESERVED, c_convention, copy_registers};
+pub use registers::{CONVENTION, machine};
+pub use select::select;
+pub use trampolines::context_binding_stub;
 
-use super::common::asm::{Addr, Asm, Label, forms};
-use super::common::registers::{AX, BX, CX, DI, DX, SCRATCH, SI, SP};
-use crate::ir::Ty;
-use crate::ir::regalloc::{Reg, RegSet};
-
-pub const THREAD: Reg = DI;
-pub const HIDDEN: Reg = DX;
-pub const INTEGER_ARGUMENTS: &[Reg] = &[AX, CX];
-pub const INTEGER_RESULTS: &[Reg] = &[AX, DX, CX];
-pub const FLOAT_ARGUMENTS: u8 = 4;
-pub const FLOAT_REGISTERS: u8 = 8;
-pub const CALLER_SAVED: RegSet = RegSet::of(&[AX, CX, DX]);
-/// With the frame pointer and [`THREAD`], these are also the registers that C preserves.
-pub const CALLEE_SAVED: RegSet = RegSet::of(&[BX, SI]);
-/// How many registers that makes.
-pub const C_PRESERVED: usize = 4;
-/// The registers whose low byte has a name.
-pub const BYTE_REGISTERS: RegSet = RegSet::of(&[AX, CX, DX, BX]);
-/// Whether the words just below the stack pointer are safe from signal handlers.
-pub const HAS_RED_ZONE: bool = false;
-
-/// Calls the [`HelperFn`](crate::abi::HelperFn) in `AX`. The stack is aligned.
-pub fn call_helper(asm: &mut Asm, cells: Addr) {
-    asm.lea(Ty::WORD, CX, cells);
-    dynasm!(asm; .arch x86; sub esp, 8; push ecx; push edi; call eax; add esp, 16);
-}
-
-/// In a C function that has set up its frame pointer, moves its two arguments to [`THREAD`] and `BX`.
-pub fn receive_c_arguments(asm: &mut Asm) {
-    dynasm!(asm; .arch x86; mov edi, [ebp + 8]; mov ebx, [ebp + 12]);
-}
-
-/// Puts the address of a label in a register.
-pub fn load_label(asm: &mut Asm, to: Reg, label: Label) {
-    // Processors know that a call of the next instruction has no return to predict.
-    dynasm!(asm; .arch x86; call 0);
-    let pushed = asm.offset().0;
-    asm.pop_word(to);
-    asm.add_distance(to, label, pushed);
-}
-
-/// Puts the bits of a float in a register. Each half is loaded as it was stored, so that neither load waits.
-pub fn load_float(asm: &mut Asm, ty: Ty, to: Reg, bits: i64) {
-    let top = Addr::at(SP, 0);
-    asm.push_word(bits as i32);
-    asm.mov(Ty::F32, to, top);
-    if ty == Ty::F64 {
-        asm.mov(Ty::I32, top, (bits >> 32) as i32);
-        asm.mov(Ty::F32, SCRATCH, top);
-        pairs::join(asm, to, SCRATCH);
-    }
-    asm.alu(forms::ADD, Ty::WORD, SP, 4);
-}
-
-/// Copies the registers that C preserves, and returns the stack pointer.
-#[inline(always)]
-pub fn copy_registers(registers: &mut [usize; C_PRESERVED]) -> usize {
-    let stack_pointer;
-    // SAFETY: writes the four words of `registers` and nothing else.
-    unsafe {
-        std::arch::asm!(
-            "mov [eax], ebx",
-            "mov [eax + 4], ebp",
-            "mov [eax + 8], esi",
-            "mov [eax + 12], edi",
-            "mov eax, esp",
-            inout("eax") registers.as_mut_ptr() as usize => stack_pointer,
-            options(preserves_flags),
-        );
-    }
-    stack_pointer
-}
+/// Whether instructions can have 64-bit operands, and addresses relative to themselves.
+const LONG_MODE: bool = crate::abi::WORD == 8;

@@ -21,7 +21,7 @@ pub struct Activation {
 /// A frame of compiled code that is waiting for a call to return.
 #[derive(Clone, Copy)]
 pub struct Frame {
-    pub native: arch::Frame,
+    pub native: arch::NativeFrame,
     pub code: &'static Code,
 }
 
@@ -61,7 +61,7 @@ impl Thread {
         let mut link = if activation.boundary == 0 { None } else { Some(activation.exit_frame) };
         let frames = std::iter::from_fn(move || {
             // SAFETY: the link is that of a call that has not returned: the exit, or a frame of this activation.
-            let frame = unsafe { arch::Frame::above(link?) };
+            let frame = unsafe { arch::NativeFrame::above(link?) };
             link = Some(frame.fp).filter(|&fp| fp < activation.boundary);
             Some(frame)
         });

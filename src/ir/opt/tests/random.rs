@@ -1,11 +1,11 @@
-//! Optimised functions against unoptimised ones. `RGCTX_SEEDS` sets how many of each kind.
+//! Optimised functions against unoptimised ones. `RGCTX_RANDOM_FUNCTIONS` sets how many of each kind.
 
 use crate::abi::Trap;
 use crate::ir::testing::{Features, Input, Random, Source, evaluate, generate};
 use crate::ir::{BinaryOp, Cond, Function, Level, Ty, optimize, verify};
 
 fn seeds(default: u64) -> u64 {
-    std::env::var("RGCTX_SEEDS").map_or(default, |text| text.parse().unwrap())
+    std::env::var("RGCTX_RANDOM_FUNCTIONS").map_or(default, |text| text.parse().unwrap())
 }
 
 fn compare(features: Features, default_seeds: u64) {

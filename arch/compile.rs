@@ -1,0 +1,36 @@
+//! The stages from IR to machine code. The target selects and emits instructions; the other stages serve any target.
+
+use super::compiled::{Compiled, Error, Options};
+use super::layout::Layout;
+use super::target::{self, CONVENTION};
+use super::trampolines::Trampolines;
+use crate::ir::lower::{self, Order};
+use crate::ir::{Function, Ty, regalloc};
+
+/// Translates a well-formed function to machine code.
+pub fn compile(
+    mut function: Function,
+    trampolines: &Trampolines,
+    options: Options,
+) -> Result<Compiled, Error> {
+    lower::demote_tail_calls(&mut function);
+    if Ty::WORD == Ty::I32 {
+        function = lower::split(function, CONVENTION.integer_results.len());
+    }
+    lower::expand(&mut function);
+    let order = Order::new(&function);
+    let (program, selection) = target::select(&function, &order);
+    let allocation = regalloc::allocate(&function, &order, program, target::machine(options));
+    let layout = Layout::new(&function, &order, &selection.needs, &allocation, &CONVENTION)?;
+    Ok(target::emit(&function, &order, &selection, &allocation, &layout, trampolines))
+}
+
+impl Compiled {
+    /// Adapts a copy of the code to run at `start`: a call of a known address becomes direct if that is in reach.
+    pub fn link(&self, copy: &mut [u8], start: usize) {
+        for &(end, callee) in &self.fixed_calls {
+            let distance = callee.wrapping_sub(start + end as usize) as isize;
+            target::link_call(&mut copy[..end as usize], distance);
+        }
+    }
+}

@@ -1,0 +1,235 @@
+//! The code of the [trampolines](crate::arch::trampolines).
+
+use std::io;
+use std::mem::offset_of;
+
+use super::LONG_MODE;
+use super::asm::{Addr, Asm, Cc, Label, forms};
+use super::registers::{AX, BX, FIRST_ARGUMENT, FLOATS, FP, SP, STACK_ALIGNMENT, VOLATILE};
+use crate::abi::{Cell, Entry, HelperFn, Helpers, WORD, entry, object, table, thread};
+use crate::arch::frame::LINK_SIZE;
+use crate::arch::trampolines::{Activation, ROUTINES, Routine, Trampolines};
+use crate::arch::x86::mode::{self, HIDDEN, THREAD};
+use crate::ir::Ty;
+use crate::ir::regalloc::{Reg, RegSet};
+
+const CELL: i32 = size_of::<Cell>() as i32;
+
+impl Trampolines {
+    /// `install` copies code to executable memory, and returns its address.
+    pub fn new(helpers: &Helpers, mut install: impl FnMut(&[u8]) -> io::Result<usize>) -> io::Result<Self> {
+        let mut asm = Asm::with_capacity(4096);
+        let resume = asm.new_label();
+        let mut writer = Writer { asm, resume };
+        let fill_slot = writer.slow_path(helpers.fill_slot, true);
+        let routines: [Label; ROUTINES] = [
+            writer.look_up(fill_slot),
+            fill_slot,
+            writer.slow_path(helpers.init_class, false),
+            writer.slow_path(helpers.resolve_dispatch, true),
+            writer.slow_path(helpers.is_subtype, true),
+            writer.slow_path(helpers.allocate, true),
+            writer.slow_path(helpers.poll, false),
+            writer.slow_path(helpers.trap, false),
+            writer.call_helper(),
+        ];
+        writer.resume();
+        let (lazy_compile, unbox) = (writer.lazy_compile(helpers.prepare), writer.unbox());
+        let (enter, escape) = writer.enter();
+
+        let (code, links) = writer.asm.finish();
+        let start = install(&code)?;
+        let address = |label| start + links.offset(label) as usize;
+        let routines = routines.map(address);
+        Ok(Self {
+            lazy_compile: address(lazy_compile),
+            unbox: address(unbox),
+            escape: address(escape),
+            enter: address(enter),
+            routines,
+            table: if LONG_MODE { 0 } else { install(routines.map(usize::to_ne_bytes).as_flattened())? },
+        })
+    }
+
+    pub(super) fn call(&self, asm: &mut Asm, routine: Routine) {
+        let cell = if LONG_MODE {
+            asm.literal(self.routines[routine as usize] as i64)
+        } else {
+            Addr::absolute((self.table + routine as usize * WORD) as i32)
+        };
+        asm.call(cell);
+    }
+}
+
+/// Code that calls `entry` for a caller that passes no hidden argument.
+pub fn context_binding_stub(entry: &Entry) -> Vec<u8> {
+    let mut asm = Asm::with_capacity(16);
+    asm.constant(Ty::WORD, HIDDEN, std::ptr::from_ref(entry) as i64);
+    asm.jump_through(Addr::at(HIDDEN, entry::CODE));
+    asm.finish().0
+}
+
+fn in_thread(offset: i32) -> Addr {
+    Addr::at(THREAD, offset)
+}
+
+struct Writer {
+    asm: Asm,
+    resume: Label,
+}
+
+impl Writer {
+    fn start(&mut self) -> Label {
+        self.asm.pad(16, 15);
+        self.asm.here()
+    }
+
+    fn leave_managed_code(&mut self) -> Label {
+        let start = self.start();
+        self.asm.link();
+        self.asm.mov(Ty::WORD, in_thread(thread::EXIT_FRAME), FP);
+        start
+    }
+
+    /// Calls the helper in `AX`, and goes on only if it says so.
+    fn call_and_obey(&mut self, cells: Addr) {
+        mode::call_helper(&mut self.asm, cells);
+        self.asm.compare(Ty::I32, AX, 0);
+        self.asm.jump_if(Cc::NotEqual, self.resume);
+    }
+
+    fn resume(&mut self) {
+        self.asm.bind(self.resume);
+        self.asm.mov(Ty::WORD, FP, in_thread(thread::RESUME_FP));
+        self.asm.mov(Ty::WORD, SP, in_thread(thread::RESUME_SP));
+        self.asm.jump_through(in_thread(thread::RESUME_PC));
+    }
+
+    /// Calls a helper, with the registers that it may overwrite saved above two cells at the stack pointer.
+    /// The helper's own frames keep the callee-saved ones where the collector finds them.
+    fn call_preserving(&mut self, helper: HelperFn, fill_cells: impl FnOnce(&mut Asm), result: Option<Addr>) {
+        let places = || VOLATILE.zip(2..).map(|(reg, cell)| (reg, Addr::at(SP, cell * CELL)));
+        let ty = |reg: Reg| if FLOATS.has(reg) { Ty::F64 } else { Ty::WORD };
+        self.asm.reserve((VOLATILE.size() as u32 + 2) * CELL as u32);
+        self.asm.alu(forms::AND, Ty::WORD, SP, -(STACK_ALIGNMENT as i32));
+        places().for_each(|(reg, place)| self.asm.mov(ty(reg), place, reg));
+        fill_cells(&mut self.asm);
+        self.asm.constant(Ty::WORD, AX, helper as usize as i64);
+        self.call_and_obey(Addr::at(SP, 0));
+        if let Some(result) = result {
+            self.asm.mov(Ty::WORD, result, Addr::at(SP, 0));
+        }
+        places().for_each(|(reg, place)| self.asm.mov(ty(reg), reg, place));
+    }
+
+    /// A routine has two arguments and a result, or one argument and none. Either way it pops one word.
+    fn slow_path(&mut self, helper: HelperFn, has_result: bool) -> Label {
+        let start = self.leave_managed_code();
+        let argument = |index: i32| Addr::at(FP, LINK_SIZE + index * WORD as i32);
+        let fill_cells = |asm: &mut Asm| {
+            for index in 0..=i32::from(has_result) {
+                asm.mov(Ty::WORD, Addr::at(SP, index * CELL), argument(index));
+            }
+        };
+        self.call_preserving(helper, fill_cells, has_result.then(|| argument(1)));
+        self.asm.unlink();
+        self.asm.ret(WORD as u16);
+        start
+    }
+
+    fn look_up(&mut self, fill_slot: Label) -> Label {
+        const SAVED: [Reg; 2] = [AX, BX];
+        let (start, miss, asm) = (self.start(), self.asm.new_label(), &mut self.asm);
+        let argument = |index: usize| Addr::at(SP, ((SAVED.len() + 1 + index) * WORD) as i32);
+        let restore = |asm: &mut Asm| SAVED.into_iter().rev().for_each(|reg| asm.pop_word(reg));
+        SAVED.into_iter().for_each(|reg| asm.push_word(reg));
+        asm.mov(Ty::WORD, AX, argument(0));
+        asm.mov(Ty::WORD, BX, argument(1));
+        asm.mov(Ty::WORD, AX, Addr::at(AX, 0));
+        asm.compare(Ty::WORD, BX, Addr::at(AX, table::LENGTH));
+        asm.jump_if(Cc::AboveOrEqual, miss);
+        asm.mov(Ty::WORD, AX, Addr::at(AX, table::slot_offset(0)).indexed(BX, WORD as u8));
+        asm.compare(Ty::WORD, AX, 0);
+        asm.jump_if(Cc::Equal, miss);
+        asm.mov(Ty::WORD, argument(1), AX);
+        restore(asm);
+        asm.ret(WORD as u16);
+        asm.bind(miss);
+        restore(asm);
+        asm.jump(fill_slot);
+        start
+    }
+
+    fn call_helper(&mut self) -> Label {
+        let start = self.leave_managed_code();
+        self.asm.reserve(STACK_ALIGNMENT - LINK_SIZE as u32);
+        self.call_and_obey(Addr::at(FP, LINK_SIZE));
+        self.asm.unlink();
+        self.asm.ret(0);
+        start
+    }
+
+    fn lazy_compile(&mut self, prepare: HelperFn) -> Label {
+        let start = self.leave_managed_code();
+        let fill_cells = |asm: &mut Asm| {
+            asm.mov(Ty::WORD, Addr::at(SP, 0), HIDDEN);
+            asm.mov(Ty::WORD, Addr::at(SP, CELL), FIRST_ARGUMENT);
+        };
+        self.call_preserving(prepare, fill_cells, None);
+        self.asm.mov(Ty::WORD, HIDDEN, Addr::at(SP, 0));
+        self.asm.unlink();
+        self.asm.jump_through(Addr::at(HIDDEN, entry::CODE));
+        start
+    }
+
+    fn unbox(&mut self) -> Label {
+        let start = self.start();
+        self.asm.alu(forms::ADD, Ty::WORD, FIRST_ARGUMENT, object::FIELDS);
+        self.asm.mov(Ty::WORD, HIDDEN, Addr::at(HIDDEN, entry::TARGET));
+        self.asm.jump_through(Addr::at(HIDDEN, entry::CODE));
+        start
+    }
+
+    /// The way in, and the way back for an exception.
+    fn enter(&mut self) -> (Label, Label) {
+        const PRESERVED: RegSet = mode::CALLEE_SAVED.union(RegSet::of(&[THREAD]));
+        const NESTED: [i32; 2] = [thread::BOUNDARY, thread::EXIT_FRAME];
+        let field = |offset: usize| Addr::at(BX, offset as i32);
+        let (start, asm) = (self.start(), &mut self.asm);
+        asm.link();
+        PRESERVED.for_each(|reg| asm.push_word(reg));
+        mode::receive_c_arguments(asm);
+        NESTED.into_iter().for_each(|offset| asm.push_word(in_thread(offset)));
+        let depth = LINK_SIZE as u32 + ((PRESERVED.size() + NESTED.len()) * WORD) as u32;
+        let room = (depth + WORD as u32).next_multiple_of(STACK_ALIGNMENT) - depth;
+        asm.reserve(room);
+        asm.mov(Ty::WORD, Addr::at(SP, 0), BX);
+        asm.mov(Ty::WORD, in_thread(thread::BOUNDARY), SP);
+
+        asm.mov(Ty::WORD, HIDDEN, field(offset_of!(Activation, hidden)));
+        for (index, &reg) in mode::INTEGER_ARGUMENTS[..2].iter().enumerate() {
+            asm.mov(Ty::WORD, reg, field(offset_of!(Activation, arguments) + index * WORD));
+        }
+        asm.compare(Ty::WORD, field(offset_of!(Activation, fp)), 0);
+        asm.move_if(Cc::NotEqual, Ty::WORD, FP, field(offset_of!(Activation, fp)));
+        asm.call(field(offset_of!(Activation, code)));
+        asm.mov(Ty::WORD, BX, Addr::at(SP, 0));
+        asm.mov(Ty::WORD, field(offset_of!(Activation, result)), AX);
+        asm.constant(Ty::I32, AX, 1);
+
+        let leave = asm.here();
+        asm.alu(forms::ADD, Ty::WORD, SP, room as i32);
+        for offset in NESTED.into_iter().rev() {
+            asm.pop_word(BX);
+            asm.mov(Ty::WORD, in_thread(offset), BX);
+        }
+        PRESERVED.rev().for_each(|reg| asm.pop_word(reg));
+        asm.pop_word(FP);
+        asm.ret(0);
+
+        let escape = asm.here();
+        asm.constant(Ty::I32, AX, 0);
+        asm.jump(leave);
+        (start, escape)
+    }
+}

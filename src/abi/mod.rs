@@ -10,12 +10,14 @@ pub mod helpers;
 pub mod object;
 pub mod table;
 pub mod thread;
+mod tier;
 pub mod vtable;
 
 pub use arena::Arena;
 pub use entry::Entry;
 pub use helpers::{Cell, HelperFn, Helpers, Outcome, Trap};
 pub use thread::ThreadState;
+pub use tier::{Tier, TierCell};
 pub use vtable::VTable;
 
 /// The size of a pointer, in bytes.

@@ -7,7 +7,7 @@ use super::Object;
 use super::advice::advise;
 use super::link::{Call, Failure};
 use crate::loader::{LoadError, LoadErrorKind};
-use crate::vm::{Fault, Halt, Report, Thrown};
+use crate::vm::{Fault, Halt, Report, Thrown, host_calls, report};
 
 /// The result of a call into a runtime.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -137,10 +137,10 @@ impl Call<'_> {
             Failure::Refused(error) => return *error,
             Failure::Thrown(thrown) => thrown,
         };
-        self.thread.note_failure(thrown);
+        host_calls::note_failure(self.thread, thrown);
         let error = match thrown {
             Thrown::Exception(object) if !self.thread.is_halted() => {
-                let report = Arc::new(self.thread.report(object));
+                let report = Arc::new(report::describe(self.thread, object));
                 Error::Exception(Exception { report, object: self.root(object).ok() })
             }
             _ => Error::from_load(&LoadError::out_of_memory()),

@@ -20,7 +20,7 @@ impl Assembly {
         let code = self.link.enter(|Call { thread, .. }, assembly| {
             let main = entry_point(assembly)?;
             thread.vm.state::<Program>().start(assembly, &args);
-            let code = run(thread, main, &args).inspect_err(|&thrown| thread.fail(thrown));
+            let code = run(thread, main, &args).inspect_err(|&thrown| thread.vm.threads.fail(thread, thrown));
             // If there is still something to write, the program has failed, and that is the error to report.
             let _ = thread.vm.state::<Program>().tidy_up(thread);
             has_lost_reader = thread.vm.state::<Console>().has_given_up();
@@ -79,7 +79,7 @@ fn run(thread: &Thread, main: Method, args: &[String]) -> vm::Result<i32> {
     if signature.ret.storage != Storage::Void {
         program.set_exit_code(code);
     }
-    thread.wait_for_foreground_threads()?;
+    thread.vm.threads.wait_for_foreground(thread)?;
     program.end(thread, || ())?;
     Ok(program.exit_code())
 }

@@ -106,7 +106,7 @@ impl Runtime {
     pub fn collect(&self) -> Result<()> {
         self.enter(|call| {
             call.thread.collect(true);
-            Ok(call.thread.wait_for_finalizers()?)
+            Ok(call.thread.vm.finalizer.wait(call.thread)?)
         })
     }
 

@@ -46,7 +46,7 @@ impl Runtime {
         let mut bodies = vm.bodies.all();
         bodies.retain(|code| code.method.is_some_and(|method| matches!(method.def.body(), Ok(Some(_)))));
         let (retired, continuations) = (vm.bodies.retired(), vm.bodies.continuations());
-        let copies = vm.specializer.copies();
+        let copies = vm.tiers.specializer.copies();
         let (tables, heap) = (&vm.contexts.statistics, vm.heap.statistics());
         Statistics {
             methods_compiled: bodies.len(),

@@ -152,7 +152,9 @@ impl Call<'_> {
     pub(crate) fn end_construction(self, object: &Object, outcome: Step<()>) -> Step<()> {
         match outcome {
             Ok(()) => {}
-            Err(Failure::Thrown(thrown)) => self.thread.abandon(self.object(object)?, thrown),
+            Err(Failure::Thrown(thrown)) => {
+                self.thread.constructions.abandon(self.thread, self.object(object)?, thrown)
+            }
             Err(Failure::Refused(_)) => self.thread.vm.heap.suppress_finalizer(self.object(object)?.0),
         }
         outcome

@@ -47,7 +47,7 @@ impl api::Method {
                 }
             }
             let delegate = call.thread.new_object(ty)?;
-            call.thread.bind_delegate(delegate, target, method)?;
+            crate::vm::delegates::bind(call.thread, delegate, target, method)?;
             call.root(delegate)
         })
     }

@@ -77,7 +77,7 @@ pub fn install(call: Call<'_>, def: &'static MethodDef, out: Encoder, locals: Ve
     let thread = call.thread;
     if find(call, def).is_ok() {
         let keeper = thread.new_object(call.loader().basics().object)?;
-        let unit = thread.new_unit(keeper);
+        let unit = thread.vm.units.create(thread, keeper);
         let body = def.alternative(Some((out.finish(&unit.arena, locals), unit)))?;
         return replace(call, def, Implementation::Cil { def: body, _keeper: Root::new(thread, keeper) });
     }

@@ -3,7 +3,7 @@
 use super::{Class, bindings};
 use crate::abi::object::Bounds;
 use crate::loader::{Storage, Type, TypeKind};
-use crate::vm::{Array, ByRef, Fault, Object, Result, Thread};
+use crate::vm::{Array, ByRef, Fault, Object, Result, Thread, values};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.Array" {
@@ -50,7 +50,7 @@ fn boxable_element(thread: &Thread, array: Array) -> Result<Type> {
 }
 
 fn get(thread: &Thread, array: Array, position: u32) -> Result<Option<Object>> {
-    thread.box_value(boxable_element(thread, array)?, elements(thread, array, position, 1)?)
+    values::boxed(thread, boxable_element(thread, array)?, elements(thread, array, position, 1)?)
 }
 
 fn set(thread: &Thread, array: Array, value: Option<Object>, position: u32) -> Result<()> {
@@ -58,9 +58,9 @@ fn set(thread: &Thread, array: Array, value: Option<Object>, position: u32) -> R
     let is_number = |ty: Type| matches!(ty.storage, Storage::Primitive(_));
     match value.filter(|value| value.ty() != ty && is_number(value.ty()) && is_number(ty)) {
         Some(_) if ty.is_enum() => Err(thread.fault(Fault::InvalidCast)),
-        Some(number) if thread.widen_into(ty, number, element) => Ok(()),
+        Some(number) if values::widen_into(ty, number, element) => Ok(()),
         Some(_) => Err(thread.throw(Fault::Argument, "Cannot widen from source type to target type.")),
-        None => thread.unbox_into(ty, value, element),
+        None => values::unbox_into(thread, ty, value, element),
     }
 }
 
@@ -75,13 +75,13 @@ fn copy(thread: &Thread, source: Array, from: u32, target: Array, to: u32, count
     let has_offsets = |array: Array| array.bounds(0).is_some_and(|bounds| bounds.lower != 0);
     let ranges = source.range(from as usize, count as usize).zip(target.range(to as usize, count as usize));
     match ranges.filter(|_| is_alike && !has_offsets(source) && !has_offsets(target)) {
-        Some((from, to)) => thread.copy_values(ty, to, from, count as usize).map(|()| true),
+        Some((from, to)) => values::copy(thread, ty, to, from, count as usize).map(|()| true),
         None => Ok(false),
     }
 }
 
 fn clear(thread: &Thread, array: Array, start: u32, count: u32) -> Result<()> {
-    thread.clear_values(array.element_type(), elements(thread, array, start, count)?, count as usize)
+    values::clear(thread, array.element_type(), elements(thread, array, start, count)?, count as usize)
 }
 
 fn create(thread: &Thread, element: Object, lengths: Array, lowers: Option<Array>) -> Result<Array> {

@@ -2,7 +2,7 @@
 
 use super::{Class, bindings};
 use crate::loader::{Storage, Type};
-use crate::vm::{Array, ByRef, Fault, Result, Thread};
+use crate::vm::{Array, ByRef, Fault, Result, Thread, values};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.Buffer" {
@@ -52,7 +52,7 @@ fn move_values(
     count: u32,
     ty: Type,
 ) -> Result<()> {
-    to.zip(from).map_or(Ok(()), |(to, from)| thread.copy_values(ty, to, from, count as usize))
+    to.zip(from).map_or(Ok(()), |(to, from)| values::copy(thread, ty, to, from, count as usize))
 }
 
 fn zero(_: &Thread, start: usize, count: u32) {

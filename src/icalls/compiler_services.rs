@@ -3,7 +3,7 @@
 use super::{Class, bindings};
 use crate::abi::WORD;
 use crate::loader::{Field, Storage, Type};
-use crate::vm::{Array, ByRef, Fault, Object, Result, Thread};
+use crate::vm::{Array, ByRef, Fault, Object, Result, Thread, values};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.Runtime.CompilerServices.RuntimeHelpers" {
@@ -89,13 +89,13 @@ fn field_data(thread: &Thread, field: &'static Field, size: ByRef<i32>) -> Resul
 /// A copy of a boxed struct, as an assignment would make; anything else as it is.
 fn object_value(thread: &Thread, object: Option<Object>) -> Result<Option<Object>> {
     match object {
-        Some(boxed) if boxed.ty().storage == Storage::Struct => thread.clone_object(boxed).map(Some),
+        Some(boxed) if boxed.ty().storage == Storage::Struct => values::clone_object(thread, boxed).map(Some),
         other => Ok(other),
     }
 }
 
 fn run_class_constructor(thread: &Thread, ty: Type) -> Result<()> {
-    if ty.is_closed() { thread.initialize_class(ty).map(drop) } else { Ok(()) }
+    if ty.is_closed() { thread.vm.initializers.run(thread, ty).map(drop) } else { Ok(()) }
 }
 
 fn to_object(thread: &Thread, reference: ByRef<TypedReference>) -> Result<Option<Object>> {
@@ -103,7 +103,7 @@ fn to_object(thread: &Thread, reference: ByRef<TypedReference>) -> Result<Option
         return Ok(None);
     };
     // SAFETY: a typed reference points to a variable of its type.
-    thread.box_value(ty, unsafe { ByRef::new(value) })
+    values::boxed(thread, ty, unsafe { ByRef::new(value) })
 }
 
 fn make_typed_reference(

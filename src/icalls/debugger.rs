@@ -6,7 +6,7 @@
 use super::console::{self, STDERR};
 use super::variables::variable;
 use super::{Class, bindings};
-use crate::vm::{ByRef, Result, Str, Thread};
+use crate::vm::{ByRef, Result, Str, Thread, trace};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.Diagnostics.Debugger" {
@@ -20,7 +20,7 @@ pub const BINDINGS: &[Class] = bindings! {
 
 /// Whether this method of the class library is among so many of the innermost calls.
 pub(super) fn is_called_by(thread: &Thread, class: &str, method: &str, depth: usize) -> bool {
-    let mut callers = thread.stack_trace().take(depth).map(|frame| frame.method.def);
+    let mut callers = trace::of_thread(thread).take(depth).map(|frame| frame.method.def);
     callers.any(|def| def.name == method && def.owner.name == class && def.owner.assembly.is_library)
 }
 

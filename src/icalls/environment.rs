@@ -8,7 +8,9 @@ use parking_lot::Mutex;
 use super::io::unclosed;
 use super::{Class, Terminal, bindings};
 use crate::loader::Assembly;
-use crate::vm::{Array, Deadline, Halt, Object, Report, Result, Str, Thread, Thrown, WaitQueue};
+use crate::vm::{
+    Array, Deadline, Halt, Object, Report, Result, Str, Thread, Thrown, WaitQueue, domain_events, report,
+};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.Environment" {
@@ -59,7 +61,8 @@ impl Program {
             stage => [own, Stage::Ended].contains(stage).then_some(false),
         })?;
         if is_first == Some(true) {
-            thread.raise_process_exit().unwrap_or_else(|thrown| thread.fail(thrown));
+            domain_events::raise_process_exit(thread)
+                .unwrap_or_else(|thrown| thread.vm.threads.fail(thread, thrown));
         }
         if let Err(reason) = self.tidy_up(thread) {
             thread.vm.threads.halt(Halt::Unhandled(Report::fatal(&reason)));
@@ -108,7 +111,7 @@ fn exit(thread: &Thread, code: i32) -> Result<()> {
 /// Ends the program at once. No handler, `finally` or event runs.
 fn fail_fast(thread: &Thread, message: Option<Str>, cause: Option<Object>) -> Result<()> {
     let message = message.map(|message| message.to_string()).unwrap_or_default();
-    let cause = cause.map(|cause| format!("\n{}", thread.report(cause).text)).unwrap_or_default();
+    let cause = cause.map(|cause| format!("\n{}", report::describe(thread, cause).text)).unwrap_or_default();
     let reason = format!("The program called Environment.FailFast: {message}{cause}");
     thread.vm.threads.halt(Halt::Unhandled(Report::fatal(&reason)));
     Err(Thrown::Halt)

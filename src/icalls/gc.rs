@@ -16,7 +16,7 @@ pub const BINDINGS: &[Class] = bindings! {
         "GetAllocatedBytesForCurrentThread()" => |thread: &Thread| thread.mutator.bytes_allocated(),
         // Only the heap's own growth decides when to collect.
         "RecordPressure(int64)" => |_: &Thread, _: i64| (),
-        "WaitForPendingFinalizers()" => Thread::wait_for_finalizers,
+        "WaitForPendingFinalizers()" => |thread: &Thread| thread.vm.finalizer.wait(thread),
         "_SuppressFinalize(object)" => |thread: &Thread, object: Object| thread.vm.heap.suppress_finalizer(object.0),
         "_ReRegisterForFinalize(object)" => |thread: &Thread, object: Object| {
             thread.vm.heap.register_finalizer(object.0);

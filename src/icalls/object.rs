@@ -2,11 +2,11 @@
 
 use super::{Class, bindings};
 use crate::loader::{Field, Primitive, Storage, Type};
-use crate::vm::{Array, ByRef, Object, Result, Thread};
+use crate::vm::{Array, ByRef, Object, Result, Thread, values};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.Object" {
-        "MemberwiseClone()" => Thread::clone_object,
+        "MemberwiseClone()" => values::clone_object,
         "InternalGetHashCode(object)" => |_: &Thread, object: Option<Object>| object.map_or(0, Object::identity_hash),
     }
     "System.ValueType" {
@@ -60,7 +60,7 @@ fn hand_back(
 ) -> Result<()> {
     let boxed = |index: usize| {
         let (ty, offset) = fields[index / values.len()];
-        thread.box_value(ty, values[index % values.len()].value().plus(offset))
+        values::boxed(thread, ty, values[index % values.len()].value().plus(offset))
     };
     let all = || thread.vector_of(thread.vm.loader.basics().object, 0..fields.len() * values.len(), boxed);
     out.set(thread, (!fields.is_empty()).then(all).transpose()?);

@@ -6,7 +6,7 @@ use crate::vm::{Str, Thread};
 pub const BINDINGS: &[Class] = bindings! {
     "System.String" {
         "FastAllocateString(int32)" => Thread::allocate_string,
-        "InternalIntern(string)" => Thread::intern,
-        "InternalIsInterned(string)" => |thread: &Thread, string: Str| thread.interned(string.chars()),
+        "InternalIntern(string)" => |thread: &Thread, string: Str| thread.vm.strings.intern(thread, string),
+        "InternalIsInterned(string)" => |thread: &Thread, string: Str| thread.vm.strings.find(thread, string.chars()),
     }
 };

@@ -107,9 +107,13 @@ impl Compiler {
     }
 
     /// Compiles an exact method or a shape. `None` means that the shape has been refused.
-    pub fn compile(&self, host: &dyn Host, method: Method) -> Result<Option<&'static Code>> {
-        let may_be_quick = self.options.is_tiered && !method.is_hot.load(Relaxed);
-        import::import(self, host, method, may_be_quick)?
+    pub fn compile(
+        &self,
+        host: &dyn Host,
+        method: Method,
+        may_be_quick: bool,
+    ) -> Result<Option<&'static Code>> {
+        import::import(self, host, method, may_be_quick && self.options.is_tiered)?
             .map(|imported| self.translate(method, imported))
             .transpose()
     }

@@ -187,7 +187,7 @@ fn specialized(vm: &Vm) -> Vec<Specialized> {
     let describe = |code: &Code| {
         Some(Specialized { name: Names::default().method(code.method?), native_bytes: code.size })
     };
-    let mut copies: Vec<_> = vm.specializer.copies().into_iter().filter_map(describe).collect();
+    let mut copies: Vec<_> = vm.tiers.specializer.copies().into_iter().filter_map(describe).collect();
     copies.sort_by_cached_key(|copy| (Reverse(copy.native_bytes), copy.name.clone()));
     copies
 }

@@ -3,7 +3,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use super::{Array, ByRef, Fault, Object, Result, Storable, Str, Thread, Thrown};
+use super::{Array, ByRef, Fault, Object, Result, Storable, Str, Thread, Thrown, loader_events, unwind};
 use crate::abi::{Cell, Outcome, ThreadState, VTable};
 use crate::loader::{Field, Method, Type};
 
@@ -216,7 +216,7 @@ pub unsafe fn run<Args>(state: *const ThreadState, cells: *mut Cell, function: i
                 Outcome::Return
             }
             Ok(Ok(None)) => Outcome::Jump,
-            Ok(Err(thrown)) if thread.is_worth_retrying(thrown) => continue,
+            Ok(Err(thrown)) if loader_events::is_worth_retrying(thread, thrown) => continue,
             Ok(Err(thrown)) => fail(thread, Ok(thrown)),
             Err(panic) => fail(thread, Err(panic)),
         };
@@ -226,10 +226,10 @@ pub unsafe fn run<Args>(state: *const ThreadState, cells: *mut Cell, function: i
 #[cold]
 #[inline(never)]
 fn fail(thread: &Thread, failure: std::thread::Result<Thrown>) -> Outcome {
-    let dispatch = |thrown| catch_unwind(AssertUnwindSafe(|| thread.dispatch_exception(thrown)));
+    let dispatch = |thrown| catch_unwind(AssertUnwindSafe(|| unwind::dispatch(thread, thrown)));
     if let Err(panic) = failure.and_then(dispatch) {
         thread.vm.threads.halt_for_panic(&*panic);
-        thread.escape(None);
+        unwind::escape(thread, None);
     }
     Outcome::Jump
 }

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering::Acquire;
 
-use super::{ByRef, Object, Thread, services};
+use super::{ByRef, Object, Thread, services, slots};
 use crate::abi::{Entry, HelperFn};
 use crate::ir::Mem;
 use crate::jit::{FinalValue, Host, Native, Prototype, Service, Stub, mem_of};
@@ -11,13 +11,13 @@ use crate::sharing::SlotKey;
 
 impl Host for Thread {
     fn constant(&self, key: SlotKey) -> Result<usize> {
-        self.value_of(key)
+        slots::value_of(self, key)
     }
 
     fn string(&self, text: &[u16], user: &MethodDef) -> Result<usize> {
         let string = match user.unit {
-            Some(unit) => self.literal_of(unit, text)?,
-            None => self.literal(text)?,
+            Some(unit) => self.vm.units.literal(self, unit, text)?,
+            None => self.vm.strings.literal(self, text)?,
         };
         Ok(string.address())
     }
@@ -26,7 +26,7 @@ impl Host for Thread {
         let StaticPlace::Shared(offset) = field.static_place().ok()? else { return None };
         let mem = mem_of(field.ty().ok()?.storage)?;
         self.vm.vtable(field.owner).ok()?.initialized.load(Acquire).then_some(())?;
-        let address = self.static_base(field.owner).ok()? + offset as usize;
+        let address = self.vm.statics.base(self, field.owner).ok()? + offset as usize;
         if mem != Mem::Ref {
             let mut bytes = [0; 8];
             // SAFETY: the field is there, and is that large.

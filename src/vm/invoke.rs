@@ -5,8 +5,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use smallvec::SmallVec;
 
 use super::glue::{FromCell, IntoCell};
-use super::stack::Activation;
-use super::{Fault, Object, Result, Thread};
+use super::threading::stack::Activation;
+use super::{Fault, Object, Result, Thread, unwind};
 use crate::abi::Cell;
 use crate::jit::{Prototype, Stub};
 use crate::loader::{Method, Storage, Type};
@@ -25,7 +25,7 @@ impl Thread {
         // SAFETY: the stub takes an entry of its prototype and such a list.
         let enter =
             || unsafe { trampolines.enter(&self.state, stub, method.address(), list.as_ptr() as usize) };
-        if self.activate(enter) { Ok(()) } else { Err(self.take_escaped()) }
+        if self.activate(enter) { Ok(()) } else { Err(unwind::take_escaped(self)) }
     }
 
     /// Runs `enter`, which goes into managed code, and lets a stack walk find the frames that are above it.
@@ -39,6 +39,16 @@ impl Thread {
         let result = enter();
         self.suspended.set(outer.outer);
         result
+    }
+
+    /// The type of the core library with this full name.
+    pub fn core_type(&self, name: &str) -> Result<Type> {
+        self.load(self.vm.loader.core_type(name))
+    }
+
+    /// The method that a virtual call of `declared` runs on exactly `ty`.
+    pub fn resolve_virtual(&self, ty: Type, declared: Method) -> Result<Method> {
+        self.load(ty.require_virtual(declared))
     }
 
     /// Calls a method of the class library whose arguments and result each fit a cell.
@@ -89,7 +99,7 @@ impl Thread {
     pub fn construct(&self, constructor: Method, args: &[&dyn IntoCell]) -> Result<Object> {
         let object = self.new_object(constructor.owner)?;
         if let Err(thrown) = self.call_on::<()>(constructor, object, args) {
-            self.abandon(object, thrown);
+            self.constructions.abandon(self, object, thrown);
             return Err(thrown);
         }
         Ok(object)

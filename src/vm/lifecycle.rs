@@ -5,7 +5,7 @@ use std::ptr::NonNull;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::host_calls::TimeLimit;
+use super::threading::host_calls::TimeLimit;
 use super::{Report, Settings, Vm, dispatch, services};
 use crate::abi::Arena;
 use crate::arch::Trampolines;
@@ -72,8 +72,8 @@ impl Machine {
             heap: Arc::new(Heap::new(settings.heap).map_err(no_memory)?),
             natives: settings.natives,
             dispatch: dispatch::DispatchTables::new(arena)?,
-            bodies: super::bodies::Bodies::new(settings.perf_map),
-            specializer: super::specialization::Specializer::new(settings.specialization),
+            bodies: super::code::bodies::Bodies::new(settings.perf_map),
+            tiers: super::code::tiers::Tiers::new(settings.specialization, settings.jit.heats_quickly),
             entries: Default::default(),
             threads: Default::default(),
             units: Default::default(),

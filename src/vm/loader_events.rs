@@ -22,35 +22,33 @@ impl Vm {
     }
 }
 
-impl Thread {
-    /// Raises `AssemblyLoad` for what this thread has loaded.
-    #[inline]
-    pub fn announce_loads(&self) -> Result<()> {
-        if self.vm.loader.notices.may_have_any() {
-            self.pass_on(|notice| matches!(notice, Notice::Loaded(_)))?;
-        }
-        Ok(())
+/// Raises `AssemblyLoad` for what this thread has loaded.
+#[inline]
+pub fn announce_loads(thread: &Thread) -> Result<()> {
+    if thread.vm.loader.notices.may_have_any() {
+        pass_on(thread, |notice| matches!(notice, Notice::Loaded(_)))?;
     }
+    Ok(())
+}
 
-    /// The same, and asks the program for what this thread has not found. Says whether it has supplied any.
-    pub fn ask_for_assemblies(&self) -> Result<bool> {
-        Ok(self.vm.loader.notices.may_have_any() && self.pass_on(|_| true)?)
-    }
+/// The same, and asks the program for what this thread has not found. Says whether it has supplied any.
+pub fn ask_for_assemblies(thread: &Thread) -> Result<bool> {
+    Ok(thread.vm.loader.notices.may_have_any() && pass_on(thread, |_| true)?)
+}
 
-    #[cold]
-    fn pass_on(&self, is_due: fn(Notice) -> bool) -> Result<bool> {
-        let Some(hear) = self.vm.state::<Listener>().0.get() else { return Ok(false) };
-        let mut has_supplied = false;
-        for notice in self.vm.loader.notices.take(is_due) {
-            has_supplied |= hear(self, notice)?;
-        }
-        Ok(has_supplied)
+#[cold]
+fn pass_on(thread: &Thread, is_due: fn(Notice) -> bool) -> Result<bool> {
+    let Some(hear) = thread.vm.state::<Listener>().0.get() else { return Ok(false) };
+    let mut has_supplied = false;
+    for notice in thread.vm.loader.notices.take(is_due) {
+        has_supplied |= hear(thread, notice)?;
     }
+    Ok(has_supplied)
+}
 
-    /// Whether a helper has failed for lack of an assembly that is there now.
-    #[cold]
-    pub(super) fn is_worth_retrying(&self, thrown: Thrown) -> bool {
-        let outdated = self.outdated_failure.take();
-        matches!(thrown, Thrown::Exception(exception) if exception.address() == outdated)
-    }
+/// Whether a helper has failed for lack of an assembly that is there now.
+#[cold]
+pub(super) fn is_worth_retrying(thread: &Thread, thrown: Thrown) -> bool {
+    let outdated = thread.outdated_failure.take();
+    matches!(thrown, Thrown::Exception(exception) if exception.address() == outdated)
 }

@@ -3,66 +3,47 @@
 //! No managed code runs under a lock of this module, and no managed exception unwinds a Rust frame: whatever
 //! can throw returns a [`Result`], and [`glue`] turns that into a jump once Rust is off the stack.
 
-mod ambient;
-mod arrays;
-mod attachment;
-mod bodies;
-mod census;
-mod constructions;
-mod delegates;
-mod dispatch;
-mod domain_events;
-mod entries;
+mod classes;
+mod code;
+pub mod domain_events;
 mod exceptions;
-mod finalizer;
 pub mod glue;
 mod host;
-mod host_calls;
-mod initializers;
 mod invoke;
 mod lifecycle;
-mod loader_events;
-mod monitors;
-mod native_stack;
-mod object;
-mod report;
-mod scarcity;
+pub mod loader_events;
+mod objects;
 mod services;
-mod slots;
-mod specialization;
-mod stack;
-mod statics;
-mod stopping;
-mod strings;
 #[cfg(test)]
 mod tests;
-mod thread;
-mod threads;
-mod tiers;
-mod trace;
-mod units;
-mod unwind;
-mod values;
-mod vtables;
-mod waiting;
+mod threading;
 
 use std::any::{Any, TypeId};
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use arrays::Array;
-pub use exceptions::{Fault, Result, Thrown};
 use hashbrown::{HashMap, HashSet};
-pub use lifecycle::{Halt, Machine};
-pub use object::{ByRef, Object, Root, Storable};
 use parking_lot::{Mutex, RwLock};
-pub use report::Report;
-pub use specialization::Specialization;
-pub use strings::Str;
-pub use thread::Thread;
-pub use threads::{ThreadRecord, panic_message};
-pub use trace::TraceFrame;
-pub use waiting::{Deadline, WaitQueue};
+
+use classes::{dispatch, initializers, slots, statics, vtables};
+pub use code::specialization::Specialization;
+use code::{bodies, entries, tiers, units};
+pub use exceptions::faults::{Fault, Result, Thrown};
+pub use exceptions::report::Report;
+pub use exceptions::trace::TraceFrame;
+use exceptions::{faults, unwind};
+pub use exceptions::{report, trace};
+pub use lifecycle::{Halt, Machine};
+pub use objects::arrays::Array;
+pub use objects::object::{ByRef, Object, Root, Storable};
+pub use objects::strings::Str;
+pub use objects::{delegates, values};
+use objects::{finalizer, monitors, scarcity, strings};
+pub use threading::host_calls;
+pub use threading::thread::Thread;
+pub use threading::threads::{ThreadRecord, panic_message};
+pub use threading::waiting::{Deadline, WaitQueue};
+use threading::{attachment, threads};
 
 use crate::gc::{Heap, HeapConfig};
 use crate::jit::{self, Compiler, Native};
@@ -106,8 +87,8 @@ pub struct Vm {
     pub compiler: Compiler,
     pub heap: Arc<Heap>,
     pub bodies: bodies::Bodies,
-    pub specializer: specialization::Specializer,
-    entries: entries::Entries,
+    pub tiers: tiers::Tiers,
+    pub entries: entries::Entries,
     pub threads: threads::Threads,
     pub units: units::Units,
     natives: Box<dyn Natives>,
@@ -115,14 +96,14 @@ pub struct Vm {
     time_limit: Option<host_calls::TimeLimit>,
     vtables: vtables::VTables,
     dispatch: dispatch::DispatchTables,
-    statics: statics::Statics,
-    initializers: initializers::Initializers,
-    strings: strings::Interned,
+    pub statics: statics::Statics,
+    pub initializers: initializers::Initializers,
+    pub strings: strings::Interned,
     /// The addresses of the objects that last as long as the runtime.
     immortals: Mutex<HashSet<usize>>,
-    monitors: monitors::Monitors,
-    finalizer: finalizer::Finalizer,
-    reserved: exceptions::Reserved,
+    pub monitors: monitors::Monitors,
+    pub finalizer: finalizer::Finalizer,
+    reserved: faults::Reserved,
     states: RwLock<HashMap<TypeId, &'static (dyn Any + Send + Sync)>>,
 }
 

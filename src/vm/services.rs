@@ -2,10 +2,10 @@
 
 use std::sync::atomic::AtomicUsize;
 
-use super::entries::method_of;
+use super::code::entries::method_of;
+use super::exceptions::unwind::Catcher;
 use super::glue::{Jumped, helper};
-use super::unwind::Catcher;
-use super::{Array, Fault, Object, Result, Thread, Thrown};
+use super::{Array, Fault, Object, Result, Thread, Thrown, delegates, slots, tiers, unwind};
 use crate::abi::{Entry, HelperFn, Helpers, Trap, VTable};
 use crate::jit::Service;
 use crate::loader::queries::holds_elements_like;
@@ -17,14 +17,18 @@ type Class = &'static VTable;
 pub fn helpers() -> Helpers {
     Helpers {
         prepare: helper!(|thread: &Thread, entry: usize, first: usize| thread
-            .prepare(entry_at(entry), first)
+            .vm
+            .entries
+            .prepare(thread, entry_at(entry), first)
             .map(address)),
         fill_slot: helper!(fill_slot),
         init_class: helper!(|thread: &Thread, class: Class| thread
-            .initialize_class(Type::of(class))
+            .vm
+            .initializers
+            .run(thread, Type::of(class))
             .map(drop)),
         resolve_dispatch: helper!(|thread: &Thread, class: Class, selector: Method| {
-            thread.resolve_dispatch(class, selector).map(address)
+            thread.vm.dispatch.resolve(thread, class, selector).map(address)
         }),
         is_subtype: helper!(|thread: &Thread, class: Class, target: Class| thread
             .vm
@@ -47,8 +51,12 @@ pub fn service(service: Service) -> HelperFn {
         Service::Continue => helper!(continue_loop),
         Service::ThrowLoadError => helper!(throw_load_error),
         Service::NewObject => helper!(|thread: &Thread, class: Class| thread.allocate(class, 0)),
-        Service::BeginConstruction => helper!(Thread::begin_construction),
-        Service::EndConstruction => helper!(Thread::end_construction),
+        Service::BeginConstruction => {
+            helper!(|thread: &Thread, object: Object| thread.constructions.begin(thread, object))
+        }
+        Service::EndConstruction => {
+            helper!(|thread: &Thread, object: Object| thread.constructions.end(object))
+        }
         Service::NewArray => helper!(new_array),
         Service::CheckVector => helper!(check_vector),
         Service::WriteBarrier => {
@@ -57,14 +65,21 @@ pub fn service(service: Service) -> HelperFn {
                 .heap
                 .write_barrier_range(address, size))
         }
-        Service::ThreadStatics => helper!(Thread::thread_statics),
+        Service::ThreadStatics => {
+            helper!(|thread: &Thread, index: usize| thread.vm.statics.of_thread(thread, index))
+        }
         Service::BindDelegate => helper!(bind_delegate),
         Service::EntryOfPointer => helper!(entry_of_pointer),
         Service::PointerOfEntry => {
-            helper!(|thread: &Thread, entry: usize| thread.load(thread.function_pointer(entry_at(entry))))
+            helper!(|thread: &Thread, entry: usize| thread
+                .load(thread.vm.entries.function_pointer(thread, entry_at(entry))))
         }
-        Service::EnterMonitor => helper!(Thread::enter_monitor),
-        Service::ExitMonitor => helper!(Thread::exit_monitor),
+        Service::EnterMonitor => {
+            helper!(|thread: &Thread, object: Object| thread.vm.monitors.enter(thread, object))
+        }
+        Service::ExitMonitor => {
+            helper!(|thread: &Thread, object: Object| thread.vm.monitors.exit(thread, object))
+        }
         Service::Reflect => helper!(|thread: &Thread, class: Class| thread.type_object(Type::of(class))),
         Service::CopyBytes => helper!(copy_bytes),
         Service::FillBytes => helper!(fill_bytes),
@@ -88,7 +103,7 @@ fn entry_at(address: usize) -> &'static Entry {
 
 fn fill_slot(thread: &Thread, context: usize, slot: u32) -> Result<usize> {
     // SAFETY: a context is the address of a word in a vtable or an entry.
-    thread.fill_slot(unsafe { &*std::ptr::with_exposed_provenance::<AtomicUsize>(context) }, Slot(slot))
+    slots::fill(thread, unsafe { &*std::ptr::with_exposed_provenance::<AtomicUsize>(context) }, Slot(slot))
 }
 
 fn allocate(thread: &Thread, class: Class, length: u32) -> Result<Object> {
@@ -96,7 +111,7 @@ fn allocate(thread: &Thread, class: Class, length: u32) -> Result<Object> {
 }
 
 fn resume_unwinding(thread: &Thread, exception: Object, frame: usize, clause: usize, next: usize) -> Jumped {
-    thread.unwind(exception, Catcher { frame, clause }, next);
+    unwind::to_next_handler(thread, exception, Catcher { frame, clause }, next);
     Jumped
 }
 
@@ -117,7 +132,7 @@ fn continue_loop(
 ) -> Result<usize> {
     let context = (hidden != 0).then(|| entry_at(hidden));
     let from = thread.vm.compiler.continuation_at(offset, keeps_addresses);
-    thread.continuation(method, from, context).map(address)
+    tiers::continuation(thread, method, from, context).map(address)
 }
 
 fn throw_load_error(thread: &Thread, error: usize) -> Result<()> {
@@ -131,7 +146,7 @@ fn new_array(thread: &Thread, class: Class, count: usize, list: usize) -> Result
 }
 
 fn bind_delegate(thread: &Thread, delegate: Object, target: Option<Object>, entry: usize) -> Result<()> {
-    thread.bind_delegate(delegate, target, method_of(entry_at(entry)))
+    delegates::bind(thread, delegate, target, method_of(entry_at(entry)))
 }
 
 fn entry_of_pointer(thread: &Thread, code: usize) -> Result<usize> {

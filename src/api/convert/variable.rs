@@ -6,7 +6,7 @@ use std::mem::MaybeUninit;
 use crate::api::Error;
 use crate::api::link::{Call, Failure, Step};
 use crate::loader::{Field, Storage, Type};
-use crate::vm::{self, Array, ByRef, Storable};
+use crate::vm::{self, Array, ByRef, Storable, values};
 
 /// Room for a small temporary. It must be on the stack, where the collector sees what it holds.
 pub struct Scratch(MaybeUninit<[u64; 4]>);
@@ -60,7 +60,11 @@ impl<'a> Variable<'a> {
     }
 
     pub fn static_field(call: Call<'_>, field: Field) -> Step<Self> {
-        Ok(Self { ty: field.ty()?, place: call.thread.static_field(field)?, storage: PhantomData })
+        Ok(Self {
+            ty: field.ty()?,
+            place: call.thread.vm.statics.field(call.thread, field)?,
+            storage: PhantomData,
+        })
     }
 
     /// An instance field of an object or a box.
@@ -106,7 +110,7 @@ impl<'a> Variable<'a> {
         if !can_be_object(self.ty) {
             return Err(self.mismatch("an object"));
         }
-        Ok(call.thread.box_value(self.ty, self.place)?)
+        Ok(values::boxed(call.thread, self.ty, self.place)?)
     }
 
     /// Stores a reference, or the value in a box.
@@ -119,7 +123,7 @@ impl<'a> Variable<'a> {
         if !fits {
             return Err(self.mismatch(&object.map_or("null".into(), |object| format!("'{}'", object.ty()))));
         }
-        Ok(call.thread.unbox_into(self.ty, object, self.place)?)
+        Ok(values::unbox_into(call.thread, self.ty, object, self.place)?)
     }
 
     pub fn is_nullable(self) -> bool {
@@ -131,7 +135,7 @@ impl<'a> Variable<'a> {
         if from.ty != self.ty {
             return Err(self.mismatch(&format!("'{}'", from.ty)));
         }
-        Ok(call.thread.copy_values(self.ty, self.place, from.place, 1)?)
+        Ok(values::copy(call.thread, self.ty, self.place, from.place, 1)?)
     }
 
     #[cold]

@@ -51,7 +51,10 @@ impl Escape {
         if escape.is_none_or(|escape| escape.thrown.get().is_none())
             && let Err(thrown) = thread.safepoint().and_then(|()| callback())
         {
-            escape.map_or_else(|| thread.fail(thrown), |escape| escape.thrown.set(Some(thrown)));
+            escape.map_or_else(
+                || thread.vm.threads.fail(thread, thrown),
+                |escape| escape.thrown.set(Some(thrown)),
+            );
         }
     }
 }

@@ -19,7 +19,7 @@ use crate::icalls::pointer::Pointer;
 use crate::jit::Native;
 use crate::loader::{self, Assembly, Convention, LoadError, Method, MethodDef, Signature, Type};
 use crate::vm::glue::helper;
-use crate::vm::{Fault, Object, Result, Thread, Vm};
+use crate::vm::{Fault, Object, Result, Thread, Vm, delegates};
 
 /// Whether a runtime lets code outside the class library call C.
 #[derive(Default)]
@@ -247,7 +247,7 @@ pub(super) fn delegate_for(thread: &Thread, function: Pointer, ty: Type) -> Resu
         return Ok(original);
     }
     let delegate = thread.new_object(ty)?;
-    thread.bind_delegate(delegate, None, thread.load(wrapper_of(thread.vm, ty, function))?)?;
+    delegates::bind(thread, delegate, None, thread.load(wrapper_of(thread.vm, ty, function))?)?;
     Ok(delegate)
 }
 

@@ -63,7 +63,7 @@ pub fn close_abandoned(thread: &Thread) -> vm::Result<()> {
     for full in [false, true] {
         if suspects.iter().any(|open| open.strong_count() > 0) {
             thread.collect(full);
-            thread.wait_for_finalizers_until(Deadline::after(PATIENCE))?;
+            thread.vm.finalizer.wait_until(thread, Deadline::after(PATIENCE))?;
         }
     }
     Ok(())

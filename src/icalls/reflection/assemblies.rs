@@ -11,7 +11,7 @@ use crate::metadata::TableId;
 use crate::metadata::blob::Reader;
 use crate::metadata::rows::ManifestResourceRow;
 use crate::vm::glue::{FromCell, Kind};
-use crate::vm::{Array, ByRef, Object, Str, Thread, Thrown};
+use crate::vm::{Array, ByRef, Object, Str, Thread, Thrown, loader_events};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.Reflection.Assembly" {
@@ -129,7 +129,7 @@ pub fn types(thread: &Thread, assembly: &'static Assembly, only_exported: bool) 
     }
     if outcomes.iter().all(loader::Result::is_ok) {
         return type_array(thread, &outcomes.into_iter().flatten().collect::<Types>());
-    } else if thread.ask_for_assemblies()? {
+    } else if loader_events::ask_for_assemblies(thread)? {
         return types(thread, assembly, only_exported);
     }
     let loaded =

@@ -7,7 +7,7 @@ use super::{Reflect, Result, raise, type_parser};
 use crate::loader::{Assembly, Field, Primitive, Storage, Type, TypeKind};
 use crate::metadata::TableId;
 use crate::metadata::blob::Reader;
-use crate::vm::{Fault, Object, Thread};
+use crate::vm::{Fault, Object, Thread, values};
 
 /// How deeply arrays of objects may nest.
 const MAX_DEPTH: u32 = 32;
@@ -142,7 +142,7 @@ impl<'a> Decoder<'a> {
         };
         let array = self.thread.new_vector(element, length)?;
         for place in (0..length).filter_map(|index| array.range(index, 1)) {
-            self.thread.unbox_into(element, self.value_within(element, depth)?, place)?;
+            values::unbox_into(self.thread, element, self.value_within(element, depth)?, place)?;
         }
         Ok(Some(*array))
     }

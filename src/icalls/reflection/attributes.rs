@@ -7,7 +7,7 @@ use super::{Info, Reflect, Result, assemblies, fields, invoke, methods, modules,
 use crate::icalls::{Class, bindings};
 use crate::loader::{Assembly, Method, Scope, Type};
 use crate::metadata::{TableId, Token};
-use crate::vm::{Array, ByRef, Fault, Object, Thread};
+use crate::vm::{Array, ByRef, Fault, Object, Thread, loader_events};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.MonoCustomAttrs" {
@@ -35,7 +35,7 @@ impl Attribute {
     /// An attribute whose class cannot be loaded is of no class that someone can ask for.
     fn is(self, thread: &Thread, class: Type) -> Result<bool> {
         match self.constructor().and_then(|constructor| Ok(constructor.owner.is_subtype_of(class)?)) {
-            Err(_) if thread.ask_for_assemblies()? => self.is(thread, class),
+            Err(_) if loader_events::ask_for_assemblies(thread)? => self.is(thread, class),
             answer => Ok(answer.unwrap_or(false)),
         }
     }

@@ -3,7 +3,7 @@
 use super::Result;
 use crate::loader::{Assembly, LoadError, Primitive, Storage, Type};
 use crate::metadata::Token;
-use crate::vm::{ByRef, Object, Thread};
+use crate::vm::{ByRef, Object, Thread, values};
 
 #[derive(Clone, Copy)]
 pub enum Constant {
@@ -41,7 +41,7 @@ impl Constant {
             Constant::String(bytes) => {
                 let chars: Vec<_> =
                     bytes.as_chunks().0.iter().map(|&pair| u16::from_le_bytes(pair)).collect();
-                Some(*thread.intern(thread.new_string_utf16(&chars)?))
+                Some(*thread.vm.strings.intern(thread, thread.new_string_utf16(&chars)?))
             }
         })
     }
@@ -67,7 +67,7 @@ pub fn box_bits(thread: &Thread, ty: Type, mut bits: u64) -> Result<Object> {
     let boxed = thread.new_object(ty)?;
     // SAFETY: no primitive is larger, and every target keeps the low bytes first.
     let value = unsafe { ByRef::new((&raw mut bits).expose_provenance()) };
-    thread.copy_values(ty, boxed.value(), value, 1)?;
+    values::copy(thread, ty, boxed.value(), value, 1)?;
     Ok(boxed)
 }
 

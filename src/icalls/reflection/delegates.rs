@@ -4,11 +4,11 @@ use super::methods::method_of;
 use super::{Info, Result, raise};
 use crate::icalls::{Class, bindings};
 use crate::loader::{Method, Storage, Type, TypeKind};
-use crate::vm::{Fault, Object, Thread};
+use crate::vm::{Fault, Object, Thread, delegates};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.Delegate" {
-        "AllocDelegateLike_internal(Delegate)" => Thread::new_multicast_delegate,
+        "AllocDelegateLike_internal(Delegate)" => delegates::new_multicast,
         "CreateDelegate_internal(Type, object, MethodInfo, bool)" => create,
     }
 };
@@ -35,7 +35,7 @@ fn create(
         _ => declared,
     };
     let delegate = thread.new_object(ty)?;
-    thread.bind_delegate(delegate, target, method)?;
+    delegates::bind(thread, delegate, target, method)?;
     Ok(Some(delegate))
 }
 

@@ -60,7 +60,7 @@ fn promise(thread: &Thread, method: Object) -> Result<&'static Promise> {
     }
     let keeper = thread.new_object(thread.core_type("System.Reflection.RuntimeMethodInfo")?)?;
     let link = dependency(thread, keeper, method)?;
-    let unit = thread.new_unit(keeper);
+    let unit = thread.vm.units.create(thread, keeper);
     thread.vm.units.attach(unit, link);
     let fresh = unit.arena.alloc(Promise { unit, method: OnceCell::new() });
 

@@ -4,7 +4,7 @@ use crate::abi::Cell;
 use crate::loader::LoadError;
 use crate::metadata::DecodeError;
 use crate::vm::glue::{Kind, Returned};
-use crate::vm::{self, Fault, Thread, Thrown};
+use crate::vm::{self, Fault, Thread, Thrown, loader_events};
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -50,7 +50,7 @@ impl<T: Returned> Returned for Result<T> {
     const KIND: Kind = T::KIND;
     fn finish(self, thread: &Thread) -> vm::Result<Option<Cell>> {
         let value = self.map_err(|error| error.into_thrown(thread))?;
-        thread.announce_loads()?;
+        loader_events::announce_loads(thread)?;
         value.finish(thread)
     }
 }

@@ -9,7 +9,7 @@ use crate::icalls::{Class, bindings};
 use crate::loader::{Field, Type};
 use crate::metadata::flags::FieldFlags;
 use crate::metadata::signature;
-use crate::vm::{Array, ByRef, Fault, Object, Thread};
+use crate::vm::{Array, ByRef, Fault, Object, Thread, values};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.Reflection.FieldInfo" {
@@ -104,7 +104,7 @@ pub fn place(thread: &Thread, field: Field, target: Option<Object>) -> Result<By
             "Late bound operations cannot be performed on fields of types that have generic parameters.";
         return Err(raise(Fault::InvalidOperation, message));
     } else if field.def.is_static() {
-        return Ok(thread.static_field(field)?);
+        return Ok(thread.vm.statics.field(thread, field)?);
     }
     match target {
         Some(target) if target.ty().is_subtype_of(field.owner)? => {
@@ -132,7 +132,7 @@ fn set_value(thread: &Thread, this: Object, target: Option<Object>, value: Optio
     let place = place(thread, field, target)?;
     // Compiled code may have the value built in, unless the static constructor is still running.
     let is_final = field.def.is_static() && field.def.flags.contains(FieldFlags::INIT_ONLY);
-    if is_final && thread.initialize_class(field.owner)? {
+    if is_final && thread.vm.initializers.run(thread, field.owner)? {
         return Err(raise(
             Fault::FieldAccess,
             format!("'{field}' is read-only once its class is initialised."),
@@ -153,7 +153,7 @@ fn place_in_variable(thread: &Thread, field: Field, reference: usize) -> Result<
         )
     };
     match ty {
-        Some(ty) if ty.is_reference() => place(thread, field, thread.box_value(ty, variable)?),
+        Some(ty) if ty.is_reference() => place(thread, field, values::boxed(thread, ty, variable)?),
         Some(ty) if ty == field.owner => {
             // SAFETY: the variable has this field.
             Ok(unsafe { ByRef::new(variable.address() + field.offset()? as usize) })

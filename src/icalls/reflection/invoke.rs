@@ -12,7 +12,7 @@ use crate::abi::Cell;
 use crate::icalls::{Class, bindings};
 use crate::loader::{Method, Primitive, Storage, Type, TypeKind};
 use crate::vm::glue::IntoCell;
-use crate::vm::{Array, ByRef, Fault, Object, Thread, Thrown};
+use crate::vm::{Array, ByRef, Fault, Object, Thread, Thrown, values};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.RuntimeType" {
@@ -47,14 +47,14 @@ fn allocate(thread: &Thread, Info(ty): Info<Type>) -> Result<Object> {
         return Err(raise(Fault::Argument, "Uninitialized Strings cannot be created."));
     }
     let object = thread.new_object(ty.nullable_value().unwrap_or(ty))?;
-    thread.initialize_class(ty)?;
+    thread.vm.initializers.run(thread, ty)?;
     Ok(object)
 }
 
 /// The value of type `ty` at `from`, as an object.
 pub fn load(thread: &Thread, ty: Type, from: ByRef<()>) -> Result<Option<Object>> {
     if !matches!(ty.kind, TypeKind::Pointer(_)) {
-        return Ok(thread.box_value(ty, from)?);
+        return Ok(values::boxed(thread, ty, from)?);
     }
     // SAFETY: the variable is a pointer.
     let pointer = unsafe { ByRef::<usize>::new(from.address()) }.get();
@@ -70,23 +70,23 @@ pub fn convert(thread: &Thread, ty: Type, value: Option<Object>) -> Result<Optio
 }
 
 /// Whether [`store`] takes `value` for a variable of type `ty`. A program's own binder may have made anything.
-fn suits(thread: &Thread, value: Object, ty: Type) -> Result<bool> {
+fn suits(value: Object, ty: Type) -> Result<bool> {
     Ok(match (ty.kind, ty.storage, value.ty().storage) {
         (TypeKind::Pointer(_), _, from) => {
             matches!(from, Storage::Primitive(Primitive::I | Primitive::U))
                 || value.ty().is("System.Reflection", "Pointer")
         }
-        (_, Storage::Primitive(_), Storage::Primitive(_)) => widened(thread, value, ty).is_some(),
+        (_, Storage::Primitive(_), Storage::Primitive(_)) => widened(value, ty).is_some(),
         _ => value.is_instance_of(ty)?,
     })
 }
 
 /// The bits of a boxed number as one of the primitive type `ty`, if that has room for all numbers of its type.
-fn widened(thread: &Thread, number: Object, ty: Type) -> Option<Cell> {
+fn widened(number: Object, ty: Type) -> Option<Cell> {
     let mut cell: Cell = 0;
     // SAFETY: every primitive fits a cell.
     let variable = unsafe { ByRef::new((&raw mut cell).expose_provenance()) };
-    if thread.widen_into(ty, number, variable) { Some(cell) } else { None }
+    if values::widen_into(ty, number, variable) { Some(cell) } else { None }
 }
 
 fn unsuited(value: Object, ty: Type) -> Error {
@@ -96,15 +96,15 @@ fn unsuited(value: Object, ty: Type) -> Error {
 /// Stores an object in the variable of type `ty` at `to`. Null gives the default.
 pub fn store(thread: &Thread, ty: Type, value: Option<Object>, to: ByRef<()>) -> Result<()> {
     match (ty.kind, value) {
-        (_, Some(value)) if !suits(thread, value, ty)? => Err(unsuited(value, ty)),
+        (_, Some(value)) if !suits(value, ty)? => Err(unsuited(value, ty)),
         (TypeKind::Pointer(_), Some(value)) => {
             let pointer = bits(thread, value)? as usize;
             // SAFETY: the variable is a pointer.
             unsafe { ByRef::new(to.address()) }.set(thread, pointer);
             Ok(())
         }
-        (_, Some(value)) if thread.widen_into(ty, value, to) => Ok(()),
-        _ => Ok(thread.unbox_into(ty, value, to)?),
+        (_, Some(value)) if values::widen_into(ty, value, to) => Ok(()),
+        _ => Ok(values::unbox_into(thread, ty, value, to)?),
     }
 }
 
@@ -129,7 +129,7 @@ fn invoke(
     refusal: ByRef<Option<Object>>,
 ) -> Result<Option<Object>> {
     refusal.set(thread, None);
-    match check(thread, method, target, args).map_err(|error| error.into_thrown(thread)) {
+    match check(method, target, args).map_err(|error| error.into_thrown(thread)) {
         Ok(()) => {}
         Err(Thrown::Exception(exception)) => {
             refusal.set(thread, Some(exception));
@@ -138,7 +138,7 @@ fn invoke(
         Err(halt) => return Err(Error::Thrown(halt)),
     }
     match (method.def.name, target) {
-        (".cctor", _) => Ok(thread.initialize_class(method.owner).map(|_| None)?),
+        (".cctor", _) => Ok(thread.vm.initializers.run(thread, method.owner).map(|_| None)?),
         (".ctor", None) => construct(thread, method, args),
         (_, Some(target)) if !method.def.is_static() => {
             let ty = if method.owner.nullable_value().is_some() { method.owner } else { target.ty() };
@@ -149,7 +149,7 @@ fn invoke(
     }
 }
 
-fn check(thread: &Thread, method: Method, target: Option<Object>, args: Option<Array>) -> Result<()> {
+fn check(method: Method, target: Option<Object>, args: Option<Array>) -> Result<()> {
     let (signature, owner) = (method.signature()?, method.owner);
     let mut is_stack_only = false;
     for &ty in signature.params.iter().chain([&signature.ret]).chain(signature.has_this.then_some(&owner)) {
@@ -169,7 +169,7 @@ fn check(thread: &Thread, method: Method, target: Option<Object>, args: Option<A
     } else {
         for (value, &ty) in args.into_iter().flat_map(Array::iter::<Option<Object>>).zip(&signature.params) {
             if let Some(value) = value
-                && !suits(thread, value, referent(ty))?
+                && !suits(value, referent(ty))?
             {
                 return Err(unsuited(value, ty));
             }
@@ -201,7 +201,11 @@ pub fn construct(thread: &Thread, constructor: Method, args: Option<Array>) -> R
         return load(thread, owner, value);
     }
     let object = thread.new_object(owner)?;
-    call(thread, constructor, Some(object.start()), args)?;
+    if let Err(error) = call(thread, constructor, Some(object.start()), args) {
+        let thrown = error.into_thrown(thread);
+        thread.constructions.abandon(thread, object, thrown);
+        return Err(thrown.into());
+    }
     Ok(Some(object))
 }
 
@@ -233,7 +237,7 @@ pub fn call(
                 place.cell()
             }
             (Storage::Primitive(_), _) => match value {
-                Some(value) => widened(thread, value, ty).map_or_else(|| bits(thread, value), Ok)?,
+                Some(value) => widened(value, ty).map_or_else(|| bits(thread, value), Ok)?,
                 None => 0,
             },
             _ => value.cell(),

@@ -121,7 +121,7 @@ fn function_pointer(thread: &Thread, method: Method) -> Result<usize> {
     if !method.is_closed() {
         return Err(raise(Fault::InvalidOperation, format!("'{method}' has generic parameters.")));
     }
-    Ok(thread.function_pointer(&method.data().entry)?)
+    Ok(thread.vm.entries.function_pointer(thread, &method.data().entry)?)
 }
 
 fn import(

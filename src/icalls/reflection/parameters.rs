@@ -9,7 +9,7 @@ use crate::icalls::{Class, bindings};
 use crate::loader::{Method, MethodDef, Type};
 use crate::metadata::rows::ParamRow;
 use crate::metadata::{Rid, TableId, Token, signature};
-use crate::vm::{Array, Fault, Object, Thread};
+use crate::vm::{Array, Fault, Object, Thread, values};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.Reflection.MonoMethodInfo" {
@@ -95,7 +95,7 @@ fn parameter(thread: &Thread, def: &MethodDef, member: Object, position: i32, ty
 
 fn singleton(thread: &Thread, class: &str) -> Result<Option<Object>> {
     let class = thread.core_type(class)?;
-    Ok(thread.box_value(class, thread.static_field(class.field("Value")?)?)?)
+    Ok(values::boxed(thread, class, thread.vm.statics.field(thread, class.field("Value")?)?)?)
 }
 
 fn marshal_as(thread: &Thread, def: &MethodDef, position: i32) -> Result<Option<Object>> {

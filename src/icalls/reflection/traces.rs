@@ -5,7 +5,7 @@ use super::{Info, Reflect, Result};
 use crate::icalls::{Class, bindings};
 use crate::loader::Method;
 use crate::metadata::flags::ImplFlags;
-use crate::vm::{Array, ByRef, Object, Thread, TraceFrame};
+use crate::vm::{Array, ByRef, Object, Thread, TraceFrame, trace};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.Diagnostics.StackTrace" {
@@ -24,7 +24,7 @@ fn trace(thread: &Thread, exception: Object, skip: u32) -> Result<Array> {
     // Mono's library prints a generic method as its definition, but a frame with no method by a name that we give.
     let names_exactly = thread.is_reporting.get() && class.field("internalMethodName").is_ok();
     let _units = thread.vm.units.hold();
-    vector(thread, class, thread.trace_of(exception).into_iter().skip(skip as usize), |frame| {
+    vector(thread, class, trace::of_exception(thread, exception).into_iter().skip(skip as usize), |frame| {
         let object = thread.new_object(class)?;
         let method = frame.method;
         if names_exactly && !(method.args.is_empty() && method.owner.args().is_empty()) {
@@ -40,7 +40,8 @@ fn trace(thread: &Thread, exception: Object, skip: u32) -> Result<Array> {
 
 /// The calls in progress, starting with the caller of the internal call.
 pub fn callers(thread: &Thread) -> impl Iterator<Item = TraceFrame> {
-    thread.stack_trace().skip_while(|frame| frame.method.def.impl_flags.contains(ImplFlags::INTERNAL_CALL))
+    trace::of_thread(thread)
+        .skip_while(|frame| frame.method.def.impl_flags.contains(ImplFlags::INTERNAL_CALL))
 }
 
 /// The library counts the internal call as frame zero. No frame has a position in a source file.

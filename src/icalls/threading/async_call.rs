@@ -9,7 +9,7 @@ use crate::icalls::{Class, bindings};
 use crate::jit::Native;
 use crate::loader::{Method, Storage, Type, TypeKind};
 use crate::vm::glue::helper;
-use crate::vm::{Array, ByRef, Fault, Object, Result, Storable, Thread, Thrown};
+use crate::vm::{Array, ByRef, Fault, Object, Result, Storable, Thread, Thrown, values};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.Runtime.Remoting.Messaging.AsyncResult" {
@@ -115,7 +115,7 @@ fn begin(thread: &Thread, _: usize, list: ByRef<usize>) -> Result<()> {
     for (index, &param) in thread.load(invoke.signature())?.params.iter().enumerate() {
         let argument = if referent(param).is_some() { variables.referent(thread)? } else { variables.next() };
         let (ty, cell) = cells.cell(thread, index)?;
-        thread.copy_values(ty, cell, argument, 1)?;
+        values::copy(thread, ty, cell, argument, 1)?;
     }
     result.set(thread, "async_delegate", Some(delegate))?;
     result.set(thread, "object_data", Some(cells.0))?;
@@ -144,7 +144,7 @@ fn run(thread: &Thread, result: Object) -> Result<Option<Object>> {
     match unsafe { thread.invoke(invoke, &list) } {
         Err(Thrown::Exception(exception)) => {
             let (ty, cell) = cells.exception(thread)?;
-            thread.unbox_into(ty, Some(exception), cell)?;
+            values::unbox_into(thread, ty, Some(exception), cell)?;
         }
         other => other?,
     }
@@ -165,7 +165,7 @@ fn end(thread: &Thread, _: usize, list: ByRef<usize>) -> Result<()> {
     }
     outputs.into_iter().try_for_each(|(index, output)| {
         let (ty, cell) = cells.cell(thread, index)?;
-        thread.copy_values(ty, output, cell, 1)
+        values::copy(thread, ty, output, cell, 1)
     })
 }
 
@@ -187,5 +187,5 @@ fn finish(thread: &Thread, delegate: Object, result: Option<Object>) -> Result<C
     thread.call_on::<Option<Object>>(thread.load(class.method("EndInvoke", 0))?, result, &[])?;
     let cells = Cells::of(thread, result)?;
     let (ty, cell) = cells.exception(thread)?;
-    thread.box_value(ty, cell)?.map_or(Ok(cells), |exception| Err(Thrown::Exception(exception)))
+    values::boxed(thread, ty, cell)?.map_or(Ok(cells), |exception| Err(Thrown::Exception(exception)))
 }

@@ -8,14 +8,14 @@ use crate::vm::{ByRef, Deadline, Fault, Object, Result, Thread};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.Threading.Monitor" {
-        "Enter(object)" => |thread: &Thread, object| thread.enter_monitor(required(thread, object)?),
-        "Exit(object)" => |thread: &Thread, object| thread.exit_monitor(required(thread, object)?),
+        "Enter(object)" => |thread: &Thread, object| thread.vm.monitors.enter(thread, required(thread, object)?),
+        "Exit(object)" => |thread: &Thread, object| thread.vm.monitors.exit(thread, required(thread, object)?),
         "try_enter_with_atomic_var(object, int32, bool&)" => try_enter,
-        "Monitor_test_owner(object)" => Thread::owns_monitor,
-        "Monitor_test_synchronised(object)" => Thread::is_monitor_locked,
+        "Monitor_test_owner(object)" => |thread: &Thread, object: Object| thread.vm.monitors.is_owned(thread, object),
+        "Monitor_test_synchronised(object)" => |thread: &Thread, object: Object| thread.vm.monitors.is_locked(object),
         "Monitor_wait(object, int32)" => wait,
-        "Monitor_pulse(object)" => |thread: &Thread, object: Object| thread.pulse(object, 1),
-        "Monitor_pulse_all(object)" => |thread: &Thread, object: Object| thread.pulse(object, usize::MAX),
+        "Monitor_pulse(object)" => |thread: &Thread, object: Object| thread.vm.monitors.pulse(thread, object, 1),
+        "Monitor_pulse_all(object)" => |thread: &Thread, object: Object| thread.vm.monitors.pulse(thread, object, usize::MAX),
     }
     "System.Threading.Interlocked" {
         "Exchange(object&, object&, object&)" => exchange,
@@ -30,12 +30,12 @@ fn required(thread: &Thread, object: Option<Object>) -> Result<Object> {
 }
 
 fn try_enter(thread: &Thread, object: Option<Object>, timeout: i32, taken: ByRef<u8>) -> Result<()> {
-    taken.set(thread, thread.try_enter_monitor(required(thread, object)?, timeout)?.into());
+    taken.set(thread, thread.vm.monitors.try_enter(thread, required(thread, object)?, timeout)?.into());
     Ok(())
 }
 
 fn wait(thread: &Thread, object: Object, timeout: i32) -> Result<bool> {
-    thread.wait_for_pulse(object, Deadline::after_milliseconds(timeout))
+    thread.vm.monitors.wait(thread, object, Deadline::after_milliseconds(timeout))
 }
 
 type Variable = ByRef<Option<Object>>;

@@ -151,7 +151,7 @@ fn work(thread: &Thread) -> Result<()> {
             }
         }
         if let Err(thrown) = thread.call::<bool>(dispatch, &[]) {
-            thread.fail(thrown);
+            thread.vm.threads.fail(thread, thrown);
             thread.safepoint()?;
         }
     }

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 
 use crate::icalls::pointer::Pointer;
 use crate::icalls::{Class, bindings};
-use crate::vm::{ByRef, Deadline, Fault, Object, Result, Root, Str, Thread, ThreadRecord};
+use crate::vm::{ByRef, Deadline, Fault, Object, Result, Root, Str, Thread, ThreadRecord, values};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.Threading.Thread" {
@@ -111,8 +111,8 @@ fn current(thread: &Thread) -> Result<Object> {
     };
     let object = thread.record.object.get_or_try_init(make)?.get(thread)?;
     // The library looks in this thread-static field first.
-    let cache = thread.static_field(thread.load(class.field("current_thread"))?)?;
-    thread.unbox_into(class, Some(object), cache)?;
+    let cache = thread.vm.statics.field(thread, thread.load(class.field("current_thread"))?)?;
+    values::unbox_into(thread, class, Some(object), cache)?;
     Ok(object)
 }
 

@@ -2,11 +2,11 @@
 
 use std::hash::BuildHasher;
 use std::ops::Deref;
-use std::sync::atomic::{AtomicBool, AtomicU16, AtomicU32, AtomicUsize};
+use std::sync::atomic::AtomicUsize;
 
 use once_cell::race::OnceRef;
 
-use crate::abi::Entry;
+use crate::abi::{Entry, TierCell};
 use crate::loader::{
     FieldDef, LoadError, LoadErrorKind, MethodDef, Result, Storage, Type, Types, by_address,
 };
@@ -66,16 +66,10 @@ pub struct MethodData {
     signature: OnceRef<'static, Signature>,
     /// For the VM: the stub through which Rust calls the method.
     pub invoker: OnceRef<'static, Entry>,
-    /// For the VM: the way into the method's code while its own entry is held back.
-    pub detour: OnceRef<'static, Entry>,
+    /// For the VM: where its calls go.
+    pub tier: TierCell,
     /// For the builder: a function pointer to the current body of a replaceable method, or zero.
     pub replacement: AtomicUsize,
-    /// For the VM: how many more calls make it hot, if they are being counted.
-    pub calls_left: AtomicU16,
-    /// For the compiler: whether it has been called often enough to be worth optimising.
-    pub is_hot: AtomicBool,
-    /// For quick code: how many turns its loops have made.
-    pub turns: AtomicU32,
 }
 
 impl Deref for Method {
@@ -103,11 +97,8 @@ impl MethodDef {
                 args: arena.slice(args),
                 signature: OnceRef::new(),
                 invoker: OnceRef::new(),
-                detour: OnceRef::new(),
-                calls_left: AtomicU16::new(0),
+                tier: TierCell::default(),
                 replacement: AtomicUsize::new(0),
-                is_hot: AtomicBool::new(false),
-                turns: AtomicU32::new(0),
             })
         };
         if args.is_empty() && owner.args().is_empty() {

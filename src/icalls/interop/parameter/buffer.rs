@@ -8,7 +8,7 @@ use crate::icalls::interop::directive::{Directive, native};
 use crate::icalls::interop::{Planned, unsupported};
 use crate::icalls::pointer::{Pointer, allocate};
 use crate::loader::Type;
-use crate::vm::{Array, Object, Result};
+use crate::vm::{self, Array, Object, Result};
 
 /// Where the managed values are.
 #[derive(Clone, Copy)]
@@ -93,7 +93,7 @@ impl Parameter for Buffer {
         let Some((values, copy, count)) = self.both(argument) else { return Ok(()) };
         if !self.flow.inward && self.is_variable() {
             // What an `out` variable held has no say in what it gets.
-            cx.unbox_into(self.elements.ty, None, values.as_variable())?;
+            vm::values::unbox_into(cx, self.elements.ty, None, values.as_variable())?;
         }
         self.elements.to_managed(cx, copy, values, count)
     }

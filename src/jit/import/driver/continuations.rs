@@ -94,7 +94,7 @@ impl Importer<'_> {
         let Some(handover) = self.handover.filter(|_| is_countable) else { return };
         let (offset, limit) = (head.offset, if head.loop_depth > 1 { INNER_TURNS } else { OUTER_TURNS });
         let limit = if self.compiler.options.heats_quickly { limit / STRESS_DIVISOR } else { limit };
-        let total = self.ir.word(self.root.method.turns.as_ptr().expose_provenance());
+        let total = self.ir.word(self.root.method.tier.turns.as_ptr().expose_provenance());
         let [_, turns] = [Place::new(total, 0, Alias::Static), handover.turns].map(|counter| {
             let (count, one) = (self.ir.read(Mem::I32, counter), self.ir.i32(1));
             let count = self.ir.binary(BinaryOp::Add, count, one);

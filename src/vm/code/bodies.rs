@@ -1,0 +1,162 @@
+//! Method bodies: compiling each once, and keeping account of them.
+
+use std::fs::File;
+use std::io::Write;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
+use std::time::Instant;
+
+use hashbrown::HashMap;
+use parking_lot::Mutex;
+
+use crate::jit::{Code, Compiler, Continuation};
+use crate::loader::{self, Method};
+use crate::vm::{Result, Thread, loader_events};
+
+/// One runtime's compiled methods.
+#[derive(Default)]
+pub struct Bodies {
+    /// The code of each exact method or shape that has been compiled.
+    compiled: Mutex<HashMap<Method, &'static Code>>,
+    /// What the entries of refused shapes run.
+    forwarders: Mutex<Vec<&'static Code>>,
+    /// Each exact method that has been called, with the code that it first ran. Kept only on request.
+    called: Mutex<HashMap<Method, &'static Code>>,
+    /// The quick code that has been replaced. Frames of it may still be running.
+    retired: Mutex<HashMap<Method, &'static Code>>,
+    continuations: Mutex<HashMap<(Method, Continuation), &'static Code>>,
+    perf_map: Option<File>,
+    pub jit_nanoseconds: AtomicU64,
+    /// The size of all that has been compiled.
+    pub(in crate::vm) bytes: AtomicUsize,
+}
+
+impl Bodies {
+    pub(in crate::vm) fn new(perf_map: Option<File>) -> Self {
+        Self { perf_map, ..Self::default() }
+    }
+
+    pub fn all(&self) -> Vec<&'static Code> {
+        self.compiled.lock().values().chain(self.forwarders.lock().iter()).copied().collect()
+    }
+
+    pub fn continuations(&self) -> Vec<&'static Code> {
+        self.continuations.lock().values().copied().collect()
+    }
+
+    pub fn retired(&self) -> Vec<&'static Code> {
+        self.retired.lock().values().copied().collect()
+    }
+
+    /// Has the method of some quick code compiled again, with optimisation, when it is next asked for.
+    pub(super) fn retire(&self, method: Method, quick: &'static Code) {
+        let mut compiled = self.compiled.lock();
+        if compiled.get(&method).is_some_and(|&code| std::ptr::eq(code, quick)) {
+            compiled.remove(&method);
+            self.retired.lock().entry(method).or_insert(quick);
+        }
+    }
+
+    pub(super) fn note_call(&self, method: Method, code: &'static Code) {
+        self.called.lock().insert(method, code);
+    }
+
+    pub(in crate::vm) fn forget_dead_methods(&self) {
+        let is_kept = |code: &Code| {
+            let is_dead = code.method.is_some_and(|method| method.def.is_dead());
+            if is_dead {
+                self.bytes.fetch_sub(code.size, Relaxed);
+            }
+            !is_dead
+        };
+        self.compiled.lock().retain(|_, code| is_kept(code));
+        self.forwarders.lock().retain(|code| is_kept(code));
+        self.retired.lock().retain(|_, code| is_kept(code));
+        self.continuations.lock().retain(|_, code| is_kept(code));
+        self.called.lock().retain(|method, _| !method.def.is_dead());
+    }
+
+    pub fn called(&self) -> Vec<(Method, &'static Code)> {
+        self.called.lock().iter().map(|(&method, &code)| (method, code)).collect()
+    }
+
+    /// The code of the most general shape of `method` that the compiler takes.
+    pub(in crate::vm) fn code_for(&self, thread: &Thread, method: Method) -> Result<&'static Code> {
+        while let Some(shape) = thread.load(thread.vm.contexts.plan(method))?.code {
+            if let Some(code) = self.body_of(thread, shape)? {
+                return Ok(code);
+            }
+        }
+        let code = self.compile(thread, |compiler| compiler.compile_forwarder(thread, method))?;
+        self.forwarders.lock().push(code);
+        Ok(code)
+    }
+
+    /// The code of an exact method or a shape, which is compiled if it has none. A shape may be refused.
+    fn body_of(&self, thread: &Thread, method: Method) -> Result<Option<&'static Code>> {
+        self.find_or_compile(thread, method, || !self.retired.lock().contains_key(&method))
+    }
+
+    /// The same, for a method that is known to be hot.
+    pub(super) fn optimized_body_of(&self, thread: &Thread, method: Method) -> Result<Option<&'static Code>> {
+        self.find_or_compile(thread, method, || false)
+    }
+
+    fn find_or_compile(
+        &self,
+        thread: &Thread,
+        method: Method,
+        may_be_quick: impl Fn() -> bool,
+    ) -> Result<Option<&'static Code>> {
+        if let Some(code) = self.compiled.lock().get(&method) {
+            return Ok(Some(code));
+        }
+        let code = self.compile(thread, |compiler| compiler.compile(thread, method, may_be_quick()))?;
+        Ok(code.map(|code| *self.compiled.lock().entry(method).or_insert(code)))
+    }
+
+    pub(super) fn continuation(
+        &self,
+        thread: &Thread,
+        method: Method,
+        from: Continuation,
+    ) -> Result<&'static Code> {
+        if let Some(code) = self.continuations.lock().get(&(method, from)) {
+            return Ok(code);
+        }
+        let code = self.compile(thread, |compiler| compiler.compile_continuation(thread, method, from))?;
+        Ok(self.continuations.lock().entry((method, from)).or_insert(code))
+    }
+
+    /// Runs the compiler, and accounts for what it makes.
+    pub(in crate::vm) fn compile<C: Copy + Into<Option<&'static Code>>>(
+        &self,
+        thread: &Thread,
+        compile: impl Fn(&Compiler) -> loader::Result<C>,
+    ) -> Result<C> {
+        let start = Instant::now();
+        let made = compile(&thread.vm.compiler);
+        self.jit_nanoseconds.fetch_add(start.elapsed().as_nanos() as u64, Relaxed);
+        // The refusal of a shape is on record, and stands.
+        let is_refused = made.as_ref().is_ok_and(|&made| made.into().is_none());
+        if loader_events::ask_for_assemblies(thread)? && !is_refused {
+            return self.compile(thread, compile);
+        }
+        let made = thread.load(made)?;
+        let Some(code) = made.into() else { return Ok(made) };
+        self.bytes.fetch_add(code.size, Relaxed);
+        if let Some(unit) = code.method.and_then(|method| method.def.unit) {
+            thread.vm.anchor(unit, code.start..code.start + code.size + 1);
+        }
+        if thread.vm.heap.is_stressed() {
+            // So that a collection meets each change of tier.
+            thread.mutator.collect(false);
+        }
+        if let Some(mut file) = self.perf_map.as_ref() {
+            let name = code.method.map_or("stub".into(), |method| method.to_string());
+            // One write keeps the line whole. A profiler can do without a line that is lost.
+            let _ = file.write_all(format!("{:x} {:x} {name}\n", code.start, code.size).as_bytes());
+        }
+        Ok(made)
+    }
+}

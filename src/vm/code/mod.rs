@@ -1,0 +1,7 @@
+//! The code of methods: what is compiled when, how calls reach it, and when it is freed.
+
+pub mod bodies;
+pub mod entries;
+pub mod specialization;
+pub mod tiers;
+pub mod units;

@@ -1,0 +1,129 @@
+//! Stack traces.
+//!
+//! A throw records three words per frame in the exception's `_stackTrace`: the code, the return address and the
+//! generic context. They are turned into exact methods only if someone reads the trace.
+//!
+//! If some of the code belongs to [units](crate::vm::code::units), the field holds a list of objects instead: those words, and
+//! then the keepers.
+
+use crate::jit::Code;
+use crate::loader::{Method, Primitive, Type, Types};
+use crate::metadata::flags::ImplFlags;
+use crate::sharing::Owner;
+use crate::vm::threading::stack::Frame;
+use crate::vm::{Array, ByRef, Object, Thread};
+
+/// A trace holds at most this many native frames, the innermost ones.
+pub const MAX_FRAMES: usize = 1000;
+
+/// A call that was in progress.
+#[derive(Clone, Copy)]
+pub struct TraceFrame {
+    pub method: Method,
+    /// The offset in the method's CIL.
+    pub offset: u32,
+}
+
+/// A native frame, as a trace holds it.
+pub type Record = [usize; 3];
+
+impl Frame {
+    pub(in crate::vm) fn record(&self) -> Record {
+        let owner = self.instantiation().map_or(0, |owner| match owner {
+            Owner::Class(class) => class.address(),
+            Owner::Method(method) => method.address(),
+        });
+        [std::ptr::from_ref(self.code).expose_provenance(), self.native.pc, owner]
+    }
+}
+
+fn code_of([code, ..]: Record) -> &'static Code {
+    // SAFETY: the words come from `Frame::record`, and that frame or a trace keeps the code.
+    unsafe { &*std::ptr::with_exposed_provenance(code) }
+}
+
+/// The calls in a native frame: one, and one more for each method inlined there.
+fn expand(record @ [_, pc, owner]: Record) -> impl Iterator<Item = TraceFrame> {
+    let code = code_of(record);
+    let fillers = match code.method.filter(|_| owner != 0).map(Owner::of) {
+        // SAFETY: the instantiation lasts as long as the code, and is of the same kind as its shape.
+        Some(Owner::Class(_)) => Owner::Class(unsafe { Type::from_address(owner) }).fillers(),
+        // SAFETY: as above.
+        Some(Owner::Method(_)) => Owner::Method(unsafe { Method::from_address(owner) }).fillers(),
+        None => Types::new(),
+    };
+    // A delegate's `Invoke` is no frame, whether or not it was expanded in its caller.
+    let frames = code.frames_at(pc).filter(|(method, _)| !method.def.impl_flags.contains(ImplFlags::RUNTIME));
+    frames.filter_map(move |(method, offset)| {
+        Some(TraceFrame {
+            method: method.substitute(&fillers[..]).and_then(Method::original).ok()?,
+            offset: if offset == u32::MAX { 0 } else { offset },
+        })
+    })
+}
+
+/// The calls that are in progress on this thread, innermost first.
+pub fn of_thread(thread: &Thread) -> impl Iterator<Item = TraceFrame> {
+    thread.all_frames().flat_map(|frame| expand(frame.record()))
+}
+
+/// The calls that an exception has passed through, innermost first. Another thread may throw it anew, so
+/// [hold](crate::vm::code::units::Units::hold) the units while you use them.
+pub fn of_exception(thread: &Thread, exception: Object) -> Vec<TraceFrame> {
+    records_of(thread, exception).into_iter().flat_map(expand).collect()
+}
+
+fn trace_field(thread: &Thread, exception: Object) -> Option<ByRef<Option<Object>>> {
+    let class = thread.exception_class(exception)?;
+    exception.start().field(class, "_stackTrace").ok()
+}
+
+fn records_of(thread: &Thread, exception: Object) -> Vec<Record> {
+    let mut words = trace_field(thread, exception).and_then(|field| field.get()?.as_array());
+    if let Some(list) = words.filter(|array| array.element_type() == thread.vm.loader.basics().object) {
+        words = list.iter::<Option<Object>>().next().flatten().and_then(Object::as_array);
+    }
+    let is_ours = |array: &Array| array.element_type() == thread.vm.loader.basics().primitive(Primitive::U);
+    let words: Vec<usize> = words.filter(is_ours).into_iter().flat_map(Array::iter).collect();
+    words.as_chunks().0.to_vec()
+}
+
+pub(in crate::vm) fn clear(thread: &Thread, exception: Object) {
+    if let Some(field) = trace_field(thread, exception) {
+        field.set(thread, None);
+    }
+}
+
+/// Whether the last frame of an exception's trace ran the same code as `frame`.
+pub(in crate::vm) fn ends_in(thread: &Thread, exception: Object, frame: &Frame) -> bool {
+    records_of(thread, exception)
+        .last()
+        .is_some_and(|&[code, ..]| code == std::ptr::from_ref(frame.code).addr())
+}
+
+/// Adds frames to an exception's trace, if there is memory for them.
+pub(in crate::vm) fn extend(thread: &Thread, exception: Object, frames: &[Record]) -> Option<()> {
+    let _units = thread.vm.units.hold();
+    let (field, mut records) = (trace_field(thread, exception)?, records_of(thread, exception));
+    records.extend(frames);
+    records.truncate(MAX_FRAMES);
+    let (basics, words) = (thread.vm.loader.basics(), records.as_flattened());
+    let vector = |element: Type, length: usize| {
+        thread.try_allocate(thread.vm.vtable(element.vector().ok()?).ok()?, length as u32)?.as_array()
+    };
+    let mut trace = vector(basics.primitive(Primitive::U), words.len())?;
+    for (index, &word) in words.iter().enumerate() {
+        trace.element(index)?.set(thread, word);
+    }
+    let units: Vec<_> = records.iter().filter_map(|&record| code_of(record).method?.def.unit).collect();
+    if !units.is_empty() {
+        let list = vector(basics.object, 1 + units.len())?;
+        list.element(0)?.set(thread, Some(*trace));
+        for (index, unit) in (1..).zip(units) {
+            list.element(index)?.set(thread, Some(thread.vm.keeper_of(unit)?));
+        }
+        trace = list;
+    }
+    field.set(thread, Some(*trace));
+    Some(())
+}

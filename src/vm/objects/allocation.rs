@@ -1,0 +1,170 @@
+//! Making objects, strings and arrays, and collecting them.
+
+use std::sync::atomic::Ordering::{AcqRel, Acquire};
+
+use super::arrays::Array;
+use super::object::{Object, Storable};
+use super::scarcity;
+use super::strings::Str;
+use crate::abi::VTable;
+use crate::abi::object::Bounds;
+use crate::gc::{HandleKind, Scarcity};
+use crate::loader::{self, LoadError, Type, TypeKind};
+use crate::vm::{Fault, Result, Thread};
+
+impl Thread {
+    /// A zeroed object, box, array or string, or `None` if the heap is full.
+    pub fn try_allocate(&self, vtable: &'static VTable, length: u32) -> Option<Object> {
+        let object = self.mutator.allocate(vtable, length).map(Object);
+        if self.vm.heap.has_finalizable() {
+            self.vm.finalizer.wake(self.vm);
+        }
+        object
+    }
+
+    pub fn allocate(&self, vtable: &'static VTable, length: u32) -> Result<Object> {
+        if self.vm.heap.scarcity() != Scarcity::None {
+            scarcity::ration(self)?;
+        }
+        self.try_allocate(vtable, length).ok_or_else(|| self.out_of_memory())
+    }
+
+    /// A zeroed object or box. No constructor runs.
+    pub fn new_object(&self, ty: Type) -> Result<Object> {
+        if ty.is_abstract() || !ty.is_closed() || ty.def().is_none() {
+            return Err(self.throw(Fault::MemberAccess, &format!("Cannot create an instance of '{ty}'.")));
+        }
+        self.allocate(self.load(self.vm.vtable(ty))?, 0)
+    }
+
+    pub fn new_string(&self, text: &str) -> Result<Str> {
+        self.new_string_utf16(&text.encode_utf16().collect::<Vec<_>>())
+    }
+
+    pub fn new_string_utf16(&self, chars: &[u16]) -> Result<Str> {
+        self.load(self.try_new_string(chars))
+    }
+
+    /// A string of `length` NULs.
+    pub fn allocate_string(&self, length: u32) -> Result<Str> {
+        self.allocate(self.load(self.vm.vtable(self.vm.loader.basics().string))?, length).map(Str)
+    }
+
+    pub(in crate::vm) fn try_new_string(&self, chars: &[u16]) -> loader::Result<Str> {
+        let vtable = self.vm.vtable(self.vm.loader.basics().string)?;
+        let string = u32::try_from(chars.len()).ok().and_then(|length| self.try_allocate(vtable, length));
+        let string = Str(string.ok_or_else(LoadError::out_of_memory)?);
+        // SAFETY: nothing else has seen the string yet.
+        unsafe { &mut *string.raw_chars() }.copy_from_slice(chars);
+        Ok(string)
+    }
+
+    pub fn new_vector(&self, element: Type, length: usize) -> Result<Array> {
+        let vtable = self.load(element.vector().and_then(|ty| self.vm.vtable(ty)))?;
+        self.allocate(vtable, u32::try_from(length).unwrap_or(u32::MAX)).map(Array)
+    }
+
+    /// A vector with an element made from each item. Each is stored before the next is made.
+    pub fn vector_of<I, T: Storable>(
+        &self,
+        element: Type,
+        items: impl IntoIterator<Item = I, IntoIter: ExactSizeIterator>,
+        mut make: impl FnMut(I) -> Result<T>,
+    ) -> Result<Array> {
+        let items = items.into_iter();
+        let array = self.new_vector(element, items.len())?;
+        for (index, item) in items.enumerate() {
+            let place = array.element(index).ok_or_else(|| self.fault(Fault::ArrayTypeMismatch))?;
+            place.set(self, make(item)?);
+        }
+        Ok(array)
+    }
+
+    /// An array of type `ty`, with bounds for each of its dimensions.
+    pub fn new_array(&self, ty: Type, bounds: &[Bounds]) -> Result<Array> {
+        let mut total = 1u32;
+        for &Bounds { length, lower } in bounds {
+            let length = u32::try_from(length).map_err(|_| self.fault(Fault::Overflow))?;
+            if length > 0 && lower.checked_add_unsigned(length - 1).is_none() {
+                return Err(self.fault(Fault::ArgumentOutOfRange));
+            }
+            total = total.saturating_mul(length);
+        }
+        let stored = match (ty.kind, bounds) {
+            (TypeKind::Vector(_), [Bounds { lower: 0, .. }]) => &[],
+            (TypeKind::Array(_, rank), _) if rank as usize == bounds.len() => bounds,
+            _ => return Err(self.throw(Fault::Argument, &format!("The bounds do not fit '{ty}'."))),
+        };
+        let array = Array(self.allocate(self.load(self.vm.vtable(ty))?, total)?);
+        for (dimension, &bounds) in stored.iter().enumerate() {
+            // SAFETY: the array has bounds for each dimension.
+            unsafe { array.stored_bounds(dimension).write(bounds) };
+        }
+        Ok(array)
+    }
+
+    /// What an array type's constructor makes of its arguments (ECMA-335 II.14.2).
+    pub fn construct_array(&self, ty: Type, args: &[i32]) -> Result<Array> {
+        let from_zero = |&length: &i32| Bounds { length, lower: 0 };
+        match (ty.kind, args) {
+            (TypeKind::Array(element, 1), [length] | [0, length]) => {
+                self.new_array(self.load(element.vector())?, &[from_zero(length)])
+            }
+            (TypeKind::Vector(element), [length, inner @ ..]) if !inner.is_empty() => {
+                let length = u32::try_from(*length).map_err(|_| self.fault(Fault::Overflow))?;
+                self.vector_of(element, 0..length, |_| self.construct_array(element, inner).map(Some))
+            }
+            (TypeKind::Array(_, rank), _) if args.len() == 2 * rank as usize => {
+                let bounds = args.chunks(2).map(|pair| Bounds { lower: pair[0], length: pair[1] });
+                self.new_array(ty, &bounds.collect::<Vec<_>>())
+            }
+            _ => self.new_array(ty, &args.iter().map(from_zero).collect::<Vec<_>>()),
+        }
+    }
+
+    /// Collects the young objects, or all.
+    pub fn collect(&self, full: bool) {
+        self.mutator.collect(full);
+        if full {
+            self.vm.free_dead_units();
+        }
+        if self.vm.heap.has_finalizable() {
+            self.vm.finalizer.wake(self.vm);
+        }
+    }
+
+    /// Keeps an object for as long as the runtime.
+    pub fn make_immortal(&self, object: Object) {
+        if self.vm.immortals.lock().insert(object.address()) {
+            self.vm.heap.new_handle(HandleKind::Strong, Some(object.0));
+        }
+    }
+
+    /// The one `System.Type` of a type.
+    pub fn type_object(&self, ty: Type) -> Result<Object> {
+        self.load(self.try_type_object(ty))
+    }
+
+    pub(in crate::vm) fn try_type_object(&self, ty: Type) -> loader::Result<Object> {
+        let mut address = ty.reflection.load(Acquire);
+        if address == 0 {
+            let vtable = self.vm.vtable(self.vm.loader.core_type("System.RuntimeType")?)?;
+            let object = self.try_allocate(vtable, 0).ok_or_else(loader::LoadError::out_of_memory)?;
+            object.field("_impl")?.set(self, Some(ty));
+            self.make_immortal(object);
+            address = ty
+                .reflection
+                .compare_exchange(0, object.address(), AcqRel, Acquire)
+                .err()
+                .unwrap_or(object.address());
+        }
+        // SAFETY: the object was made immortal before its address was published.
+        Ok(unsafe { Object::from_address(address) })
+    }
+
+    /// The type that a `System.Type` stands for.
+    pub fn type_of(&self, object: Object) -> Result<Type> {
+        let ty: Option<Type> = object.get(self, "_impl")?;
+        ty.ok_or_else(|| self.throw(Fault::Argument, "The type was not made by the runtime."))
+    }
+}

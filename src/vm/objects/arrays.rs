@@ -1,0 +1,93 @@
+//! Arrays.
+
+use std::ops::Deref;
+
+use crate::abi::object::{self, Bounds, SequenceHeader};
+use crate::loader::{Type, TypeKind};
+use crate::vm::{ByRef, Object, Storable};
+
+/// A reference to an array of any rank. Its elements are numbered from zero, through all dimensions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct Array(pub(super) Object);
+
+impl Deref for Array {
+    type Target = Object;
+    fn deref(&self) -> &Object {
+        &self.0
+    }
+}
+
+impl Object {
+    pub fn as_array(self) -> Option<Array> {
+        self.ty().array_element().map(|_| Array(self))
+    }
+}
+
+impl Array {
+    /// # Safety
+    /// The object is an array.
+    pub unsafe fn new(object: Object) -> Self {
+        Self(object)
+    }
+
+    pub fn len(self) -> usize {
+        // SAFETY: an array starts with this header.
+        unsafe { self.0.0.cast::<SequenceHeader>().as_ref() }.length as usize
+    }
+
+    pub fn element_type(self) -> Type {
+        self.ty().array_element().unwrap_or(self.ty())
+    }
+
+    pub fn rank(self) -> usize {
+        if let TypeKind::Array(_, rank) = self.ty().kind { rank as usize } else { 1 }
+    }
+
+    pub fn bounds(self, dimension: usize) -> Option<Bounds> {
+        (dimension < self.rank()).then(|| match self.ty().kind {
+            // SAFETY: the array has bounds, and this dimension.
+            TypeKind::Array(..) => unsafe { self.stored_bounds(dimension).read() },
+            _ => Bounds { length: self.len() as i32, lower: 0 },
+        })
+    }
+
+    pub(super) fn stored_bounds(self, dimension: usize) -> *mut Bounds {
+        ((self.address() + object::ELEMENTS as usize) as *mut Bounds).wrapping_add(dimension)
+    }
+
+    /// Where element `start` is, if the array has `count` elements from there on.
+    pub fn range(self, start: usize, count: usize) -> Option<ByRef<()>> {
+        let vtable = self.vtable();
+        start.checked_add(count).filter(|&end| end <= self.len())?;
+        // SAFETY: the address is in the array, or at its end.
+        Some(unsafe {
+            ByRef::new(self.address() + vtable.base_size as usize + start * vtable.element_size as usize)
+        })
+    }
+
+    fn holds<T: Storable>(self) -> bool {
+        let vtable = self.vtable();
+        vtable.element_size as usize == size_of::<T>() && vtable.references.is_empty() != T::HAS_REFERENCES
+    }
+
+    /// An element, if there is one and it has the size and kind of a `T`.
+    pub fn element<T: Storable>(self, index: usize) -> Option<ByRef<T>> {
+        let element = self.range(index, 1).filter(|_| self.holds::<T>())?;
+        // SAFETY: just checked.
+        Some(unsafe { ByRef::new(element.address()) })
+    }
+
+    /// The elements; none unless they have the size and kind of a `T`.
+    pub fn iter<T: Storable>(self) -> impl Iterator<Item = T> {
+        (0..self.len()).map_while(move |index| Some(self.element(index)?.get()))
+    }
+
+    /// Lends out the bytes of the elements, unless they hold references. Other threads may change them.
+    pub fn with_bytes<R>(self, use_bytes: impl FnOnce(&mut [u8]) -> R) -> Option<R> {
+        let start = self.range(0, 0).filter(|_| self.vtable().references.is_empty())?;
+        let size = self.len() * self.vtable().element_size as usize;
+        // SAFETY: the elements are that large, and any bytes are valid in them.
+        Some(use_bytes(unsafe { std::slice::from_raw_parts_mut(start.address() as *mut u8, size) }))
+    }
+}

@@ -1,0 +1,71 @@
+//! The finaliser thread. It is started when the first object needs it.
+
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
+
+use once_cell::sync::OnceCell;
+
+use crate::vm::threading::native_stack::scrub_stack;
+use crate::vm::{Deadline, Object, Result, Thread, Vm, WaitQueue};
+
+#[derive(Default)]
+pub struct Finalizer {
+    /// The id of the thread, once it has been started.
+    thread: OnceCell<u32>,
+    /// Whether the thread may be running a finaliser.
+    is_busy: AtomicBool,
+    has_work: WaitQueue,
+    is_idle: WaitQueue,
+}
+
+impl Finalizer {
+    /// Has the thread look at the queue.
+    pub(in crate::vm) fn wake(&self, vm: &'static Vm) {
+        let start = || {
+            let record = vm.threads.new_record();
+            let id = record.id;
+            if vm.spawn(record, None, |thread| thread.vm.finalizer.run(thread)) { Ok(id) } else { Err(()) }
+        };
+        // If no thread can be started now, the objects stay queued and the next collection tries again.
+        if self.thread.get_or_try_init(start).is_ok() && !self.is_busy.load(SeqCst) {
+            self.has_work.notify_all();
+        }
+    }
+
+    /// Waits until the queue of objects to finalise is empty.
+    pub fn wait(&self, thread: &Thread) -> Result<()> {
+        self.wait_until(thread, Deadline::NEVER)
+    }
+
+    pub fn wait_until(&self, thread: &Thread, deadline: Deadline) -> Result<()> {
+        let heap = &thread.vm.heap;
+        if self.thread.get().is_none_or(|&id| id == thread.record.id) {
+            return Ok(());
+        }
+        self.has_work.notify_all();
+        let is_done = || (!heap.has_finalizable() && !self.is_busy.load(SeqCst)).then_some(());
+        thread.wait(&self.is_idle, deadline, is_done).map(drop)
+    }
+
+    fn run(&self, thread: &Thread) -> Result<()> {
+        let heap = &thread.vm.heap;
+        loop {
+            thread.wait(&self.has_work, Deadline::NEVER, || heap.has_finalizable().then_some(()))?;
+            self.is_busy.store(true, SeqCst);
+            self.drain(thread)?;
+            // The frames of the wait would otherwise show what finalisers have left, for as long as it lasts.
+            scrub_stack::<512>();
+            self.is_busy.store(false, SeqCst);
+            self.is_idle.notify_all();
+        }
+    }
+
+    #[inline(never)]
+    fn drain(&self, thread: &Thread) -> Result<()> {
+        let finalize = thread.load(thread.vm.loader.basics().object.method("Finalize", 0))?;
+        while let Some(object) = thread.vm.heap.next_finalizable() {
+            thread.call_virtual::<()>(finalize, Object(object), &[])?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,12 @@
+//! Objects, as Rust code makes, reads and locks them.
+
+mod allocation;
+pub mod arrays;
+pub mod constructions;
+pub mod delegates;
+pub mod finalizer;
+pub mod monitors;
+pub mod object;
+pub mod scarcity;
+pub mod strings;
+pub mod values;

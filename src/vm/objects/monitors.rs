@@ -1,0 +1,290 @@
+//! Monitors. An object has no room for a lock, so the locked addresses are kept in a hashed table.
+//!
+//! Only the owner knows how often it has entered a monitor. It also keeps the object alive, so that no new
+//! object takes over the address while it is locked.
+
+use std::cell::{Cell, RefCell};
+use std::sync::Arc;
+
+use hashbrown::{HashMap, HashSet};
+use parking_lot::Mutex;
+
+use crate::abi::WORD;
+use crate::gc::{Heap, RootsId};
+use crate::vm::threading::waiting::Awaited;
+use crate::vm::{Deadline, Fault, Object, Result, Root, Thread, ThreadRecord, Thrown};
+
+const BUCKETS: usize = 64;
+/// How often a thread tries a lock before it sleeps.
+const SPINS: usize = 20;
+/// How many monitors a thread can own without a handle or a hash for each.
+const FEW: usize = 4;
+const ROOT_OFFSETS: [u32; FEW] = [0, WORD as u32, 2 * WORD as u32, 3 * WORD as u32];
+
+pub struct Monitors([Mutex<Bucket>; BUCKETS]);
+
+#[derive(Default)]
+struct Bucket {
+    /// A locked address, or zero. There is seldom a second.
+    locked: usize,
+    also_locked: HashSet<usize>,
+    /// In the order in which they came. Whoever wakes one takes it out.
+    waiters: Vec<Waiter>,
+}
+
+struct Waiter {
+    address: usize,
+    wants: Wants,
+    thread: Arc<ThreadRecord>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Wants {
+    Lock,
+    Pulse,
+}
+
+/// The monitors that a thread owns, and how often it has entered each.
+pub struct Held {
+    /// The first few objects, or zero. The collector has these words as roots.
+    few: Box<[Cell<usize>; FEW]>,
+    depths: [Cell<usize>; FEW],
+    roots: Cell<Option<RootsId>>,
+    others: RefCell<HashMap<usize, (usize, Root)>>,
+}
+
+impl Default for Monitors {
+    fn default() -> Self {
+        Self(std::array::from_fn(|_| Mutex::default()))
+    }
+}
+
+impl Held {
+    pub fn new(heap: &Heap) -> Self {
+        let few: Box<[Cell<usize>; FEW]> = Box::default();
+        let roots = Cell::new(Some(heap.add_roots(few.as_ptr().expose_provenance(), &ROOT_OFFSETS)));
+        Self { few, depths: Default::default(), roots, others: RefCell::default() }
+    }
+
+    #[inline]
+    fn position(&self, address: usize) -> Option<usize> {
+        self.few.iter().position(|root| root.get() == address)
+    }
+
+    /// Changes the depth of a monitor that the thread owns, and returns the new one.
+    #[inline]
+    fn deepen(&self, address: usize, by: isize) -> Option<usize> {
+        if let Some(index) = self.position(address) {
+            self.depths[index].update(|depth| depth.wrapping_add_signed(by));
+            return Some(self.depths[index].get());
+        }
+        let mut others = self.others.borrow_mut();
+        let (depth, _) = others.get_mut(&address)?;
+        *depth = depth.wrapping_add_signed(by);
+        Some(*depth)
+    }
+
+    fn depth(&self, address: usize) -> Option<usize> {
+        self.deepen(address, 0)
+    }
+
+    #[inline]
+    fn insert(&self, thread: &Thread, object: Object, depth: usize) {
+        if let Some(index) = self.position(0) {
+            self.few[index].set(object.address());
+            self.depths[index].set(depth);
+            thread.vm.heap.write_barrier(self.few[index].as_ptr() as usize);
+        } else {
+            self.others.borrow_mut().insert(object.address(), (depth, Root::new(thread, object)));
+        }
+    }
+
+    #[inline]
+    fn remove(&self, address: usize) {
+        match self.position(address) {
+            Some(index) => self.few[index].set(0),
+            None => drop(self.others.borrow_mut().remove(&address)),
+        }
+    }
+
+    fn addresses(&self) -> Vec<usize> {
+        let few = self.few.iter().map(Cell::get).filter(|&address| address != 0);
+        few.chain(self.others.borrow().keys().copied()).collect()
+    }
+}
+
+impl Bucket {
+    fn is_locked(&self, address: usize) -> bool {
+        self.locked == address || self.also_locked.contains(&address)
+    }
+
+    fn try_lock(&mut self, address: usize) -> bool {
+        if self.is_locked(address) {
+            return false;
+        }
+        if self.locked == 0 {
+            self.locked = address;
+        } else {
+            self.also_locked.insert(address);
+        }
+        true
+    }
+
+    fn unlock(&mut self, address: usize) {
+        if self.locked == address {
+            self.locked = 0;
+        } else {
+            self.also_locked.remove(&address);
+        }
+        if !self.waiters.is_empty() {
+            self.wake(address, Wants::Lock, 1);
+        }
+    }
+
+    fn wake(&mut self, address: usize, wants: Wants, count: usize) {
+        let waiters =
+            self.waiters.extract_if(.., |waiter| (waiter.address, waiter.wants) == (address, wants));
+        waiters.take(count).for_each(|waiter| waiter.thread.wake());
+    }
+
+    fn has(&self, thread: &Thread) -> bool {
+        self.waiters.iter().any(|waiter| Arc::ptr_eq(&waiter.thread, &thread.record))
+    }
+
+    fn add(&mut self, thread: &Thread, address: usize, wants: Wants) {
+        self.waiters.push(Waiter { address, wants, thread: thread.record.clone() });
+    }
+
+    /// Takes the thread out, and says whether it was still in.
+    fn remove(&mut self, thread: &Thread) -> bool {
+        self.waiters.extract_if(.., |waiter| Arc::ptr_eq(&waiter.thread, &thread.record)).count() > 0
+    }
+}
+
+impl Monitors {
+    fn bucket(&self, address: usize) -> &Mutex<Bucket> {
+        &self.0[(address / 8 + address / 512) % BUCKETS]
+    }
+
+    pub fn enter(&self, thread: &Thread, object: Object) -> Result<()> {
+        self.try_enter(thread, object, -1).map(drop)
+    }
+
+    /// The timeout is in milliseconds, and never ends if it is negative.
+    pub fn try_enter(&self, thread: &Thread, object: Object, timeout: i32) -> Result<bool> {
+        let address = object.address();
+        if thread.held.deepen(address, 1).is_some() {
+            return Ok(true);
+        }
+        let is_locked = self.bucket(address).lock().try_lock(address)
+            || timeout != 0
+                && self.contend(thread, address, |attempt| {
+                    thread.park_interruptibly_for(
+                        Awaited::Lock,
+                        Deadline::after_milliseconds(timeout),
+                        attempt,
+                    )
+                })?;
+        if is_locked {
+            thread.held.insert(thread, object, 1);
+        }
+        Ok(is_locked)
+    }
+
+    /// Spins for a lock, and then has `park` repeat an attempt at it.
+    #[cold]
+    fn contend(
+        &self,
+        thread: &Thread,
+        address: usize,
+        park: impl FnOnce(&mut dyn FnMut() -> Option<()>) -> Result<Option<()>>,
+    ) -> Result<bool> {
+        let bucket = self.bucket(address);
+        for round in 0..SPINS {
+            (0..4 * round).for_each(|_| std::hint::spin_loop());
+            if bucket.lock().try_lock(address) {
+                return Ok(true);
+            }
+        }
+        let locked = park(&mut || {
+            let mut bucket = bucket.lock();
+            let is_locked = bucket.try_lock(address);
+            if !is_locked && !bucket.has(thread) {
+                bucket.add(thread, address, Wants::Lock);
+            }
+            is_locked.then_some(())
+        });
+        let mut bucket = bucket.lock();
+        if !bucket.remove(thread) && !matches!(locked, Ok(Some(()))) {
+            // This thread was woken in vain, so the turn passes on.
+            bucket.wake(address, Wants::Lock, 1);
+        }
+        Ok(locked?.is_some())
+    }
+
+    /// Gives up a monitor altogether.
+    #[inline]
+    fn disown(&self, thread: &Thread, address: usize) {
+        self.bucket(address).lock().unlock(address);
+        thread.held.remove(address);
+    }
+
+    #[cold]
+    fn not_owned(&self, thread: &Thread) -> Thrown {
+        const MESSAGE: &str =
+            "Object synchronization method was called from an unsynchronized block of code.";
+        thread.throw(Fault::SynchronizationLock, MESSAGE)
+    }
+
+    pub fn is_owned(&self, thread: &Thread, object: Object) -> bool {
+        thread.held.depth(object.address()).is_some()
+    }
+
+    /// Whether any thread owns the monitor.
+    pub fn is_locked(&self, object: Object) -> bool {
+        self.bucket(object.address()).lock().is_locked(object.address())
+    }
+
+    pub fn exit(&self, thread: &Thread, object: Object) -> Result<()> {
+        if thread.held.deepen(object.address(), -1).ok_or_else(|| self.not_owned(thread))? == 0 {
+            self.disown(thread, object.address());
+        }
+        Ok(())
+    }
+
+    /// `Monitor.Wait`: false if the time ran out before a pulse.
+    pub fn wait(&self, thread: &Thread, object: Object, deadline: Deadline) -> Result<bool> {
+        let address = object.address();
+        let depth = thread.held.depth(address).ok_or_else(|| self.not_owned(thread))?;
+        let bucket = self.bucket(address);
+        bucket.lock().add(thread, address, Wants::Pulse);
+        self.disown(thread, address);
+        let waited = thread.park_interruptibly(deadline, || (!bucket.lock().has(thread)).then_some(()));
+        let was_pulsed = !bucket.lock().remove(thread);
+        self.contend(thread, address, |attempt| thread.park_for(Awaited::Lock, Deadline::NEVER, attempt))?;
+        thread.held.insert(thread, object, depth);
+        waited.map(|_| was_pulsed)
+    }
+
+    /// Wakes up to `count` of the threads that wait for a pulse.
+    pub fn pulse(&self, thread: &Thread, object: Object, count: usize) -> Result<()> {
+        thread.held.depth(object.address()).ok_or_else(|| self.not_owned(thread))?;
+        self.bucket(object.address()).lock().wake(object.address(), Wants::Pulse, count);
+        Ok(())
+    }
+
+    /// Gives up every monitor.
+    pub(in crate::vm) fn unlock_all(&self, thread: &Thread) {
+        for address in thread.held.addresses() {
+            self.disown(thread, address);
+        }
+    }
+
+    /// The same, because the thread is leaving the runtime.
+    pub(in crate::vm) fn detach(&self, thread: &Thread) {
+        self.unlock_all(thread);
+        if let Some(roots) = thread.held.roots.take() {
+            thread.vm.heap.remove_roots(roots);
+        }
+    }
+}

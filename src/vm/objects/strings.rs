@@ -1,0 +1,118 @@
+//! Strings, and the table of interned ones.
+
+use std::fmt;
+use std::ops::Deref;
+
+use hashbrown::HashMap;
+use parking_lot::Mutex;
+
+use crate::abi::object::{CHARS, SequenceHeader};
+use crate::loader::{self};
+use crate::vm::{Object, Root, Thread};
+
+/// A reference to a string.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct Str(pub(super) Object);
+
+/// The interned strings, by their own characters.
+#[derive(Default)]
+pub struct Interned(Mutex<HashMap<&'static [u16], Literal>>);
+
+struct Literal {
+    address: usize,
+    _root: Root,
+    /// How often units have borrowed it. `None` if it stays for as long as the runtime.
+    borrowers: Option<usize>,
+}
+
+impl Interned {
+    /// Undoes one [`Self::borrow`].
+    pub(in crate::vm) fn release(&self, chars: &[u16]) {
+        let mut table = self.0.lock();
+        match table.get_mut(chars).and_then(|literal| literal.borrowers.as_mut()) {
+            Some(1) => drop(table.remove(chars)),
+            Some(borrowers) => *borrowers -= 1,
+            None => {}
+        }
+    }
+}
+
+impl Deref for Str {
+    type Target = Object;
+    fn deref(&self) -> &Object {
+        &self.0
+    }
+}
+
+impl Object {
+    pub fn as_str(self) -> Option<Str> {
+        (self.ty() == self.ty().loader.basics().string).then_some(Str(self))
+    }
+}
+
+impl Str {
+    /// # Safety
+    /// The object is a string.
+    pub unsafe fn new(object: Object) -> Self {
+        Self(object)
+    }
+
+    pub fn chars(&self) -> &[u16] {
+        // SAFETY: the string is alive while `self` is on the stack.
+        unsafe { &*self.raw_chars() }
+    }
+
+    pub(super) fn raw_chars(self) -> *mut [u16] {
+        // SAFETY: a string starts with this header.
+        let length = unsafe { self.0.0.cast::<SequenceHeader>().as_ref() }.length;
+        std::ptr::slice_from_raw_parts_mut((self.address() + CHARS as usize) as *mut u16, length as usize)
+    }
+}
+
+/// An unpaired surrogate is shown as U+FFFD.
+impl fmt::Display for Str {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&String::from_utf16_lossy(self.chars()))
+    }
+}
+
+impl Interned {
+    /// The interned string with these characters, if there is one.
+    pub fn find(&self, _: &Thread, chars: &[u16]) -> Option<Str> {
+        let address = self.0.lock().get(chars)?.address;
+        // SAFETY: the table had a root for the string, and no collection has run since.
+        Some(Str(unsafe { Object::from_address(address) }))
+    }
+
+    /// The interned string that equals `string`, which becomes it if there is none.
+    pub fn intern(&self, thread: &Thread, string: Str) -> Str {
+        self.insert(thread, string, |borrowers| *borrowers = None)
+    }
+
+    pub(in crate::vm) fn literal(&self, thread: &Thread, chars: &[u16]) -> loader::Result<Str> {
+        Ok(self.intern(thread, self.find_or_make(thread, chars)?))
+    }
+
+    /// As [`Self::literal`], but only until it is [released](Interned::release).
+    pub(in crate::vm) fn borrow(&self, thread: &Thread, chars: &[u16]) -> loader::Result<Str> {
+        let borrow = |borrowers: &mut Option<usize>| *borrowers = borrowers.map(|count| count + 1);
+        Ok(self.insert(thread, self.find_or_make(thread, chars)?, borrow))
+    }
+
+    fn find_or_make(&self, thread: &Thread, chars: &[u16]) -> loader::Result<Str> {
+        self.find(thread, chars).map_or_else(|| thread.try_new_string(chars), Ok)
+    }
+
+    fn insert(&self, thread: &Thread, string: Str, count: impl FnOnce(&mut Option<usize>)) -> Str {
+        // SAFETY: the characters are kept only with a root for their string.
+        let chars = unsafe { &*string.raw_chars() };
+        let new =
+            || Literal { address: string.address(), _root: Root::new(thread, *string), borrowers: Some(0) };
+        let mut table = self.0.lock();
+        let literal = table.entry(chars).or_insert_with(new);
+        count(&mut literal.borrowers);
+        // SAFETY: the table has a root for the string.
+        Str(unsafe { Object::from_address(literal.address) })
+    }
+}

@@ -1,0 +1,11 @@
+//! Threads: attaching, starting, waiting and stopping, and their stacks.
+
+pub mod ambient;
+pub mod attachment;
+pub mod host_calls;
+pub mod native_stack;
+pub mod stack;
+pub mod stopping;
+pub mod thread;
+pub mod threads;
+pub mod waiting;

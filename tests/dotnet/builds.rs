@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use assert_cmd::Command;
 use libtest_mimic::{Failed, Trial};
 
-use crate::sdk::Sdk;
+use super::sdk::Sdk;
+use super::{expect_nothing_missing, expect_output};
 use crate::support::command::Run;
 use crate::support::repository;
 use crate::support::scratch::Scratch;
-use crate::{expect_nothing_missing, expect_output};
 
 const MONO: &str = "/usr/lib/mono/4.5";
 const FRAMEWORK_4_8: &str = "/usr/lib/mono/4.8-api";
@@ -42,11 +42,11 @@ const VARIANTS: &[(&str, &str, &[&str])] = &[
     ("dll", "dll", &["-optimize+"]),
 ];
 
-pub fn trials(sdk: &'static Sdk) -> Vec<Trial> {
+pub fn trials() -> Vec<Trial> {
     let parts = |folder: &str| PARTS.map(|part| Path::new(folder).join(part)).to_vec();
     let trial = |name: String, compiler, extension: &'static str, flags, references: Vec<PathBuf>| {
-        Trial::test(format!("builds::{name}"), move || {
-            build_and_run(sdk, compiler, extension, flags, &references)
+        Trial::test(format!("dotnet::builds::{name}"), move || {
+            build_and_run(Sdk::get()?, compiler, extension, flags, &references)
         })
     };
     let mut trials = Vec::new();
@@ -56,7 +56,10 @@ pub fn trials(sdk: &'static Sdk) -> Vec<Trial> {
         }));
     }
     trials.push(trial("framework-4.8".into(), Compiler::Roslyn, "exe", &[], parts(FRAMEWORK_4_8)));
-    trials.push(trial("netstandard-2.0".into(), Compiler::Roslyn, "dll", &[], vec![sdk.netstandard()]));
+    trials.push(Trial::test("dotnet::builds::netstandard-2.0", || {
+        let sdk = Sdk::get()?;
+        build_and_run(sdk, Compiler::Roslyn, "dll", &[], &[sdk.netstandard()])
+    }));
     trials
 }
 

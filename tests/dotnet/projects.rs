@@ -2,10 +2,10 @@
 
 use libtest_mimic::{Failed, Trial};
 
-use crate::sdk::Sdk;
+use super::sdk::Sdk;
+use super::{expect_nothing_missing, expect_output};
 use crate::support::command::{Run, rgctx};
 use crate::support::scratch::Scratch;
-use crate::{expect_nothing_missing, expect_output};
 
 const LIBRARY: &str = r#"
 namespace Shapes;
@@ -19,10 +19,10 @@ const PROGRAM: &str = r#"
 using Shapes;
 Console.WriteLine($"{Setup.State} {new Box<int>(7).Label} {new Box<string>("a") with { Item = args[0] }}");"#;
 
-pub fn trials(sdk: &'static Sdk) -> Vec<Trial> {
+pub fn trials() -> Vec<Trial> {
     vec![
-        Trial::test("projects::a-new-console-project-runs", || new_console(sdk)),
-        Trial::test("projects::a-referenced-library-is-found", || with_library(sdk)),
+        Trial::test("dotnet::projects::a-new-console-project-runs", || new_console(Sdk::get()?)),
+        Trial::test("dotnet::projects::a-referenced-library-is-found", || with_library(Sdk::get()?)),
     ]
 }
 

@@ -3,13 +3,15 @@
 use std::error::Error;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use assert_cmd::Command;
 use libtest_mimic::Failed;
 
 use crate::support::command::Run;
-use crate::support::repository;
+use crate::support::scratch::Scratch;
+use crate::support::{cache, repository};
 
 /// Catches a hang, and says nothing about speed.
 const PATIENCE: Duration = Duration::from_secs(600);
@@ -40,7 +42,13 @@ fn version_10(folder: &Path) -> Result<PathBuf, Box<dyn Error>> {
 }
 
 impl Sdk {
-    pub fn find() -> Result<Self, Box<dyn Error>> {
+    /// The SDK that `DOTNET_ROOT` names.
+    pub fn get() -> Result<&'static Self, Failed> {
+        static SDK: LazyLock<Result<Sdk, Failed>> = LazyLock::new(|| Ok(Sdk::find()?));
+        SDK.as_ref().map_err(Clone::clone)
+    }
+
+    fn find() -> Result<Self, Box<dyn Error>> {
         let root = std::env::var_os("DOTNET_ROOT");
         let root = PathBuf::from(root.ok_or("set DOTNET_ROOT to the folder of the .NET SDK's `dotnet`")?);
         let pack = version_10(&root.join("packs/Microsoft.NETCore.App.Ref"))?;
@@ -77,16 +85,24 @@ impl Sdk {
         self.tools.join("ref/netstandard.dll")
     }
 
-    pub fn compile_as_new_project(&self, source: &Path, output: &Path, flags: &[&str]) -> Result<(), Failed> {
-        let mut csc = self.csc();
-        csc.args(self.references.iter().map(|file| format!("-reference:{}", file.display())));
-        csc.args(["-nullable:enable", "-unsafe", &format!("-out:{}", output.display())]).args(flags);
-        Run::of(csc.arg(source).arg(repository("tests/dotnet/usings.cs")))?.expect_exit_code(0)
+    /// Builds a program as `dotnet build` does, unless an earlier run has.
+    pub fn compile_as_new_project(&self, source: &Path, flags: &[&str]) -> Result<PathBuf, Failed> {
+        let usings = repository("tests/dotnet/usings.cs");
+        let inputs = (&self.tools, fs::read(source)?, fs::read(&usings)?, flags);
+        let folder =
+            cache::folder(&source.file_stem().unwrap_or_default().to_string_lossy(), inputs, |folder| {
+                let mut csc = self.csc();
+                csc.args(self.references.iter().map(|file| format!("-reference:{}", file.display())));
+                csc.args(["-nullable:enable", "-unsafe", "-out:program.dll"]).args(flags);
+                Run::of(csc.arg(source).arg(usings).current_dir(folder))?.expect_exit_code(0)
+            })?;
+        Ok(folder.join("program.dll"))
     }
 
     /// Runs a program on .NET itself.
     pub fn execute(&self, program: &Path) -> Result<Run, Failed> {
-        fs::write(program.with_extension("runtimeconfig.json"), RUNTIME_CONFIG)?;
-        Run::of(self.dotnet().arg(program))
+        let scratch = Scratch::new();
+        let config = scratch.write("runtimeconfig.json", RUNTIME_CONFIG);
+        Run::of(self.dotnet().args(["exec", "--runtimeconfig"]).arg(config).arg(program))
     }
 }

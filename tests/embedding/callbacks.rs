@@ -4,7 +4,7 @@ use std::sync::{Arc, Barrier};
 
 use rgctx::{Error, Object, Result, Stress};
 
-use crate::guest::{self, assert_fails, builtin, thrown, with_type};
+use super::guest::{self, assert_fails, builtin, thrown, with_type};
 
 #[test]
 fn an_internal_call_runs_the_closure_that_is_bound_at_the_time() -> Result<()> {

@@ -5,7 +5,7 @@ use std::io::Read;
 
 use rgctx::{ClassLibrary, Config, Error, Object, Policy, Result, Runtime, Stress, Struct, Type, Value};
 
-use crate::guest::{self, assert_fails, builtin, thrown, with_type};
+use super::guest::{self, assert_fails, builtin, thrown, with_type};
 
 #[derive(Clone, Debug, PartialEq)]
 struct Point {

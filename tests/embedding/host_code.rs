@@ -7,7 +7,7 @@ use std::thread;
 
 use rgctx::{Error, Result, Runtime, Struct};
 
-use crate::guest::{self, assert_fails, builtin, thrown, with_type};
+use super::guest::{self, assert_fails, builtin, thrown, with_type};
 
 /// A `Point` whose conversion first runs a closure.
 struct Busy(Box<dyn Fn() + Send>);

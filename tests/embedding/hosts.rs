@@ -7,7 +7,7 @@ use std::{env, fs};
 
 use assert_cmd::assert::{Assert, OutputAssertExt};
 
-use crate::guest;
+use super::guest;
 use crate::support::repository;
 
 /// A file that cargo has built, relative to the folder of this test.

@@ -7,7 +7,7 @@ use std::thread;
 
 use rgctx::{Error, Function, Object, Result};
 
-use crate::guest::{assert_fails, with_type};
+use super::guest::{assert_fails, with_type};
 
 #[test]
 fn a_held_object_lives_and_a_dropped_one_dies() -> Result<()> {
@@ -85,7 +85,7 @@ fn runtimes_call_each_other_even_from_a_small_stack() {
         assert!(second.statistics().collections > 0);
         result
     };
-    crate::guest::path();
+    super::guest::path();
     for size in [128 << 10, 4 << 20] {
         assert_eq!(
             thread::Builder::new().stack_size(size).spawn(work).unwrap().join().unwrap().unwrap(),

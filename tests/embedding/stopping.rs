@@ -9,7 +9,7 @@ use proptest::test_runner::{RngAlgorithm, TestRng};
 use rgctx::{Config, Error, Result, Runtime, Stress, Type};
 use tempfile::TempDir;
 
-use crate::guest::{self, assert_fails, mono, thrown};
+use super::guest::{self, assert_fails, mono, thrown};
 
 /// Files, tasks, collections and text.
 const KINDS: i32 = 4;

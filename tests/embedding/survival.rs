@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use rgctx::{Error, Result, Runtime};
 
-use crate::guest::{self, assert_fails, builtin, thrown, with_type};
+use super::guest::{self, assert_fails, builtin, thrown, with_type};
 
 const ENDLESS: &[&str] = &[
     "Spin",

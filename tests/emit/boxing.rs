@@ -3,7 +3,7 @@
 use rgctx::emit::{Constant, Operator};
 use rgctx::{Object, Result, Stress};
 
-use crate::rig::{Rig, build, builtin, thrown};
+use super::rig::{Rig, build, builtin, thrown};
 
 /// A runtime that neither inlines nor optimises, either of which could do away with a box.
 fn literal() -> Rig {

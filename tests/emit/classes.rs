@@ -4,7 +4,7 @@ use rgctx::emit::Operator::{Add, Multiply};
 use rgctx::emit::{AssemblySpec, ClassSpec, MethodSpec, TypeSpec};
 use rgctx::{Config, Error, Object, Policy, Result};
 
-use crate::rig::{Rig, build, builtin, in_every_mode, thrown};
+use super::rig::{Rig, build, builtin, in_every_mode, thrown};
 
 #[test]
 fn a_class_extends_and_implements_loaded_types() -> Result<()> {

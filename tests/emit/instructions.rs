@@ -4,7 +4,7 @@ use rgctx::emit::Operator::{self, *};
 use rgctx::emit::{Builder, Constant, MethodSpec, TypeSpec};
 use rgctx::{Result, Type};
 
-use crate::rig::{Rig, build, in_every_mode, thrown};
+use super::rig::{Rig, build, in_every_mode, thrown};
 
 /// The text of the value that some instructions push, or the class of what they throw.
 fn evaluate(rig: &Rig, push: impl FnOnce(&mut Builder) -> Result<&mut Builder>) -> Result<String> {

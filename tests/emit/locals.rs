@@ -3,7 +3,7 @@
 use rgctx::Result;
 use rgctx::emit::Operator::Add;
 
-use crate::rig::{Rig, build};
+use super::rig::{Rig, build};
 
 #[test]
 fn ten_calls_on_temporaries_use_one_local() -> Result<()> {

@@ -4,7 +4,7 @@ use rgctx::emit::Operator::{Add, Not};
 use rgctx::emit::{AssemblySpec, Builder, ClassSpec, MethodSpec, TypeSpec};
 use rgctx::{Error, Result};
 
-use crate::rig::{Rig, assert_invalid, build, thrown};
+use super::rig::{Rig, assert_invalid, build, thrown};
 
 type Steps<'a> = &'a dyn Fn(&mut Builder) -> Result<&mut Builder>;
 

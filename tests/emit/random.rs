@@ -5,7 +5,7 @@ use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 use rgctx::emit::{Builder, Label, Local, MethodSpec, Operator};
 use rgctx::{Error, Method, Policy, Result, Stress, Type};
 
-use crate::rig::{Rig, builtin};
+use super::rig::{Rig, builtin};
 
 /// An instruction, and a number that chooses its operand.
 type Choice = (usize, usize);

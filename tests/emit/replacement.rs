@@ -9,7 +9,7 @@ use rgctx::emit::Operator::{Add, Divide, Less};
 use rgctx::emit::{ClassSpec, MethodSpec};
 use rgctx::{Error, Function, Method, Object, Policy, Result, Specialization, Stress, Type};
 
-use crate::rig::{Rig, build, builtin, in_every_mode, thrown};
+use super::rig::{Rig, build, builtin, in_every_mode, thrown};
 
 /// Enough calls for a method to be optimised, and then specialised.
 const HOT: i32 = 6000;

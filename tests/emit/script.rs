@@ -2,8 +2,8 @@
 
 use rgctx::{Method, Object, Runtime, Stress};
 
-use crate::language::{Result, Script, read};
-use crate::rig::{Rig, builtin, in_every_mode};
+use super::language::{Result, Script, read};
+use super::rig::{Rig, builtin, in_every_mode};
 
 /// The method for the last form. The others have run.
 fn compile(runtime: &Runtime, source: &str) -> Result<Method> {

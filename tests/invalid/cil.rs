@@ -2,8 +2,8 @@
 
 use rgctx::Runtime;
 
+use super::{assert_outcomes, builtin};
 use crate::support::scratch::Scratch;
-use crate::{assert_outcomes, builtin};
 
 const TYPES: &str = "
     .class Cat {

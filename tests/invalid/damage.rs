@@ -10,7 +10,7 @@ use proptest::prelude::RngExt;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 use rgctx::{Error, Runtime};
 
-use crate::builtin;
+use super::builtin;
 use crate::support::scratch::Scratch;
 
 const EXIT_CODE: i32 = 17;

@@ -2,8 +2,8 @@
 
 use rgctx::Error;
 
+use super::{assert_outcomes, in_each_runtime};
 use crate::support::scratch::Scratch;
-use crate::{assert_outcomes, in_each_runtime};
 
 #[test]
 fn expansion_works_to_a_depth_and_is_refused_when_endless() {

@@ -2,8 +2,8 @@
 
 use rgctx::{Error, Runtime};
 
+use super::{assert_outcomes, builtin};
 use crate::support::scratch::Scratch;
-use crate::{assert_outcomes, builtin};
 
 const TYPES: &str = include_str!("types.il");
 

@@ -6,8 +6,8 @@ use std::process::Command;
 
 use assert_cmd::assert::{Assert, OutputAssertExt};
 
+use super::{MONO, run};
 use crate::support::scratch::Scratch;
-use crate::{MONO, run};
 
 fn pipe_without_a_reader() -> PipeWriter {
     std::io::pipe().unwrap().1

@@ -8,7 +8,7 @@ use std::{env, fs};
 
 use rgctx::{ClassLibrary, Config, Error, Result, Runtime, Type};
 
-use crate::MONO;
+use super::MONO;
 use crate::support::scratch::Scratch;
 
 const GUEST: &str = r#"

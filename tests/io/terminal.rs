@@ -10,8 +10,8 @@ use std::ptr::{null, null_mut};
 use rustix::process::{Pid, Signal, WaitOptions, kill_process, waitpid};
 use rustix::termios::{LocalModes, tcgetattr};
 
+use super::{MONO, run};
 use crate::support::scratch::Scratch;
-use crate::{MONO, run};
 
 const SOURCE: &str = r#"using System; class P { static int Main() {
     Console.ReadKey(true);

@@ -3,9 +3,9 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 
+use super::{PRINTS_VERSION, Trial, build, copy, signed_library};
 use crate::support::command::rgctx;
 use crate::support::scratch::Scratch;
-use crate::{PRINTS_VERSION, Trial, build, copy, signed_library};
 
 /// A whole file around the contents of `<assemblyBinding>`.
 pub fn binding(contents: &str) -> String {

@@ -1,7 +1,7 @@
 //! `AssemblyResolve` and its kin.
 
+use super::{Trial, build, copy};
 use crate::support::scratch::Scratch;
-use crate::{Trial, build, copy};
 
 /// Builds an assembly in the folder `far` for each name, and returns the flags that refer to them.
 fn far_libraries(scratch: &Scratch, libraries: &[(&str, &str)]) -> Vec<String> {

@@ -3,9 +3,9 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 
+use super::{PRINTS_VERSION, Trial, build, copy, signed_library};
 use crate::support::command::patient;
 use crate::support::scratch::Scratch;
-use crate::{PRINTS_VERSION, Trial, build, copy, signed_library};
 
 #[test]
 fn the_program_s_folder_comes_before_mono_path_and_that_before_the_cache() {
@@ -74,7 +74,7 @@ fn a_link_gives_a_program_its_base_and_the_file_gives_its_settings() {
             }
         }"#;
     build(&scratch, "real/p.exe", source, &["-r:lib/Lib.dll"]);
-    scratch.write("real/p.exe.config", crate::configuration::binding(r#"<probing privatePath="lib"/>"#));
+    scratch.write("real/p.exe.config", super::configuration::binding(r#"<probing privatePath="lib"/>"#));
     symlink("real/p.exe", scratch.path().join("first")).unwrap();
     symlink("first", scratch.path().join("second.exe")).unwrap();
     Trial::new(&scratch, "second.exe")

@@ -3,9 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::{build, signed_library};
 use crate::support::command::{patient, rgctx};
 use crate::support::scratch::Scratch;
-use crate::{build, signed_library};
 
 const XBUILD: &str = "../xbuild/14.0/bin/xbuild.exe";
 

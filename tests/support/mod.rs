@@ -2,6 +2,7 @@
 
 #![allow(dead_code, reason = "each test crate uses a part")]
 
+pub mod cache;
 pub mod command;
 pub mod compiler;
 pub mod program;

@@ -1,11 +1,8 @@
 //! Finds test programs and builds them with Mono's compilers.
 //!
 //! A program is `NAME.cs` or `NAME.il`. Where both exist, the CIL is a library named `opcodes` that the C# calls.
-//! Each build lives in a folder named for the hash of its sources. The folder appears by a rename, so
-//! processes that race to build one program never see half of it.
 
 use std::collections::BTreeMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::OnceLock;
@@ -13,6 +10,7 @@ use std::{fs, io};
 
 use libtest_mimic::Failed;
 
+use super::cache;
 use super::command::{Run, rgctx, rgctx_after};
 
 /// A compiler, and the Debian package that has it.
@@ -106,19 +104,9 @@ impl Program {
     }
 
     fn build_unless_cached(&self) -> Result<PathBuf, Failed> {
-        let mut hasher = DefaultHasher::new();
-        (MCS, ILASM, read(&self.main)?, self.library.as_deref().map(read).transpose()?).hash(&mut hasher);
-        let cache = Path::new(env!("CARGO_TARGET_TMPDIR")).join("programs");
-        let folder = cache.join(format!("{}-{:016x}", self.name, hasher.finish()));
+        let inputs = (MCS, ILASM, read(&self.main)?, self.library.as_deref().map(read).transpose()?);
         let file = format!("{}.exe", self.name);
-        if !folder.exists() {
-            fs::create_dir_all(&cache)?;
-            let scratch = tempfile::tempdir_in(&cache)?;
-            self.build(scratch.path(), &file)?;
-            // Losing the race to another process is no failure.
-            fs::rename(&scratch, &folder)
-                .or_else(|error| if folder.exists() { Ok(()) } else { Err(error) })?;
-        }
+        let folder = cache::folder(&self.name, inputs, |folder| self.build(folder, &file))?;
         Ok(folder.join(file))
     }
 

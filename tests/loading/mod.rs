@@ -5,15 +5,13 @@ mod configuration;
 mod events;
 mod files;
 mod search;
-#[path = "../support/mod.rs"]
-mod support;
 mod tools;
 
 use std::fs;
 
+use crate::support::command::{patient, rgctx};
+use crate::support::scratch::Scratch;
 use assert_cmd::Command;
-use support::command::{patient, rgctx};
-use support::scratch::Scratch;
 
 /// Ways to run a program, which compile its methods at different times and inline different ones.
 const MODES: &[&[&str]] =

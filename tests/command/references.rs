@@ -1,14 +1,12 @@
 //! References to other frameworks than Mono's, `rgctx check`, and the files that `dotnet build` leaves beside a
 //! program. These tests write the CIL themselves, and need no SDK.
 
-mod support;
-
 use std::path::{Path, PathBuf};
 
-use support::command::rgctx;
-use support::program::ILASM;
-use support::repository;
-use support::scratch::Scratch;
+use crate::support::command::rgctx;
+use crate::support::program::ILASM;
+use crate::support::repository;
+use crate::support::scratch::Scratch;
 
 const CURRENT: &str = "System.Runtime { .ver 10:0:0:0 }";
 

@@ -1,14 +1,12 @@
 //! Which class libraries the command accepts, and how little Mono's needs from its surroundings.
 
-mod support;
-
 use std::fs;
 use std::path::Path;
 
-use support::command::rgctx;
-use support::compiler::{csharp_programs, expect_the_bytes_of_mono};
-use support::repository;
-use support::scratch::Scratch;
+use crate::support::command::rgctx;
+use crate::support::compiler::{csharp_programs, expect_the_bytes_of_mono};
+use crate::support::repository;
+use crate::support::scratch::Scratch;
 
 const MONO: &str = "/usr/lib/mono/4.5";
 

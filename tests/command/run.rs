@@ -1,15 +1,13 @@
 //! The `rgctx` command: its table, its statistics, and what it says about programs that cannot run.
 
-mod support;
-
 use std::fs;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+use crate::support::command::rgctx;
+use crate::support::repository;
+use crate::support::scratch::Scratch;
 use serde_json::Value;
-use support::command::rgctx;
-use support::repository;
-use support::scratch::Scratch;
 
 const EXAMPLE: &str = "examples/shared-generics.exe";
 

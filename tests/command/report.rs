@@ -1,14 +1,12 @@
 //! `rgctx report` and `rgctx explain`.
 
-mod support;
-
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use crate::support::command::rgctx;
+use crate::support::scratch::Scratch;
 use serde_json::{Value, json};
-use support::command::rgctx;
-use support::scratch::Scratch;
 
 const SOURCE: &str = r#"
 using System;

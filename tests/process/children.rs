@@ -1,12 +1,10 @@
-//! The child processes of an embedded runtime. This is the only test of its process, whose resources it counts.
-
-mod support;
+//! The child processes of an embedded runtime.
 
 use std::fs;
 use std::time::{Duration, Instant};
 
+use crate::support::scratch::Scratch;
 use rgctx::{Config, Error, Runtime};
-use support::scratch::Scratch;
 
 const GUEST: &str = r#"
     using System; using System.Diagnostics; using System.IO;
@@ -51,8 +49,7 @@ fn eventually(holds: impl Fn() -> bool) {
     }
 }
 
-#[test]
-fn children_follow_their_runtime_and_leave_nothing_behind() {
+pub fn follow_their_runtime_and_leave_nothing_behind() {
     let scratch = Scratch::new();
     let library = scratch.csharp("Guest.dll", GUEST, &[]);
     scratch.csharp(

@@ -1,24 +1,19 @@
-//! The tests that need the .NET SDK, in the folder that `DOTNET_ROOT` names. `cargo test` leaves them out, and
-//! `cargo test --test dotnet` runs them.
+//! The tests that need the .NET SDK, in the folder that `DOTNET_ROOT` names.
 
 mod builds;
 mod projects;
 mod sdk;
-#[path = "../support/mod.rs"]
-mod support;
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 use std::sync::{Arc, OnceLock};
 
-use libtest_mimic::{Arguments, Failed, Trial};
+use libtest_mimic::{Failed, Trial};
 
+use crate::support::command::{Run, rgctx};
+use crate::support::program::Program;
+use crate::support::repository;
 use sdk::Sdk;
-use support::command::{Run, rgctx};
-use support::program::Program;
-use support::repository;
-use support::scratch::Scratch;
 
 const CASES: &str = "tests/cases/modern";
 
@@ -31,19 +26,18 @@ const CONFIGURATIONS: &[[&str; 2]] = &[
     ["--specialize", "off"],
     ["--specialize", "always"],
     ["--stress", "optimize-at-once"],
+    ["--stress", "heat-quickly"],
     ["--stress", "one-slot-tables"],
     ["--stress", "few-registers"],
 ];
 
-fn main() -> Result<ExitCode, Box<dyn Error>> {
-    let sdk = &*Box::leak(Box::new(Sdk::find()?));
-    let mut trials = [builds::trials(sdk), projects::trials(sdk)].into_iter().flatten().collect::<Vec<_>>();
+pub fn trials() -> Result<Vec<Trial>, Box<dyn Error>> {
+    let mut trials = builds::trials();
+    trials.extend(projects::trials());
     for program in Program::all_in(&repository(CASES))? {
-        trials.extend(
-            Arc::new(Case { sdk, program, release: OnceLock::new(), scratch: Scratch::new() }).trials(),
-        );
+        trials.extend(Arc::new(Case { program, release: OnceLock::new() }).trials());
     }
-    Ok(libtest_mimic::run(&Arguments::from_args(), trials).exit_code())
+    Ok(trials)
 }
 
 /// Fails unless `rgctx run` with these arguments prints `expected` and succeeds.
@@ -59,19 +53,17 @@ fn expect_nothing_missing(assembly: &Path) -> Result<(), Failed> {
 
 /// A program in current C#.
 struct Case {
-    sdk: &'static Sdk,
     program: Program,
     release: OnceLock<Result<PathBuf, Failed>>,
-    scratch: Scratch,
 }
 
 impl Case {
     fn trials(self: Arc<Self>) -> Vec<Trial> {
         let mut trials = vec![
-            self.trial("debug", |case| case.expect(&[], &case.build("debug", &["-define:DEBUG"])?)),
+            self.trial("debug", |case| case.expect(&[], &case.build(&["-define:DEBUG"])?)),
             self.trial("check", |case| expect_nothing_missing(&case.release()?)),
             self.trial("on-dotnet", |case| {
-                case.sdk.execute(&case.release()?)?.expect_stdout(&case.program.expected_stdout()?)
+                Sdk::get()?.execute(&case.release()?)?.expect_stdout(&case.program.expected_stdout()?)
             }),
         ];
         trials.extend(CONFIGURATIONS.iter().map(|options| {
@@ -86,17 +78,15 @@ impl Case {
         test: impl FnOnce(&Self) -> Result<(), Failed> + Send + 'static,
     ) -> Trial {
         let case = Arc::clone(self);
-        Trial::test(format!("modern::{}::{name}", self.program.name), move || test(&case))
+        Trial::test(format!("dotnet::modern::{}::{name}", self.program.name), move || test(&case))
     }
 
-    fn build(&self, kind: &str, flags: &[&str]) -> Result<PathBuf, Failed> {
-        let output = self.scratch.path().join(format!("{kind}.dll"));
-        let source = repository(CASES).join(format!("{}.cs", self.program.name));
-        self.sdk.compile_as_new_project(&source, &output, flags).map(|()| output)
+    fn build(&self, flags: &[&str]) -> Result<PathBuf, Failed> {
+        Sdk::get()?.compile_as_new_project(&self.program.main.with_extension("cs"), flags)
     }
 
     fn release(&self) -> Result<PathBuf, Failed> {
-        self.release.get_or_init(|| self.build("release", &["-optimize+"])).clone()
+        self.release.get_or_init(|| self.build(&["-optimize+"])).clone()
     }
 
     fn expect(&self, options: &[&str], assembly: &Path) -> Result<(), Failed> {

@@ -2,8 +2,6 @@
 //!
 //! The programs and the library are in tests/interop. The C compiler is the judge of the calling convention.
 
-mod support;
-
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Write};
 use std::os::fd::{AsRawFd, FromRawFd};
@@ -11,10 +9,10 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::ptr::{null, null_mut};
 
-use support::command::{Run, rgctx};
-use support::program::Program;
-use support::repository;
-use support::scratch::Scratch;
+use crate::support::command::{Run, rgctx};
+use crate::support::program::Program;
+use crate::support::repository;
+use crate::support::scratch::Scratch;
 
 const MONO: &str = "/usr/lib/mono/4.5";
 

@@ -1,8 +1,5 @@
 //! The builder as a language implementer uses it, through the public interface alone.
 
-#[path = "../support/mod.rs"]
-mod support;
-
 #[path = "../../examples/script/language/mod.rs"]
 mod language;
 

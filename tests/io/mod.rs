@@ -1,8 +1,5 @@
 //! What a program does to its surroundings: files, the standard streams, the terminal and the current directory.
 
-#[path = "../support/mod.rs"]
-mod support;
-
 mod endings;
 mod hosts;
 mod terminal;

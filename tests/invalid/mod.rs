@@ -1,8 +1,5 @@
 //! Invalid and damaged assemblies: each gives an exception or an error with the cause, and the host carries on.
 
-#[path = "../support/mod.rs"]
-mod support;
-
 mod cil;
 mod damage;
 mod expansion;
@@ -34,7 +31,7 @@ fn assert_outcomes(declarations: &str, cases: &[(&str, &str, &str)]) {
         format!(".method public static void Case{index}() {{ .maxstack 8\n{code}\n}}\n")
     });
     let source = format!("{declarations}\n.class Cases {{\n{}}}", methods.collect::<String>());
-    let scratch = support::scratch::Scratch::new();
+    let scratch = crate::support::scratch::Scratch::new();
     in_each_runtime(&scratch.cil_library("cases.dll", &source), |assembly| {
         let class = assembly.find_type("Cases").unwrap();
         let mut failures = Vec::new();

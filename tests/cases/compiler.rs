@@ -1,13 +1,13 @@
 //! Mono's C# compiler writes the same bytes on rgctx as on Mono, for every C# program that it can build.
-
-mod support;
+//!
+//! Only a [sweep](is_sweep) tries them all. tests/command/class_library.rs tries two.
 
 use std::error::Error;
-use std::process::ExitCode;
 
-use libtest_mimic::{Arguments, Trial};
+use libtest_mimic::Trial;
 
-use support::compiler::{csharp_programs, expect_the_bytes_of_mono};
+use crate::support::compiler::{csharp_programs, expect_the_bytes_of_mono};
+use crate::support::is_sweep;
 
 /// Not `tests/cases/modern`, whose programs need a newer compiler.
 const FOLDERS: &[&str] = &[
@@ -21,13 +21,13 @@ const FOLDERS: &[&str] = &[
     "tests/interop",
 ];
 
-fn main() -> Result<ExitCode, Box<dyn Error>> {
+pub fn trials() -> Result<Vec<Trial>, Box<dyn Error>> {
     let mut trials = Vec::new();
-    for folder in FOLDERS {
+    for folder in if is_sweep() { FOLDERS } else { &[] } {
         for program in csharp_programs(folder).map_err(|error| format!("{folder}: {error}"))? {
-            let name = format!("{folder}/{}", program.name);
+            let name = format!("compiler::{folder}/{}", program.name);
             trials.push(Trial::test(name, move || expect_the_bytes_of_mono(&program)));
         }
     }
-    Ok(libtest_mimic::run(&Arguments::from_args(), trials).exit_code())
+    Ok(trials)
 }

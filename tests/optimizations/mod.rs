@@ -3,17 +3,15 @@
 mod allocations;
 mod code;
 mod hot_code;
-#[path = "../support/mod.rs"]
-mod support;
 
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
+use crate::support::command::rgctx;
+use crate::support::program::Program;
+use crate::support::repository;
+use crate::support::scratch::Scratch;
 use serde_json::Value;
-use support::command::rgctx;
-use support::program::Program;
-use support::repository;
-use support::scratch::Scratch;
 
 /// Builds one of the programs in this folder.
 fn program(name: &str) -> PathBuf {

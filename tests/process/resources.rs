@@ -1,9 +1,4 @@
-//! What runtimes take from their process, and give back. The one test has the process to itself.
-
-#[allow(dead_code, unused_imports, unused_macros, reason = "each test crate uses a part of it")]
-#[path = "embedding/guest.rs"]
-mod guest;
-mod support;
+//! What runtimes take from their process, and give back.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::fs;
@@ -13,6 +8,8 @@ use std::sync::mpsc::channel;
 use std::time::Duration;
 
 use rgctx::{Function, Result, Runtime};
+
+use crate::guest;
 
 /// Counts the bytes that are allocated.
 struct Counting(AtomicUsize);
@@ -70,8 +67,7 @@ fn busy_runtime() -> Result<(Runtime, Function<(i32,), i32>)> {
     Ok((runtime, relay))
 }
 
-#[test]
-fn a_runtime_leaves_its_process_as_it_was() -> Result<()> {
+pub fn a_runtime_leaves_its_process_as_it_was() -> Result<()> {
     // A second host thread, which outlives every runtime that it calls.
     let ((ask, asked), (answer, answered)) = (channel::<Function<(i32,), i32>>(), channel());
     std::thread::spawn(move || asked.iter().try_for_each(|relay| answer.send(relay.call((2,)).ok())));

@@ -3,19 +3,16 @@
 //! A test is named `SUITE::PROGRAM::CONFIGURATION`, so `cargo test --test cases -- generics::` picks a suite and
 //! `-- ::off` a configuration. A program added to a suite's folder is tested with no change here.
 
-mod support;
-
 use std::env;
 use std::error::Error;
 use std::path::Path;
-use std::process::ExitCode;
 use std::sync::{Arc, LazyLock};
 
-use libtest_mimic::{Arguments, Failed, Trial};
+use libtest_mimic::{Failed, Trial};
 
-use support::command::{Run, rgctx};
-use support::program::Program;
-use support::repository;
+use crate::support::command::{Run, rgctx};
+use crate::support::program::Program;
+use crate::support::repository;
 
 /// Options of `rgctx run` and their values, which also name the tests. None may change what a program prints.
 #[derive(Clone, Copy)]
@@ -65,7 +62,7 @@ struct Suite {
     folder: &'static str,
     library: &'static str,
     always: &'static [&'static [Configuration]],
-    /// What a [sweep](support::is_sweep) adds.
+    /// What a [sweep](crate::support::is_sweep) adds.
     swept: &'static [&'static [Configuration]],
 }
 
@@ -104,19 +101,19 @@ const SUITES: &[Suite] = &[
 
 const CONFORMANCE: &str = "tests/conformance/conformance.exe";
 
-fn main() -> Result<ExitCode, Box<dyn Error>> {
+pub fn trials() -> Result<Vec<Trial>, Box<dyn Error>> {
     let mut trials = conformance_trials();
     for suite in SUITES {
         trials.extend(suite.trials().map_err(|error| format!("{}: {error}", suite.folder))?);
     }
-    Ok(libtest_mimic::run(&Arguments::from_args(), trials).exit_code())
+    Ok(trials)
 }
 
 impl Suite {
     fn trials(&'static self) -> Result<Vec<Trial>, Box<dyn Error>> {
         let prefix = if self.library == MONO { "mono-" } else { "" };
         let suite = format!("{prefix}{}", self.folder.trim_start_matches("tests/cases/"));
-        let swept = if support::is_sweep() { self.swept } else { &[] };
+        let swept = if crate::support::is_sweep() { self.swept } else { &[] };
         let (configurations, mut trials) = ([self.always, swept].concat().concat(), Vec::new());
         for program in Program::all_in(&repository(self.folder))?.into_iter().map(Arc::new) {
             for &configuration in &configurations {

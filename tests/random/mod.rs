@@ -3,21 +3,20 @@
 //! `RGCTX_SEEDS=FIRST..END` chooses the programs, and `RGCTX_PEER=mono` names another runtime to agree with.
 
 mod generator;
-#[path = "../support/mod.rs"]
-mod support;
 
 use std::error::Error;
 use std::path::Path;
-use std::process::ExitCode;
 use std::{env, fs};
 
 use assert_cmd::Command;
-use libtest_mimic::{Arguments, Failed, Trial};
+use libtest_mimic::{Failed, Trial};
 
-use support::command::{Run, rgctx};
-use support::program::MCS;
+use crate::support::command::{Run, rgctx};
+use crate::support::is_sweep;
+use crate::support::program::MCS;
 
 const DEFAULT_SEEDS: &str = "0..4";
+const SWEPT_SEEDS: &str = "0..48";
 
 /// The run that the others must agree with.
 const REFERENCE: &[&str] = &["--stress", "no-optimize"];
@@ -31,12 +30,12 @@ const OPTIMISED: &[&[&str]] = &[
 /// The counters that show that code was replaced while the program ran.
 const TIERS: &[&str] = &["methods_recompiled", "methods_specialized", "loops_continued"];
 
-fn main() -> Result<ExitCode, Box<dyn Error>> {
-    let seeds = env::var("RGCTX_SEEDS").unwrap_or_else(|_| DEFAULT_SEEDS.into());
+pub fn trials() -> Result<Vec<Trial>, Box<dyn Error>> {
+    let usual = if is_sweep() { SWEPT_SEEDS } else { DEFAULT_SEEDS };
+    let seeds = env::var("RGCTX_SEEDS").unwrap_or_else(|_| usual.into());
     let (first, end) = seeds.split_once("..").ok_or("RGCTX_SEEDS must have the form FIRST..END")?;
-    let trial = |seed: u64| Trial::test(format!("seed-{seed}"), move || every_run_agrees(seed));
-    let trials = (first.parse()?..end.parse()?).map(trial).collect();
-    Ok(libtest_mimic::run(&Arguments::from_args(), trials).exit_code())
+    let trial = |seed: u64| Trial::test(format!("random::seed-{seed}"), move || every_run_agrees(seed));
+    Ok((first.parse()?..end.parse()?).map(trial).collect())
 }
 
 /// The program of a seed that fails stays in the target folder.

@@ -1,0 +1,6 @@
+//! The `rgctx` command, as its users see it.
+
+mod class_library;
+mod references;
+mod report;
+mod run;

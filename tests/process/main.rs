@@ -1,0 +1,26 @@
+//! The tests that count what their process has. So they run one at a time, in a process of their own.
+
+mod children;
+#[allow(dead_code, unused_imports, unused_macros, reason = "these tests use a part of it")]
+#[path = "../embedding/guest.rs"]
+mod guest;
+mod resources;
+#[path = "../support/mod.rs"]
+mod support;
+
+use std::process::ExitCode;
+
+use libtest_mimic::{Arguments, Trial};
+
+fn main() -> ExitCode {
+    let trials = vec![
+        Trial::test("children_follow_their_runtime_and_leave_nothing_behind", || {
+            children::follow_their_runtime_and_leave_nothing_behind();
+            Ok(())
+        }),
+        Trial::test("a_runtime_leaves_its_process_as_it_was", || {
+            Ok(resources::a_runtime_leaves_its_process_as_it_was()?)
+        }),
+    ];
+    libtest_mimic::run(&Arguments { test_threads: Some(1), ..Arguments::from_args() }, trials).exit_code()
+}

@@ -1,7 +1,7 @@
 //! What is left in the IR and the frame of a method, as `rgctx explain` shows them.
 
 use super::program;
-use super::support::command::rgctx;
+use crate::support::command::rgctx;
 
 /// The explanation of a method in code.cs.
 struct Listing(String);

@@ -8,7 +8,8 @@ use crate::abi::{Cell, Outcome, ThreadState, Trap, object};
 use crate::arch::{Options, context_binding_stub};
 use crate::ir::Ty::{F32, F64, I32, I64};
 use crate::ir::{
-    Address, Alias, BinaryOp, Builder, Call, Callee, Cond, Function, Mem, Site, Terminator, Ty, Value,
+    Address, Alias, BinaryOp, Builder, Call, Callee, Cond, Function, Mem, Site, Symbol, SymbolKind,
+    Terminator, Ty, Value,
 };
 
 /// A pointer, then `count` values of every type.
@@ -111,7 +112,7 @@ fn a_helper_gets_its_cells_on_an_aligned_stack() {
             let caller = function(&types, |b, params| {
                 let slot = Address::slot(b.new_slot(slot_size + 4));
                 b.store(Mem::I32, slot, params[0], Alias::Volatile);
-                b.call(Callee::Helper(sum as *const () as usize), params, &[I64]).to_vec()
+                b.call(Callee::Helper(Symbol::helper(sum)), params, &[I64]).to_vec()
             });
             assert_eq!(machine.run(caller, &samples(&types)), Ok(vec![samples(&types).iter().sum()]));
         }
@@ -154,7 +155,7 @@ fn a_function_calls_itself_and_a_known_address() {
             b.block = again;
             let less = b.binary(BinaryOp::Sub, params[0], one);
             let half = b.call(Callee::Itself, &[less], &[I32]);
-            b.call(Callee::Fixed(double.code()), &half, &[I32]).to_vec()
+            b.call(Callee::Fixed(Symbol::new(SymbolKind::Code, double.code())), &half, &[I32]).to_vec()
         }));
         assert_eq!(machine.call(power, &[10]), Ok(vec![1024]));
 

@@ -5,7 +5,7 @@
 use super::fold::Folded;
 use super::{
     Address, Alias, BinaryOp, Block, BlockId, Call, Callee, Cond, Conversion, Function, Inst, Mem, Op,
-    Signature, Site, SlotId, Terminator, Ty, Value, Values,
+    Signature, Site, SlotId, Symbol, Terminator, Ty, Value, Values,
 };
 use crate::abi::Trap;
 
@@ -115,8 +115,17 @@ impl Builder {
         self.int(Ty::I32, value.into())
     }
 
+    /// A number as a word. An address is a [`symbol`](Self::symbol).
     pub fn word(&mut self, value: usize) -> Value {
         self.int(Ty::WORD, value as i64)
+    }
+
+    /// An address. That of nothing is the number zero.
+    pub fn symbol(&mut self, symbol: Symbol) -> Value {
+        if symbol.start == 0 {
+            return self.word(symbol.address());
+        }
+        self.append(Op::Symbol(symbol), Some(Ty::WORD))
     }
 
     pub fn float(&mut self, ty: Ty, value: f64) -> Value {

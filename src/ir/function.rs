@@ -153,4 +153,13 @@ impl Function {
             _ => None,
         }
     }
+
+    /// The value of an integer constant or of a symbol. It is for comparing and encoding: a constant that was
+    /// computed from it could hide an address.
+    pub fn as_literal(&self, value: Value) -> Option<i64> {
+        match self[value].op {
+            Op::Symbol(symbol) => Some(symbol.bits()),
+            _ => self.as_const(value),
+        }
+    }
 }

@@ -12,6 +12,7 @@ mod opt;
 mod print;
 mod properties;
 pub mod regalloc;
+mod symbol;
 #[cfg(test)]
 pub mod testing;
 mod types;
@@ -26,5 +27,6 @@ pub use op::{
     Op, PairOp, Purity, Terminator, UnaryOp, Values,
 };
 pub use opt::{Level, optimize};
+pub use symbol::{Symbol, SymbolKind};
 pub use types::{Mem, Ty};
 pub use verify::verify;

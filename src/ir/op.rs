@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{BlockId, LookupKey, Mem, Site, SlotId, Ty, Value};
+use super::{BlockId, LookupKey, Mem, Site, SlotId, Symbol, Ty, Value};
 use crate::abi::Trap;
 
 /// A short list of operands.
@@ -181,11 +181,11 @@ pub enum Callee {
     /// Managed code at this address, which needs no hidden argument: a function pointer.
     Code(Value),
     /// The same, with a known address. It is never the callee of a tail call.
-    Fixed(usize),
+    Fixed(Symbol),
     /// The same, for the start of this function.
     Itself,
     /// The [`HelperFn`](crate::abi::HelperFn) at this address. It has at most one result.
-    Helper(usize),
+    Helper(Symbol),
 }
 
 /// A call. It may throw, collect, and read or write any memory but frame slots whose address is not taken.
@@ -233,8 +233,11 @@ pub enum LookupForm {
 /// What an instruction does.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
-    /// An integer, sign-extended, or the bits of a float. Like every value it must dominate its uses.
+    /// An integer, sign-extended, or the bits of a float. It is never an address. Like every value it must
+    /// dominate its uses.
     Const(i64),
+    /// An address that is known at compile time, as a word.
+    Symbol(Symbol),
     /// An incoming argument. These and `Hidden` come first in the entry block.
     Param(u32),
     /// The incoming hidden argument: the address of the entry that was called.

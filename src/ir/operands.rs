@@ -34,7 +34,8 @@ macro_rules! visitors {
             #[inline]
             pub fn $values(&$($mutable)? self, mut visit: impl FnMut(&$($mutable)? Value)) {
                 match self {
-                    Op::Const(_) | Op::Param(_) | Op::Hidden | Op::Thread | Op::Fence | Op::Poll => {}
+                    Op::Const(_) | Op::Symbol(_) => {}
+                    Op::Param(_) | Op::Hidden | Op::Thread | Op::Fence | Op::Poll => {}
                     Op::Phi(inputs) => {
                         for (_, input) in inputs {
                             visit(input);

@@ -2,7 +2,9 @@
 
 use std::fmt::{Display, Formatter, Result};
 
-use super::{Address, AtomicOp, Base, Call, Callee, Cfg, Function, Inst, Op, Purity, Site, Terminator, Ty};
+use super::{
+    Address, AtomicOp, Base, Call, Callee, Cfg, Function, Inst, Op, Purity, Site, Symbol, Terminator, Ty,
+};
 
 impl Display for Function {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
@@ -42,6 +44,7 @@ impl Display for Op {
         match self {
             Op::Const(bits @ -0xffff..=0xffff) => write!(f, "const {bits}"),
             Op::Const(bits) => write!(f, "const {bits:#x}"),
+            Op::Symbol(symbol) => write!(f, "symbol {:?} {symbol}", symbol.kind),
             Op::Param(index) => write!(f, "param {index}"),
             Op::Hidden => f.write_str("hidden"),
             Op::Thread => f.write_str("thread"),
@@ -116,9 +119,9 @@ impl Display for Call {
         match self.callee {
             Callee::Entry(entry) => write!(f, "entry {entry:?} {:?}", self.args),
             Callee::Code(code) => write!(f, "code {code:?} {:?}", self.args),
-            Callee::Fixed(address) => write!(f, "fixed {address:#x} {:?}", self.args),
+            Callee::Fixed(code) => write!(f, "fixed {code} {:?}", self.args),
             Callee::Itself => write!(f, "itself {:?}", self.args),
-            Callee::Helper(address) => write!(f, "helper {address:#x} {:?}", self.args),
+            Callee::Helper(helper) => write!(f, "helper {helper} {:?}", self.args),
         }
     }
 }
@@ -136,5 +139,15 @@ impl Display for Address {
             write!(f, "{:+}", self.offset)?;
         }
         f.write_str("]")
+    }
+}
+
+impl Display for Symbol {
+    fn fmt(&self, f: &mut Formatter<'_>) -> Result {
+        write!(f, "{:#x}", self.start)?;
+        if self.offset != 0 {
+            write!(f, "{:+}", self.offset)?;
+        }
+        Ok(())
     }
 }

@@ -3,6 +3,20 @@
 use super::{Address, Alias, BinaryOp, Cond, Op, PairOp, Purity};
 
 impl Op {
+    /// The bits of a constant or of a symbol.
+    pub fn bits(&self) -> Option<i64> {
+        match *self {
+            Op::Const(bits) => Some(bits),
+            Op::Symbol(symbol) => Some(symbol.bits()),
+            _ => None,
+        }
+    }
+
+    /// Whether it is a constant or a symbol. Those take no register, and can be made again anywhere.
+    pub fn is_literal(&self) -> bool {
+        matches!(self, Op::Const(_) | Op::Symbol(_))
+    }
+
     /// Whether control may leave for a handler here. A pure lookup and a subtype test never throw.
     pub fn can_throw(&self) -> bool {
         match self {

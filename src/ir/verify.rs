@@ -9,7 +9,7 @@
 
 use super::{
     Address, AtomicOp, Base, BinaryOp, BlockId, Call, Callee, Cfg, Conversion, Dominators, Function, Mem, Op,
-    Signature, Terminator, Ty, UnaryOp, Value,
+    Signature, SymbolKind, Terminator, Ty, UnaryOp, Value,
 };
 
 /// A broken rule, and where.
@@ -168,8 +168,11 @@ impl Verifier<'_> {
             Callee::Entry(target) | Callee::Code(target) => {
                 self.is(target, Ty::WORD) && call.results.len() <= Signature::MAX_RESULTS
             }
-            Callee::Fixed(_) | Callee::Itself => call.results.len() <= Signature::MAX_RESULTS,
-            Callee::Helper(_) => call.results.len() <= 1,
+            Callee::Fixed(code) => {
+                code.kind == SymbolKind::Code && call.results.len() <= Signature::MAX_RESULTS
+            }
+            Callee::Itself => call.results.len() <= Signature::MAX_RESULTS,
+            Callee::Helper(helper) => helper.kind == SymbolKind::Helper && call.results.len() <= 1,
         };
         callee && call.args.iter().all(|&arg| self.function[arg].ty.is_some())
     }
@@ -191,6 +194,7 @@ impl Verifier<'_> {
         let (float, word) = (ty.is_float(), ty == Ty::WORD);
         match *op {
             Op::Const(bits) => ty != Ty::I32 || i32::try_from(bits).is_ok(),
+            Op::Symbol(symbol) => word && symbol.start != 0,
             Op::Param(index) => self.function.signature.params.get(index as usize) == Some(&ty),
             Op::Hidden | Op::Thread | Op::AddressOf(_) => word,
             Op::Phi(ref inputs) => inputs.iter().all(|&(_, input)| self.is(input, ty)),

@@ -3,16 +3,15 @@
 //! Each chunk is mapped twice: once to be written and once to be run. No mapping is ever both, and
 //! installing code never disturbs a thread that is running its neighbours.
 
-use std::ffi::{c_int, c_void};
+use std::ffi::c_void;
 use std::fs::File;
 use std::ops::Range;
-use std::os::fd::AsRawFd;
 use std::{io, ptr};
 
 use hashbrown::HashMap;
-use libc::{MAP_ANONYMOUS, MAP_SHARED, PROT_EXEC, PROT_READ, PROT_WRITE};
 use parking_lot::Mutex;
 use rustix::fs::{MemfdFlags, memfd_create};
+use rustix::mm::{self, MapFlags, MprotectFlags, MremapFlags, ProtFlags};
 use rustix::process::{Resource, getrlimit};
 
 /// Every piece of code starts at a multiple of this.
@@ -20,6 +19,8 @@ const ALIGNMENT: usize = 16;
 /// The size of the first chunk. Each of the next few is twice the one before.
 const FIRST_CHUNK: usize = 256 << 10;
 const DOUBLINGS: usize = 6;
+const EXECUTABLE: ProtFlags = ProtFlags::READ.union(ProtFlags::EXEC);
+const WRITABLE: ProtFlags = ProtFlags::READ.union(ProtFlags::WRITE);
 
 /// The machine code of one runtime.
 pub struct CodeHeap(Mutex<Chunks>);
@@ -131,8 +132,8 @@ impl Chunk {
     }
 
     fn anonymous(size: usize) -> io::Result<Self> {
-        let executable = View::new(size, PROT_READ | PROT_EXEC, None)?;
-        let writable = Some(executable.duplicate(PROT_READ | PROT_WRITE)?);
+        let executable = View::new(size, EXECUTABLE, None)?;
+        let writable = Some(executable.writable_twin()?);
         Ok(Self { executable, writable, has_blocks: false })
     }
 
@@ -143,12 +144,8 @@ impl Chunk {
         }
         let file = File::from(memfd_create(c"rgctx-code", MemfdFlags::CLOEXEC)?);
         file.set_len(size as u64)?;
-        let writable = Some(View::new(size, PROT_READ | PROT_WRITE, Some(&file))?);
-        Ok(Self {
-            executable: View::new(size, PROT_READ | PROT_EXEC, Some(&file))?,
-            writable,
-            has_blocks: false,
-        })
+        let writable = Some(View::new(size, WRITABLE, Some(&file))?);
+        Ok(Self { executable: View::new(size, EXECUTABLE, Some(&file))?, writable, has_blocks: false })
     }
 }
 
@@ -159,26 +156,25 @@ struct View {
 }
 
 impl View {
-    fn new(size: usize, access: c_int, file: Option<&File>) -> io::Result<Self> {
-        let (kind, descriptor) = file.map_or((MAP_ANONYMOUS, -1), |file| (0, file.as_raw_fd()));
+    fn new(size: usize, access: ProtFlags, file: Option<&File>) -> io::Result<Self> {
         // SAFETY: a new mapping overlaps nothing.
-        Self::adopt(
-            unsafe { libc::mmap(ptr::null_mut(), size, access, MAP_SHARED | kind, descriptor, 0) },
-            size,
-        )
+        let start = unsafe {
+            match file {
+                Some(file) => mm::mmap(ptr::null_mut(), size, access, MapFlags::SHARED, file, 0),
+                None => mm::mmap_anonymous(ptr::null_mut(), size, access, MapFlags::SHARED),
+            }
+        }?;
+        Ok(Self { start: start.expose_provenance(), size })
     }
 
-    fn duplicate(&self, access: c_int) -> io::Result<Self> {
+    /// A second view of the same pages.
+    fn writable_twin(&self) -> io::Result<Self> {
         // SAFETY: with an old size of zero, this maps the same pages again and leaves these as they are.
-        let start = unsafe { libc::mremap(self.pointer(), 0, self.size, libc::MREMAP_MAYMOVE) };
-        let second = Self::adopt(start, self.size)?;
+        let start = unsafe { mm::mremap(self.pointer(), 0, self.size, MremapFlags::MAYMOVE) }?;
+        let twin = Self { start: start.expose_provenance(), size: self.size };
         // SAFETY: nothing uses the new view yet.
-        checked(unsafe { libc::mprotect(start, self.size, access) }).map(|_| second)
-    }
-
-    fn adopt(start: *mut c_void, size: usize) -> io::Result<Self> {
-        let view = (start != libc::MAP_FAILED).then(|| Self { start: start.expose_provenance(), size });
-        view.ok_or_else(io::Error::last_os_error)
+        unsafe { mm::mprotect(start, self.size, MprotectFlags::READ | MprotectFlags::WRITE) }?;
+        Ok(twin)
     }
 
     fn pointer(&self) -> *mut c_void {
@@ -189,12 +185,8 @@ impl View {
 impl Drop for View {
     fn drop(&mut self) {
         // SAFETY: this value is the only owner of the mapping.
-        unsafe { libc::munmap(self.pointer(), self.size) };
+        _ = unsafe { mm::munmap(self.pointer(), self.size) };
     }
-}
-
-fn checked(result: c_int) -> io::Result<c_int> {
-    if result < 0 { Err(io::Error::last_os_error()) } else { Ok(result) }
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use super::{Host, Service};
 use crate::abi::{Trap, WORD, object};
 use crate::ir::{
     self, Address, Alias, AtomicOp, Base, BinaryOp, BlockId, Builder, Callee, Cond, Conversion, Mem, Op,
-    Terminator, Ty, Value, Values,
+    Symbol, SymbolKind, Terminator, Ty, Value, Values,
 };
 
 /// A block with more references than this is copied whole, and its cards are dirtied by a call.
@@ -265,6 +265,10 @@ impl<'a> Emitter<'a> {
         self.write(if part.mem == Mem::Ref { Mem::WORD } else { part.mem }, place.plus(part.offset), value);
     }
 
+    pub fn address(&mut self, kind: SymbolKind, address: usize) -> Value {
+        self.symbol(Symbol::new(kind, address))
+    }
+
     /// A word that never changes.
     pub fn fixed_word(&mut self, pointer: Value, offset: i32) -> Value {
         self.load(Mem::WORD, Address::at(pointer, offset), Alias::Immutable)
@@ -287,12 +291,12 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn service(&mut self, service: Service, args: &[Value]) {
-        let callee = Callee::Helper(self.host.service(service) as usize);
+        let callee = Callee::Helper(Symbol::helper(self.host.service(service)));
         self.call(callee, args, &[]);
     }
 
     pub fn service_value(&mut self, service: Service, args: &[Value], result: Ty) -> Value {
-        let callee = Callee::Helper(self.host.service(service) as usize);
+        let callee = Callee::Helper(Symbol::helper(self.host.service(service)));
         self.call(callee, args, &[result])[0]
     }
 

@@ -3,6 +3,7 @@
 //! The records are in a table of fixed size, so they take no lock and no allocation. Sites that fall on one record
 //! look like one site that sees many targets. A guess is always tested, so a wrong one only costs time.
 
+use std::mem::offset_of;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicUsize};
 
@@ -16,11 +17,18 @@ const RECORDS: usize = 2048;
 /// A site whose target has changed more often than this has no usual one.
 const MAX_CHANGES: u32 = 32;
 
-/// Compiled code writes both fields.
+/// Only compiled code writes the fields, so `latest` is zero or a word that its table is for.
 #[derive(Default)]
 pub struct Record {
-    pub latest: AtomicUsize,
-    pub changes: AtomicU32,
+    latest: AtomicUsize,
+    changes: AtomicU32,
+}
+
+impl Record {
+    /// The offset of the target that was seen last.
+    pub const LATEST: i32 = offset_of!(Record, latest) as i32;
+    /// The offset of the number of times that the target has changed.
+    pub const CHANGES: i32 = offset_of!(Record, changes) as i32;
 }
 
 /// A call instruction: its method, and its offset there.

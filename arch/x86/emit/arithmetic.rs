@@ -65,7 +65,7 @@ impl Emitter<'_> {
     /// The operands of a commutative operation, with the one that the result should start from first.
     fn commuted(&self, left: Value, right: Value) -> (Value, Value) {
         let is_in = |value, reg: Reg| self.places(value).any(|loc| loc.reg() == Some(reg));
-        let is_constant = |value| self.function.as_const(value).is_some();
+        let is_constant = |value| self.function.as_literal(value).is_some();
         let swap = is_in(right, self.result()) || (is_constant(left) && !is_in(left, self.result()));
         if swap { (right, left) } else { (left, right) }
     }
@@ -86,7 +86,7 @@ impl Emitter<'_> {
     }
 
     fn wrapping_multiply(&mut self, ty: Ty, left: Value, right: Value) {
-        match (self.arg(left), self.function.as_const(right)) {
+        match (self.arg(left), self.function.as_literal(right)) {
             (Arg::Reg(from), Some(factor @ (3 | 5 | 9))) => {
                 self.asm.lea(ty, self.result(), Addr::at(from, 0).indexed(from, factor as u8 - 1))
             }
@@ -112,7 +112,7 @@ impl Emitter<'_> {
     fn shift(&mut self, shift: &Shift, ty: Ty, value: Value, count: Value) {
         let to = self.result();
         self.copy_to(to, value);
-        match self.function.as_const(count) {
+        match self.function.as_literal(count) {
             Some(count) => self.asm.shift(shift, ty, to, count as u32 % (8 * ty.size())),
             None => self.asm.unary(shift.by_cl, ty, to),
         }

@@ -88,13 +88,13 @@ impl Emitter<'_> {
         let Callee::Helper(helper) = call.callee else {
             match call.callee {
                 Callee::Itself => self.asm.call_label(self.start),
-                Callee::Fixed(address) => self.call_fixed(address),
+                Callee::Fixed(code) => self.call_fixed(code.address()),
                 callee => self.asm.call(destination(callee)),
             }
             self.record_site();
             return self.asm.reserve(popped_by(self.function, call));
         };
-        self.asm.constant(Ty::WORD, AX, helper as i64);
+        self.asm.constant(Ty::WORD, AX, helper.address() as i64);
         self.trampolines.call(&mut self.asm, Routine::CallHelper);
         self.record_site();
         if let Some(result) = self.operands.iter().find(|operand| operand.role == Role::Def) {

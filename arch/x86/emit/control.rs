@@ -155,7 +155,7 @@ impl Emitter<'_> {
         let (cond, left, right) = ordered(self.function, cond, left, right);
         let ty = self.ty(left);
         if !ty.is_float() {
-            let is_constant = self.function.as_const(left).is_some();
+            let is_constant = self.function.as_literal(left).is_some();
             let left = if is_constant { self.reg(left).into() } else { self.arg(left) };
             let right = self.arg(right);
             self.asm.compare(ty, left, right);

@@ -156,7 +156,7 @@ impl<'a> Emitter<'a> {
             Op::Pair(op, ref operands) => crate::arch::x86::mode::pairs::emit(self, op, operands),
             #[cfg(not(target_arch = "x86"))]
             Op::Pair(..) => unreachable!("only 32-bit targets split integers"),
-            Op::Const(_) | Op::Param(_) | Op::Hidden | Op::Thread | Op::Phi(_) => {}
+            Op::Const(_) | Op::Symbol(_) | Op::Param(_) | Op::Hidden | Op::Thread | Op::Phi(_) => {}
             Op::Result(..) | Op::KeepAlive(_) => {}
         }
     }
@@ -206,7 +206,7 @@ impl<'a> Emitter<'a> {
     }
 
     fn bits(&self, constant: Value) -> i64 {
-        if let Op::Const(bits) = self.function[constant].op { bits } else { 0 }
+        self.function[constant].op.bits().unwrap_or(0)
     }
 
     fn resolve(&mut self, loc: Loc) -> Arg {
@@ -268,8 +268,8 @@ impl<'a> Emitter<'a> {
 
     /// Copies an operand to a register.
     pub fn copy_to(&mut self, to: Reg, value: Value) {
-        match self.function[value].op {
-            Op::Const(bits) if self.places(value).all(|loc| loc.reg().is_none()) => {
+        match self.function[value].op.bits() {
+            Some(bits) if self.places(value).all(|loc| loc.reg().is_none()) => {
                 self.asm.constant(self.ty(value), to, bits)
             }
             _ => {

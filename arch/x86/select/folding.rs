@@ -44,7 +44,12 @@ impl Selector<'_> {
                     self.selection.folded[inst.index()] = true;
                     return;
                 }
-                Op::Const(_) | Op::Load(..) | Op::Binary(..) | Op::Convert(..) | Op::Compare(..) => {}
+                Op::Const(_)
+                | Op::Symbol(_)
+                | Op::Load(..)
+                | Op::Binary(..)
+                | Op::Convert(..)
+                | Op::Compare(..) => {}
                 _ => return,
             }
         }

@@ -101,7 +101,7 @@ impl Selector<'_> {
             Rem | RemU => return self.widening(inst, left, right, DX),
             Shl | Shr | ShrU | Rotate => {
                 self.any(left, Use);
-                if self.function.as_const(right).is_none() {
+                if self.function.as_literal(right).is_none() {
                     self.fixed(right, LateUse, CX);
                 }
             }

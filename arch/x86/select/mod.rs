@@ -1,7 +1,7 @@
 //! Instruction selection: tells the register allocator what each instruction needs.
 //!
-//! No step needs more than four integer registers. A constant is never a step: it becomes an immediate, or is
-//! made where it is used. Nor is a load that its only user can take as a memory operand.
+//! No step needs more than four integer registers. A constant or a symbol is never a step: it becomes an
+//! immediate, or is made where it is used. Nor is a load that its only user can take as a memory operand.
 
 mod folding;
 mod instructions;
@@ -71,7 +71,7 @@ impl Selector<'_> {
         }
         for (index, &inst) in insts.iter().enumerate() {
             match &function[inst].op {
-                Op::Const(_) => self.program.permanent(inst, Loc::Const(inst)),
+                Op::Const(_) | Op::Symbol(_) => self.program.permanent(inst, Loc::Const(inst)),
                 Op::Thread => self.program.permanent(inst, Loc::Reg(THREAD)),
                 Op::Param(_) | Op::Hidden | Op::Phi(_) | Op::Result(..) => {}
                 Op::Compare(..) if self.uses[inst] == 0 => {}
@@ -128,7 +128,7 @@ impl Selector<'_> {
 
     /// A use in a register or in memory.
     pub fn place(&mut self, value: Value, role: Role) {
-        if self.function.as_const(value).is_some() { self.reg(value, role) } else { self.any(value, role) }
+        if self.function.as_literal(value).is_some() { self.reg(value, role) } else { self.any(value, role) }
     }
 
     /// A use in a register or as an immediate.

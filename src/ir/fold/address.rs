@@ -39,6 +39,11 @@ impl Builder {
             Op::AddressOf(inner) if inner.index.is_none() || address.index.is_none() => {
                 displaced(Address { index: inner.index.or(address.index), ..inner }, address.offset.into())
             }
+            // As a base, a symbol may fit in the instruction.
+            Op::Binary(BinaryOp::Add, index, base) if matches!(self.function[base].op, Op::Symbol(_)) => {
+                let rebased = Address { base: Base::Value(base), index: Some((index, 1)), ..address };
+                address.index.is_none().then_some(rebased)
+            }
             Op::Binary(BinaryOp::Add, pointer, addend) => {
                 let rebased = Address { base: Base::Value(pointer), ..address };
                 match self.as_const(addend) {

@@ -2,7 +2,9 @@
 
 use super::Range;
 use super::constant::unsigned;
-use crate::ir::{Address, Base, BinaryOp, Builder, CheckedOp, Conversion, Function, Op, Ty, UnaryOp, Value};
+use crate::ir::{
+    Address, Base, BinaryOp, Builder, CheckedOp, Conversion, Function, Op, Symbol, Ty, UnaryOp, Value,
+};
 
 impl Function {
     /// A value whose lowest `count` bytes are those of `value`.
@@ -63,6 +65,14 @@ impl Builder {
                 *b = masked.filter(|(_, mask)| mask & needed == needed).map_or(*b, |(count, _)| count);
                 None
             }
+            (None, None)
+                if op.commutes()
+                    && self.function[*a].op.is_literal()
+                    && !self.function[*b].op.is_literal() =>
+            {
+                std::mem::swap(a, b);
+                None
+            }
             _ if a == b && matches!(op, BinaryOp::And | BinaryOp::Or) => Some(*a),
             _ if a == b && matches!(op, BinaryOp::Sub | BinaryOp::Xor) => Some(self.int(ty, 0)),
             _ if *op == BinaryOp::Or => self.as_rotation(*a, *b, ty).or_else(|| self.as_rotation(*b, *a, ty)),
@@ -91,6 +101,9 @@ impl Builder {
     fn fold_constant_operand(&mut self, op: BinaryOp, a: Value, constant: i64, ty: Ty) -> Option<Value> {
         use BinaryOp::*;
         let (bits, width) = (unsigned(constant, ty), i64::from(8 * ty.size()));
+        if let (And, 1..=Symbol::STABLE_BITS, &Op::Symbol(symbol)) = (op, constant, &self.function[a].op) {
+            return Some(self.int(ty, symbol.bits() & constant));
+        }
         match (op, constant) {
             (Add | Sub | Or | Xor | Shl | Shr | ShrU | Rotate, 0) | (And, -1) => Some(a),
             (Mul | And, 0) | (Or, -1) => Some(self.int(ty, constant)),
@@ -109,7 +122,9 @@ impl Builder {
     }
 
     fn fold_offset(&mut self, a: Value, constant: i64) -> Option<Value> {
-        if let Op::AddressOf(address @ Address { base: Base::Slot(_), .. }) = self.function[a].op {
+        if let Op::Symbol(symbol) = self.function[a].op {
+            return Some(self.symbol(symbol.plus(constant)?));
+        } else if let Op::AddressOf(address @ Address { base: Base::Slot(_), .. }) = self.function[a].op {
             let offset = address.offset.checked_add(constant.try_into().ok()?)?;
             return Some(self.address_of(Address { offset, ..address }));
         }

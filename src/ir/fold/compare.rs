@@ -10,19 +10,19 @@ impl Function {
         self[value].ty.is_some_and(Ty::is_float)
     }
 
-    /// Whether two integers are one value, or equal constants.
+    /// Whether two integers are one value, or equal literals.
     pub(in crate::ir) fn same(&self, a: Value, b: Value) -> bool {
-        a == b || self.as_const(a).is_some_and(|a| self.as_const(b) == Some(a))
+        a == b || self.as_literal(a).is_some_and(|a| self.as_literal(b) == Some(a))
     }
 
-    /// An equal comparison that has any constant on the right, and does not test another's result.
+    /// An equal comparison that has any literal on the right, and does not test another's result.
     pub(in crate::ir) fn plain_comparison(
         &self,
         mut cond: Cond,
         mut left: Value,
         mut right: Value,
     ) -> (Cond, Value, Value) {
-        if matches!(self[left].op, Op::Const(_)) && !matches!(self[right].op, Op::Const(_)) {
+        if self[left].op.is_literal() && !self[right].op.is_literal() {
             (cond, left, right) = (cond.swapped(), right, left);
         }
         let Some(constant) = self.as_const(right) else { return (cond, left, right) };

@@ -146,6 +146,7 @@ impl Function {
         let any = Range::of_type(ty);
         match self[value].op {
             Op::Const(number) => Range::between(number, number),
+            Op::Symbol(symbol) => Range::between(symbol.bits(), symbol.bits()),
             Op::Compare(..) | Op::IsSubtype { .. } => Range::between(0, 1),
             Op::Load(mem, ..) | Op::Convert(Conversion::Narrow(mem), _) => Range::of_mem(mem),
             Op::Convert(Conversion::ZeroExtend, _) => Range::between(0, u32::MAX.into()),

@@ -87,7 +87,7 @@ impl Exports {
         let ty = builder.ty(value);
         let mut has_operands = false;
         builder.function[value].op.visit_values(|_| has_operands = true);
-        if let op @ (Op::Const(_) | Op::AddressOf(_)) = &builder.function[value].op
+        if let op @ (Op::Const(_) | Op::Symbol(_) | Op::AddressOf(_)) = &builder.function[value].op
             && !has_operands
         {
             return builder.value(op.clone(), ty);
@@ -143,5 +143,5 @@ pub fn region(function: &mut Function, blocks: &[BlockId]) -> Vec<BlockId> {
 /// How many instructions a copy of these blocks adds to the machine code, roughly.
 pub fn cost(function: &Function, blocks: &[BlockId]) -> usize {
     let insts = blocks.iter().flat_map(|&block| &function[block].insts);
-    insts.filter(|&&value| !matches!(function[value].op, Op::Const(_) | Op::Phi(_))).count()
+    insts.filter(|&&value| !matches!(function[value].op, Op::Const(_) | Op::Symbol(_) | Op::Phi(_))).count()
 }

@@ -3,7 +3,7 @@
 //! Facts form a stack, which a walk of the dominator tree cuts back as it leaves a block.
 
 use crate::ir::fold::{Outcomes, Range};
-use crate::ir::{BinaryOp, Cond, Function, Op, Ty, Value};
+use crate::ir::{BinaryOp, Cond, Function, Ty, Value};
 
 /// How many of a value's latest facts are searched for a relation to another value.
 const MAX_SEARCH: usize = 16;
@@ -67,7 +67,7 @@ impl Facts {
     }
 
     fn push(&mut self, function: &Function, value: Value, range: Range, other: Value, outcomes: Outcomes) {
-        if matches!(function[value].op, Op::Const(_)) {
+        if function[value].op.is_literal() {
             return;
         }
         if value.index() >= self.latest.len() {
@@ -79,7 +79,7 @@ impl Facts {
 
     /// The outcome of a comparison, if it is known.
     pub fn decide(&self, function: &Function, cond: Cond, left: Value, right: Value) -> Option<bool> {
-        if function.as_const(left).is_some() && function.as_const(right).is_none() {
+        if function.as_literal(left).is_some() && function.as_literal(right).is_none() {
             return self.decide(function, cond.swapped(), right, left);
         }
         let possible = function.outcomes(left, right, |value| self.range(function, value));

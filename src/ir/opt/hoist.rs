@@ -141,6 +141,7 @@ impl Hoister<'_> {
                 progress < Progress::Guarded
             }
             Op::Const(_)
+            | Op::Symbol(_)
             | Op::Thread
             | Op::Unary(..)
             | Op::Binary(..)
@@ -170,7 +171,7 @@ impl Hoister<'_> {
         };
         match (&function[base].op, alias) {
             (Op::Lookup(_), Alias::Immutable | Alias::Static) => true,
-            (&Op::Const(address), Alias::Static) => address != 0,
+            (Op::Symbol(_), Alias::Static) => true,
             (_, Alias::Immutable) if offset == object::VTABLE && mem.ty() == Ty::WORD => {
                 let mut checks = self.null_checks.get(base.index()).take(MAX_SEARCH);
                 checks.any(|check| self.graph.dominators.dominates(self.homes[check.index()], preheader))

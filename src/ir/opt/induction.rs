@@ -72,7 +72,8 @@ pub fn assume(
     let mut stepping = facts.range(function, phi);
     let test = staying_condition(function, graph, graph.loops.innermost(header)?, header);
     if let Some((cond, limit)) = test.and_then(|test| about(phi, test)) {
-        let limit = function.as_const(limit).map_or(Range::of_type(ty), |limit| Range::between(limit, limit));
+        let limit =
+            function.as_literal(limit).map_or(Range::of_type(ty), |limit| Range::between(limit, limit));
         stepping = stepping.given(cond, limit);
     }
     // A counter that never wraps round stays on one side of its start.

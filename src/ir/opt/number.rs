@@ -186,7 +186,7 @@ impl Numbering<'_> {
         let function = &self.builder.function;
         let invariant = |value: Value| {
             let is_earlier =
-                function.as_const(value).is_some() || self.seen.get(value.index()) != Some(&false);
+                function.as_literal(value).is_some() || self.seen.get(value.index()) != Some(&false);
             is_earlier.then(|| self.substitution.resolve(value))
         };
         for &phi in function.phis(header) {
@@ -204,7 +204,7 @@ impl Numbering<'_> {
     fn inst(&mut self, value: Value) {
         let block = self.builder.block;
         match &self.builder.function[value].op {
-            Op::Const(_) => return self.number(value),
+            Op::Const(_) | Op::Symbol(_) => return self.number(value),
             Op::Phi(inputs) => {
                 let live = inputs.iter().filter(|input| self.may_take_edge(input.0, block));
                 // An input that is still to come may yet give way to the phi itself.
@@ -263,7 +263,7 @@ impl Numbering<'_> {
         let function = &self.builder.function;
         let written = Regions::written_by(&function[value].op);
         match function[value].op {
-            Op::Const(_) => {
+            Op::Const(_) | Op::Symbol(_) => {
                 return match self.find_or_record(value, self.top, Regions::NONE) {
                     Some(equal) => self.substitution.replace(value, equal),
                     None => self.constants.push(value),

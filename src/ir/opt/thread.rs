@@ -56,7 +56,7 @@ pub fn branch_ahead(function: &Function, cfg: &Cfg, from: BlockId, to: BlockId) 
             _ => return None,
         }
     };
-    function.as_const(constant)?;
+    function.as_literal(constant)?;
     let mut input = tested;
     for (index, &block) in path.iter().enumerate().rev() {
         if function.phis(block).contains(&input) {

@@ -26,8 +26,9 @@ struct Candidate {
 }
 
 impl Scan<'_> {
-    pub fn enter(&mut self) {
-        let block = self.block;
+    /// Makes `block` the current one, and chooses what is in each register at its start.
+    pub fn enter(&mut self, block: BlockId) {
+        self.block = block;
         let Some(from) = self.model_predecessor() else { return };
         for index in self.ends[from.index()].exit.range() {
             let (reg, value) = self.snapshots[index];

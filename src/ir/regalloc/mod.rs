@@ -12,12 +12,14 @@
 //! | --- | --- |
 //! | `program` | what a target says about its instructions |
 //! | `liveness` | where each value is live |
+//! | `moves` | the order of parallel moves |
 //! | `scan` | the registers of one instruction |
 //! | `entry` | the registers at the start of a block or loop |
-//! | `moves` | the moves on edges, and the order of parallel moves |
+//! | `edges` | the moves between blocks |
 //! | `allocation` | the result: spill slots and the moves that remain |
 
 mod allocation;
+mod edges;
 mod entry;
 mod lists;
 mod liveness;
@@ -39,7 +41,8 @@ pub fn allocate(function: &Function, order: &Order, mut program: Program, machin
     let liveness = liveness::Liveness::new(function, order, &mut program);
     let mut scan = scan::Scan::new(function, order, &liveness, program, machine);
     for &block in &order.blocks {
-        scan.block(block);
+        scan.enter(block);
+        scan.finish_block();
     }
     for &block in &order.blocks {
         scan.connect(block);

@@ -100,10 +100,9 @@ impl<'a> Scan<'a> {
         }
     }
 
-    pub fn block(&mut self, block: BlockId) {
-        let steps = self.program.blocks[block.index()];
-        self.block = block;
-        self.enter();
+    /// Gives their registers to the steps of the block that has just been entered.
+    pub fn finish_block(&mut self) {
+        let (block, steps) = (self.block, self.program.blocks[self.block.index()]);
         let (entry, taken) = (self.snapshot(), self.taken);
         self.ends[block.index()] = Ends { entry, taken, ..Ends::default() };
         for step in steps.start..steps.end {

@@ -13,8 +13,8 @@ use super::input::STATICS;
 use super::{Behaviour, Input};
 use crate::abi::{Trap, object};
 use crate::ir::{
-    Address, AtomicOp, Base, BlockId, Call, Callee, Cond, Function, Mem, Op, Purity, Site, Terminator, Ty,
-    Value,
+    Address, AtomicOp, Base, BlockId, Call, Callee, Cond, Function, Mem, Op, Purity, Site, Symbol,
+    Terminator, Ty, Value,
 };
 
 const SEGMENT: u64 = 1 << 12;
@@ -94,6 +94,7 @@ impl Machine<'_> {
     fn value(&mut self, op: &Op, ty: Ty) -> Result<u64, Trap> {
         Ok(match *op {
             Op::Const(bits) => bits as u64,
+            Op::Symbol(symbol) => symbol.bits() as u64,
             Op::Param(0) => INPUT,
             Op::Param(index) => self.input.numbers[index as usize - 1],
             Op::Hidden | Op::Thread => 1,
@@ -152,11 +153,11 @@ impl Machine<'_> {
 
     fn call(&mut self, call: &Call) -> u64 {
         let argument = self.get(call.args[0]);
-        if call.callee == Callee::Helper(TOUCH as usize) {
+        if call.callee == Callee::Helper(Symbol::helper(TOUCH)) {
             self.touch(argument);
             return 0;
         }
-        assert_eq!(call.callee, Callee::Helper(OBSERVE as usize));
+        assert_eq!(call.callee, Callee::Helper(Symbol::helper(OBSERVE)));
         self.log.push(argument);
         scrambled(argument)
     }

@@ -6,7 +6,7 @@ use super::{Random, Test, Variable};
 use crate::abi::{Trap, object};
 use crate::ir::{
     Address, Alias, AtomicOp, BinaryOp, CheckedOp, Cond, Conversion, Lookup, LookupForm, LookupKey, Mem, Op,
-    Purity, Ty, UnaryOp, Value,
+    Purity, Symbol, SymbolKind, Ty, UnaryOp, Value,
 };
 
 pub const TYPES: [Ty; 6] = [Ty::I32, Ty::I32, Ty::I32, Ty::I64, Ty::F32, Ty::F64];
@@ -36,7 +36,13 @@ impl Generator {
 
     pub(super) fn constant(&mut self, ty: Ty) -> Value {
         let (integer, float) = (self.state.random.integer(), self.state.random.float());
-        if ty.is_float() { self.float(ty, float) } else { self.int(ty, integer) }
+        if ty.is_float() {
+            self.float(ty, float)
+        } else if ty == Ty::WORD && integer % 3 == 0 {
+            self.symbol(Symbol::new(SymbolKind::Statics, integer as usize))
+        } else {
+            self.int(ty, integer)
+        }
     }
 
     pub(super) fn number_variable(&mut self, ty: Ty) -> Variable {

@@ -7,7 +7,7 @@ use super::helpers::{OBSERVE, TOUCH};
 use crate::abi::{Trap, object};
 use crate::ir::{
     Address, Alias, BinaryOp, BlockId, Builder, Callee, Cond, Function, Handler, HandlerKind, Mem, Op,
-    Signature, Site, Terminator, Ty, Value,
+    Signature, Site, Symbol, Terminator, Ty, Value,
 };
 
 /// A comparison to branch on.
@@ -110,11 +110,11 @@ impl<State> Source<State> {
 
     pub fn observe(&mut self, integer: Value) -> Value {
         let wide = self.resize(integer, Ty::I64, true);
-        self.call(Callee::Helper(OBSERVE as usize), &[wide], &[Ty::I64])[0]
+        self.call(Callee::Helper(Symbol::helper(OBSERVE)), &[wide], &[Ty::I64])[0]
     }
 
     pub fn touch(&mut self, pointer: Value) {
-        self.call(Callee::Helper(TOUCH as usize), &[pointer], &[]);
+        self.call(Callee::Helper(Symbol::helper(TOUCH)), &[pointer], &[]);
     }
 
     pub fn field(&mut self, object: Value, offset: i32) -> Address {

@@ -7,7 +7,7 @@
 use hashbrown::HashSet;
 use parking_lot::Mutex;
 
-use crate::ir::{Conversion, Op, Ty};
+use crate::ir::{Conversion, Op, SymbolKind, Ty};
 use crate::jit::import::opcodes::tokens::is_initialized;
 use crate::jit::import::{Importer, Item, KnownClass};
 use crate::jit::{FinalValue, mem_of};
@@ -131,7 +131,7 @@ impl Importer<'_> {
         }
         Some(match self.ir.host.final_value(field)? {
             FinalValue::Object(address, class) => {
-                Item::Ref(self.ir.word(address), KnownClass::Exactly(class))
+                Item::Ref(self.ir.address(SymbolKind::Object, address), KnownClass::Exactly(class))
             }
             FinalValue::Bits(bits) if mem.ty().is_float() => {
                 Item::Float(self.ir.value(Op::Const(bits as i64), mem.ty()))

@@ -2,7 +2,7 @@
 
 use super::{Pair, Splitter, routines};
 use crate::abi::{HelperFn, Trap};
-use crate::ir::{BinaryOp, CheckedOp, Cond, Conversion, Op, PairOp, Ty, UnaryOp, Value};
+use crate::ir::{BinaryOp, CheckedOp, Cond, Conversion, Op, PairOp, Symbol, Ty, UnaryOp, Value};
 
 impl Splitter {
     pub(super) fn unary(&mut self, op: UnaryOp, a: Pair) -> Pair {
@@ -59,7 +59,7 @@ impl Splitter {
     }
 
     fn call_routine(&mut self, routine: HelperFn, cells: &[Value], result: Ty) -> Pair {
-        self.call_helper(routine as usize, cells, Some(result)).expect("a result was asked for")
+        self.call_helper(Symbol::helper(routine), cells, Some(result)).expect("a result was asked for")
     }
 
     fn multiply(&mut self, a: Pair, b: Pair) -> Pair {

@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 
 use crate::ir::{
     Alias, AtomicOp, BlockId, Builder, Call, Callee, Cfg, Conversion, Function, Inst, Mem, Op, PairOp, Site,
-    Terminator, Ty, Value, Values,
+    Symbol, Terminator, Ty, Value, Values,
 };
 
 /// The low half and the high half.
@@ -243,7 +243,7 @@ impl Splitter {
         call.results.iter().map(gather).collect()
     }
 
-    fn call_helper(&mut self, helper: usize, cells: &[Value], result: Option<Ty>) -> Option<Pair> {
+    fn call_helper(&mut self, helper: Symbol, cells: &[Value], result: Option<Ty>) -> Option<Pair> {
         let is_wide = result == Some(Ty::I64);
         let cell = if is_wide { Some(Ty::F64) } else { result };
         let &value = self.ir.call(Callee::Helper(helper), cells, cell.as_slice()).first()?;

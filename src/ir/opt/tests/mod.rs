@@ -5,6 +5,7 @@ mod loops;
 mod memory;
 mod random;
 mod scalars;
+mod symbols;
 
 use super::support::Graph;
 use crate::abi::Trap;

@@ -1,7 +1,7 @@
 //! Function pointers, and the constructor and `Invoke` of a delegate type.
 
 use crate::abi::{Trap, object};
-use crate::ir::{Address, Alias, Callee, Cond, Mem, Ty, Value};
+use crate::ir::{Address, Alias, Callee, Cond, Mem, Symbol, SymbolKind, Ty, Value};
 use crate::jit::import::calls::dispatch::{Target, devirtualize};
 use crate::jit::import::{Deferred, Importer, Item, KnownClass, Place, invalid};
 use crate::jit::{Prototype, Service, Stub};
@@ -105,7 +105,7 @@ impl Importer<'_> {
         }
         let (invoke_impl, first) = if method.def.is_static() {
             let stub = self.ir.host.stub(Stub::OpenDelegate, Prototype::of(invoke)?);
-            (self.ir.word(std::ptr::from_ref(stub).expose_provenance()), delegate)
+            (self.ir.symbol(Symbol::of(SymbolKind::Entry, stub)), delegate)
         } else {
             let null = self.ir.word(0);
             self.ir.check(Cond::Eq, target, null, Trap::NullDelegateTarget);

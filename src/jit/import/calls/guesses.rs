@@ -2,9 +2,7 @@
 //! and calls its method directly, so that it can be inlined. Any other class takes the virtual call. An
 //! interface call with more, and the call of a delegate, test for the target that quick code has mostly seen.
 
-use std::mem::offset_of;
-
-use crate::ir::{Alias, BinaryOp, Callee, Cond, Mem, Op, Ty, Value};
+use crate::ir::{Alias, BinaryOp, Callee, Cond, Mem, Op, Symbol, SymbolKind, Ty, Value};
 use crate::jit::import::calls::dispatch::Target;
 use crate::jit::import::driver::edges::Join;
 use crate::jit::import::{Importer, Item, KnownClass, Place};
@@ -88,8 +86,10 @@ impl Importer<'_> {
             return call_blindly(self);
         };
         let (below, mut join) = (std::mem::take(&mut self.cursor.stack), Join::default());
-        let (found, expected) =
-            (self.ir.read(Mem::WORD, field(fields.method)), self.ir.word(method.address()));
+        let (found, expected) = (
+            self.ir.read(Mem::WORD, field(fields.method)),
+            self.ir.address(SymbolKind::Entry, method.address()),
+        );
         let (hit, miss) = (self.ir.new_block(), self.ir.new_cold_block());
         self.ir.branch(Cond::Eq, found, expected, hit, miss);
         self.ir.block = hit;
@@ -114,9 +114,9 @@ impl Importer<'_> {
 
     /// Has the code put `target` on record, and count it if it is not the one before.
     fn observe(&mut self, record: &Record, target: Value) {
-        let start = self.ir.word(std::ptr::from_ref(record).expose_provenance());
-        let [latest, changes] = [offset_of!(Record, latest), offset_of!(Record, changes)]
-            .map(|offset| Place::new(start, offset as i32, Alias::Static));
+        let start = self.ir.symbol(Symbol::of(SymbolKind::Counter, record));
+        let [latest, changes] =
+            [Record::LATEST, Record::CHANGES].map(|offset| Place::new(start, offset, Alias::Static));
         let before = self.ir.read(Mem::WORD, latest);
         let has_changed = self.ir.value(Op::Compare(Cond::Ne, before, target), Ty::I32);
         let count = self.ir.read(Mem::I32, changes);

@@ -10,7 +10,7 @@ pub mod tail_calls;
 use std::sync::atomic::Ordering::Acquire;
 
 use crate::abi::WORD;
-use crate::ir::{Callee, Terminator, Values};
+use crate::ir::{Callee, Symbol, SymbolKind, Terminator, Values};
 use crate::jit::convention::Repr;
 use crate::jit::import::calls::dispatch::Target;
 use crate::jit::import::opcodes::variables::Name;
@@ -140,7 +140,8 @@ impl Importer<'_> {
             return Some(Callee::Itself);
         }
         let code = self.compiler.code.starting_at(method.entry.code.load(Acquire))?;
-        (code.context != Some(ContextSource::Hidden)).then_some(Callee::Fixed(code.start))
+        (code.context != Some(ContextSource::Hidden))
+            .then_some(Callee::Fixed(Symbol::new(SymbolKind::Code, code.start)))
     }
 
     fn callee(&mut self, method: Method) -> Result<Callee> {
@@ -153,7 +154,7 @@ impl Importer<'_> {
             && let Some(shape) = self.compiler.contexts.common_entry(method)?
         {
             self.depends_on_shape = true;
-            return Ok(Callee::Entry(self.ir.word(shape.address())));
+            return Ok(Callee::Entry(self.ir.address(SymbolKind::Entry, shape.address())));
         }
         self.handle(SlotKey::Entry(method)).map(Callee::Entry)
     }

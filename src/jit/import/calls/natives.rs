@@ -1,7 +1,7 @@
 //! Methods that the runtime supplies: intrinsics, the methods of delegates, and calls into Rust.
 
 use crate::abi::WORD;
-use crate::ir::{Callee, Values};
+use crate::ir::{Callee, Symbol, SymbolKind, Values};
 use crate::jit::Native;
 use crate::jit::convention::Repr;
 use crate::jit::import::{Importer, Item, Place, intrinsics};
@@ -59,10 +59,13 @@ impl Importer<'_> {
             for (index, &word) in words.iter().enumerate() {
                 self.ir.assign(list.plus((index * WORD) as i32), word);
             }
-            words = Values::from_slice(&[self.ir.word(data), self.ir.pointer_to(list)]);
+            words = Values::from_slice(&[
+                self.ir.address(SymbolKind::HelperData, data),
+                self.ir.pointer_to(list),
+            ]);
         }
         let results = if buffer.is_some() { Default::default() } else { Repr::of(ret)?.results() };
-        let values = self.ir.call(Callee::Helper(function as usize), &words, &results);
+        let values = self.ir.call(Callee::Helper(Symbol::helper(function)), &words, &results);
         let result = match buffer {
             _ if ret.storage == Storage::Void => return Ok(()),
             Some(buffer) => self.borrow(buffer, ret)?,

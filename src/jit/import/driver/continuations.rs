@@ -8,7 +8,9 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::abi::WORD;
-use crate::ir::{self, Address, Alias, BinaryOp, BlockId, Callee, Cond, Mem, Terminator, Ty, Values};
+use crate::ir::{
+    self, Address, Alias, BinaryOp, BlockId, Callee, Cond, Mem, SymbolKind, Terminator, Ty, Values,
+};
 use crate::jit::convention::Repr;
 use crate::jit::import::body::flow::{Flow, filter_range, handler_range};
 use crate::jit::import::{Importer, Place, Position};
@@ -94,7 +96,8 @@ impl Importer<'_> {
         let Some(handover) = self.handover.filter(|_| is_countable) else { return };
         let (offset, limit) = (head.offset, if head.loop_depth > 1 { INNER_TURNS } else { OUTER_TURNS });
         let limit = if self.compiler.options.heats_quickly { limit / STRESS_DIVISOR } else { limit };
-        let total = self.ir.word(self.root.method.tier.turns.as_ptr().expose_provenance());
+        let total =
+            self.ir.address(SymbolKind::Counter, self.root.method.tier.turns.as_ptr().expose_provenance());
         let [_, turns] = [Place::new(total, 0, Alias::Static), handover.turns].map(|counter| {
             let (count, one) = (self.ir.read(Mem::I32, counter), self.ir.i32(1));
             let count = self.ir.binary(BinaryOp::Add, count, one);
@@ -125,7 +128,8 @@ impl Importer<'_> {
         }
         let [hidden, this] = self.context_arguments();
         let method = self.root.method;
-        let (record, offset) = (self.ir.word(method.address()), self.ir.read(Mem::I32, handover.offset));
+        let (record, offset) =
+            (self.ir.address(SymbolKind::Entry, method.address()), self.ir.read(Mem::I32, handover.offset));
         let request = [record, offset, self.ir.i32(keeps_addresses.into()), hidden];
         let entry = self.ir.service_value(Service::Continue, &request, Ty::WORD);
         let mut args = Values::from_slice(&[this, self.ir.pointer_to(list)]);

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::Acquire;
 
 use smallvec::smallvec;
 
-use crate::ir::{Lookup, LookupForm, LookupKey, Op, Purity, Ty, Value};
+use crate::ir::{Lookup, LookupForm, LookupKey, Op, Purity, SymbolKind, Ty, Value};
 use crate::jit::Service;
 use crate::jit::import::{Deferred, Importer, Item, KnownClass, invalid};
 use crate::loader::queries::{has_static_constructor, may_be_equal};
@@ -17,12 +17,29 @@ pub fn is_initialized(ty: Type) -> bool {
     ty.vtable.get().is_some_and(|vtable| vtable.initialized.load(Acquire))
 }
 
+/// What the value of a key is the address of. `None` for a number.
+fn symbol_kind(key: SlotKey) -> Option<SymbolKind> {
+    Some(match key {
+        SlotKey::VTable(_) => SymbolKind::VTable,
+        SlotKey::TypeHandle(_) => SymbolKind::Type,
+        SlotKey::Reflection(_) => SymbolKind::Object,
+        SlotKey::StaticBase(_) | SlotKey::FieldData(_) => SymbolKind::Statics,
+        SlotKey::Entry(_) | SlotKey::Constrained(..) => SymbolKind::Entry,
+        SlotKey::FunctionPointer(_) => SymbolKind::Code,
+        SlotKey::FieldHandle(_) => SymbolKind::Field,
+        SlotKey::ThreadStatics(_) => return None,
+    })
+}
+
 impl Importer<'_> {
     /// The word that `key` stands for in the instantiation that is running.
     pub fn handle(&mut self, key: SlotKey) -> Result<Value> {
         if !key.has_holes() {
             let constant = self.ir.host.constant(key)?;
-            return Ok(self.ir.word(constant));
+            return Ok(match symbol_kind(key) {
+                Some(kind) => self.ir.address(kind, constant),
+                None => self.ir.word(constant),
+            });
         }
         let purity = self.purity(key)?;
         let index = self.keys.iter().position(|&known| known == key).unwrap_or(self.keys.len());
@@ -91,7 +108,7 @@ impl Importer<'_> {
 
     pub fn load_string(&mut self, token: Token) -> Result<()> {
         let string = self.ir.host.string(&self.cursor.scope.string(token)?, self.root.method.def)?;
-        let string = self.ir.word(string);
+        let string = self.ir.address(SymbolKind::Object, string);
         self.push(Item::Ref(string, KnownClass::Exactly(self.basics.string)))
     }
 

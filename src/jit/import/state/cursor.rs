@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::ir::Site;
+use crate::ir::{Site, Symbol, SymbolKind};
 use crate::jit::Service;
 use crate::jit::import::body::flow::Flow;
 use crate::jit::import::driver::edges::Join;
@@ -168,7 +168,7 @@ impl Importer<'_> {
     /// Ends the path with a throw.
     pub fn raise(&mut self, error: LoadError) {
         let error = self.root.method.def.arena().alloc(error);
-        let error = self.ir.word(std::ptr::from_ref(error).expose_provenance());
+        let error = self.ir.symbol(Symbol::of(SymbolKind::HelperData, error));
         self.ir.raise(Service::ThrowLoadError, &[error]);
         self.reachable = false;
     }

@@ -40,3 +40,48 @@ fn the_methods_of_a_thread_are_in_few_files() {
     let files = files_where(|_, text| text.lines().any(|line| line == "impl Thread {"));
     assert!((1..=8).contains(&files.len()), "give the behaviour to its owner: {files:#?}");
 }
+
+#[test]
+fn only_the_metadata_folder_knows_the_decoder() {
+    let names_it = |path: &str, text: &str| !path.starts_with("src/metadata/") && text.contains("cildec");
+    assert_eq!(files_where(names_it), [""; 0]);
+    let exports_it = |_: &str, text: &str| text.lines().any(|line| line.starts_with("pub use cildec"));
+    assert_eq!(files_where(exports_it), [""; 0]);
+}
+
+/// The folders in the table of layers, from the first to the last.
+fn layers() -> Vec<String> {
+    let page = fs::read_to_string(repository("docs/architecture.md")).unwrap();
+    let section = page.split("\n## ").find(|section| section.starts_with("Layers")).unwrap();
+    let cells = section.lines().filter_map(|line| line.strip_prefix("| `")?.split('`').next());
+    cells.map(str::to_owned).collect()
+}
+
+#[test]
+fn a_folder_imports_only_those_above_it() {
+    let (layers, mut mistakes) = (layers(), Vec::new());
+    for (path, text) in sources().into_iter().filter(|(path, _)| path != "src/lib.rs") {
+        let own = layers.iter().position(|folder| path.starts_with(&format!("{folder}/")));
+        let own = own.unwrap_or_else(|| panic!("{path} is in no layer"));
+        // A test may use a whole runtime, and a comment may link to anything.
+        if path.contains("/tests") {
+            continue;
+        }
+        let product = text.lines().take_while(|&line| line != "mod tests {");
+        for line in product.filter(|line| !line.trim_start().starts_with("//")) {
+            for rest in line.split("crate::").skip(1) {
+                let module = rest.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap();
+                let layer = layers.iter().position(|folder| folder.trim_start_matches("src/") == module);
+                // What is in no folder is a name of the public interface, or of the command's own crate.
+                let is_allowed = match layer {
+                    Some(layer) => layer <= own || path.starts_with("src/cli/"),
+                    None => layers[..own].contains(&"src/api".to_owned()) || layers[own] == "src/api",
+                };
+                if !is_allowed {
+                    mistakes.push(format!("{path}: {}", line.trim()));
+                }
+            }
+        }
+    }
+    assert_eq!(mistakes, [""; 0]);
+}

@@ -27,8 +27,7 @@ impl Encoder {
     }
 
     pub fn op(&mut self, opcode: OpCode) -> &mut Self {
-        let info = opcode.info();
-        self.bytes(&info.encoding[..info.size.into()])
+        self.bytes(opcode.encoding())
     }
 
     pub fn bytes(&mut self, bytes: &[u8]) -> &mut Self {
@@ -87,7 +86,7 @@ impl Encoder {
 
     /// Turns a `br` into a `leave`.
     pub fn make_leave(&mut self, Jump(at): Jump) {
-        self.code[at] = OpCode::Leave.info().encoding[0];
+        self.code[at] = OpCode::Leave.encoding()[0];
     }
 
     pub fn finish(self, arena: &Arena, locals: impl IntoIterator<Item = Type>) -> Body {

@@ -38,6 +38,5 @@ fn version_constant(core: &'static Assembly) -> Result<Option<&'static [u8]>> {
     let Some(field) = class.fields()?.iter().find(|field| field.name == "mono_corlib_version") else {
         return Ok(None);
     };
-    let constant = core.image.tables().constant_of(field.token)?;
-    Ok(constant.map(|constant| core.image.blob(constant.value)).transpose()?)
+    Ok(core.image.constant_of(field.token)?.map(|constant| constant.value))
 }

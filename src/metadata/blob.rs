@@ -1,6 +1,6 @@
 //! Reads the blobs that are not signatures: the values of attributes, and marshalling descriptors.
 
-use super::read_compressed_u32;
+use cildec::read_compressed_u32;
 
 /// What is left of a blob. Each method gives `None` if the blob is cut short or damaged.
 pub struct Reader<'a>(pub &'a [u8]);

@@ -1,94 +1,37 @@
-//! One assembly file, with its headers parsed.
+//! One assembly file, with its headers parsed: its heaps, its sections and its method bodies.
 
-use std::fs::File;
-use std::io::{self, Read};
-use std::ops::Deref;
-use std::path::Path;
+use std::borrow::Cow;
 
-use cildec::tables::{MethodDefRow, Tables};
+use cildec::tables::Tables;
 use cildec::{BlobIndex, DiagnosticCode, ErrorKind, Metadata, PeImage, StringIndex, UserStringToken};
-use memmap2::Mmap;
 
 use super::cil::RawBody;
-use super::{AssemblyName, DecodeError, TableId, Token};
-
-/// The contents of an assembly file.
-pub enum Bytes {
-    Mapped(Mmap),
-    Embedded(&'static [u8]),
-    Owned(Box<[u8]>),
-}
-
-impl Bytes {
-    /// Copies a file, so that nothing depends on it afterwards.
-    pub fn read(path: &Path) -> io::Result<Self> {
-        // Opening a pipe would wait for a writer, and a device may never end.
-        let metadata = std::fs::metadata(path)?;
-        if metadata.is_dir() {
-            return Err(io::ErrorKind::IsADirectory.into());
-        } else if !metadata.is_file() {
-            return Err(io::Error::other("it is not a regular file"));
-        }
-        // Every offset in an assembly has 32 bits.
-        let length = u32::try_from(metadata.len()).map_err(|_| io::ErrorKind::FileTooLarge)?;
-        let mut bytes = Vec::new();
-        bytes.try_reserve_exact(length as usize)?;
-        File::open(path)?.take(length.into()).read_to_end(&mut bytes)?;
-        Ok(Bytes::Owned(bytes.into()))
-    }
-
-    /// Maps a file of the operating system's, which reads only the pages that are used.
-    pub fn map(path: &Path) -> io::Result<Self> {
-        // SAFETY: like the system's shared libraries, such a file is replaced, and never rewritten in place.
-        unsafe { Mmap::map(&File::open(path)?) }.map(Bytes::Mapped)
-    }
-}
-
-impl Deref for Bytes {
-    type Target = [u8];
-    fn deref(&self) -> &[u8] {
-        match self {
-            Bytes::Mapped(map) => map,
-            Bytes::Embedded(bytes) => bytes,
-            Bytes::Owned(bytes) => bytes,
-        }
-    }
-}
-
-/// Why a file is not an assembly.
-#[derive(Clone, Debug, thiserror::Error)]
-pub enum ImageError {
-    #[error("the file is empty")]
-    Empty,
-    #[error("it is not a .NET assembly: it has no PE header")]
-    NotPe,
-    /// A program or a library of this system.
-    #[error("it is not a .NET assembly: it has no PE header")]
-    Elf,
-    #[error("it is not a .NET assembly: it is a native Windows binary, with no CLI header")]
-    Native,
-    #[error("the file is truncated: it has {actual} of {expected} bytes")]
-    Truncated { actual: usize, expected: u64 },
-    #[error("the file is truncated: it ends inside its headers")]
-    TruncatedHeaders,
-    #[error("its metadata is damaged: {0}")]
-    Damaged(DecodeError),
-}
-
-impl From<DecodeError> for ImageError {
-    fn from(error: DecodeError) -> Self {
-        ImageError::Damaged(error)
-    }
-}
+use super::error::Result;
+use super::{ImageError, TableId, Token};
 
 /// A parsed assembly file.
 pub struct Image<'a> {
-    pub pe: PeImage<'a>,
-    pub metadata: Metadata<'a>,
+    pub(super) pe: PeImage<'a>,
+    pub(super) metadata: Metadata<'a>,
+}
+
+/// Where a section is once the file is in memory. A *label* is an address in those terms (ECMA-335 II.16.3).
+pub struct Section {
+    pub start: u32,
+    pub size: u32,
+}
+
+/// What the file was built for.
+pub struct Platform {
+    /// The processor, as the COFF header numbers it.
+    pub machine: u16,
+    pub is_pe32_plus: bool,
+    /// The flags of the CLI header (ECMA-335 II.25.3.3.1).
+    pub flags: u32,
 }
 
 impl<'a> Image<'a> {
-    pub fn parse(bytes: &'a [u8]) -> Result<Self, ImageError> {
+    pub fn parse(bytes: &'a [u8]) -> std::result::Result<Self, ImageError> {
         if bytes.is_empty() {
             return Err(ImageError::Empty);
         }
@@ -97,7 +40,7 @@ impl<'a> Image<'a> {
         }
         let pe = PeImage::parse(bytes).map_err(|error| match error.kind {
             ErrorKind::Truncated | ErrorKind::OutOfRange => ImageError::TruncatedHeaders,
-            _ => ImageError::Damaged(error),
+            _ => ImageError::Damaged(error.into()),
         })?;
         // The parser cuts each section to fit the file, and notes where it should have ended.
         let cuts = pe.diagnostics().iter().filter(|note| note.code == DiagnosticCode::SectionRangeClamped);
@@ -109,103 +52,79 @@ impl<'a> Image<'a> {
         if pe.data_directory(cildec::pe::CLI_HEADER_DIRECTORY).is_empty() {
             return Err(ImageError::Native);
         }
-        let metadata = pe.metadata()?;
+        let metadata = pe.metadata().map_err(|error| ImageError::Damaged(error.into()))?;
         Ok(Self { pe, metadata })
     }
 
-    pub fn tables(&self) -> &Tables<'a> {
+    pub(super) fn tables(&self) -> &Tables<'a> {
         self.metadata.tables()
     }
 
-    pub fn row_count(&self, table: TableId) -> u32 {
-        self.tables().row_count(table)
+    pub(super) fn string(&self, index: StringIndex) -> Result<&'a str> {
+        Ok(self.metadata.strings().str(index)?)
     }
 
-    pub fn string(&self, index: StringIndex) -> Result<&'a str, DecodeError> {
-        self.metadata.strings().str(index)
-    }
-
-    pub fn blob(&self, index: BlobIndex) -> Result<&'a [u8], DecodeError> {
+    pub(super) fn blob(&self, index: BlobIndex) -> Result<&'a [u8]> {
         // A satellite assembly may have no heap of blobs, not even for the empty one.
-        if index.0 == 0 { Ok(&[]) } else { self.metadata.blobs().get(index) }
+        if index.0 == 0 { Ok(&[]) } else { Ok(self.metadata.blobs().get(index)?) }
+    }
+
+    pub fn row_count(&self, table: TableId) -> u32 {
+        self.tables().row_count(table.raw())
     }
 
     /// The operand of `ldstr`.
-    pub fn user_string(&self, token: Token) -> Result<Vec<u16>, DecodeError> {
+    pub fn user_string(&self, token: Token) -> Result<Vec<u16>> {
         Ok(self.metadata.user_strings().get(UserStringToken(token.0))?.code_units().collect())
     }
 
-    /// The assembly's own name; `None` for a module without a manifest.
-    pub fn name(&self) -> Result<Option<AssemblyName<'a>>, DecodeError> {
-        if self.row_count(TableId::Assembly) == 0 {
-            return Ok(None);
-        }
-        let row = self.tables().assembly(1)?;
-        Ok(Some(AssemblyName {
-            name: self.string(row.name)?,
-            version: [row.major_version, row.minor_version, row.build_number, row.revision_number],
-            culture: self.string(row.culture)?,
-            key: self.blob(row.public_key)?,
-            flags: row.flags,
-        }))
-    }
-
-    /// The name in a row of the assembly reference table.
-    pub fn reference(&self, row: u32) -> Result<AssemblyName<'a>, DecodeError> {
-        let row = self.tables().assembly_ref(row)?;
-        Ok(AssemblyName {
-            name: self.string(row.name)?,
-            version: [row.major_version, row.minor_version, row.build_number, row.revision_number],
-            culture: self.string(row.culture)?,
-            key: self.blob(row.public_key_or_token)?,
-            flags: row.flags,
-        })
-    }
-
-    /// The namespace and name of a type definition or reference; `None` for any other token.
-    pub fn type_name(&self, token: Token) -> Result<Option<(&'a str, &'a str)>, DecodeError> {
-        let (namespace, name) = match token.table() {
-            _ if token.is_null() => return Ok(None),
-            Some(TableId::TypeDef) => {
-                self.tables().type_def(token.rid()).map(|r| (r.type_namespace, r.type_name))?
-            }
-            Some(TableId::TypeRef) => {
-                self.tables().type_ref(token.rid()).map(|r| (r.type_namespace, r.type_name))?
-            }
-            _ => return Ok(None),
-        };
-        Ok(Some((self.string(namespace)?, self.string(name)?)))
-    }
-
-    /// The value of the custom attribute on `parent` whose class has this name. Nothing is loaded to tell.
-    pub fn attribute(
-        &self,
-        parent: Token,
-        namespace: &str,
-        name: &str,
-    ) -> Result<Option<&'a [u8]>, DecodeError> {
-        let tables = self.tables();
-        for row in tables.custom_attributes(parent)? {
-            let row = tables.custom_attribute(row)?;
-            let class = match row.constructor.as_rid() {
-                Some(method) => tables.type_of_method(method)?.map_or(Token(0), Token::from),
-                None => tables.member_ref(row.constructor.rid())?.class,
-            };
-            if self.type_name(class)? == Some((namespace, name)) {
-                return self.blob(row.value).map(Some);
-            }
-        }
-        Ok(None)
-    }
-
     /// A method's CIL, if it has any.
-    pub fn body(&self, method: &MethodDefRow) -> Result<Option<RawBody<'a>>, DecodeError> {
-        Ok(cildec::MethodBody::from_image(&self.pe, method)?.map(|body| RawBody {
-            code: body.code,
-            locals: body.local_var_sig.filter(|token| !token.is_null()),
-            zeroes_locals: body.flags.init_locals(),
-            max_stack: body.max_stack,
-            clauses: body.exception_handlers,
-        }))
+    pub fn body(&self, method: Token) -> Result<Option<RawBody<'a>>> {
+        let row = self.tables().method_def(method.rid())?;
+        Ok(cildec::MethodBody::from_image(&self.pe, &row)?.map(RawBody::new))
+    }
+
+    /// The method that starts the program, if this is one.
+    pub fn entry_point(&self) -> Option<Token> {
+        self.pe.entry_point_token().map(|token| Token(token.0)).filter(|token| !token.is_null())
+    }
+
+    pub fn platform(&self) -> Result<Platform> {
+        let flags = self.pe.cli_header()?.flags.bits();
+        Ok(Platform { machine: self.pe.machine(), is_pe32_plus: self.pe.is_pe32_plus(), flags })
+    }
+
+    /// The runtime that it was built for, such as `v4.0.30319`.
+    pub fn runtime_version(&self) -> Cow<'a, str> {
+        self.metadata.version_string()
+    }
+
+    /// The major and minor version of the tables' format.
+    pub fn format_version(&self) -> (u8, u8) {
+        (self.tables().major_version(), self.tables().minor_version())
+    }
+
+    /// Where a field's initial data is, if it has any.
+    pub fn label_of(&self, field: Token) -> Result<Option<u32>> {
+        Ok(self.tables().field_rva_of(field.raw_row())?)
+    }
+
+    /// The labels of all fields.
+    pub fn labels(&self) -> impl Iterator<Item = Result<u32>> {
+        (1..=self.row_count(TableId::FieldRva)).map(|row| Ok(self.tables().field_rva(row)?.rva))
+    }
+
+    pub fn section_at(&self, label: u32) -> Option<Section> {
+        let section = self.pe.sections().iter().find(|section| section.contains_rva(label))?;
+        Some(Section { start: section.virtual_address, size: section.mapped_size() })
+    }
+
+    pub fn data_at(&self, label: u32, size: usize) -> Result<&'a [u8]> {
+        Ok(self.pe.rva_slice(label, size)?)
+    }
+
+    /// What the file holds of a section, from a label on.
+    pub fn data_from(&self, label: u32) -> &'a [u8] {
+        self.pe.rva_rest(label).unwrap_or_default()
     }
 }

@@ -1,15 +1,27 @@
-//! Reads assemblies: lazily, without copying, and with no run-time state.
+//! Reads assemblies: lazily, without copying, and with no run-time state. It also writes the smallest of them.
 //!
-//! The `cildec` crate decodes the tables and the CIL. This module owns them, and names the parts that the runtime uses.
+//! The `cildec` crate decodes the file, its tables and its CIL. No type of that crate leaves this folder, so
+//! another decoder would be put in here alone. An [`Image`] answers questions about tokens with plain records, whose
+//! names and blobs are slices of the file.
 
+mod annotations;
 pub mod blob;
+mod bytes;
 pub mod cil;
+mod definitions;
+pub mod element;
+mod error;
 pub mod flags;
 mod identity;
 mod image;
+mod manifest;
 pub mod signature;
+mod token;
+pub mod writer;
 
-pub use cildec::tables as rows;
-pub use cildec::{BlobIndex, Error as DecodeError, Rid, TableId, Token, read_compressed_u32};
+pub use bytes::Bytes;
+pub use definitions::{GenericParamRow, ParamRow, TypeDefRow, TypeRefRow};
+pub use error::{DecodeError, ImageError};
 pub use identity::{AssemblyName, KeyToken};
-pub use image::{Bytes, Image, ImageError};
+pub use image::Image;
+pub use token::{TableId, Token};

@@ -2,53 +2,14 @@
 //!
 //! Only the form is checked here. Whether `void` or a managed pointer may stand somewhere is for the loader.
 
-use cildec::{ErrorKind, read_compressed_i32};
+use cildec::{ErrorKind, read_compressed_i32, read_compressed_u32};
 
-use super::{DecodeError, TableId, Token, read_compressed_u32};
-
-type Result<T> = std::result::Result<T, DecodeError>;
+use super::element::*;
+use super::error::Result;
+use super::{DecodeError, TableId, Token};
 
 /// How deeply the types in a signature may nest. They are read recursively.
 const MAX_DEPTH: u32 = 256;
-
-// The element types of II.23.1.16.
-const VOID: u8 = 0x01;
-const BOOLEAN: u8 = 0x02;
-const FLOAT64: u8 = 0x0d;
-const STRING: u8 = 0x0e;
-const POINTER: u8 = 0x0f;
-const BY_REF: u8 = 0x10;
-const VALUE_TYPE: u8 = 0x11;
-const CLASS: u8 = 0x12;
-const VAR: u8 = 0x13;
-const ARRAY: u8 = 0x14;
-const INSTANCE: u8 = 0x15;
-const TYPED_REFERENCE: u8 = 0x16;
-const NATIVE_INT: u8 = 0x18;
-const NATIVE_UINT: u8 = 0x19;
-const FUNCTION: u8 = 0x1b;
-const OBJECT: u8 = 0x1c;
-const VECTOR: u8 = 0x1d;
-const METHOD_VAR: u8 = 0x1e;
-const REQUIRED: u8 = 0x1f;
-const OPTIONAL: u8 = 0x20;
-const SENTINEL: u8 = 0x41;
-const PINNED: u8 = 0x45;
-
-// The first byte of a signature: its kind, and flags.
-const KIND: u8 = 0x0f;
-const MANAGED: u8 = 0x00;
-const FAST_CALL: u8 = 0x04;
-const VAR_ARG: u8 = 0x05;
-const FIELD: u8 = 0x06;
-const LOCALS: u8 = 0x07;
-const PROPERTY: u8 = 0x08;
-const UNMANAGED: u8 = 0x09;
-const ARGUMENTS: u8 = 0x0a;
-const NATIVE_VAR_ARG: u8 = 0x0b;
-const GENERIC: u8 = 0x10;
-const HAS_THIS: u8 = 0x20;
-const EXPLICIT_THIS: u8 = 0x40;
 
 /// A type, as a signature spells it.
 pub enum Type {
@@ -202,14 +163,14 @@ impl<'a> Parser<'a> {
     }
 
     fn error(&self, kind: ErrorKind) -> DecodeError {
-        DecodeError::new(kind, self.length - self.rest.len(), "signature")
+        cildec::Error::new(kind, self.length - self.rest.len(), "signature").into()
     }
 
     fn byte(&mut self) -> Result<u8> {
         self.rest.split_off_first().copied().ok_or_else(|| self.error(ErrorKind::Truncated))
     }
 
-    fn compressed<T>(&mut self, read: impl Fn(&[u8]) -> Result<(T, usize)>) -> Result<T> {
+    fn compressed<T>(&mut self, read: impl Fn(&[u8]) -> cildec::Result<(T, usize)>) -> Result<T> {
         let (number, size) = read(self.rest)?;
         self.rest = &self.rest[size..];
         Ok(number)

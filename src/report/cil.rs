@@ -8,18 +8,18 @@ use crate::metadata::cil::{Instruction, Instructions, Operand};
 
 /// The instructions of `body`, which is that of `open`, up to the first that cannot be decoded.
 pub(super) fn list(open: Method, body: &Body) -> Vec<Line> {
-    let line = |folded: Instruction| {
-        let (instruction, prefixes) = (&folded.instruction, &folded.prefixes);
-        let mut text = format!("IL_{:04x}  ", folded.first_offset);
+    let line = |instruction: Instruction| {
+        let prefixes = instruction.prefixes;
+        let mut text = format!("IL_{:04x}  ", instruction.offset);
         if let Some(token) = prefixes.constrained {
-            text += &format!("constrained. {} ", operand(open, body, &Operand::Type(token)));
+            text += &format!("constrained. {} ", operand(open, body, &Operand::Member(token)));
         }
         let flags =
             [(prefixes.volatile, "volatile. "), (prefixes.readonly, "readonly. "), (prefixes.tail, "tail. ")];
         text.extend(flags.into_iter().filter(|&(is_set, _)| is_set).map(|(_, name)| name));
         text += instruction.opcode.name();
         // A short form such as `ldarg.0` has its operand in its name.
-        if instruction.size > instruction.opcode.info().size.into() {
+        if instruction.opcode.has_operand() {
             text += &format!(" {}", operand(open, body, &instruction.operand));
         }
         Line { text, note: None }
@@ -36,9 +36,9 @@ fn operand(open: Method, body: &Body, operand: &Operand) -> String {
         Operand::R64(value) => Ok(format!("{value:?}")),
         Operand::Var(index) => Ok(index.to_string()),
         Operand::String(token) => {
-            body.scope.string(Token(token.0)).map(|text| format!("{:?}", String::from_utf16_lossy(&text)))
+            body.scope.string(token).map(|text| format!("{:?}", String::from_utf16_lossy(&text)))
         }
-        Operand::Sig(token) => signature(open, body, token),
+        Operand::Signature(token) => signature(open, body, token),
         _ => match operand.token() {
             Some(token) => member(open, body, token),
             None => Ok(operand.branch_targets().iter().map(label).collect::<Vec<_>>().join(", ")),

@@ -1,7 +1,6 @@
 //! Names as C# writes them. A method's class has its namespace; the types in its signature do not.
 
 use crate::loader::{Category, Field, Method, MethodDef, Primitive, Type, TypeDef, TypeKind};
-use crate::metadata::Rid;
 use crate::sharing::Owner;
 
 /// A name's types are left out from this length on. Recursive generics make names without bound.
@@ -75,9 +74,8 @@ pub fn keyword(def: &TypeDef) -> Option<&'static str> {
 fn outputs(def: &MethodDef) -> Vec<usize> {
     const IN: u16 = 1;
     const OUT: u16 = 2;
-    let tables = def.owner.assembly.image.tables();
-    let rows = tables.param_range(Rid::new(def.token.rid())).into_iter().flatten();
-    let params = rows.flat_map(|row| tables.param(row)).filter(|param| param.flags & (IN | OUT) == OUT);
+    let params = def.owner.assembly.image.params_of(def.token).into_iter().flatten().flatten();
+    let params = params.filter(|param| param.flags & (IN | OUT) == OUT);
     params.filter_map(|param| usize::from(param.sequence).checked_sub(1)).collect()
 }
 

@@ -71,7 +71,7 @@ pub(super) fn count(table: &mut [OpcodeRow], def: &'static MethodDef, is_shared:
 
 /// The row of an instruction, and the type that decides its column.
 fn classify(open: Method, body: &Body, instruction: &Instruction) -> Option<(usize, Type)> {
-    let (opcode, token) = (instruction.instruction.opcode, instruction.instruction.operand.token()?);
+    let (opcode, token) = (instruction.opcode, instruction.operand.token()?);
     let constraint = instruction.prefixes.constrained.filter(|_| opcode != OpCode::Callvirt);
     let (counts_as, token) = match constraint {
         Some(constraint) => (OpCode::Call, constraint),

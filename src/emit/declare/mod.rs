@@ -3,18 +3,19 @@
 //! So the loader, reflection and other assemblies see declared classes as they see any other. An assembly that
 //! fails a check is never listed among the loaded ones.
 
-mod image;
 mod rows;
 mod signatures;
+mod writer;
 
 use hashbrown::HashSet;
-use rows::{FIRST_CLASS, Writer};
+use rows::FIRST_CLASS;
+use writer::{Writer, within};
 
 use super::spec::{AssemblySpec, ClassKind, ClassSpec, MethodKind, MethodSpec};
 use super::{replace, require};
 use crate::api::convert::can_be_object;
-use crate::api::link::{Call, Failure, Step};
-use crate::api::{Assembly, Error, Method, Result, Runtime};
+use crate::api::link::{Call, Step};
+use crate::api::{Assembly, Method, Result, Runtime};
 use crate::loader::{self, GenericParam, Storage, Type, TypeDef};
 use crate::metadata::Bytes;
 
@@ -55,19 +56,6 @@ fn load(call: Call<'_>, spec: &AssemblySpec) -> Step<&'static loader::Assembly> 
             }
         }
         Ok(())
-    })
-}
-
-/// Says which declaration broke a rule.
-fn within<T>(name: &str, result: Step<T>) -> Step<T> {
-    result.map_err(|failure| match failure {
-        Failure::Refused(error) => match *error {
-            Error::Invalid(why) | Error::Load(why) | Error::Mismatch(why) => {
-                super::invalid(format!("In the declaration of '{name}': {}.", why.trim_end_matches('.')))
-            }
-            other => other.into(),
-        },
-        thrown => thrown,
     })
 }
 

@@ -2,14 +2,13 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::image::ImageWriter;
 use super::signatures::InScope;
-use super::within;
+use super::writer::{Writer, within};
 use crate::api::link::{Call, Step};
 use crate::emit::require;
 use crate::emit::spec::{AssemblySpec, ClassKind, ClassSpec, GenericsSpec, MethodKind, MethodSpec};
-use crate::loader::{Assembly, TypeDef};
 use crate::metadata::flags::{FieldFlags, ImplFlags, MethodFlags, TypeFlags};
+use crate::metadata::writer::ImageWriter;
 use crate::metadata::{TableId, Token};
 
 /// The row of the first class. The one before it holds the module's global members.
@@ -21,15 +20,6 @@ const HIDE_BY_SIGNATURE: u16 = 0x80;
 const SPECIAL_NAME: u16 = 0x800;
 /// Parameters are numbered in 16 bits.
 const MAX_PARAMETERS: usize = 0xfffe;
-
-pub struct Writer<'a> {
-    pub call: Call<'a>,
-    pub image: ImageWriter,
-    pub classes: HashMap<&'a str, (Token, &'a ClassSpec)>,
-    /// The rows that refer to what is loaded.
-    pub references: HashMap<&'static TypeDef, Token>,
-    pub assemblies: HashMap<&'static Assembly, Token>,
-}
 
 /// Fails unless metadata can hold each name, and no two are alike.
 fn check_names<'a>(names: impl IntoIterator<Item = &'a String>) -> Step<()> {

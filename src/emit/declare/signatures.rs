@@ -1,30 +1,13 @@
 //! Writes the types that declarations mention: in signatures (ECMA-335 II.23.2), and as tokens.
 
-use super::image::compress;
-use super::rows::Writer;
+use super::writer::Writer;
 use crate::api::link::Step;
 use crate::emit::spec::{ClassKind, Form, GenericsSpec, MethodKind, MethodSpec, TypeSpec};
 use crate::emit::{invalid, require};
 use crate::loader::{Category, Type, TypeDef, TypeKind};
-use crate::metadata::rows::CodedIndex;
+use crate::metadata::element::*;
+use crate::metadata::writer::{compress, compress_type};
 use crate::metadata::{TableId, Token};
-
-const VOID: u8 = 0x01;
-const STRING: u8 = 0x0e;
-const POINTER: u8 = 0x0f;
-const BY_REF: u8 = 0x10;
-const VALUE_TYPE: u8 = 0x11;
-const CLASS: u8 = 0x12;
-const VAR: u8 = 0x13;
-const ARRAY: u8 = 0x14;
-const INSTANCE: u8 = 0x15;
-const OBJECT: u8 = 0x1c;
-const VECTOR: u8 = 0x1d;
-const METHOD_VAR: u8 = 0x1e;
-
-const FIELD: u8 = 0x06;
-const GENERIC: u8 = 0x10;
-const HAS_THIS: u8 = 0x20;
 
 /// The generic parameters that a name can mean.
 #[derive(Clone, Copy)]
@@ -52,9 +35,11 @@ impl Head {
     /// Writes all but the `count` arguments.
     fn write(&self, out: &mut Vec<u8>, count: usize) -> Step<()> {
         require!(count == self.arity, "'{}' takes {} type arguments, not {count}", self.name, self.arity);
-        out.extend((count > 0).then_some(INSTANCE));
+        if count > 0 {
+            out.push(INSTANCE);
+        }
         out.push(if self.is_value_type { VALUE_TYPE } else { CLASS });
-        compress(out, CodedIndex::TypeDefOrRef.encode(self.token).unwrap_or(0) as usize);
+        compress_type(out, self.token);
         if count > 0 {
             compress(out, count);
         }

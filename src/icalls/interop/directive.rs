@@ -3,7 +3,7 @@
 use super::Planned;
 use crate::loader::{Assembly, MethodDef, TypeDef};
 use crate::metadata::blob::Reader;
-use crate::metadata::{BlobIndex, Rid, TableId, Token};
+use crate::metadata::{TableId, Token};
 
 /// The values of `UnmanagedType` that change how a value is converted.
 pub mod native {
@@ -80,8 +80,8 @@ impl Directive {
     /// The directive of a field or a parameter.
     pub fn of(home: &'static Assembly, token: Token, encoding: Encoding) -> Planned<Self> {
         let mut directive = Self::plain(encoding);
-        let Some(blob) = home.image.tables().field_marshal_of(token)? else { return Ok(directive) };
-        let mut blob = Reader(home.image.blob(BlobIndex(blob))?);
+        let Some(blob) = home.image.marshalling_of(token)? else { return Ok(directive) };
+        let mut blob = Reader(blob);
         directive.native = blob.number();
         match directive.native {
             Some(native::INLINE_STRING | native::INLINE_ARRAY) => {
@@ -111,12 +111,11 @@ impl Directive {
         const OUT: u16 = 2;
         let (home, mut all) =
             (method.owner.assembly, vec![Self::plain(encoding); method.signature()?.params.len() + 1]);
-        for row in home.image.tables().param_range(Rid::new(method.token.rid()))? {
-            let param = home.image.tables().param(row)?;
+        for param in home.image.params_of(method.token)? {
+            let param = param?;
             if let Some(directive) = all.get_mut(usize::from(param.sequence)) {
                 let (is_in, is_out) = (param.flags & IN != 0, param.flags & OUT != 0);
-                *directive =
-                    Self { is_in, is_out, ..Self::of(home, Token::new(TableId::Param, row), encoding)? };
+                *directive = Self { is_in, is_out, ..Self::of(home, param.token, encoding)? };
             }
         }
         Ok(all)

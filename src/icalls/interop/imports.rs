@@ -139,13 +139,11 @@ fn call_variadic(thread: &Thread, site: Pointer, list: Pointer) -> Result<()> {
 
 /// The library, the entry point and the flags of a platform invoke.
 fn import_of(method: &MethodDef) -> loader::Result<(&'static str, &'static str, u16)> {
-    let image = &method.owner.assembly.image;
-    let row = image.tables().impl_map_of(method.token)?.filter(|_| method.is_static());
+    let row = method.owner.assembly.image.import_of(method.token)?.filter(|_| method.is_static());
     let row =
         row.ok_or_else(|| LoadError::bad_image(format!("'{method}' is not a valid platform invoke.")))?;
-    let library = image.string(image.tables().module_ref(row.import_scope.get())?.name)?;
-    let name = Some(image.string(row.import_name)?).filter(|name| !name.is_empty());
-    Ok((library, name.unwrap_or(method.name), row.mapping_flags))
+    let name = if row.entry_point.is_empty() { method.name } else { row.entry_point };
+    Ok((row.library, name, row.flags))
 }
 
 /// Finds the function of a platform invoke, and plans its calls.

@@ -9,7 +9,6 @@ use crate::icalls::{Class, Program, bindings};
 use crate::loader::{self, Assembly, LoadError, Method, Origin, Type, TypeDef, Types};
 use crate::metadata::TableId;
 use crate::metadata::blob::Reader;
-use crate::metadata::rows::ManifestResourceRow;
 use crate::vm::glue::{FromCell, Kind};
 use crate::vm::{Array, ByRef, Object, Str, Thread, Thrown, loader_events};
 
@@ -36,7 +35,7 @@ pub const BINDINGS: &[Class] = bindings! {
         "GetManifestResourceNames()" => resource_names,
         "GetModulesInternal()" => modules,
         "InternalImageRuntimeVersion(Assembly)" =>
-            |_: &Thread, Info(assembly): This| Info(assembly.image.metadata.version_string().into_owned()),
+            |_: &Thread, Info(assembly): This| Info(assembly.image.runtime_version().into_owned()),
     }
     "System.RuntimeTypeHandle" {
         "GetAssembly(RuntimeType)" => |_: &Thread, Info(ty): Info<Type>| Info(super::types::assembly(ty)),
@@ -159,10 +158,7 @@ fn with_bases(def: &'static TypeDef) -> loader::Result<Type> {
 
 /// The paths of the other files that the manifest lists: all of them in an array, or the one with this name.
 fn files(thread: &Thread, Info(assembly): This, name: Option<Str>) -> Result<Option<Object>> {
-    let (image, own) = (&assembly.image, assembly.path.clone().unwrap_or_default());
-    let names =
-        (1..=image.row_count(TableId::File)).map(|row| Ok(image.string(image.tables().file(row)?.name)?));
-    let names = names.collect::<Result<Vec<_>>>()?;
+    let (names, own) = (assembly.image.files()?, assembly.path.clone().unwrap_or_default());
     let path = |file: &str| own.with_file_name(file).to_string_lossy().into_owned();
     match name.map(|name| name.to_string()) {
         Some(name) => names.into_iter().find(|&file| file == name).map(path).reflect(thread),
@@ -170,23 +166,14 @@ fn files(thread: &Thread, Info(assembly): This, name: Option<Str>) -> Result<Opt
     }
 }
 
-fn resources(assembly: &Assembly) -> Result<Vec<(&'static str, ManifestResourceRow)>> {
-    let (image, rows) = (&assembly.image, 1..=assembly.image.row_count(TableId::ManifestResource));
-    rows.map(|row| {
-        Ok(image.tables().manifest_resource(row).and_then(|row| Ok((image.string(row.name)?, row)))?)
-    })
-    .collect()
-}
-
 fn resource_names(thread: &Thread, Info(assembly): This) -> Result<Array> {
-    array_of(thread, "System.String", resources(assembly)?.into_iter().map(|(name, _)| name))
+    array_of(thread, "System.String", assembly.image.resources()?.into_iter().map(|resource| resource.name))
 }
 
 /// The offset of a resource, if it is embedded in the assembly.
 fn embedded(assembly: &Assembly, name: &str) -> Result<Option<u32>> {
-    let found =
-        resources(assembly)?.into_iter().find(|(own, row)| *own == name && row.implementation.is_null());
-    Ok(found.map(|(_, row)| row.offset))
+    let resources = assembly.image.resources()?;
+    Ok(resources.iter().filter(|resource| resource.name == name).find_map(|resource| resource.offset))
 }
 
 fn resource_info(thread: &Thread, Info(assembly): This, name: Str, info: Object) -> Result<bool> {
@@ -209,8 +196,7 @@ fn resource(
         None => loading::ask(thread, "DoResourceResolve", &[&name, &own.reflect(thread)?])?.unwrap_or(own),
     };
     let Some(offset) = embedded(assembly, &text)? else { return Ok(0) };
-    let directory = assembly.image.pe.cli_header()?.resources;
-    let mut all = Reader(assembly.image.pe.rva_slice(directory.rva, directory.size as usize)?);
+    let mut all = Reader(assembly.image.resource_data()?);
     let length = all.bytes(offset as usize).and_then(|_| all.array()).map(u32::from_le_bytes);
     let bytes = length.and_then(|length| all.bytes(length as usize));
     let bytes = bytes.ok_or_else(|| LoadError::bad_image(format!("The resource '{text}' is cut short.")))?;

@@ -29,7 +29,7 @@ struct Attribute {
 
 impl Attribute {
     fn constructor(self) -> Result<Method> {
-        Ok(self.assembly.method(self.assembly.image.tables().custom_attribute(self.row)?.constructor)?)
+        Ok(self.assembly.method(self.assembly.image.attribute_at(self.row)?.constructor)?)
     }
 
     /// An attribute whose class cannot be loaded is of no class that someone can ask for.
@@ -41,8 +41,7 @@ impl Attribute {
     }
 
     fn decoder(self, thread: &Thread) -> Result<Decoder<'_>> {
-        let image = &self.assembly.image;
-        Ok(Decoder::new(thread, self.assembly, image.blob(image.tables().custom_attribute(self.row)?.value)?))
+        Ok(Decoder::new(thread, self.assembly, self.assembly.image.attribute_at(self.row)?.value))
     }
 }
 
@@ -72,13 +71,7 @@ fn attributes_of(thread: &Thread, provider: Object) -> Result<Vec<Attribute>> {
     let Some((assembly, token)) = locate(thread, provider)?.filter(|(_, token)| !token.is_null()) else {
         return Ok(Vec::new());
     };
-    Ok(assembly
-        .image
-        .tables()
-        .custom_attributes(token)?
-        .into_iter()
-        .map(|row| Attribute { assembly, row })
-        .collect())
+    Ok(assembly.image.attributes_of(token)?.into_iter().map(|row| Attribute { assembly, row }).collect())
 }
 
 fn is_defined(thread: &Thread, provider: Object, Info(class): Info<Type>) -> Result<bool> {

@@ -17,15 +17,15 @@ pub enum Constant {
 impl Constant {
     pub fn of(assembly: &'static Assembly, parent: Token) -> Result<Option<Self>> {
         const STRING: u8 = 0x0e;
-        let Some(row) = assembly.image.tables().constant_of(parent)? else { return Ok(None) };
-        let bytes = assembly.image.blob(row.value)?;
-        Ok(Some(match Primitive::from_element_type(row.element_type()) {
+        let Some(row) = assembly.image.constant_of(parent)? else { return Ok(None) };
+        let bytes = row.value;
+        Ok(Some(match Primitive::from_element_type(row.element_type) {
             Some(primitive) => {
                 let bits =
                     bits(primitive, bytes).ok_or_else(|| LoadError::bad_image("A constant is cut short."))?;
                 Constant::Primitive(primitive, bits)
             }
-            None if row.element_type() == STRING => Constant::String(bytes),
+            None if row.element_type == STRING => Constant::String(bytes),
             None => Constant::Null,
         }))
     }

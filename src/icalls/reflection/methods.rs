@@ -132,11 +132,10 @@ fn import(
     library: ByRef<Option<Str>>,
 ) -> Result<()> {
     let image = &method.def.owner.assembly.image;
-    let Some(row) = image.tables().impl_map_of(method.def.token)? else { return Ok(()) };
-    let module = image.tables().module_ref(row.import_scope.get())?;
-    flags.set(thread, row.mapping_flags.into());
-    entry_point.set(thread, Some(thread.new_string(image.string(row.import_name)?)?));
-    library.set(thread, Some(thread.new_string(image.string(module.name)?)?));
+    let Some(row) = image.import_of(method.def.token)? else { return Ok(()) };
+    flags.set(thread, row.flags.into());
+    entry_point.set(thread, Some(thread.new_string(row.entry_point)?));
+    library.set(thread, Some(thread.new_string(row.library)?));
     Ok(())
 }
 
@@ -145,8 +144,7 @@ fn body(thread: &Thread, method: Method) -> Result<Option<Object>> {
     if def.token.is_null() {
         return Err(raise(Fault::InvalidOperation, "A dynamic method does not show its body."));
     }
-    let (Some(body), Some(raw)) = (def.body()?, image.body(&image.tables().method_def(def.token.rid())?)?)
-    else {
+    let (Some(body), Some(raw)) = (def.body()?, image.body(def.token)?) else {
         return Ok(None);
     };
     let object = thread.new_object(thread.core_type("System.Reflection.MethodBody")?)?;

@@ -3,9 +3,9 @@
 use super::Result;
 use super::objects::{Fields, type_array};
 use crate::loader::{Assembly, Scope, Types};
+use crate::metadata::Token;
 use crate::metadata::blob::Reader;
 use crate::metadata::signature;
-use crate::metadata::{BlobIndex, Token};
 use crate::vm::{Array, Object, Thread};
 
 /// The optional modifiers or the required ones, unless there are none.
@@ -26,8 +26,8 @@ pub fn marshal_as(thread: &Thread, assembly: &'static Assembly, parent: Token) -
     const FIXED_ARRAY: u32 = 0x1e;
     const ARRAY: u32 = 0x2a;
     const CUSTOM: u32 = 0x2c;
-    let Some(blob) = assembly.image.tables().field_marshal_of(parent)? else { return Ok(None) };
-    let mut blob = Reader(assembly.image.blob(BlobIndex(blob))?);
+    let Some(blob) = assembly.image.marshalling_of(parent)? else { return Ok(None) };
+    let mut blob = Reader(blob);
     let attribute =
         thread.new_object(thread.core_type("System.Runtime.InteropServices.MarshalAsAttribute")?)?;
     let (fields, kind) = (Fields::of_object(thread, attribute), blob.number().unwrap_or(0));

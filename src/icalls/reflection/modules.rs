@@ -45,7 +45,7 @@ impl Reflect for Module {
         static CLASS: &str = "System.Reflection.RuntimeModule";
         let Module(assembly) = self;
         let fill = |object| {
-            let scope = assembly.image.string(assembly.image.tables().module(1)?.name)?;
+            let scope = assembly.image.module_name()?;
             let file = assembly.path.as_deref().and_then(|path| Some(path.file_name()?.to_string_lossy()));
             let fields = Fields::of_object(thread, object);
             fields.set("_impl", assembly.address())?;
@@ -65,25 +65,26 @@ pub fn globals(assembly: &'static Assembly) -> Result<Type> {
 }
 
 fn guid(_: &Thread, Handle(assembly): This, out: Array) -> Result<()> {
-    let guid = assembly.image.metadata.guids().get_opt(assembly.image.tables().module(1)?.mvid);
+    let guid = assembly.image.module_id()?;
     out.with_bytes(|bytes| {
-        bytes.iter_mut().zip(guid.map_or([0; 16], |guid| guid.0)).for_each(|(to, from)| *to = from)
+        let length = bytes.len().min(guid.len());
+        bytes[..length].copy_from_slice(&guid[..length]);
     });
     Ok(())
 }
 
 fn stream_version(_: &Thread, Handle(assembly): This) -> u32 {
-    let tables = assembly.image.tables();
-    u32::from(tables.major_version()) << 16 | u32::from(tables.minor_version())
+    let (major, minor) = assembly.image.format_version();
+    u32::from(major) << 16 | u32::from(minor)
 }
 
 fn kind(thread: &Thread, Handle(assembly): This, kinds: ByRef<u32>, machine: ByRef<u32>) -> Result<()> {
     const IL_ONLY_AND_REQUIRED_32_BIT: u32 = 0x3;
     const PE32_PLUS: u32 = 0x4;
-    let pe = &assembly.image.pe;
-    let width = if pe.is_pe32_plus() { PE32_PLUS } else { 0 };
-    kinds.set(thread, pe.cli_header()?.flags.bits() & IL_ONLY_AND_REQUIRED_32_BIT | width);
-    machine.set(thread, pe.machine().into());
+    let platform = assembly.image.platform()?;
+    let width = if platform.is_pe32_plus { PE32_PLUS } else { 0 };
+    kinds.set(thread, platform.flags & IL_ONLY_AND_REQUIRED_32_BIT | width);
+    machine.set(thread, platform.machine.into());
     Ok(())
 }
 
@@ -174,8 +175,7 @@ fn resolve_string(
     token: u32,
     error: ByRef<u32>,
 ) -> Result<Option<Str>> {
-    const USER_STRINGS: u8 = 0x70;
-    let is_string = Token(token).table_byte() == USER_STRINGS;
+    let is_string = Token(token).is_string();
     error.set(thread, if is_string { OUT_OF_RANGE } else { BAD_TABLE });
     let chars = assembly.string(Token(token)).ok().filter(|_| is_string);
     Ok(chars.map(|chars| thread.new_string_utf16(&chars)).transpose()?)
@@ -187,14 +187,12 @@ fn resolve_signature(
     token: u32,
     error: ByRef<u32>,
 ) -> Result<Info<Option<&'static [u8]>>> {
-    let (token, tables) = (Token(token), assembly.image.tables());
-    let blob = match token.table().filter(|_| exists(thread, assembly, token, error)) {
-        Some(TableId::StandAloneSig) => tables.stand_alone_sig(token.rid())?.signature,
-        Some(TableId::TypeSpec) => tables.type_spec(token.rid())?.signature,
-        Some(TableId::MethodDef) => tables.method_def(token.rid())?.signature,
-        Some(TableId::MemberRef) => tables.member_ref(token.rid())?.signature,
-        Some(TableId::Field) => tables.field(token.rid())?.signature,
-        _ => return Ok(Info(None)),
-    };
-    Ok(Info(Some(assembly.image.blob(blob)?)))
+    use TableId::{Field, MemberRef, MethodDef, StandAloneSig, TypeSpec};
+    let token = Token(token);
+    Ok(Info(match token.table().filter(|_| exists(thread, assembly, token, error)) {
+        Some(StandAloneSig | TypeSpec | MethodDef | MemberRef | Field) => {
+            Some(assembly.image.signature(token)?)
+        }
+        _ => None,
+    }))
 }

@@ -7,8 +7,7 @@ use super::properties::{Accessors, GETTER, SETTER};
 use super::{Reflect, Result, modifiers, raise};
 use crate::icalls::{Class, bindings};
 use crate::loader::{Method, MethodDef, Type};
-use crate::metadata::rows::ParamRow;
-use crate::metadata::{Rid, TableId, Token, signature};
+use crate::metadata::{ParamRow, TableId, Token, signature};
 use crate::vm::{Array, Fault, Object, Thread, values};
 
 pub const BINDINGS: &[Class] = bindings! {
@@ -25,12 +24,14 @@ pub const BINDINGS: &[Class] = bindings! {
 const RETURN_VALUE: i32 = -1;
 
 /// What the metadata says about the parameter at `position`, if anything.
-fn row(def: &MethodDef, position: i32) -> Result<Option<(Token, ParamRow)>> {
-    let tables = def.owner.assembly.image.tables();
-    for number in if def.token.is_null() { 0..0 } else { tables.param_range(Rid::new(def.token.rid()))? } {
-        let row = tables.param(number)?;
+fn row(def: &MethodDef, position: i32) -> Result<Option<ParamRow>> {
+    if def.token.is_null() {
+        return Ok(None);
+    }
+    for row in def.owner.assembly.image.params_of(def.token)? {
+        let row = row?;
         if i32::from(row.sequence) == position + 1 {
-            return Ok(Some((Token::new(TableId::Param, number), row)));
+            return Ok(Some(row));
         }
     }
     Ok(None)
@@ -53,7 +54,7 @@ pub fn declaration(thread: &Thread, parameter: Object) -> Result<(&'static Metho
     let member: Option<Object> = parameter.get(thread, "MemberImpl")?;
     let def = declaring_method(thread, member.ok_or_else(|| thread.fault(Fault::NullReference))?)?.def;
     let row = row(def, parameter.get(thread, "PositionImpl")?)?;
-    Ok((def, row.map_or(Token::new(TableId::Param, 0), |(token, _)| token)))
+    Ok((def, row.map_or(Token::new(TableId::Param, 0), |row| row.token)))
 }
 
 /// The library copies the array before it hands it out.
@@ -75,15 +76,15 @@ fn parameters(thread: &Thread, method: Method, member: Object) -> Result<Option<
 fn parameter(thread: &Thread, def: &MethodDef, member: Object, position: i32, ty: Type) -> Result<Object> {
     const OPTIONAL: u16 = 0x10;
     let (assembly, row) = (def.owner.assembly, row(def, position)?);
-    let flags = row.map_or(0, |(_, row)| row.flags);
-    let default = match row.map(|(token, _)| Constant::of(assembly, token)).transpose()?.flatten() {
+    let flags = row.map_or(0, |row| row.flags);
+    let default = match row.map(|row| Constant::of(assembly, row.token)).transpose()?.flatten() {
         Some(constant) => constant.boxed(thread, Some(ty).filter(|ty| ty.is_closed()))?,
         None if flags & OPTIONAL != 0 => singleton(thread, "System.Reflection.Missing")?,
         None => singleton(thread, "System.DBNull")?,
     };
     let object = thread.new_object(thread.core_type("System.Reflection.RuntimeParameterInfo")?)?;
     let fields = Fields::of_object(thread, object);
-    fields.reflect("NameImpl", row.map(|(_, row)| assembly.image.string(row.name)).transpose()?)?;
+    fields.reflect("NameImpl", row.map(|row| assembly.image.param_name(row.token)).transpose()?)?;
     fields.set("ClassImpl", ty.reflect(thread)?)?;
     fields.set("PositionImpl", position)?;
     fields.set("AttrsImpl", u32::from(flags))?;
@@ -99,8 +100,7 @@ fn singleton(thread: &Thread, class: &str) -> Result<Option<Object>> {
 }
 
 fn marshal_as(thread: &Thread, def: &MethodDef, position: i32) -> Result<Option<Object>> {
-    row(def, position)?
-        .map_or(Ok(None), |(token, _)| modifiers::marshal_as(thread, def.owner.assembly, token))
+    row(def, position)?.map_or(Ok(None), |row| modifiers::marshal_as(thread, def.owner.assembly, row.token))
 }
 
 fn type_modifiers(

@@ -6,7 +6,7 @@ use super::objects::{Fields, method_object, record, unique, vector};
 use super::{Reflect, Result, modifiers, raise};
 use crate::icalls::{Class, bindings};
 use crate::loader::{Assembly, Method, Type, TypeDef};
-use crate::metadata::{Rid, TableId, Token, signature};
+use crate::metadata::{TableId, Token, signature};
 use crate::vm::{Array, ByRef, Fault, Object, Thread};
 
 pub const BINDINGS: &[Class] = bindings! {
@@ -54,13 +54,10 @@ struct Declared {
 pub fn declared_by(thread: &Thread, owner: Type, table: TableId) -> Result<&'static [Accessors]> {
     let Some(def) = owner.def() else { return Ok(&[]) };
     let declared = record(thread, owner.address(), || {
-        let (tables, row) = (def.assembly.image.tables(), Rid::new(def.token.rid()));
-        let properties = tables.property_map_of(row)?.map(|map| tables.property_range(map)).transpose()?;
-        let events = tables.event_map_of(row)?.map(|map| tables.event_range(map)).transpose()?;
-        let read = |table, rows: Option<std::ops::Range<u32>>| {
-            rows.unwrap_or(0..0)
-                .map(|row| Accessors::read(owner, def, Token::new(table, row)))
-                .collect::<Result<_>>()
+        let image = &def.assembly.image;
+        let (properties, events) = (image.properties_of(def.token)?, image.events_of(def.token)?);
+        let read = |table, rows: std::ops::Range<u32>| {
+            rows.map(|row| Accessors::read(owner, def, Token::new(table, row))).collect::<Result<_>>()
         };
         Ok(Declared {
             properties: read(TableId::Property, properties)?,
@@ -72,20 +69,16 @@ pub fn declared_by(thread: &Thread, owner: Type, table: TableId) -> Result<&'sta
 
 impl Accessors {
     fn read(owner: Type, class: &TypeDef, token: Token) -> Result<Self> {
-        let (assembly, tables) = (class.assembly, class.assembly.image.tables());
-        let (name, flags) = match token.table() {
-            Some(TableId::Property) => tables.property(token.rid()).map(|row| (row.name, row.flags))?,
-            _ => tables.event(token.rid()).map(|row| (row.name, row.event_flags))?,
-        };
-        let mut methods = Vec::new();
-        for row in tables.semantics_for(token)? {
-            let row = tables.method_semantics(row)?;
-            let def = assembly.method_def(row.method.get())?;
+        let assembly = class.assembly;
+        let (association, mut methods) = (assembly.image.association(token)?, Vec::new());
+        for row in assembly.image.accessors_of(token)? {
+            let row = row?;
+            let def = assembly.method_def(row.method)?;
             if let Some(owner) = owner.as_instance_of(def.owner)? {
                 methods.push((row.semantics, def.on(owner)?));
             }
         }
-        Ok(Self { owner, assembly, token, name: assembly.image.string(name)?, flags, methods })
+        Ok(Self { owner, assembly, token, name: association.name, flags: association.flags, methods })
     }
 
     /// The record that a `PropertyInfo` or an `EventInfo` stands for.
@@ -187,6 +180,6 @@ fn default_value(thread: &Thread, this: Object) -> Result<Option<Object>> {
 
 fn type_modifiers(thread: &Thread, this: Object, optional: bool) -> Result<Option<Array>> {
     let Accessors { assembly, token, .. } = Accessors::of(this)?;
-    let blob = assembly.image.blob(assembly.image.tables().property(token.rid())?.type_signature)?;
+    let blob = assembly.image.signature(*token)?;
     modifiers::array(thread, assembly, &signature::property(blob)?.ret, optional)
 }

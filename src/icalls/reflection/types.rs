@@ -4,7 +4,7 @@ use super::objects::type_array;
 use super::{Info, Result, generics};
 use crate::icalls::{Class, bindings};
 use crate::loader::{Assembly, Category, Primitive, Storage, Type, TypeDef, TypeKind};
-use crate::metadata::{Rid, TableId, Token};
+use crate::metadata::{TableId, Token};
 use crate::vm::{Array, ByRef, Object, Thread};
 
 pub const BINDINGS: &[Class] = bindings! {
@@ -89,10 +89,10 @@ fn interfaces(thread: &Thread, Info(ty): Info<Type>) -> Result<Array> {
 }
 
 fn packing(thread: &Thread, Info(ty): Info<Type>, packing: ByRef<u32>, size: ByRef<u32>) -> Result<()> {
-    let row = ty.def().map(|def| def.assembly.image.tables().class_layout_of(Rid::new(def.token.rid())));
-    let row = row.transpose()?.flatten().unwrap_or_default();
-    packing.set(thread, row.packing_size.into());
-    size.set(thread, row.class_size);
+    let row = ty.def().map(|def| def.assembly.image.class_layout(def.token));
+    let row = row.transpose()?.unwrap_or_default();
+    packing.set(thread, row.packing.into());
+    size.set(thread, row.size);
     Ok(())
 }
 

@@ -85,25 +85,23 @@ impl Finals {
 fn statics_changed_by(assembly: &'static Assembly, row: u32) -> Result<Vec<Reference>> {
     const ENCODINGS: [u8; 2] = [0x7f, 0x80];
     let (image, mut changed) = (&assembly.image, Vec::new());
-    let method = image.tables().method_def(row)?;
-    let code = image.body(&method)?.map_or(&[][..], |body| body.code);
+    let method = Token::new(TableId::MethodDef, row);
+    let code = image.body(method)?.map_or(&[][..], |body| body.code);
     if !code.iter().any(|byte| ENCODINGS.contains(byte)) {
         return Ok(changed);
     }
-    let own_fields = match image.string(method.name)? {
-        ".cctor" => assembly.method(Token::new(TableId::MethodDef, row))?.def.owner.fields()?,
+    let own_fields = match image.method_def(row)?.name {
+        ".cctor" => assembly.method(method)?.def.owner.fields()?,
         _ => &[],
     };
-    for instruction in Instructions::new(code).map_while(|folded| Some(folded.ok()?.instruction)) {
+    for instruction in Instructions::new(code).map_while(Result::ok) {
         let (OpCode::Stsfld | OpCode::Ldsflda, Some(token)) =
             (instruction.opcode, instruction.operand.token())
         else {
             continue;
         };
         let reference = match token.table() {
-            Some(TableId::MemberRef) => {
-                Reference::Named(image.string(image.tables().member_ref(token.rid())?.name)?)
-            }
+            Some(TableId::MemberRef) => Reference::Named(image.member_ref(token.rid())?.name),
             _ => Reference::Defined(assembly, token),
         };
         if !own_fields.iter().any(|own| Reference::to(own).contains(&reference)) {

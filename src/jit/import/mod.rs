@@ -143,6 +143,6 @@ fn invalid_in(method: Method, why: &LoadError) -> LoadError {
 }
 
 fn invalid_at(instruction: &Instruction, why: &LoadError) -> LoadError {
-    let (offset, name) = (instruction.first_offset, instruction.instruction.opcode.name());
+    let (offset, name) = (instruction.offset, instruction.opcode.name());
     invalid(format!("IL_{offset:04x}: {name}: {why}"))
 }

@@ -16,7 +16,7 @@ use crate::loader::{
     Configuration, LoadError, LoadErrorKind, Loader, Method, Notice, Origin, Result, Scope, Type, TypeDef,
     Wanted, by_address, support,
 };
-use crate::metadata::{AssemblyName, Bytes, Image, TableId, Token};
+use crate::metadata::{AssemblyName, Bytes, Image, TableId, Token, TypeRefRow};
 
 /// How long a chain of type forwarders or enclosing types may be. A longer one is a cycle.
 const MAX_HOPS: u32 = 64;
@@ -157,7 +157,7 @@ impl Assembly {
 
     /// The method that starts the program, if this is one.
     pub fn entry_point(&'static self) -> Result<Option<Method>> {
-        self.image.pe.entry_point_token().filter(|token| !token.is_null()).map(|t| self.method(t)).transpose()
+        self.image.entry_point().map(|token| self.method(token)).transpose()
     }
 
     /// The class of the global functions, if it has a static constructor: the module's initialiser.
@@ -168,9 +168,8 @@ impl Assembly {
 
     /// Whether its handlers want a thrown object that is no exception wrapped in one.
     pub fn wraps_thrown_objects(&self) -> bool {
-        let manifest = Token::new(TableId::Assembly, 1);
         let value = self.image.attribute(
-            manifest,
+            Token::MANIFEST,
             "System.Runtime.CompilerServices",
             "RuntimeCompatibilityAttribute",
         );
@@ -225,9 +224,7 @@ impl Assembly {
     }
 
     fn resolve_reference(&'static self, row: u32, hops: u32) -> Result<&'static TypeDef> {
-        let row = self.image.tables().type_ref(row)?;
-        let (namespace, name) = (self.image.string(row.type_namespace)?, self.image.string(row.type_name)?);
-        let scope = row.resolution_scope;
+        let TypeRefRow { namespace, name, scope } = self.image.type_ref(row)?;
         match scope.table() {
             Some(TableId::AssemblyRef) => self.import(scope.rid(), namespace, name, hops),
             Some(TableId::TypeRef) => {
@@ -299,24 +296,10 @@ impl Assembly {
     }
 
     fn index_names(&self) -> Result<HashMap<(&'static str, &'static str), Token>> {
-        let (image, tables) = (&self.image, self.image.tables());
-        let mut names = HashMap::with_capacity(image.row_count(TableId::TypeDef) as usize);
-        for row in 1..=image.row_count(TableId::ExportedType) {
-            let row = tables.exported_type(row)?;
-            if row.implementation.table() == Some(TableId::AssemblyRef) {
-                names.insert(
-                    (image.string(row.type_namespace)?, image.string(row.type_name)?),
-                    row.implementation,
-                );
-            }
-        }
-        for number in 1..=image.row_count(TableId::TypeDef) {
-            let row = tables.type_def(number)?;
-            if !row.is_nested() {
-                let name = (image.string(row.type_namespace)?, image.string(row.type_name)?);
-                names.insert(name, Token::new(TableId::TypeDef, number));
-            }
-        }
+        let mut names = HashMap::with_capacity(self.image.row_count(TableId::TypeDef) as usize);
+        self.image.visit_top_level_types(|namespace, name, token| {
+            names.insert((namespace, name), token);
+        })?;
         Ok(names)
     }
 

@@ -4,20 +4,19 @@
 //! the labelled data of a section, when a field in it is first used.
 
 use crate::loader::{Assembly, FieldDef, LoadError, Result};
-use crate::metadata::{Rid, TableId};
 
 /// Data keeps its place modulo this, and so the alignment that its compiler gave it.
 const ALIGNMENT: u32 = 16;
 
 impl FieldDef {
     fn label(&self) -> Result<Option<u32>> {
-        Ok(self.owner.assembly.image.tables().field_rva_of(Rid::new(self.token.rid()))?)
+        Ok(self.owner.assembly.image.label_of(self.token)?)
     }
 
     /// The bytes that the assembly holds for the field, if it has any.
     pub fn initial_data(&self) -> Result<Option<&'static [u8]>> {
         let Some(label) = self.label()? else { return Ok(None) };
-        Ok(Some(self.owner.assembly.image.pe.rva_slice(label, self.ty()?.size()? as usize)?))
+        Ok(Some(self.owner.assembly.image.data_at(label, self.ty()?.size()? as usize)?))
     }
 
     /// The address of a field that is at a label.
@@ -26,8 +25,8 @@ impl FieldDef {
         let unusable =
             || LoadError::bad_image(format!("The field '{}' has no usable initial data.", self.name));
         let label = self.label()?.filter(|_| layout.references.is_empty()).ok_or_else(unusable)?;
-        let section = assembly.image.pe.sections().iter().find(|section| section.contains_rva(label));
-        let (start, size) = section.map(|it| (it.virtual_address, it.mapped_size())).ok_or_else(unusable)?;
+        let section = assembly.image.section_at(label).ok_or_else(unusable)?;
+        let (start, size) = (section.start, section.size);
         let end = start.checked_add(size).filter(|end| end - label >= layout.size).ok_or_else(unusable)?;
 
         let (key, mut copies) = ((std::ptr::from_ref(assembly).addr(), start), assembly.loader.data.lock());
@@ -43,14 +42,14 @@ impl Assembly {
     /// Copies a section from its first label on. Returns that label, and its address in the copy.
     fn copy_data(&self, start: u32, end: u32) -> Result<(u32, usize)> {
         let mut first = end;
-        for row in 1..=self.image.row_count(TableId::FieldRva) {
-            let label = self.image.tables().field_rva(row)?.rva;
+        for label in self.image.labels() {
+            let label = label?;
             if (start..first).contains(&label) {
                 first = label;
             }
         }
         // What the file does not hold of a section is zeros.
-        let (size, bytes) = ((end - first) as usize, self.image.pe.rva_rest(first).unwrap_or_default());
+        let (size, bytes) = ((end - first) as usize, self.image.data_from(first));
         let memory = size.checked_add(ALIGNMENT as usize).and_then(|size| self.loader.arena.zeroed(size));
         let memory = memory.ok_or_else(LoadError::out_of_memory)?.as_ptr();
         let copy = memory.wrapping_add((first as usize).wrapping_sub(memory.addr()) % ALIGNMENT as usize);

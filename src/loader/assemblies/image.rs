@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::probe::is_framework;
 use crate::loader::{Origin, Refusal, Result, Unfit};
-use crate::metadata::{AssemblyName, Image, TableId, Token};
+use crate::metadata::{AssemblyName, Image, Token};
 
 /// The image and its name, unless the bytes are no assembly that can be loaded in this way.
 pub(super) fn parse<'a>(
@@ -24,6 +24,7 @@ pub(super) fn parse<'a>(
 }
 
 fn is_reference_only(image: &Image<'_>) -> Result<bool> {
-    let manifest = Token::new(TableId::Assembly, 1);
-    Ok(image.attribute(manifest, "System.Runtime.CompilerServices", "ReferenceAssemblyAttribute")?.is_some())
+    Ok(image
+        .attribute(Token::MANIFEST, "System.Runtime.CompilerServices", "ReferenceAssemblyAttribute")?
+        .is_some())
 }

@@ -154,7 +154,7 @@ pub(in crate::loader) fn is_framework(name: &str) -> bool {
 impl Loader {
     /// Has references looked for beside one of the host's assemblies, and as its `.config` says.
     pub(in crate::loader) fn add_application(&self, assembly: &'static Assembly) {
-        let is_program = assembly.image.pe.entry_point_token().is_some_and(|token| !token.is_null());
+        let is_program = assembly.image.entry_point().is_some();
         let mut applications = self.applications.lock();
         // The class library has its own place in the order.
         for folder in assembly.folders().filter(|_| !assembly.is_library) {

@@ -70,9 +70,13 @@ impl Loader {
             return Ok(known);
         }
         let is_in_library = origin == Origin::Core || self.installation.has(&path);
-        // A package manager replaces a file by another and never writes to it, so a mapping stays as it is.
-        let bytes =
-            if is_in_library && path.starts_with("/usr") { Bytes::map(&path) } else { Bytes::read(&path) };
+        let bytes = if is_in_library && path.starts_with("/usr") {
+            // SAFETY: as with the system's shared libraries, a package manager replaces such a file by another,
+            // and never writes to it.
+            unsafe { Bytes::map(&path) }
+        } else {
+            Bytes::read(&path)
+        };
         let bytes = bytes.map_err(unreadable)?;
         let link = Some(without_dots(&absolute)).filter(|link| *link != path);
         self.register(bytes, Some(Source { path, link, is_in_library }), origin)

@@ -14,8 +14,7 @@ use crate::loader::{
 };
 use crate::metadata::cil::Clause;
 use crate::metadata::flags::{FieldFlags, ImplFlags, MethodFlags, ParamFlags, TypeFlags};
-use crate::metadata::rows::TypeDefRow;
-use crate::metadata::{Rid, TableId, Token, signature};
+use crate::metadata::{GenericParamRow, TableId, Token, TypeDefRow, signature};
 
 /// The kind of type that a definition defines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -119,15 +118,15 @@ impl TypeDef {
     pub(in crate::loader) fn read(assembly: &'static Assembly, number: u32) -> Result<Self> {
         let image = &assembly.image;
         let token = Token::new(TableId::TypeDef, number);
-        let row = image.tables().type_def(number)?;
+        let row = image.type_def(number)?;
         Ok(Self {
             assembly,
             token,
-            namespace: image.string(row.type_namespace)?,
-            name: image.string(row.type_name)?,
-            flags: TypeFlags::from_bits_retain(row.flags),
+            namespace: row.namespace,
+            name: row.name,
+            flags: row.flags,
             category: categorize(assembly, token, &row)?,
-            arity: image.tables().generic_params(token)?.len(),
+            arity: image.generic_params(token)?.len(),
             extends: row.extends,
             as_type: OnceRef::new(),
             params: OnceRef::new(),
@@ -177,29 +176,28 @@ impl TypeDef {
 
     /// The interfaces that it lists itself.
     pub fn listed_interfaces(&self) -> Result<&'static [Type]> {
-        let tables = self.assembly.image.tables();
-        let read = |row| self.assembly.ty(tables.interface_impl(row)?.interface);
-        let rows = || tables.rows_for_parent(TableId::InterfaceImpl, self.token);
-        Ok(self.loader().cached(&self.interfaces, || rows()?.into_iter().map(read).collect())?)
+        let assembly = self.assembly;
+        let read = || assembly.image.interfaces_of(self.token)?.map(|token| assembly.ty(token?)).collect();
+        Ok(self.loader().cached(&self.interfaces, read)?)
     }
 
     pub fn enclosing(&self) -> Result<Option<&'static TypeDef>> {
-        let outer = self.assembly.image.tables().enclosing_type(Rid::new(self.token.rid()))?;
-        outer.map(|outer| self.assembly.type_def(outer.get())).transpose()
+        let outer = self.assembly.image.enclosing_type(self.token)?;
+        outer.map(|outer| self.assembly.type_def(outer)).transpose()
     }
 
     pub fn nested_types(&self) -> Result<Vec<&'static TypeDef>> {
-        let rows = self.assembly.image.tables().nested_types(Rid::new(self.token.rid()))?;
+        let rows = self.assembly.image.nested_types(self.token)?;
         rows.into_iter().map(|row| self.assembly.type_def(row)).collect()
     }
 
     pub fn methods(&'static self) -> Result<&'static [MethodDef]> {
-        let rows = || self.assembly.image.tables().method_range(Rid::new(self.token.rid()));
+        let rows = || self.assembly.image.methods_of(self.token);
         Ok(self.loader().cached(&self.methods, || rows()?.map(|row| MethodDef::read(self, row)).collect())?)
     }
 
     pub fn fields(&'static self) -> Result<&'static [FieldDef]> {
-        let rows = || self.assembly.image.tables().field_range(Rid::new(self.token.rid()));
+        let rows = || self.assembly.image.fields_of(self.token);
         let read = |(index, row)| FieldDef::read(self, index, row);
         Ok(self.loader().cached(&self.fields, || rows()?.enumerate().map(read).collect())?)
     }
@@ -210,20 +208,19 @@ impl TypeDef {
 }
 
 /// Tells a definition's category by the name of its base, which therefore need not be loaded.
-fn categorize(assembly: &Assembly, token: Token, row: &TypeDefRow) -> Result<Category> {
+fn categorize(assembly: &Assembly, token: Token, row: &TypeDefRow<'_>) -> Result<Category> {
     let image = &assembly.image;
-    if row.is_interface() {
+    if row.flags.contains(TypeFlags::INTERFACE) {
         return Ok(Category::Interface);
     }
     let base_is_core = assembly.is_core || row.extends.table() == Some(TableId::TypeRef);
-    let own_name =
-        image.type_name(token)?.filter(|&(namespace, _)| assembly.is_core && namespace == "System");
+    let own_name = Some(row.name).filter(|_| assembly.is_core && row.namespace == "System");
     Ok(match (image.type_name(row.extends)?.filter(|_| base_is_core), own_name) {
         (Some(("System", "Enum")), _) => Category::Enum(underlying_type(assembly, token)?),
-        (Some(("System", "ValueType")), Some((_, "Enum"))) => Category::Class,
-        (Some(("System", "ValueType")), Some((_, "Void"))) => Category::Void,
+        (Some(("System", "ValueType")), Some("Enum")) => Category::Class,
+        (Some(("System", "ValueType")), Some("Void")) => Category::Void,
         (Some(("System", "ValueType")), own) => {
-            let primitive = Primitive::ALL.iter().find(|p| own.is_some_and(|(_, name)| name == p.name()));
+            let primitive = Primitive::ALL.iter().find(|primitive| own == Some(primitive.name()));
             primitive.map_or(Category::Struct, |&primitive| Category::Primitive(primitive))
         }
         _ => Category::Class,
@@ -231,12 +228,11 @@ fn categorize(assembly: &Assembly, token: Token, row: &TypeDefRow) -> Result<Cat
 }
 
 fn underlying_type(assembly: &Assembly, token: Token) -> Result<Primitive> {
-    let tables = assembly.image.tables();
-    for row in tables.field_range(Rid::new(token.rid()))? {
-        let row = tables.field(row)?;
-        if !row.is_static()
-            && let Some(primitive) =
-                assembly.image.blob(row.signature)?.last().copied().and_then(Primitive::from_element_type)
+    let image = &assembly.image;
+    for row in image.fields_of(token)? {
+        if !image.field(row)?.flags.contains(FieldFlags::STATIC)
+            && let Some(&element_type) = image.signature(Token::new(TableId::Field, row))?.last()
+            && let Some(primitive) = Primitive::from_element_type(element_type)
         {
             return Ok(primitive);
         }
@@ -246,23 +242,13 @@ fn underlying_type(assembly: &Assembly, token: Token) -> Result<Primitive> {
 }
 
 fn read_params(class: &'static TypeDef, method: Option<&'static MethodDef>) -> Result<Vec<GenericParam>> {
-    let image = &class.assembly.image;
-    let rows = image.tables().generic_params(method.map_or(class.token, |method| method.token))?;
-    let read = |(index, number)| {
-        let row = image.tables().generic_param(number)?;
-        let (token, flags) =
-            (Token::new(TableId::GenericParam, number), ParamFlags::from_bits_retain(row.flags));
-        Ok(GenericParam {
-            class,
-            method,
-            token,
-            index,
-            name: image.string(row.name)?,
-            flags,
-            constraints: OnceRef::new(),
-        })
-    };
-    rows.into_iter().enumerate().map(read).collect()
+    let rows = class.assembly.image.generic_params(method.map_or(class.token, |method| method.token))?;
+    let mut params = Vec::with_capacity(rows.len());
+    for (index, row) in rows.enumerate() {
+        let GenericParamRow { token, name, flags } = row?;
+        params.push(GenericParam { class, method, token, index, name, flags, constraints: OnceRef::new() });
+    }
+    Ok(params)
 }
 
 fn as_types(params: &'static [GenericParam]) -> Result<Types> {
@@ -273,22 +259,19 @@ impl GenericParam {
     /// The types that an argument must be assignable to.
     pub fn constraints(&self) -> Result<&'static [Type]> {
         let assembly = self.class.assembly;
-        let tables = assembly.image.tables();
-        let read = |row| assembly.ty(tables.generic_param_constraint(row)?.constraint);
-        let rows = || tables.rows_for_parent(TableId::GenericParamConstraint, self.token);
-        Ok(assembly.loader.cached(&self.constraints, || rows()?.into_iter().map(read).collect())?)
+        let read = || assembly.image.constraints_of(self.token)?.map(|token| assembly.ty(token?)).collect();
+        Ok(assembly.loader.cached(&self.constraints, read)?)
     }
 }
 
 impl MethodDef {
     fn read(owner: &'static TypeDef, number: u32) -> Result<Self> {
-        let image = &owner.assembly.image;
-        let row = image.tables().method_def(number)?;
+        let row = owner.assembly.image.method_def(number)?;
         Ok(Self {
             token: Token::new(TableId::MethodDef, number),
-            impl_flags: ImplFlags::from_bits_retain(row.impl_flags),
-            arity: signature::arity(image.blob(row.signature)?)?,
-            ..Self::blank(owner, image.string(row.name)?, MethodFlags::from_bits_retain(row.flags))
+            impl_flags: row.impl_flags,
+            arity: signature::arity(row.signature)?,
+            ..Self::blank(owner, row.name, row.flags)
         })
     }
 
@@ -450,8 +433,7 @@ impl MethodDef {
 
     /// The signature as the assembly has it.
     pub fn signature_blob(&self) -> Result<&'static [u8]> {
-        let image = &self.owner.assembly.image;
-        Ok(image.blob(image.tables().method_def(self.token.rid())?.signature)?)
+        Ok(self.owner.assembly.image.signature(self.token)?)
     }
 
     pub fn signature(&self) -> Result<&'static Signature> {
@@ -474,8 +456,7 @@ impl MethodDef {
 
     fn read_body(&self) -> Result<Option<Body>> {
         let assembly = self.owner.assembly;
-        let row = assembly.image.tables().method_def(self.token.rid())?;
-        let Some(raw) = assembly.image.body(&row)? else {
+        let Some(raw) = assembly.image.body(self.token)? else {
             return if self.impl_flags.contains(ImplFlags::FORWARD_REF) {
                 Err(self.missing_body())
             } else {
@@ -499,15 +480,13 @@ impl MethodDef {
 
 impl FieldDef {
     fn read(owner: &'static TypeDef, index: usize, number: u32) -> Result<Self> {
-        let image = &owner.assembly.image;
-        let row = image.tables().field(number)?;
-        let (token, flags) = (Token::new(TableId::Field, number), FieldFlags::from_bits_retain(row.flags));
+        let row = owner.assembly.image.field(number)?;
         Ok(Self {
             owner,
-            token,
+            token: Token::new(TableId::Field, number),
             index,
-            name: image.string(row.name)?,
-            flags,
+            name: row.name,
+            flags: row.flags,
             ty: OnceRef::new(),
             layout_ty: OnceRef::new(),
         })
@@ -519,8 +498,7 @@ impl FieldDef {
 
     /// The signature as the assembly has it.
     pub fn signature_blob(&self) -> Result<&'static [u8]> {
-        let image = &self.owner.assembly.image;
-        Ok(image.blob(image.tables().field(self.token.rid())?.signature)?)
+        Ok(self.owner.assembly.image.signature(self.token)?)
     }
 
     pub fn ty(&self) -> Result<Type> {

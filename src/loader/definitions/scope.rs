@@ -10,7 +10,7 @@ use crate::loader::{
     Primitive, Result, Signature, Storage, Type, TypeData, TypeDef, TypeKind, Types,
 };
 use crate::metadata::signature::{self, Type as Raw};
-use crate::metadata::{Image, Rid, TableId, Token};
+use crate::metadata::{Image, TableId, Token};
 
 /// The methods that every array type has without metadata (ECMA-335 II.14.2).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -157,8 +157,8 @@ impl Assembly {
     /// The method in a row of the method table.
     pub fn method_def(&'static self, row: u32) -> Result<&'static MethodDef> {
         let orphan = || LoadError::bad_image(format!("Method {row} of '{}' is in no type.", self.name.name));
-        let owner = self.image.tables().type_of_method(Rid::new(row))?.ok_or_else(orphan)?;
-        let methods = self.type_def(owner.get())?.methods()?;
+        let owner = self.image.owner_of_method(row)?.ok_or_else(orphan)?;
+        let methods = self.type_def(owner)?.methods()?;
         methods
             .first()
             .and_then(|first| methods.get(row.wrapping_sub(first.token.rid()) as usize))
@@ -167,15 +167,14 @@ impl Assembly {
 
     fn field_def(&'static self, row: u32) -> Result<&'static FieldDef> {
         let orphan = || LoadError::bad_image(format!("Field {row} of '{}' is in no type.", self.name.name));
-        let owner =
-            self.type_def(self.image.tables().type_of_field(Rid::new(row))?.ok_or_else(orphan)?.get())?;
+        let owner = self.type_def(self.image.owner_of_field(row)?.ok_or_else(orphan)?)?;
         let fields = owner.fields()?;
         let def = fields.first().and_then(|first| fields.get(row.wrapping_sub(first.token.rid()) as usize));
         def.ok_or_else(orphan)
     }
 
     fn type_spec(&'static self, row: u32) -> Result<&'static TypeData> {
-        let blob = self.image.blob(self.image.tables().type_spec(row)?.signature)?;
+        let blob = self.image.signature(Token::new(TableId::TypeSpec, row))?;
         let ty = match signature::type_spec(blob)? {
             // Only here can a generic type stand without its arguments.
             Raw::Named { token, args, .. } if args.is_empty() => self.definition(token)?.as_type(),
@@ -185,19 +184,19 @@ impl Assembly {
     }
 
     fn method_spec(&'static self, row: u32) -> Result<Member> {
-        let row = self.image.tables().method_spec(row)?;
-        let generic = self.method(row.method)?;
-        let args = self.signature_types(&signature::arguments(self.image.blob(row.instantiation)?)?)?;
+        let row = self.image.method_spec(row)?;
+        let generic = self.method(row.generic)?;
+        let args = self.signature_types(&signature::arguments(row.arguments)?)?;
         generic.def.instantiate(generic.owner, &args).map(Member::Method)
     }
 
     fn member_ref(&'static self, row: u32) -> Result<Member> {
-        let row = self.image.tables().member_ref(row)?;
-        let (name, blob) = (self.image.string(row.name)?, self.image.blob(row.signature)?);
-        let parent = match row.class.table() {
-            Some(TableId::MethodDef) => self.method(row.class)?.owner,
+        let row = self.image.member_ref(row)?;
+        let (name, blob) = (row.name, row.signature);
+        let parent = match row.parent.table() {
+            Some(TableId::MethodDef) => self.method(row.parent)?.owner,
             Some(TableId::ModuleRef) => self.type_def(1)?.as_type()?,
-            _ => self.ty(row.class)?,
+            _ => self.ty(row.parent)?,
         };
         if signature::is_field(blob) {
             return self.field_ref(parent, name, blob);
@@ -212,7 +211,7 @@ impl Assembly {
             return Ok(Member::Method(added));
         }
         let is_alike = |def: &MethodDef| {
-            (row.class.table() != Some(TableId::MethodDef) || def.token == row.class)
+            (row.parent.table() != Some(TableId::MethodDef) || def.token == row.parent)
                 && def.arity == arity
                 && has_types(def, parent, &wanted).unwrap_or(false)
         };
@@ -278,9 +277,11 @@ impl Assembly {
     }
 
     fn stand_alone(&self, token: Token) -> Result<&'static [u8]> {
-        let row = self.image.tables().stand_alone_sig(token.rid()).ok();
-        let row = row.filter(|_| token.table() == Some(TableId::StandAloneSig));
-        Ok(self.image.blob(row.ok_or_else(|| wrong_token(token, "a signature"))?.signature)?)
+        let rows = 1..=self.image.row_count(TableId::StandAloneSig);
+        if token.table() != Some(TableId::StandAloneSig) || !rows.contains(&token.rid()) {
+            return Err(wrong_token(token, "a signature"));
+        }
+        Ok(self.image.signature(token)?)
     }
 
     pub(in crate::loader) fn locals(&'static self, token: Token) -> Result<Vec<Local>> {

@@ -8,7 +8,6 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::dispatch::Found;
 use crate::loader::definitions::matching::same_signature;
 use crate::loader::{Category, Method, MethodDef, Result, Scope, Type, TypeDef};
-use crate::metadata::TableId;
 use crate::metadata::flags::MethodFlags;
 
 /// The virtual methods of a definition.
@@ -52,12 +51,12 @@ impl TypeDef {
 
     /// Each method that the definition overrides explicitly, and with what.
     pub(in crate::loader) fn explicit_overrides(&self) -> Result<Vec<(Method, &'static MethodDef)>> {
-        let (assembly, tables) = (self.assembly, self.assembly.image.tables());
-        let read = |row| {
-            let row = tables.method_impl(row)?;
-            Ok((assembly.method(row.method_declaration)?, assembly.method(row.method_body)?.def))
-        };
-        tables.rows_for_parent(TableId::MethodImpl, self.token)?.into_iter().map(read).collect()
+        let (assembly, mut overrides) = (self.assembly, Vec::new());
+        for row in assembly.image.overrides_of(self.token)? {
+            let row = row?;
+            overrides.push((assembly.method(row.declaration)?, assembly.method(row.body)?.def));
+        }
+        Ok(overrides)
     }
 
     /// Whether there is a slot, or an interface's method, to put `body` in. The other rules are

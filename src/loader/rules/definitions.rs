@@ -6,7 +6,7 @@ use crate::loader::{
     Category, FieldDef, MethodDef, Primitive, Result, Storage, Type, TypeDef, check_constraints,
 };
 use crate::metadata::flags::{FieldFlags, ImplFlags, MethodFlags, TypeFlags};
-use crate::metadata::{Rid, signature};
+use crate::metadata::signature;
 
 impl TypeDef {
     pub(in crate::loader) fn check_rules(&'static self) -> Result<()> {
@@ -83,8 +83,7 @@ impl TypeDef {
             ![basics.object, basics.value_type].contains(&parent)
                 && !parent.def().is_some_and(TypeDef::has_layout)
         };
-        let declared = self.assembly.image.tables().class_layout_of(Rid::new(self.token.rid()))?;
-        let packing = declared.map_or(0, |row| row.packing_size);
+        let packing = self.assembly.image.class_layout(self.token)?.packing;
         let defect = if self.flags.contains(TypeFlags::SEQUENTIAL | TypeFlags::EXPLICIT) {
             "its layout is both sequential and explicit"
         } else if self.flags.contains(TypeFlags::EXPLICIT) && self.arity > 0 {

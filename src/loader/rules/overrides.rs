@@ -5,9 +5,9 @@
 
 use crate::loader::definitions::matching::same_signature;
 use crate::loader::{Assembly, Generics, Method, MethodDef, Result, Signature, Type, TypeDef};
+use crate::metadata::Token;
 use crate::metadata::blob::Reader;
 use crate::metadata::flags::{Access, MethodFlags, ParamFlags};
-use crate::metadata::{TableId, Token};
 
 /// Why a method cannot override another.
 type Defect = Option<&'static str>;
@@ -231,24 +231,13 @@ impl Assembly {
 
     /// Whether one of this assembly's attributes of that class has the name of `other` as its argument.
     fn names_in(&self, attribute: &str, other: &Assembly) -> Result<bool> {
-        let (image, tables) = (&self.image, self.image.tables());
-        for row in tables.custom_attributes(Token::new(TableId::Assembly, 1))? {
-            let row = tables.custom_attribute(row)?;
-            let class = match row.constructor.as_rid() {
-                Some(method) => tables.type_of_method(method)?.map_or(Token(0), Token::from),
-                None => tables.member_ref(row.constructor.rid())?.class,
-            };
+        let names_other = |value: &[u8]| {
             // Two bytes of prologue come first.
-            if image.type_name(class)? == Some(("System.Runtime.CompilerServices", attribute))
-                && let Some(Some(name)) = Reader(image.blob(row.value)?.get(2..).unwrap_or_default()).text()
-                && name
-                    .split(',')
-                    .next()
-                    .is_some_and(|name| name.trim().eq_ignore_ascii_case(other.name.name))
-            {
-                return Ok(true);
-            }
-        }
-        Ok(false)
+            let name = Reader(value.get(2..).unwrap_or_default()).text().flatten();
+            let simple = name.and_then(|name| name.split(',').next());
+            simple.is_some_and(|name| name.trim().eq_ignore_ascii_case(other.name.name))
+        };
+        let namespace = "System.Runtime.CompilerServices";
+        Ok(self.image.attribute_where(Token::MANIFEST, namespace, attribute, names_other)?.is_some())
     }
 }

@@ -7,7 +7,6 @@ use smallvec::{SmallVec, smallvec};
 use super::record::MAX_NESTING;
 use crate::abi::{WORD, object};
 use crate::loader::{Category, FieldDef, LoadError, Result, Storage, Type, TypeDef, TypeKind};
-use crate::metadata::Rid;
 use crate::metadata::flags::TypeFlags;
 
 /// The largest object or value, not counting the elements of an array.
@@ -166,8 +165,8 @@ impl Type {
         let mut layout = self.inherited_layout()?;
         layout.offsets = vec![0; def.fields()?.len()];
         let start = layout.size;
-        let declared = def.assembly.image.tables().class_layout_of(Rid::new(def.token.rid()))?;
-        let pack = declared.map(|row| u32::from(row.packing_size)).filter(|pack| pack.is_power_of_two());
+        let declared = def.assembly.image.class_layout(def.token)?;
+        let pack = Some(u32::from(declared.packing)).filter(|pack| pack.is_power_of_two());
         if def.has_layout() && self.is_reference() {
             // As in C, only the fields decide how the end is padded.
             let inherits_layout = self.parent()?.and_then(Type::def).is_some_and(TypeDef::has_layout);
@@ -195,7 +194,7 @@ impl Type {
             }
         }
 
-        let (declared_size, end) = (declared.map_or(0, |row| row.class_size), layout.size.max(1));
+        let (declared_size, end) = (declared.size, layout.size.max(1));
         let least = declared_size.saturating_add(start);
         if least > MAX_SIZE {
             return Err(self.too_large());
@@ -260,7 +259,7 @@ impl Type {
     fn place_explicitly(self, layout: &mut Layout, fields: &[(&FieldDef, &Layout)]) -> Result<()> {
         let start = layout.size;
         for (field, value) in fields {
-            let offset = field.owner.assembly.image.tables().field_layout_of(Rid::new(field.token.rid()))?;
+            let offset = field.owner.assembly.image.field_offset(field.token)?;
             let offset =
                 offset.ok_or_else(|| self.unloadable(&format!("field '{}' has no offset", field.name)))?;
             let offset = layout.place(value, offset.saturating_add(start));

@@ -9,7 +9,6 @@ use crate::icalls::interop::directive::{Directive, Encoding};
 use crate::icalls::interop::{Planned, unsupported};
 use crate::icalls::pointer::{Pointer, allocate};
 use crate::loader::{Field, Type, TypeDef};
-use crate::metadata::Rid;
 use crate::metadata::flags::TypeFlags;
 use crate::vm::{Fault, Object, Result};
 
@@ -70,8 +69,8 @@ impl Structure {
         const UNICODE: u32 = 0x1_0000;
         let (image, start) = (&def.assembly.image, self.size);
         let encoding = Encoding::wide_if(def.flags.bits() & STRING_FORMAT == UNICODE);
-        let declared = image.tables().class_layout_of(Rid::new(def.token.rid()))?;
-        let pack = declared.map(|row| usize::from(row.packing_size)).filter(|pack| pack.is_power_of_two());
+        let declared = image.class_layout(def.token)?;
+        let pack = Some(usize::from(declared.packing)).filter(|pack| pack.is_power_of_two());
         self.align = self.align.min(pack.unwrap_or(usize::MAX));
         for field in def.fields()?.iter().filter(|field| !field.is_static()).map(|def| Field { owner, def }) {
             let mut converter =
@@ -82,7 +81,7 @@ impl Structure {
             }
             let c_type = converter.c_type();
             let align = c_type.align().min(pack.unwrap_or(usize::MAX));
-            let native = match image.tables().field_layout_of(Rid::new(field.def.token.rid()))? {
+            let native = match image.field_offset(field.def.token)? {
                 Some(offset) if def.flags.contains(TypeFlags::EXPLICIT) => start + offset as usize,
                 _ => self.size.next_multiple_of(align),
             };
@@ -94,7 +93,7 @@ impl Structure {
             let managed = field.offset()? as usize - self.header();
             self.members.push(Member { name: field.def.name, managed, native, converter });
         }
-        let least = start + declared.map_or(0, |row| row.class_size as usize);
+        let least = start + declared.size as usize;
         self.size = if least > start { least.max(self.size) } else { self.size.next_multiple_of(self.align) };
         Ok(())
     }

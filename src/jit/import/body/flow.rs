@@ -1,6 +1,5 @@
 //! The first pass over a body: its instructions, its basic blocks, and the order in which to import them.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 use smallvec::{SmallVec, smallvec};
@@ -8,7 +7,7 @@ use smallvec::{SmallVec, smallvec};
 use crate::jit::import::invalid;
 use crate::loader::{Body, Result};
 use crate::metadata::cil::{
-    Clause, ClauseKind, FlowControl, Instruction, Instructions, OpCode, Operand, decode_at,
+    Clause, ClauseKind, Instruction, Instructions, OpCode, Operand, without_unknown_opcodes,
 };
 
 /// A list that takes no allocation in a small method.
@@ -55,20 +54,6 @@ pub struct Flow {
     pub has_loop: bool,
 }
 
-/// The code with a `nop` for each byte that starts no instruction, and the offsets of those.
-fn without_unknown_opcodes(code: &[u8]) -> (Cow<'_, [u8]>, Vec<u32>) {
-    let (mut code, mut junk, mut offset) = (Cow::Borrowed(code), Vec::new(), 0);
-    while let Some(rest @ [_, ..]) = code.get(offset as usize..) {
-        if OpCode::from_bytes(rest).is_err() {
-            code.to_mut()[offset as usize] = 0;
-            junk.push(offset);
-        }
-        let Ok(instruction) = decode_at(&code, offset) else { break };
-        offset = instruction.next_offset();
-    }
-    (code, junk)
-}
-
 /// The offsets of a clause's filter; empty unless it has one.
 pub fn filter_range(clause: &Clause) -> Range<u32> {
     match clause.kind {
@@ -83,11 +68,6 @@ pub fn try_range(clause: &Clause) -> Range<u32> {
 
 pub fn handler_range(clause: &Clause) -> Range<u32> {
     clause.handler_offset..clause.handler_end()
-}
-
-pub fn falls_through(opcode: OpCode) -> bool {
-    !matches!(opcode.info().flow, FlowControl::Branch | FlowControl::Return | FlowControl::Throw)
-        && opcode != OpCode::Jmp
 }
 
 impl Flow {
@@ -111,11 +91,10 @@ impl Flow {
         let mut leaders = smallvec![0];
         for instruction in Instructions::new(code) {
             let mut instruction = instruction.map_err(|error| invalid(error.to_string()))?;
-            let inner = &mut instruction.instruction;
-            inner.opcode = inner.opcode.canonical();
-            leaders.extend_from_slice(inner.operand.branch_targets());
-            if !falls_through(inner.opcode) || inner.info().flow == FlowControl::CondBranch {
-                leaders.push(inner.next_offset());
+            instruction.opcode = instruction.opcode.canonical();
+            leaders.extend_from_slice(instruction.operand.branch_targets());
+            if !instruction.opcode.falls_through() || instruction.opcode.is_conditional_branch() {
+                leaders.push(instruction.end);
             }
             flow.note(&instruction);
             flow.instructions.push(instruction);
@@ -145,7 +124,6 @@ impl Flow {
     fn settle_constant_branches(&mut self) {
         for block in &self.blocks {
             let [.., literal, branch] = &mut self.instructions[block.instructions.clone()] else { continue };
-            let (literal, branch) = (&mut literal.instruction, &mut branch.instruction);
             let is_zero = match (literal.opcode, &literal.operand) {
                 (OpCode::LdcI4, &Operand::I32(value)) => value == 0,
                 (OpCode::Ldnull, _) => true,
@@ -164,11 +142,11 @@ impl Flow {
 
     fn note(&mut self, instruction: &Instruction) {
         use OpCode::*;
-        let opcode = instruction.instruction.opcode;
+        let opcode = instruction.opcode;
         self.uses_its_frame |= instruction.prefixes.tail || matches!(opcode, Localloc | Jmp | Arglist);
         self.allocates |= opcode == Localloc;
         self.returns |= matches!(opcode, Ret | Jmp);
-        if let Operand::Var(index) = instruction.instruction.operand {
+        if let Operand::Var(index) = instruction.operand {
             let list =
                 if matches!(opcode, Ldarg | Ldarga | Starg) { &mut self.arguments } else { &mut self.locals };
             if let Some(usage) = list.get_mut(usize::from(index)) {
@@ -184,8 +162,7 @@ impl Flow {
         leaders.dedup();
         self.blocks.reserve_exact(leaders.len());
         for offset in leaders.into_iter().filter(|&offset| offset != end) {
-            let start =
-                self.instructions.binary_search_by_key(&offset, |instruction| instruction.first_offset);
+            let start = self.instructions.binary_search_by_key(&offset, |instruction| instruction.offset);
             let start = start.map_err(|_| {
                 invalid(format!("a branch or a handler names IL_{offset:04x}, where no instruction starts"))
             })?;
@@ -202,15 +179,16 @@ impl Flow {
         // The first and the last block of each loop.
         let mut loop_ends = Vec::new();
         for index in 0..self.blocks.len() {
-            let last = &self.instructions[self.blocks[index].instructions.end - 1].instruction;
-            let next = Some(index + 1).filter(|&next| falls_through(last.opcode) && next < self.blocks.len());
+            let last = &self.instructions[self.blocks[index].instructions.end - 1];
+            let next =
+                Some(index + 1).filter(|&next| last.opcode.falls_through() && next < self.blocks.len());
             let mut successors = SmallVec::<[usize; 2]>::new();
             for &target in last.operand.branch_targets() {
                 successors.push(self.block_at(target)?);
             }
             successors.extend(next);
             loop_ends.extend(successors.iter().filter(|&&start| start <= index).map(|&start| (start, index)));
-            self.blocks[index].throws = last.info().flow == FlowControl::Throw;
+            self.blocks[index].throws = last.opcode.throws();
             self.blocks[index].successors = successors;
         }
         self.measure_loops(loop_ends);

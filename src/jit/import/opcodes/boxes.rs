@@ -45,7 +45,7 @@ impl Importer<'_> {
 
     fn tests_for_null_next(&self) -> bool {
         use OpCode::{Beq, BneUn, Brfalse, Brtrue, Ceq, CgtUn, Ldnull};
-        let mut opcodes = self.cursor.following().iter().map(|next| next.instruction.opcode);
+        let mut opcodes = self.cursor.following().iter().map(|next| next.opcode);
         matches!(
             (opcodes.next(), opcodes.next()),
             (Some(Brtrue | Brfalse), _) | (Some(Ldnull), Some(Ceq | CgtUn | Beq | BneUn))

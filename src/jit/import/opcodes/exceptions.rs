@@ -259,7 +259,7 @@ impl Importer<'_> {
         let clause = self.enclosing_handler(|_| true).map(|index| &self.clauses()[index]);
         let filter = clause.map(filter_range).filter(|filter| filter.contains(&self.cursor.offset));
         let filter = filter.ok_or_else(|| invalid("it is outside any filter"))?;
-        if self.cursor.flow.instructions[self.cursor.instruction].end_offset() != filter.end {
+        if self.cursor.flow.instructions[self.cursor.instruction].end != filter.end {
             return Err(invalid("it is not the last instruction of its filter"));
         }
         let verdict = self.pop_scalar(Storage::Primitive(Primitive::I4))?;

@@ -21,15 +21,15 @@ use crate::metadata::Token;
 use crate::metadata::cil::{Instruction, OpCode, Operand, Prefixes};
 
 impl Importer<'_> {
-    pub fn import_instruction(&mut self, folded: &Instruction) -> Result<()> {
+    pub fn import_instruction(&mut self, instruction: &Instruction) -> Result<()> {
         use OpCode::*;
         use Primitive::{I, I1, I2, I4, I8, U, U1, U2, U4, U8};
-        let (instruction, prefixes) = (&folded.instruction, &folded.prefixes);
-        let (opcode, operand, next) = (instruction.opcode, &instruction.operand, instruction.next_offset());
+        let prefixes = &instruction.prefixes;
+        let (opcode, operand, next) = (instruction.opcode, &instruction.operand, instruction.end);
         let (number, token) = match *operand {
             Operand::Var(index) => (index.into(), Token(0)),
             Operand::BranchTarget(offset) => (offset, Token(0)),
-            Operand::String(token) => (0, Token(token.0)),
+            Operand::String(token) => (0, token),
             _ => (0, operand.token().unwrap_or(Token(0))),
         };
         let (variable, target) = (number as u16, number);
@@ -176,7 +176,7 @@ impl Importer<'_> {
     /// The decoder has checked that each prefix suits its instruction.
     fn check_prefixes(&self, prefixes: &Prefixes) -> Result<()> {
         let next = || self.cursor.flow.instructions.get(self.cursor.instruction + 1);
-        if prefixes.tail && next().is_none_or(|next| next.instruction.opcode != OpCode::Ret) {
+        if prefixes.tail && next().is_none_or(|next| next.opcode != OpCode::Ret) {
             return Err(invalid("no ret follows the tail call"));
         } else if !matches!(prefixes.unaligned, None | Some(1 | 2 | 4)) {
             return Err(invalid("an alignment is 1, 2 or 4"));

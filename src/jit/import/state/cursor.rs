@@ -79,7 +79,7 @@ impl Cursor {
 
     /// Whether the next instruction in the block has one of these opcodes.
     pub fn is_followed_by(&self, opcodes: &[OpCode]) -> bool {
-        self.following().first().is_some_and(|next| opcodes.contains(&next.instruction.opcode))
+        self.following().first().is_some_and(|next| opcodes.contains(&next.opcode))
     }
 
     pub fn position(&self) -> Position {
@@ -127,8 +127,8 @@ impl Importer<'_> {
             for at in block.instructions.clone() {
                 let instruction = &flow.instructions[at];
                 self.cursor.instruction = at;
-                self.move_to(instruction.first_offset);
-                if let Some(why) = self.cursor.doubts.misuses.get(&instruction.first_offset) {
+                self.move_to(instruction.offset);
+                if let Some(why) = self.cursor.doubts.misuses.get(&instruction.offset) {
                     self.raise(invalid_in(self.cursor.method, &invalid_at(instruction, why)));
                 } else if let Err(error) = self.import_instruction(instruction) {
                     self.fail_instruction(instruction, error)?;
@@ -138,7 +138,7 @@ impl Importer<'_> {
                 }
             }
             if self.reachable {
-                self.go_to(flow.instructions[block.instructions.end - 1].end_offset())?;
+                self.go_to(flow.instructions[block.instructions.end - 1].end)?;
             }
         }
         Ok(())

@@ -12,9 +12,9 @@ use crate::metadata::Token;
 use crate::metadata::cil::{Instruction, OpCode, Operand};
 
 impl Typing<'_> {
-    pub(super) fn check_instruction(&mut self, folded: &Instruction) -> Result<()> {
+    pub(super) fn check_instruction(&mut self, instruction: &Instruction) -> Result<()> {
         use OpCode::*;
-        let (opcode, operand) = (folded.instruction.opcode, &folded.instruction.operand);
+        let (opcode, operand) = (instruction.opcode, &instruction.operand);
         let token = operand.token().unwrap_or(Token(0));
         match opcode {
             Dup => self.pop().map(|top| self.stack.extend([top.clone(), top])),
@@ -28,7 +28,7 @@ impl Typing<'_> {
             Starg | Stloc => self.store_variable(name(opcode, operand)?),
             Ldarga | Ldloca => self.push(smallvec![Kind::Variable(self.variable(name(opcode, operand)?)?)]),
 
-            Call | Callvirt | Newobj => self.call(opcode, token, folded.prefixes.constrained),
+            Call | Callvirt | Newobj => self.call(opcode, token, instruction.prefixes.constrained),
             Calli => self.call_indirect(token),
             Jmp => self.jump(token),
             Ldftn | Ldvirtftn => self.load_function(token, opcode == Ldvirtftn),
@@ -67,9 +67,8 @@ impl Typing<'_> {
 
     /// An instruction whose operands and result are for the importer to judge.
     fn compute(&mut self, opcode: OpCode) -> Result<()> {
-        let info = opcode.info();
-        (0..info.pop.count().unwrap_or(0)).try_for_each(|_| self.pop().map(drop))?;
-        (0..info.push.count().unwrap_or(0)).try_for_each(|_| self.push(Kinds::new()))
+        (0..opcode.pops().unwrap_or(0)).try_for_each(|_| self.pop().map(drop))?;
+        (0..opcode.pushes().unwrap_or(0)).try_for_each(|_| self.push(Kinds::new()))
     }
 
     fn replace(&mut self, kind: Kind) -> Result<()> {

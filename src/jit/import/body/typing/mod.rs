@@ -22,7 +22,7 @@ use std::collections::BTreeMap;
 use fit::Fit;
 use smallvec::{SmallVec, smallvec};
 
-use crate::jit::import::body::flow::{Flow, falls_through};
+use crate::jit::import::body::flow::Flow;
 use crate::jit::import::opcodes::variables::Name;
 use crate::jit::import::{Importer, invalid, invalid_at};
 use crate::loader::{
@@ -133,7 +133,7 @@ impl Typing<'_> {
         self.stack = entry;
         for instruction in &flow.instructions[block.instructions.clone()] {
             let is_last = std::ptr::eq(instruction, &flow.instructions[block.instructions.end - 1]);
-            self.offset = instruction.first_offset;
+            self.offset = instruction.offset;
             let outcome = self.check_instruction(instruction).and_then(|()| self.check_depth());
             match outcome.and_then(|()| if is_last { self.go_on_from(instruction) } else { Ok(()) }) {
                 Ok(()) => {}
@@ -173,8 +173,8 @@ impl Typing<'_> {
     }
 
     fn go_on_from(&mut self, last: &Instruction) -> Result<()> {
-        let next = falls_through(last.instruction.opcode).then(|| last.end_offset());
-        let targets = last.instruction.operand.branch_targets().iter().copied();
+        let next = last.opcode.falls_through().then(|| last.end);
+        let targets = last.operand.branch_targets().iter().copied();
         targets.chain(next).try_for_each(|offset| self.arrive(offset))
     }
 
@@ -251,7 +251,7 @@ impl Typing<'_> {
             return Ok(());
         }
         let image = &def.owner.assembly.image;
-        let header = image.tables().method_def(def.token.rid()).ok().and_then(|row| image.body(&row).ok()?);
+        let header = image.body(def.token).ok().flatten();
         if header.is_some_and(|header| depth > header.max_stack.into()) {
             return Err(invalid("the stack is deeper than the method declares"));
         }

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::metadata::rows::{ColumnKind, columns_of};
-use crate::metadata::{TableId, Token};
+use cildec::tables::{CodedIndex, ColumnKind, columns_of};
+
+use super::{TableId, Token};
 
 /// Where the one section is, in the file and in memory.
 const SECTION: u32 = 0x200;
@@ -12,7 +13,7 @@ const CLI_HEADER_SIZE: u32 = 72;
 /// Tables and heaps that are being filled.
 pub struct ImageWriter {
     /// The cells of each table, row after row.
-    tables: BTreeMap<TableId, Vec<u32>>,
+    tables: BTreeMap<cildec::TableId, Vec<u32>>,
     strings: Vec<u8>,
     blobs: Vec<u8>,
 }
@@ -24,6 +25,11 @@ pub fn compress(out: &mut Vec<u8>, number: usize) {
         0x80..0x4000 => out.extend((number as u16 | 0x8000).to_be_bytes()),
         _ => out.extend((number as u32 | 0xc000_0000).to_be_bytes()),
     }
+}
+
+/// Appends the token of a type, as a signature has it (II.23.2.8).
+pub fn compress_type(out: &mut Vec<u8>, token: Token) {
+    compress(out, CodedIndex::TypeDefOrRef.encode(token.raw()).unwrap_or(0) as usize);
 }
 
 fn words(out: &mut Vec<u8>, words: &[u32]) {
@@ -52,20 +58,20 @@ impl ImageWriter {
         index
     }
 
-    fn row_count(&self, table: TableId) -> u32 {
+    fn row_count(&self, table: cildec::TableId) -> u32 {
         self.tables.get(&table).map_or(0, |cells| (cells.len() / columns_of(table).len()) as u32)
     }
 
     /// The number that the table's next row will have.
     pub fn next_row(&self, table: TableId) -> u32 {
-        self.row_count(table) + 1
+        self.row_count(table.raw()) + 1
     }
 
     /// Adds a row. A coded index is given as its token.
     pub fn row(&mut self, table: TableId, cells: &[u32]) -> Token {
-        debug_assert_eq!(cells.len(), columns_of(table).len());
-        self.tables.entry(table).or_default().extend(cells);
-        Token::new(table, self.row_count(table))
+        debug_assert_eq!(cells.len(), columns_of(table.raw()).len());
+        self.tables.entry(table.raw()).or_default().extend(cells);
+        Token::new(table, self.row_count(table.raw()))
     }
 
     pub fn finish(self) -> Vec<u8> {
@@ -113,7 +119,7 @@ impl ImageWriter {
             let columns: Vec<_> = columns_of(table).iter().map(|&kind| (kind, self.width(kind))).collect();
             for (&cell, &(kind, width)) in cells.iter().zip(columns.iter().cycle()) {
                 let cell = match kind {
-                    ColumnKind::Coded(index) => index.encode(Token(cell)).unwrap_or(0),
+                    ColumnKind::Coded(index) => index.encode(cildec::Token(cell)).unwrap_or(0),
                     _ => cell,
                 };
                 out.extend(&cell.to_le_bytes()[..width]);
@@ -143,8 +149,9 @@ fn headers(size: u32) -> Vec<u8> {
     const SECTION_HEADER: usize = OPTIONAL + OPTIONAL_SIZE;
     let mut file = vec![0; SECTION as usize];
     let mut put = |at: usize, values: &[u32]| {
-        let bytes = values.iter().flat_map(|value| value.to_le_bytes());
-        file[at..].iter_mut().zip(bytes).for_each(|(place, byte)| *place = byte);
+        for (place, value) in file[at..].chunks_exact_mut(4).zip(values) {
+            place.copy_from_slice(&value.to_le_bytes());
+        }
     };
     put(0, &[u32::from_le_bytes(*b"MZ\0\0")]);
     put(0x3c, &[0x40, u32::from_le_bytes(*b"PE\0\0")]);

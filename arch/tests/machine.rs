@@ -63,7 +63,7 @@ pub struct Machine {
     escaped: Cell<Option<Trap>>,
     methods: RefCell<Vec<&'static Method>>,
     scramble: extern "C" fn(),
-    arena: Arena,
+    arena: &'static Arena,
     heap: CodeHeap,
 }
 
@@ -111,7 +111,7 @@ impl Machine {
             escaped: Cell::new(None),
             methods: RefCell::default(),
             scramble,
-            arena: Arena::default(),
+            arena: Arena::leaked(),
             heap,
         }
     }

@@ -1,7 +1,6 @@
 //! Memory that lives exactly as long as one runtime: types, methods, vtables and slot tables.
 //!
-//! This is the one place that makes a `&'static` out of memory that will be freed. The runtime owns the
-//! arena, and drops it after its threads have ended and everything else that it owns has gone.
+//! This is the one place that makes a `&'static` out of memory that will be freed, so making an arena is `unsafe`.
 
 use std::alloc::Layout;
 use std::ptr::NonNull;
@@ -10,7 +9,6 @@ use bumpalo::Bump;
 use parking_lot::Mutex;
 
 /// A thread-safe bump allocator that runs destructors when it is dropped.
-#[derive(Default)]
 pub struct Arena(Mutex<Contents>);
 
 #[derive(Default)]
@@ -23,6 +21,19 @@ struct Contents {
 unsafe impl Send for Contents {}
 
 impl Arena {
+    /// # Safety
+    /// The arena is dropped only once nothing will use a reference that it has handed out.
+    pub unsafe fn new() -> Self {
+        Self(Mutex::default())
+    }
+
+    /// An arena that is never freed.
+    #[cfg(test)]
+    pub fn leaked() -> &'static Self {
+        // SAFETY: it is never dropped.
+        Box::leak(Box::new(unsafe { Self::new() }))
+    }
+
     /// Moves `value` into the arena.
     pub fn alloc<T: Send + Sync + 'static>(&self, value: T) -> &'static T {
         let mut contents = self.0.lock();
@@ -30,7 +41,7 @@ impl Arena {
         if std::mem::needs_drop::<T>() {
             contents.to_drop.push(place);
         }
-        // SAFETY: the value never moves, and is dropped only with the arena (see the module header).
+        // SAFETY: the value never moves, and is dropped only with the arena (see `new`).
         unsafe { place.as_ref() }
     }
 

@@ -77,7 +77,8 @@ pub fn install(call: Call<'_>, def: &'static MethodDef, out: Encoder, locals: Ve
     let thread = call.thread;
     if find(call, def).is_ok() {
         let keeper = thread.new_object(call.loader().basics().object)?;
-        let unit = thread.vm.units.create(thread, keeper);
+        // SAFETY: the implementation roots the keeper, and once that is replaced only anchored code is left.
+        let unit = unsafe { thread.vm.units.create(thread, keeper) };
         let body = def.alternative(Some((out.finish(&unit.arena, locals), unit)))?;
         return replace(call, def, Implementation::Cil { def: body, _keeper: Root::new(thread, keeper) });
     }

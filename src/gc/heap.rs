@@ -1,7 +1,7 @@
 //! One runtime's heap: what all its threads share.
 //!
 //! A collection takes the locks here only once the world has stopped, and nothing reaches a safepoint while
-//! it holds one. So no method of [`Heap`] but `attach` waits for a collection on a running thread.
+//! it holds one. So no method of [`Heap`] waits for a collection on a running thread.
 
 use std::io;
 use std::sync::Arc;
@@ -10,27 +10,17 @@ use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64};
 
 use parking_lot::Mutex;
 
+use super::Span;
 use super::anchors::Anchors;
 use super::cards::Cards;
 use super::collection::Collection;
 use super::handles::{Handle, HandleKind, Handles};
 use super::object::{Allocated, Object};
-use super::policy::Policy;
+use super::policy::{HeapConfig, Policy, Scarcity};
 use super::roots::{Roots, RootsId};
 use super::space::Space;
 use super::watched::Watched;
 use super::world::{Member, World};
-use super::{Mutator, Span};
-use crate::abi::ThreadState;
-
-/// How a heap is to behave.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct HeapConfig {
-    /// The most memory that objects may occupy.
-    pub max_bytes: Option<usize>,
-    /// Collect at every allocation, allocate nothing inline, and poison freed memory.
-    pub stress: bool,
-}
 
 /// What a heap has done so far.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -45,16 +35,6 @@ pub struct Statistics {
     pub bytes_mapped: usize,
     /// The size of all the objects ever allocated.
     pub bytes_allocated: u64,
-}
-
-/// How near a heap is to refusing allocations, if no garbage is found.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Scarcity {
-    None,
-    /// Only the reserve is left.
-    Low,
-    /// Half of that has gone.
-    Critical,
 }
 
 /// Why a thread wants a collection.
@@ -89,7 +69,7 @@ pub struct Heap {
     pub(super) world: World,
     pub(super) config: HeapConfig,
     pub(super) mark_stack_limit: usize,
-    cards: Cards,
+    pub(super) cards: Cards,
     memory: Mutex<Memory>,
     roots: Mutex<Roots>,
     anchors: Mutex<Anchors>,
@@ -124,19 +104,6 @@ impl Heap {
         })
     }
 
-    /// Attaches the calling thread, in the running state. Its stack is scanned below `stack_top`, which must
-    /// be an address in that stack or its end.
-    pub fn attach(
-        self: &Arc<Self>,
-        state: Arc<ThreadState>,
-        stack_top: usize,
-        stack_limit: usize,
-    ) -> Mutator {
-        state.cards.store(self.cards.address(), Relaxed);
-        state.stack_limit.store(stack_limit, Relaxed);
-        Mutator::new(self.clone(), self.world.join(state, stack_top), stack_limit)
-    }
-
     /// Records a store of a reference to `address`, which may be anywhere.
     #[inline]
     pub fn write_barrier(&self, address: usize) {
@@ -149,9 +116,12 @@ impl Heap {
         self.cards.dirty_span(address..address.saturating_add(len));
     }
 
-    /// Makes roots of the words at `offsets` from `base`. Until they are removed, they must hold references
-    /// or null, and every store to them needs the write barrier.
-    pub fn add_roots(&self, base: usize, offsets: &'static [u32]) -> RootsId {
+    /// Makes roots of the words at `offsets` from `base`.
+    ///
+    /// # Safety
+    /// Until they are removed, they stay there and hold references or null, and every store to them has the write
+    /// barrier.
+    pub unsafe fn add_roots(&self, base: usize, offsets: &'static [u32]) -> RootsId {
         self.roots.lock().add(base, offsets, &self.cards)
     }
 

@@ -4,7 +4,7 @@
 //! since the last one, so it need sweep only the holes that were *opened*, and nothing has to be merged.
 
 use super::Span;
-use super::chunk::{CHUNK, LINE};
+use super::marks::{CHUNK, LINE};
 
 const CLASSES: usize = CHUNK.ilog2() as usize;
 

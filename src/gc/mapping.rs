@@ -2,6 +2,8 @@
 
 use std::ptr;
 
+use rustix::mm::{Advice, MapFlags, ProtFlags, madvise, mmap_anonymous, munmap};
+
 use super::{KIB, Span};
 
 pub const PAGE: usize = 4 * KIB;
@@ -12,12 +14,9 @@ impl Mapping {
     /// Maps `size` bytes, a multiple of [`PAGE`], provided that the process could have `headroom` more.
     pub fn new(size: usize, alignment: usize, headroom: usize) -> Option<Mapping> {
         let padded = size.checked_add(alignment)?.checked_add(headroom)?.checked_next_multiple_of(PAGE)?;
-        let (access, kind) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
+        let access = ProtFlags::READ | ProtFlags::WRITE;
         // SAFETY: a new anonymous mapping overlaps nothing.
-        let low = unsafe { libc::mmap(ptr::null_mut(), padded, access, kind, -1, 0) };
-        if low == libc::MAP_FAILED {
-            return None;
-        }
+        let low = unsafe { mmap_anonymous(ptr::null_mut(), padded, access, MapFlags::PRIVATE) }.ok()?;
         let (low, high) = (low as usize, low as usize + padded);
         // The kernel places mappings downwards, so keeping the top leaves no gap before the next one.
         let start = (high - size) / alignment * alignment;
@@ -32,7 +31,7 @@ impl Mapping {
     /// Asks for large pages, which save page faults and TLB misses. The kernel may decline.
     pub fn prefer_large_pages(&self) {
         // SAFETY: the advice does not change the contents of this mapping.
-        unsafe { libc::madvise(self.0.start as *mut _, self.0.len(), libc::MADV_HUGEPAGE) };
+        let _ = unsafe { madvise(self.0.start as *mut _, self.0.len(), Advice::LinuxHugepage) };
     }
 
     /// Gives the whole pages within `span` back to the system. They stay mapped.
@@ -44,7 +43,7 @@ impl Mapping {
             span.start.max(self.0.start).next_multiple_of(PAGE)..span.end.min(self.0.end) / PAGE * PAGE;
         if !pages.is_empty() {
             // SAFETY: the pages are in this mapping, and the caller has given up their contents.
-            unsafe { libc::madvise(pages.start as *mut _, pages.len(), libc::MADV_DONTNEED) };
+            let _ = unsafe { madvise(pages.start as *mut _, pages.len(), Advice::LinuxDontNeed) };
         }
     }
 }
@@ -53,7 +52,7 @@ impl Drop for Mapping {
     fn drop(&mut self) {
         if !self.0.is_empty() {
             // SAFETY: this value is the only owner of these pages.
-            unsafe { libc::munmap(self.0.start as *mut _, self.0.len()) };
+            let _ = unsafe { munmap(self.0.start as *mut _, self.0.len()) };
         }
     }
 }

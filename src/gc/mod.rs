@@ -17,6 +17,7 @@ mod heap;
 mod holes;
 mod mapping;
 mod marker;
+mod marks;
 mod mutator;
 mod object;
 mod policy;
@@ -28,9 +29,10 @@ mod watched;
 mod world;
 
 pub use handles::{Handle, HandleKind};
-pub use heap::{Heap, HeapConfig, Scarcity};
+pub use heap::Heap;
 pub use mutator::{Interrupter, Mutator};
 pub use object::Object;
+pub use policy::{HeapConfig, Scarcity};
 pub use roots::RootsId;
 
 /// A range of addresses.

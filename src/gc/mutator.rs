@@ -48,8 +48,26 @@ impl<F: FnMut()> Drop for OnExit<F> {
 }
 
 impl Mutator {
-    pub(super) fn new(heap: Arc<Heap>, member: Arc<Member>, stack_limit: usize) -> Mutator {
-        Mutator { heap, member, stack_limit: Cell::new(stack_limit), stays_on_its_thread: PhantomData }
+    /// Attaches the calling thread, in the running state.
+    ///
+    /// # Safety
+    /// `stack_top`, below which the stack is scanned, is as for [`Mutator::wake`]. Or else the thread goes
+    /// [idle](Mutator::idle) before it reaches a safepoint.
+    pub unsafe fn attach(
+        heap: &Arc<Heap>,
+        state: Arc<ThreadState>,
+        stack_top: usize,
+        stack_limit: usize,
+    ) -> Mutator {
+        state.cards.store(heap.cards.address(), Relaxed);
+        state.stack_limit.store(stack_limit, Relaxed);
+        let member = heap.world.join(state, stack_top);
+        Mutator {
+            heap: heap.clone(),
+            member,
+            stack_limit: Cell::new(stack_limit),
+            stays_on_its_thread: PhantomData,
+        }
     }
 
     /// A zeroed object with its header written, or `None` if a full collection leaves no room for it.
@@ -164,17 +182,23 @@ impl Mutator {
 
     /// Stops running, for a host thread that stays attached between its calls. From here on the thread's
     /// stack keeps no object, except during [`Mutator::resumed`].
+    ///
+    /// # Safety
+    /// No object that the thread holds is used again.
     #[inline]
-    pub fn idle(&self) {
+    pub unsafe fn idle(&self) {
         if self.member.is_running() {
             // SAFETY: the range of stack is empty.
             unsafe { self.heap.world.leave(&self.member, self.member.stack_top.load(Relaxed)) };
         }
     }
 
-    /// Undoes [`Mutator::idle`]. The stack is scanned below `stack_top`, which is an address in it or its end.
+    /// Undoes [`Mutator::idle`].
+    ///
+    /// # Safety
+    /// `stack_top` is an address in the current stack, or its end, and the thread holds objects only below it.
     #[inline]
-    pub fn wake(&self, stack_top: usize) {
+    pub unsafe fn wake(&self, stack_top: usize) {
         self.heap.world.enter(&self.member);
         self.member.stack_top.store(stack_top, Relaxed);
     }

@@ -6,7 +6,7 @@ use std::num::NonZeroUsize;
 use std::ptr::NonNull;
 
 use super::Span;
-use super::chunk::Marks;
+use super::marks::Marks;
 use crate::abi::VTable;
 use crate::abi::object::{ALIGNMENT, Header, SequenceHeader};
 

@@ -1,7 +1,7 @@
 //! When to collect, and whether fully. All sizes are of occupied memory, in bytes.
 
 use super::space::{SHORT_RUN, Space};
-use super::{HeapConfig, KIB, MIB, Scarcity};
+use super::{KIB, MIB};
 
 /// How much a thread is given at once. It is zeroed just before use, and should stay in the L1 cache.
 const RUN: usize = 16 * KIB;
@@ -18,6 +18,25 @@ const SHORT_RUN_COST: usize = 128;
 const LAST_RESERVE: usize = 512 * KIB;
 /// Under stress, one collection in this many is full.
 const STRESS_FULL_PERIOD: u64 = 64;
+
+/// How a heap is to behave.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct HeapConfig {
+    /// The most memory that objects may occupy.
+    pub max_bytes: Option<usize>,
+    /// Collect at every allocation, allocate nothing inline, and poison freed memory.
+    pub stress: bool,
+}
+
+/// How near a heap is to refusing allocations, if no garbage is found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Scarcity {
+    None,
+    /// Only the reserve is left.
+    Low,
+    /// Half of that has gone.
+    Critical,
+}
 
 pub struct Policy {
     stress: bool,

@@ -3,8 +3,9 @@
 //! Every young object lies in a run. A run is zeroed before use and then filled upwards, so it can be
 //! walked: each non-zero word after an object is the vtable of the next.
 
-use super::chunk::{Chunk, LARGEST_SHARED, LINE};
+use super::chunk::Chunk;
 use super::holes::Holes;
+use super::marks::{LARGEST_SHARED, LINE};
 use super::{KIB, MIB, Span};
 
 /// What the heap leaves for the rest of the process, so that it is the first to run out of memory.

@@ -13,7 +13,7 @@ use crate::vm::glue::Kind;
 const OTHER_LIBRARY: &str = "RGCTX_OTHER_LIBRARY";
 
 fn internal_calls(library: Library) -> Vec<Method> {
-    let loader = Loader::new(Box::leak(Box::new(Arena::default())), library, 0)
+    let loader = Loader::new(Arena::leaked(), library, 0)
         .expect("the tests need Mono's class library: install the Debian package mono-devel");
     let assemblies = ["mscorlib", "System", "System.Core", "System.Configuration"]
         .map(|name| loader.find_assembly(name).unwrap());

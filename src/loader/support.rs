@@ -174,7 +174,7 @@ mod tests {
     #[test]
     fn the_table_pairs_every_class_of_additions_with_a_library_type() {
         let library = Library::Directory("/usr/lib/mono/4.5".into());
-        let loader = Loader::new(Box::leak(Box::default()), library, 0).unwrap();
+        let loader = Loader::new(crate::abi::Arena::leaked(), library, 0).unwrap();
         let support = loader.support().unwrap();
         for &(namespace, name, class) in ADDITIONS {
             let mut path = name.split('+');

@@ -56,7 +56,8 @@ impl Drop for OwnedArena {
 
 impl Machine {
     pub fn new(settings: Settings) -> Result<Self> {
-        let owned = OwnedArena(NonNull::from(Box::leak(Box::default())));
+        // SAFETY: `Machine` drops it after its threads have ended, and what `vm` gives does not outlive a machine.
+        let owned = OwnedArena(NonNull::from(Box::leak(Box::new(unsafe { Arena::new() }))));
         // SAFETY: the arena is freed only with the machine, or below if there is none.
         let arena: &'static Arena = unsafe { owned.0.as_ref() };
         let no_memory = |_| LoadError::out_of_memory();
@@ -90,7 +91,7 @@ impl Machine {
             states: Default::default(),
         });
         let machine = Self { vm, arena: Some(owned) };
-        vm.start_watchdog().then_some(machine).ok_or_else(LoadError::out_of_memory)
+        if vm.start_watchdog() { Ok(machine) } else { Err(LoadError::out_of_memory()) }
     }
 
     /// The machine. Nothing that is reached through it may outlive `self`.

@@ -6,7 +6,7 @@ use proptest::prelude::Rng as _;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 
 use super::*;
-use crate::gc::chunk::LARGEST_SHARED;
+use crate::gc::marks::LARGEST_SHARED;
 
 const ROOT_OFFSETS: &[u32] = &[0, W, 2 * W, 3 * W, 4 * W, 5 * W, 6 * W, 7 * W];
 
@@ -34,7 +34,8 @@ struct Model {
 impl Model {
     fn new(rig: Rig, seed: u8) -> Model {
         let mut statics = vec![0; ROOT_OFFSETS.len()];
-        rig.heap.add_roots(statics.as_mut_ptr() as usize, ROOT_OFFSETS);
+        // SAFETY: the words are zero, and last as long as the heap.
+        unsafe { rig.heap.add_roots(statics.as_mut_ptr() as usize, ROOT_OFFSETS) };
         Model {
             random: TestRng::from_seed(RngAlgorithm::ChaCha, &[seed; 32]),
             objects: BTreeMap::new(),
@@ -205,8 +206,9 @@ fn a_range_barrier_covers_every_card_of_a_copy() {
 fn roots_count_from_when_they_are_added_until_they_are_removed() {
     let rig = Rig::new(NORMAL);
     let objects: Vec<Object> = (0..5000).map(|_| rig.node()).collect();
-    let ids: Vec<_> =
-        objects.iter().map(|root| rig.heap.add_roots(&raw const *root as usize, &[0])).collect();
+    // SAFETY: each word holds an object, and lasts until the test ends.
+    let add = |root| unsafe { rig.heap.add_roots(std::ptr::from_ref(root) as usize, &[0]) };
+    let ids: Vec<_> = objects.iter().map(add).collect();
     let watches: Vec<_> = objects.iter().map(|&object| rig.handle(HandleKind::Weak, object)).collect();
     rig.mutator.collect(false);
     assert!(watches.iter().all(|&watch| rig.is_set(watch)));

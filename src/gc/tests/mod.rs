@@ -36,12 +36,11 @@ struct Types {
     pairs: &'static VTable,
     /// An array of (reference, number, reference).
     triples: &'static VTable,
-    _arena: Arena,
 }
 
 impl Types {
     fn new() -> Types {
-        let arena = Arena::default();
+        let arena = Arena::leaked();
         let make = |base_size, element_size, references: &[u32], has_finalizer| {
             let references = arena.slice(references);
             arena.alloc(VTable { base_size, element_size, references, has_finalizer, ..VTable::default() })
@@ -55,7 +54,6 @@ impl Types {
             references: array(W, &[0]),
             pairs: array(2 * W, &[0, W]),
             triples: array(3 * W, &[0, 2 * W]),
-            _arena: arena,
         }
     }
 }
@@ -74,7 +72,7 @@ impl Rig {
 
     fn around(heap: Heap) -> Rig {
         let heap = Arc::new(heap);
-        Rig { mutator: heap.attach(Arc::default(), 0, STACK_LIMIT), heap, types: Types::new() }
+        Rig { mutator: without_stack(&heap), heap, types: Types::new() }
     }
 
     fn allocate(&self, vtable: &'static VTable, length: usize) -> Object {
@@ -94,11 +92,18 @@ impl Rig {
     }
 }
 
+/// Attaches a thread whose stack keeps no object.
+fn without_stack(heap: &Arc<Heap>) -> Mutator {
+    // SAFETY: nothing is scanned below zero, and the tests root what they use after a collection.
+    unsafe { Mutator::attach(heap, Arc::default(), 0, STACK_LIMIT) }
+}
+
 /// Runs `f` attached to `heap`, with its stack scanned.
 fn attached<R>(heap: &Arc<Heap>, f: impl FnOnce(&Mutator, &ThreadState) -> R) -> R {
     with_spilled_registers(|top| {
         let state = Arc::<ThreadState>::default();
-        let mutator = heap.attach(state.clone(), top, STACK_LIMIT);
+        // SAFETY: `f` runs below `top`.
+        let mutator = unsafe { Mutator::attach(heap, state.clone(), top, STACK_LIMIT) };
         with_spilled_registers(|_| f(&mutator, &state))
     })
 }

@@ -1,7 +1,7 @@
 //! Which words on a stack keep an object.
 
 use super::*;
-use crate::gc::chunk::LARGEST_SHARED;
+use crate::gc::marks::LARGEST_SHARED;
 
 /// Collects with a second thread attached, whose stack is `word` alone.
 fn collect_with_stack_word(rig: &Rig, word: usize, full: bool) {

@@ -66,7 +66,7 @@ fn a_spinning_thread_stops_at_its_poll() {
 fn a_blocked_thread_keeps_its_objects_and_delays_no_collection() {
     let (heap, types) = (Arc::new(Heap::new(NORMAL).unwrap()), Types::new());
     let collect_elsewhere =
-        || thread::scope(|scope| drop(scope.spawn(|| heap.attach(Arc::default(), 0, 0).collect(true))));
+        || thread::scope(|scope| drop(scope.spawn(|| super::without_stack(&heap).collect(true))));
     attached(&heap, |mutator, _| {
         let outer = mutator.allocate(types.node, 0).unwrap();
         mutator.blocking(|| {
@@ -80,7 +80,8 @@ fn a_blocked_thread_keeps_its_objects_and_delays_no_collection() {
         assert!(heap.is_old(outer));
 
         let watch = heap.new_handle(HandleKind::Weak, Some(outer));
-        mutator.idle();
+        // SAFETY: the test reads its objects through handles from here on.
+        unsafe { mutator.idle() };
         collect_elsewhere();
         assert_eq!(mutator.resumed(|| heap.handle_target(watch)), None);
     });

@@ -60,7 +60,8 @@ fn promise(thread: &Thread, method: Object) -> Result<&'static Promise> {
     }
     let keeper = thread.new_object(thread.core_type("System.Reflection.RuntimeMethodInfo")?)?;
     let link = dependency(thread, keeper, method)?;
-    let unit = thread.vm.units.create(thread, keeper);
+    // SAFETY: the `DynamicMethod`, and each delegate and trace that names it, refers to the keeper.
+    let unit = unsafe { thread.vm.units.create(thread, keeper) };
     thread.vm.units.attach(unit, link);
     let fresh = unit.arena.alloc(Promise { unit, method: OnceCell::new() });
 

@@ -11,7 +11,6 @@ use std::sync::atomic::Ordering::Relaxed;
 use crate::abi::Arena;
 use crate::loader::{Loader, Method, MethodDef, Result, by_address};
 
-#[derive(Default)]
 pub struct Unit {
     pub arena: Arena,
     is_dead: AtomicBool,
@@ -20,6 +19,10 @@ pub struct Unit {
 by_address!(Unit, |this| this);
 
 impl Unit {
+    pub fn new(arena: Arena) -> Self {
+        Self { arena, is_dead: AtomicBool::new(false) }
+    }
+
     /// Notes that nothing can reach it any more.
     pub fn condemn(&self) {
         self.is_dead.store(true, Relaxed);

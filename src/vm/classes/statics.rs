@@ -51,7 +51,8 @@ impl Statics {
         let block = thread.vm.loader.arena.zeroed(layout.size.max(1) as usize);
         let base = block.ok_or_else(LoadError::out_of_memory)?.as_ptr().expose_provenance();
         if !layout.references.is_empty() {
-            thread.vm.heap.add_roots(base, &layout.references);
+            // SAFETY: the block is zeroed, has that layout, and lasts as long as the heap is used.
+            unsafe { thread.vm.heap.add_roots(base, &layout.references) };
         }
         if ty == thread.vm.loader.basics().string
             && let StaticPlace::Shared(offset) = ty.field("Empty")?.static_place()?
@@ -75,11 +76,9 @@ impl Statics {
         block.try_reserve_exact(words).map_err(|_| thread.out_of_memory())?;
         block.resize(words, 0);
         let address = block.as_mut_ptr().expose_provenance();
-        thread
-            .statics
-            .blocks
-            .borrow_mut()
-            .push((block, thread.vm.heap.add_roots(address, &layout.references)));
+        // SAFETY: the block is zeroed, has that layout, and is freed only after `detach` has removed the roots.
+        let roots = unsafe { thread.vm.heap.add_roots(address, &layout.references) };
+        thread.statics.blocks.borrow_mut().push((block, roots));
 
         let mut addresses = thread.statics.addresses.borrow_mut();
         let length = addresses.len().max(index + 1);

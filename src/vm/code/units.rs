@@ -11,6 +11,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use hashbrown::HashMap;
 use parking_lot::{Mutex, RwLock, RwLockReadGuard};
 
+use crate::abi::Arena;
 use crate::gc::{Handle, HandleKind};
 use crate::loader::{self, Method, Unit};
 use crate::vm::{Object, Root, Str, Thread, Vm};
@@ -109,27 +110,31 @@ impl Vm {
 }
 
 impl Units {
-    /// A unit that is freed some time after `keeper` has been collected. The reference must not be used after that.
-    pub fn create(&self, thread: &Thread, keeper: Object) -> &'static Unit {
+    /// A unit that is freed some time after `keeper` has been collected.
+    ///
+    /// # Safety
+    /// Whatever refers to the unit or to one of its methods keeps `keeper` alive.
+    pub unsafe fn create(&self, thread: &Thread, keeper: Object) -> &'static Unit {
         self.make_room(thread);
         let keeper = thread.vm.heap.new_handle(HandleKind::WeakTrackingResurrection, Some(keeper.0));
-        let (unit, anchors, literals, roots): (Box<Unit>, _, _, _) = Default::default();
+        // SAFETY: the unit is dropped only once its keeper is dead, and the caller answers for what that means.
+        let unit = Box::new(Unit::new(unsafe { Arena::new() }));
+        let record = Record { unit, keeper, anchors: Vec::new(), literals: Vec::new(), roots: Vec::new() };
         let mut all = self.all.lock();
-        let record = all.entry(unit.address()).or_insert(Record { unit, keeper, anchors, literals, roots });
+        let record = all.entry(record.unit.address()).or_insert(record);
         // SAFETY: the box stays in the table until its keeper is dead, or the runtime is.
         unsafe { &*std::ptr::from_ref::<Unit>(&record.unit) }
     }
 
     /// The collector does not see the memory of units, so it is asked to run whenever their number has doubled.
     fn make_room(&self, thread: &Thread) {
-        let units = &thread.vm.units;
-        let count = units.all.lock().len();
-        if count < FEW.max(2 * units.survivors.load(Relaxed)) {
+        let count = self.all.lock().len();
+        if count < FEW.max(2 * self.survivors.load(Relaxed)) {
             return;
         }
         thread.collect(false);
         thread.vm.free_dead_units();
-        let survivors = units.survivors.load(Relaxed);
+        let survivors = self.survivors.load(Relaxed);
         // A long pause is not worth a little memory.
         if survivors > count / 2 && survivors * UNIT_SIZE > thread.vm.heap.statistics().bytes_in_use / 8 {
             thread.collect(true);

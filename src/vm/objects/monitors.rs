@@ -62,7 +62,9 @@ impl Default for Monitors {
 impl Held {
     pub fn new(heap: &Heap) -> Self {
         let few: Box<[Cell<usize>; FEW]> = Box::default();
-        let roots = Cell::new(Some(heap.add_roots(few.as_ptr().expose_provenance(), &ROOT_OFFSETS)));
+        // SAFETY: the box lasts until `Monitors::detach` removes the roots, and `insert` has the barrier.
+        let roots =
+            Cell::new(Some(unsafe { heap.add_roots(few.as_ptr().expose_provenance(), &ROOT_OFFSETS) }));
         Self { few, depths: Default::default(), roots, others: RefCell::default() }
     }
 

@@ -109,7 +109,8 @@ struct Leave<'a>(&'a Thread);
 impl Drop for Leave<'_> {
     #[inline]
     fn drop(&mut self) {
-        self.0.mutator.idle();
+        // SAFETY: the call has ended, and an object does not outlive its borrow of the thread.
+        unsafe { self.0.mutator.idle() };
         self.0.stack.top.set(0);
     }
 }
@@ -150,7 +151,8 @@ impl Thread {
             self.set_current_limit(limit);
         }
         self.stack.top.set(stack.end);
-        self.mutator.wake(stack.end);
+        // SAFETY: this function is running in `stack`, and so will `work`.
+        unsafe { self.mutator.wake(stack.end) };
         let _leave = Leave(self);
         self.reserve_exceptions();
         work(self)

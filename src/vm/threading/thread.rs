@@ -44,9 +44,11 @@ impl Thread {
     /// A thread that is idle. It must be [announced](Thread::announce) once it has stopped moving.
     pub(in crate::vm) fn new(vm: &'static Vm, record: Arc<ThreadRecord>) -> Self {
         let state = Arc::new(ThreadState::default());
-        let mutator = vm.heap.attach(state.clone(), 0, 0);
+        // SAFETY: it goes idle below, and reaches no safepoint before.
+        let mutator = unsafe { Mutator::attach(&vm.heap, state.clone(), 0, 0) };
         let held = Held::new(&vm.heap);
-        mutator.idle();
+        // SAFETY: it has no object yet.
+        unsafe { mutator.idle() };
         Self {
             vm,
             record,

@@ -8,7 +8,7 @@ use crate::metadata::TableId;
 #[test]
 fn monos_libraries_are_valid_and_need_no_guards() {
     let library = Library::Directory("/usr/lib/mono/4.5".into());
-    let loader = Loader::new(Box::leak(Box::new(Arena::default())), library, 0).unwrap();
+    let loader = Loader::new(Arena::leaked(), library, 0).unwrap();
     let (mut failures, mut methods) = (Vec::new(), 0);
     for name in ["mscorlib", "System", "System.Core"] {
         let assembly = loader.find_assembly(name).unwrap().unwrap();

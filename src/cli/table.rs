@@ -30,7 +30,8 @@ const COLUMNS: [(&str, &str); 3] =
 
 const LEGEND: &str = "\
 A cell has an X if, in this run, every case for it gave the right answer for each instantiation, and the
-reference instantiations ran one and the same native body.
+reference instantiations ran one and the same native body. The run has tiers and specialisation off. With
+them, as by default, an instantiation that gets hot may be given a copy.
 
 The column is the type of the operand. Class is the method's own, `GenA<T>`, or a generic struct where the opcode
 wants a value type. Type argument is `T`. Other is another generic type, `Other<T>`.

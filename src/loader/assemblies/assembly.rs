@@ -9,9 +9,10 @@ use once_cell::race::OnceRef;
 use once_cell::sync::OnceCell;
 
 use super::image;
+use super::origin::Source;
 use super::probe::is_framework;
-use super::registry::Source;
-use crate::loader::definitions::scope::TokenCache;
+use super::row_cache::RowCache;
+use crate::loader::definitions::token_cache::TokenCache;
 use crate::loader::{
     Configuration, LoadError, LoadErrorKind, Loader, Method, Notice, Origin, Result, Scope, Type, TypeDef,
     Wanted, by_address, support,
@@ -57,20 +58,6 @@ struct Link {
     target: OnceRef<'static, Assembly>,
     /// Whether the program has been asked for the assembly in vain.
     was_refused: AtomicBool,
-}
-
-/// One lazily computed value for each row of a table.
-pub(in crate::loader) struct RowCache<T: 'static>(TableId, Box<[OnceRef<'static, T>]>);
-
-impl<T> RowCache<T> {
-    pub(in crate::loader) fn new(image: &Image<'_>, table: TableId) -> Self {
-        Self(table, (0..image.row_count(table)).map(|_| OnceRef::new()).collect())
-    }
-
-    pub(in crate::loader) fn cell(&self, row: u32) -> Result<&OnceRef<'static, T>> {
-        let cell = self.1.get((row as usize).wrapping_sub(1));
-        cell.ok_or_else(|| LoadError::bad_image(format!("There is no row {row} in the {} table.", self.0)))
-    }
 }
 
 impl Assembly {

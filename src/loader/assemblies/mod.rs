@@ -5,5 +5,7 @@ pub mod configuration;
 mod data;
 mod image;
 pub mod notices;
+pub mod origin;
 pub mod probe;
-pub mod registry;
+mod registry;
+pub mod row_cache;

@@ -1,43 +1,16 @@
 //! The loaded assemblies, and how a file or an array of bytes becomes one.
 //!
 //! A file is known by its path without links, and is loaded once. Only an assembly that is kept takes room in the
-//! arena. The runtime trusts an assembly for where it came from, never for its name.
+//! arena.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::image;
+use super::origin::{Origin, Source};
 use super::probe::{Wanted, is_framework, without_dots};
 use crate::loader::{Assembly, Library, LoadError, Loader, Result, version};
 use crate::metadata::{AssemblyName, Bytes};
-
-/// Who has asked for an assembly, and how.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Origin {
-    /// It is the class library's core.
-    Core,
-    /// The runtime has loaded its support assembly.
-    Support,
-    /// The host has given it. A reference to any version of it means this one.
-    Host,
-    /// It was found by its name. Here and in the next, one of the same identity that is loaded stands for it.
-    Name,
-    /// `Assembly.LoadFrom`
-    Path,
-    /// `Assembly.LoadFile`, or `Assembly.Load` of bytes: it is loaded beside any other of its name.
-    Separate,
-    /// It is only to be reflected on, and no name finds it.
-    Inspection,
-}
-
-/// Where an assembly was read from.
-pub struct Source {
-    /// The absolute path, with no link in it.
-    pub path: PathBuf,
-    /// The path by which it was asked for, if that is another.
-    pub link: Option<PathBuf>,
-    pub is_in_library: bool,
-}
 
 impl Loader {
     pub(in crate::loader) fn load_core(&'static self) -> Result<&'static Assembly> {

@@ -2,5 +2,6 @@
 
 pub mod dispatch;
 pub mod member;
+pub mod slots;
 pub mod unit;
-pub mod virtuals;
+mod virtuals;

@@ -6,27 +6,10 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::dispatch::Found;
+use super::slots::{Slot, Virtuals};
 use crate::loader::definitions::matching::same_signature;
 use crate::loader::{Category, Method, MethodDef, Result, Scope, Type, TypeDef};
 use crate::metadata::flags::MethodFlags;
-
-/// The virtual methods of a definition.
-#[derive(Default)]
-pub(in crate::loader) struct Virtuals {
-    slots: Vec<Slot>,
-    /// The interface methods that the definition implements explicitly, and with what.
-    pub(in crate::loader) explicit: Vec<(Method, &'static MethodDef)>,
-}
-
-#[derive(Clone, Copy)]
-struct Slot {
-    /// The last method that took the slot by name and signature.
-    named: &'static MethodDef,
-    /// The method that a call runs.
-    runs: &'static MethodDef,
-    /// Whether an explicit override of the slot also takes the other slots that ran the same method.
-    takes_others: bool,
-}
 
 impl TypeDef {
     pub(in crate::loader) fn virtuals(&'static self) -> Result<&'static Virtuals> {

@@ -5,75 +5,10 @@ use std::cmp::Reverse;
 use smallvec::{SmallVec, smallvec};
 
 use super::record::MAX_NESTING;
-use crate::abi::{WORD, object};
-use crate::loader::{Category, FieldDef, LoadError, Result, Storage, Type, TypeDef, TypeKind};
+use super::storage::{MAX_SIZE, WORD_SIZE};
+use crate::abi::object;
+use crate::loader::{Category, FieldDef, Layout, LoadError, Result, Storage, Type, TypeDef, TypeKind};
 use crate::metadata::flags::TypeFlags;
-
-/// The largest object or value, not counting the elements of an array.
-const MAX_SIZE: u32 = 1 << 27;
-const WORD_SIZE: u32 = WORD as u32;
-
-/// A primitive, a reference or a managed pointer inside a value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Scalar {
-    pub offset: u32,
-    pub storage: Storage,
-}
-
-/// The layout of an object, or of a value without a box.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Layout {
-    /// For a class with automatic layout, where its last field ends.
-    pub size: u32,
-    pub align: u32,
-    /// The offset of each instance field, by [`FieldDef::index`].
-    pub offsets: Vec<u32>,
-    /// The offsets of the references, ascending.
-    pub references: Vec<u32>,
-    /// For a value that is no more than a few scalars which do not overlap, those scalars.
-    pub scalars: Option<SmallVec<[Scalar; Layout::MAX_SCALARS]>>,
-}
-
-impl Layout {
-    pub const MAX_SCALARS: usize = 4;
-
-    pub(in crate::loader) fn scalar(storage: Storage) -> Self {
-        let size = match storage {
-            Storage::Primitive(primitive) => primitive.size(),
-            _ => WORD_SIZE,
-        };
-        Self {
-            size,
-            // C aligns 64-bit fields to 4 bytes on x86, and sequential structs must agree with it.
-            align: size.min(align_of::<u64>() as u32),
-            offsets: vec![0],
-            references: if storage == Storage::Reference { vec![0] } else { Vec::new() },
-            scalars: Some(smallvec![Scalar { offset: 0, storage }]),
-        }
-    }
-
-    /// Puts a value at `offset`, or returns `None` if the whole would be too large.
-    fn place(&mut self, value: &Layout, offset: u32) -> Option<u32> {
-        self.size = self.size.max(offset.checked_add(value.size).filter(|&end| end <= MAX_SIZE)?);
-        self.references.extend(value.references.iter().map(|reference| offset + reference));
-        self.scalars = self.scalars.take().zip(value.scalars.as_ref()).and_then(|(mut all, more)| {
-            all.extend(more.iter().map(|scalar| Scalar { offset: offset + scalar.offset, ..*scalar }));
-            (all.len() <= Self::MAX_SCALARS).then_some(all)
-        });
-        Some(offset)
-    }
-
-    /// Puts a value after all others, and returns its offset.
-    pub(in crate::loader) fn append(&mut self, value: &Layout, align: u32) -> Option<u32> {
-        self.align = self.align.max(align);
-        self.place(value, self.size.next_multiple_of(align))
-    }
-
-    /// The alignment at which loads and stores are atomic.
-    pub(in crate::loader) fn natural_align(&self) -> u32 {
-        if self.size == 8 && self.offsets.len() == 1 { 8 } else { self.align }
-    }
-}
 
 impl TypeDef {
     /// Whether it says where its fields lie.

@@ -5,16 +5,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use crate::loader::{Layout, Primitive, Result, Scalar, Storage, Type, TypeKind, by_address};
-
-/// All that code which only moves a value has to know about its type.
-pub struct LayoutClass {
-    /// A struct that only wraps a primitive is held as that primitive.
-    pub storage: Storage,
-    pub layout: Layout,
-}
-
-by_address!(LayoutClass, |this| this);
+use crate::loader::{Layout, LayoutClass, Primitive, Result, Scalar, Storage, Type, TypeKind};
 
 /// The storage that stands for all that are loaded, stored and passed alike.
 fn canonical(storage: Storage) -> Storage {

@@ -7,10 +7,10 @@ use std::sync::atomic::{AtomicU8, AtomicUsize};
 use once_cell::race::OnceRef;
 use smallvec::SmallVec;
 
+use super::kind::Placeholders;
 use crate::abi::VTable;
 use crate::loader::{
-    Category, GenericParam, Layout, LayoutClass, LoadError, Loader, Primitive, Result, Statics, TypeDef,
-    by_address,
+    Category, Layout, LayoutClass, LoadError, Loader, Result, Statics, Storage, TypeDef, TypeKind, by_address,
 };
 use crate::metadata::flags::TypeFlags;
 
@@ -18,10 +18,6 @@ use crate::metadata::flags::TypeFlags;
 pub const MAX_NESTING: u16 = 512;
 /// How many types a type may mention when it is written out in full.
 pub const MAX_MENTIONS: u32 = 1 << 16;
-/// How many ancestors a class may have.
-const MAX_ANCESTORS: usize = 1024;
-/// How many dimensions an array may have.
-const MAX_RANK: u32 = 32;
 
 /// A short list of types.
 pub type Types = SmallVec<[Type; 4]>;
@@ -33,50 +29,6 @@ pub struct Type(&'static TypeData);
 
 by_address!(Type, |this| this.0);
 
-/// What a type is made of.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum TypeKind<'a> {
-    /// A class, interface or value type, with its type arguments.
-    Class(&'static TypeDef, &'a [Type]),
-    /// A one-dimensional array that starts at zero.
-    Vector(Type),
-    /// Any other array, with its rank.
-    Array(Type, u32),
-    Pointer(Type),
-    ByRef(Type),
-    /// In a definition, its class's generic parameter at this position.
-    Var(u32),
-    /// In a definition, its method's generic parameter at this position.
-    MethodVar(u32),
-    /// A generic parameter as reflection shows it, with its owner.
-    Param(&'static GenericParam),
-    /// In shared code, a reference type that is known only at run time.
-    Hole(u32),
-    /// In shared code, a value type of which only the layout is known before run time.
-    ValueHole(u32, &'static LayoutClass),
-}
-
-/// How a value of a type is held.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Storage {
-    Void,
-    /// Also enums and unmanaged pointers.
-    Primitive(Primitive),
-    Reference,
-    ByRef,
-    Struct,
-}
-
-bitflags::bitflags! {
-    /// The kinds of placeholder that occur in a type.
-    #[derive(Clone, Copy, PartialEq, Eq)]
-    pub(in crate::loader) struct Placeholders: u8 {
-        const VAR = 1;
-        const PARAM = 2;
-        const HOLE = 4;
-    }
-}
-
 /// The record behind a [`Type`].
 pub struct TypeData {
     pub loader: &'static Loader,
@@ -87,7 +39,7 @@ pub struct TypeData {
     pub(in crate::loader) checked: AtomicU8,
     pub(in crate::loader) nesting: u16,
     mentions: u32,
-    ancestors: OnceRef<'static, &'static [Type]>,
+    pub(super) ancestors: OnceRef<'static, &'static [Type]>,
     pub(in crate::loader) interfaces: OnceRef<'static, &'static [Type]>,
     pub(in crate::loader) layout: OnceRef<'static, Layout>,
     pub(in crate::loader) layout_class: OnceRef<'static, LayoutClass>,
@@ -111,84 +63,6 @@ impl Deref for Type {
 impl From<&'static TypeData> for Type {
     fn from(data: &'static TypeData) -> Self {
         Type(data)
-    }
-}
-
-impl<'a> TypeKind<'a> {
-    /// The type arguments, or the element type.
-    pub fn parts(&self) -> &[Type] {
-        match self {
-            TypeKind::Class(_, args) => args,
-            TypeKind::Vector(part)
-            | TypeKind::Array(part, _)
-            | TypeKind::Pointer(part)
-            | TypeKind::ByRef(part) => std::slice::from_ref(part),
-            _ => &[],
-        }
-    }
-
-    /// The same kind, made of as many other parts.
-    pub fn with_parts<'b>(&self, parts: &'b [Type]) -> TypeKind<'b> {
-        match *self {
-            TypeKind::Class(def, _) => TypeKind::Class(def, parts),
-            TypeKind::Vector(_) => TypeKind::Vector(parts[0]),
-            TypeKind::Array(_, rank) => TypeKind::Array(parts[0], rank),
-            TypeKind::Pointer(_) => TypeKind::Pointer(parts[0]),
-            TypeKind::ByRef(_) => TypeKind::ByRef(parts[0]),
-            TypeKind::Var(index) => TypeKind::Var(index),
-            TypeKind::MethodVar(index) => TypeKind::MethodVar(index),
-            TypeKind::Param(param) => TypeKind::Param(param),
-            TypeKind::Hole(index) => TypeKind::Hole(index),
-            TypeKind::ValueHole(index, class) => TypeKind::ValueHole(index, class),
-        }
-    }
-
-    fn storage(&self) -> Storage {
-        match self {
-            TypeKind::Class(def, _) => match def.category {
-                Category::Class | Category::Interface => Storage::Reference,
-                Category::Struct => Storage::Struct,
-                Category::Enum(primitive) | Category::Primitive(primitive) => Storage::Primitive(primitive),
-                Category::Void => Storage::Void,
-            },
-            TypeKind::Pointer(_) => Storage::Primitive(Primitive::U),
-            TypeKind::ByRef(_) => Storage::ByRef,
-            TypeKind::ValueHole(_, class) => class.storage,
-            _ => Storage::Reference,
-        }
-    }
-
-    fn own_placeholder(&self) -> Placeholders {
-        match self {
-            TypeKind::Var(_) | TypeKind::MethodVar(_) => Placeholders::VAR,
-            TypeKind::Param(_) => Placeholders::PARAM,
-            TypeKind::Hole(_) | TypeKind::ValueHole(..) => Placeholders::HOLE,
-            _ => Placeholders::empty(),
-        }
-    }
-
-    /// Why no such type can exist.
-    fn defect(&self) -> Option<String> {
-        let unusable =
-            self.parts().iter().find(|part| matches!(part.storage, Storage::Void | Storage::ByRef));
-        match (self, unusable) {
-            (TypeKind::Class(def, args), _) if args.len() != def.arity => {
-                Some(format!("'{def}' takes {} type arguments, not {}.", def.arity, args.len()))
-            }
-            (TypeKind::Class(def, _), Some(part)) => {
-                Some(format!("'{part}' cannot be a type argument of '{def}'."))
-            }
-            (TypeKind::Vector(_) | TypeKind::Array(..), Some(part)) => {
-                Some(format!("There are no arrays of '{part}'."))
-            }
-            (TypeKind::Array(_, rank), _) if !(1..=MAX_RANK).contains(rank) => {
-                Some(format!("An array has 1 to {MAX_RANK} dimensions, not {rank}."))
-            }
-            (TypeKind::ByRef(part) | TypeKind::Pointer(part), _) if part.storage == Storage::ByRef => {
-                Some(format!("There are no pointers to '{part}'."))
-            }
-            _ => None,
-        }
     }
 }
 
@@ -349,61 +223,5 @@ impl Type {
             .first()
             .copied()
             .filter(|_| self.storage == Storage::Struct && self.is("System", "Nullable`1"))
-    }
-
-    /// The class that it extends. An interface has none.
-    pub fn parent(self) -> Result<Option<Type>> {
-        Ok(self.ancestors()?.last().copied())
-    }
-
-    /// The classes that it extends, `Object` first. Their number is the type's depth.
-    pub fn ancestors(self) -> Result<&'static [Type]> {
-        let list = self.ancestors.get_or_try_init(|| {
-            let mut chain = SmallVec::<[Type; 8]>::new();
-            while let Some(parent) = chain.last().unwrap_or(&self).declared_parent()? {
-                if chain.len() == MAX_ANCESTORS {
-                    return Err(LoadError::type_load(format!(
-                        "'{}' inherits from itself.",
-                        self.short_name()
-                    )));
-                }
-                chain.push(parent);
-            }
-            let (parent, arena) = (chain.first().copied(), self.loader.arena);
-            chain.reverse();
-            Ok(*self.loader.lineages.lock().entry(parent).or_insert_with(|| arena.alloc(arena.slice(&chain))))
-        })?;
-        Ok(list)
-    }
-
-    /// The type itself, then its ancestors, nearest first.
-    pub fn lineage(self) -> Result<impl Iterator<Item = Type> + Clone> {
-        Ok(std::iter::once(self).chain(self.ancestors()?.iter().rev().copied()))
-    }
-
-    /// The instantiation of `def` that this type is or extends.
-    pub fn as_instance_of(self, def: &TypeDef) -> Result<Option<Type>> {
-        if self.def() == Some(def) {
-            return Ok(Some(self));
-        }
-        Ok(self.ancestors()?.iter().copied().find(|ancestor| ancestor.def() == Some(def)))
-    }
-
-    fn declared_parent(self) -> Result<Option<Type>> {
-        let basics = self.loader.basics();
-        let def = match self.kind {
-            TypeKind::Class(def, _) if def.category != Category::Interface => def,
-            TypeKind::Vector(_) | TypeKind::Array(..) => return Ok(Some(basics.array)),
-            TypeKind::Hole(_) | TypeKind::Param(_) => return Ok(Some(basics.object)),
-            TypeKind::ValueHole(..) => return Ok(Some(basics.value_type)),
-            _ => return Ok(None),
-        };
-        let Some(base) = def.base()? else {
-            return Ok((self != basics.object).then_some(basics.object));
-        };
-        if base.def().is_none() || base.is_interface() || base.is_sealed() || base.has_params() {
-            return Err(LoadError::type_load(format!("'{def}' cannot extend '{base}'.")));
-        }
-        base.substitute(self.generics()).map(Some)
     }
 }

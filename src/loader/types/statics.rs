@@ -1,31 +1,7 @@
 //! Where static fields lie. The VM gives each instantiation its own blocks with this layout.
 
-use crate::loader::{Field, Layout, Result, Type, TypeDef};
+use crate::loader::{Field, Layout, Result, StaticPlace, Statics, Type, TypeDef};
 use crate::metadata::flags::FieldFlags;
-
-/// Where a static field is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum StaticPlace {
-    /// At this offset in the block that all threads share.
-    Shared(u32),
-    /// At this offset in each thread's block.
-    PerThread(u32),
-    /// In the assembly's data.
-    Image,
-    /// Nowhere: it is a constant, or not static.
-    None,
-}
-
-/// The size of a block of static fields, and its references.
-pub type StaticBlock = Layout;
-
-/// The static fields of a type.
-#[derive(Default)]
-pub struct Statics {
-    pub shared: StaticBlock,
-    pub per_thread: StaticBlock,
-    places: Vec<StaticPlace>,
-}
 
 impl Type {
     pub fn statics(self) -> Result<&'static Statics> {

@@ -1,6 +1,6 @@
 //! Replacing the placeholders in types, signatures and members.
 
-use super::record::Placeholders;
+use super::kind::Placeholders;
 use crate::loader::{Field, LoadError, Method, Result, Signature, Type, TypeKind, Types};
 
 /// What the generic parameters of a definition stand for.

@@ -7,8 +7,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Weak};
 
 use super::convert::{Parameters, Value, Variable};
-use super::link::{Call, Step};
-use super::panics::{self, Culprit};
+use super::link::{Call, Culprit, Step};
+use super::panics;
 use super::{Error, Result};
 use crate::vm::{self, Machine, Thread, Thrown};
 

@@ -1,9 +1,10 @@
 //! Calling a managed method with Rust values.
 
 use super::Error;
+use super::access::is_callable;
 use super::convert::{Load, Scratch, Store, Variable};
 use super::link::{Call, Step};
-use super::members::{describe, is_callable};
+use super::members::describe;
 use crate::loader::Method;
 use crate::vm::Fault;
 

@@ -8,7 +8,7 @@ use std::marker::PhantomData;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Weak;
 
-use super::panics::Culprit;
+use super::panics::{HostPanic, Panic};
 use super::{Error, Result};
 use crate::icalls::unclosed;
 use crate::loader::{self, LoadError};
@@ -46,6 +46,13 @@ impl From<LoadError> for Failure {
     fn from(error: LoadError) -> Self {
         Error::from_load(&error).into()
     }
+}
+
+/// Whose code has panicked.
+pub enum Culprit {
+    Host(Panic),
+    /// With the error that every call gives from now on.
+    Runtime(Box<Error>),
 }
 
 /// Runs `work` as a call into the runtime.
@@ -179,6 +186,24 @@ impl Call<'_> {
         let value = work(self)?;
         // A call that returns just as its runtime is halted may have seen threads end that were cut short.
         if self.thread.is_halted() { Err(Thrown::Halt.into()) } else { Ok(value) }
+    }
+
+    /// Runs the host's own code, which may wait, call into any runtime, or panic.
+    pub(crate) fn in_host<R>(self, work: impl FnOnce() -> R) -> R {
+        let outcome = self.thread.mutator.blocking(|| catch_unwind(AssertUnwindSafe(work)));
+        outcome.unwrap_or_else(|panic| resume_unwind(Box::new(HostPanic(panic))))
+    }
+
+    /// Ends the runtime, unless the panic is the host's.
+    #[cold]
+    pub(super) fn blame(self, panic: Panic) -> Culprit {
+        match panic.downcast::<HostPanic>() {
+            Ok(marked) => Culprit::Host(marked.0),
+            Err(panic) => {
+                self.thread.vm.threads.halt_for_panic(&*panic);
+                Culprit::Runtime(Box::new(self.error(Thrown::Halt.into())))
+            }
+        }
     }
 
     /// A link to a record of this runtime.

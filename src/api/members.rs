@@ -1,16 +1,10 @@
 //! Finding members by name, and choosing among overloads.
 
 use super::Error;
+use super::access::{is_callable, is_visible};
 use super::convert::{Fit, Load, Parameters};
 use super::link::Step;
-use crate::loader::{Convention, Field, Method, Type, TypeDef};
-use crate::metadata::flags::MethodFlags;
-
-/// Whether the host may use a member. The core library's private members hold the runtime together.
-pub fn is_visible(owner: &TypeDef, flags: u16) -> bool {
-    // Fields and methods spell their access alike.
-    !owner.assembly.is_core || MethodFlags::from_bits_retain(flags).is_public()
-}
+use crate::loader::{Field, Method, Type};
 
 pub fn field(ty: Type, name: &str) -> Step<Field> {
     let field = ty.field(name)?;
@@ -80,14 +74,8 @@ fn misfit<P, R>(method: Method) -> Error {
     Error::Mismatch(format!("{} does not fit {}.", rust_signature::<P, R>(), describe(method)))
 }
 
-/// Whether a method has all its type arguments, and a fixed list of parameters.
-pub fn is_callable(method: Method) -> bool {
-    method.is_closed()
-        && method.signature().is_ok_and(|signature| signature.convention == Convention::Managed)
-}
-
 fn score<P: Parameters, R: Load>(method: Method, has_receiver: bool) -> Option<usize> {
-    is_callable(method).then(|| score_signature::<P, R>(method, has_receiver))?
+    if is_callable(method) { score_signature::<P, R>(method, has_receiver) } else { None }
 }
 
 /// How well the Rust types suit the signature. Only an `Object` suits a generic parameter.
@@ -96,7 +84,9 @@ fn score_signature<P: Parameters, R: Load>(method: Method, has_receiver: bool) -
     let this = signature.has_this.then_some(method.owner);
     let params: Vec<_> = this.into_iter().chain(signature.params.iter().copied()).collect();
     let params = if has_receiver { this.and(params.get(1..))? } else { &params };
-    (params.len() == P::FITS.len()).then_some(())?;
+    if params.len() != P::FITS.len() {
+        return None;
+    }
     let fits = P::FITS.iter().zip(params).map(|(fit, &ty)| fit(ty)).chain([R::fit(signature.ret)]);
     fits.map(|fit| fit.map(|fit: Fit| fit as usize)).sum()
 }

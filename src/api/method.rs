@@ -6,13 +6,9 @@ use std::marker::PhantomData;
 use super::callback::{Callback, Closure};
 use super::convert::{Arguments, Parameters, Store, Value, Word};
 use super::invoke::Receiver;
-use super::link::{Call, Link, Step};
-use super::{Error, Object, Result, Type, members};
+use super::link::{Call, Step};
+use super::{Error, Method, Object, Result, Type, members};
 use crate::loader::{self, Storage};
-
-/// A method or a constructor of one instantiation of its class.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Method(pub(crate) Link<loader::Method>);
 
 /// A method whose signature has been checked against the parameters `P` and the result `R`.
 ///

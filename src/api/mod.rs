@@ -1,10 +1,12 @@
 //! The Rust interface. Nothing that it hands out reads a runtime's memory, except through [`link`].
 
+pub(crate) mod access;
 mod advice;
 pub(crate) mod callback;
 mod config;
 pub(crate) mod convert;
 mod error;
+mod handles;
 mod invoke;
 pub(crate) mod link;
 pub(crate) mod members;
@@ -22,12 +24,11 @@ pub use callback::Callback;
 pub use config::{ClassLibrary, Config, Stress};
 pub use convert::{Argument, Arguments, Parameters, Struct, Value};
 pub use error::{Error, Exception, Result};
-pub use method::{Function, Method};
-pub use object::Object;
+pub use handles::{Method, Object, Type};
+pub use method::Function;
 pub use runtime::{Assembly, InterruptHandle, Runtime};
 pub use statistics::Statistics;
 pub use terminal::TerminalHandle;
-pub use types::Type;
 
 /// Calls a macro for each length of tuple, with an index and two type names for each member.
 macro_rules! for_each_arity {

@@ -133,7 +133,9 @@ impl Delegates {
             dead.extend(gone.map(|(_, entry)| entry));
             self.sweep_at = 2 * self.closures.len();
         }
-        dead.iter().for_each(|(handle, _)| heap.free_handle(*handle));
+        for (handle, _) in &dead {
+            heap.free_handle(*handle);
+        }
         dead.into_iter().map(|(_, closure)| closure).collect()
     }
 }

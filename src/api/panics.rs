@@ -2,43 +2,14 @@
 
 use std::any::Any;
 use std::io::{self, Write};
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use super::Error;
-use super::link::Call;
-use crate::vm::{Thrown, panic_message};
+use crate::vm::panic_message;
 
-type Panic = Box<dyn Any + Send>;
+pub type Panic = Box<dyn Any + Send>;
 
 /// Marks a panic that has come out of the host's code.
-struct HostPanic(Panic);
-
-/// Whose code has panicked.
-pub enum Culprit {
-    Host(Panic),
-    /// With the error that every call gives from now on.
-    Runtime(Box<Error>),
-}
-
-impl Call<'_> {
-    /// Runs the host's own code, which may wait, call into any runtime, or panic.
-    pub(crate) fn in_host<R>(self, work: impl FnOnce() -> R) -> R {
-        let outcome = self.thread.mutator.blocking(|| catch_unwind(AssertUnwindSafe(work)));
-        outcome.unwrap_or_else(|panic| resume_unwind(Box::new(HostPanic(panic))))
-    }
-
-    /// Ends the runtime, unless the panic is the host's.
-    #[cold]
-    pub(super) fn blame(self, panic: Panic) -> Culprit {
-        match panic.downcast::<HostPanic>() {
-            Ok(marked) => Culprit::Host(marked.0),
-            Err(panic) => {
-                self.thread.vm.threads.halt_for_panic(&*panic);
-                Culprit::Runtime(Box::new(self.error(Thrown::Halt.into())))
-            }
-        }
-    }
-}
+pub struct HostPanic(pub Panic);
 
 pub fn describe(panic: &Panic) -> String {
     format!("The host panicked: {}", panic_message(&**panic))

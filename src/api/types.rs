@@ -5,13 +5,9 @@ use std::fmt;
 use super::callback::{Callback, Closure};
 use super::convert::{Argument, Arguments, Parameters, Value, Variable};
 use super::invoke::Receiver;
-use super::link::{Call, Failure, Link, Step};
-use super::{Error, Function, Method, Object, Result, members};
+use super::link::{Call, Failure, Step};
+use super::{Error, Function, Method, Object, Result, Type, members};
 use crate::loader::{self, Storage, Types};
-
-/// A managed type.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Type(pub(crate) Link<loader::Type>);
 
 impl Type {
     /// The generic type with these type arguments. They may mention a

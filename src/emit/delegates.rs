@@ -2,6 +2,7 @@
 
 use super::code::is_assignable;
 use super::{invalid, require};
+use crate::api::access::is_callable;
 use crate::api::convert::can_be_object;
 use crate::api::link::Step;
 use crate::api::types::delegate_invoke;
@@ -32,9 +33,10 @@ impl api::Method {
         self.0.enter(|call, mut method| {
             let ty = call.follow(&ty.0)?;
             delegate_invoke(ty)?;
-            require!(members::is_callable(method), "'{method}' needs type arguments.");
-            let period = |why| invalid(format!("{why}."));
-            misfit(ty, method)?.map(period).map_or(Ok(()), Err)?;
+            require!(is_callable(method), "'{method}' needs type arguments.");
+            if let Some(why) = misfit(ty, method)? {
+                return Err(invalid(format!("{why}.")));
+            }
             let target = target.map(|target| call.object(target)).transpose()?;
             match target {
                 Some(target) => {
@@ -67,5 +69,5 @@ pub fn misfit(ty: Type, method: Method) -> Step<Option<String>> {
     for (&given, &taken) in wanted.params.iter().zip(&own.params) {
         fits &= is_assignable(given, taken)?;
     }
-    Ok((!fits).then(|| format!("'{ty}' cannot call {}", members::describe(method))))
+    Ok(if fits { None } else { Some(format!("'{ty}' cannot call {}", members::describe(method))) })
 }

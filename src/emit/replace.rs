@@ -90,7 +90,9 @@ pub fn install(call: Call<'_>, def: &'static MethodDef, out: Encoder, locals: Ve
 fn replace(call: Call<'_>, def: &'static MethodDef, implementation: Implementation) -> Step<()> {
     let previous = {
         let mut state = find(call, def)?.lock();
-        state.resolved.drain(..).for_each(|method| method.replacement.store(0, SeqCst));
+        for method in state.resolved.drain(..) {
+            method.replacement.store(0, SeqCst);
+        }
         state.current.replace(implementation)
     };
     call.in_host(|| drop(previous));

@@ -3,11 +3,10 @@
 use std::ffi::{c_int, c_void};
 use std::mem::MaybeUninit;
 
-use super::members::{rgctx_method, rgctx_type};
-use super::objects::rgctx_object;
+use super::handles::{rgctx_method, rgctx_object, rgctx_type};
+use super::pointers::{give, required};
 use super::status::{guard, last_error, rgctx_status};
 use super::value::{Dynamic, rgctx_value, rgctx_value_clear};
-use super::{give, required};
 use crate::Error;
 use crate::api::callback::Closure;
 use crate::api::convert::{Load, Store};
@@ -20,7 +19,7 @@ pub struct rgctx_reply(Dynamic);
 /// Called by managed code, on any thread. It borrows the arguments, and may call into any runtime. It returns
 /// an `rgctx_status`: any but `RGCTX_STATUS_OK` throws the thread's last error. It must not unwind or `longjmp`.
 pub type rgctx_callback = Option<
-    extern "C" fn(
+    unsafe extern "C" fn(
         data: *mut c_void,
         arguments: *const rgctx_value,
         count: usize,
@@ -29,39 +28,56 @@ pub type rgctx_callback = Option<
 >;
 
 /// Called once, on any thread, when `data` is no longer needed: also if it could not be registered. May be null.
-pub type rgctx_release = Option<extern "C" fn(data: *mut c_void)>;
+pub type rgctx_release = Option<unsafe extern "C" fn(data: *mut c_void)>;
 
-/// The host's pointer, which the header lets any thread use.
-pub struct Data(usize, rgctx_release);
+/// A function of the host's, with the pointer that it takes.
+struct HostFunction {
+    callback: rgctx_callback,
+    data: usize,
+    release: rgctx_release,
+}
 
-impl Data {
-    pub fn new(pointer: *mut c_void, release: rgctx_release) -> Self {
-        Self(pointer.expose_provenance(), release)
+impl HostFunction {
+    /// # Safety
+    /// Any thread may call the functions with `data`, as the header describes, until `release` has been called.
+    unsafe fn new(callback: rgctx_callback, data: *mut c_void, release: rgctx_release) -> Self {
+        Self { callback, data: data.expose_provenance(), release }
     }
 
-    pub fn pointer(&self) -> *mut c_void {
-        std::ptr::with_exposed_provenance_mut(self.0)
+    fn data(&self) -> *mut c_void {
+        std::ptr::with_exposed_provenance_mut(self.data)
+    }
+
+    /// Says whether the call has succeeded.
+    fn call(&self, arguments: &[rgctx_value], reply: &mut rgctx_reply) -> bool {
+        let Some(callback) = self.callback else { return false };
+        // SAFETY: the promise to `new`. The arguments and the reply outlast the call.
+        let status = unsafe { callback(self.data(), arguments.as_ptr(), arguments.len(), reply) };
+        status == rgctx_status::Ok as c_int
     }
 }
 
-impl Drop for Data {
+impl Drop for HostFunction {
     fn drop(&mut self) {
-        self.1.inspect(|release| release(self.pointer()));
+        if let Some(release) = self.release {
+            // SAFETY: the promise to `new`. Nothing uses the pointer after this.
+            unsafe { release(self.data()) };
+        }
     }
 }
 
-type Function = extern "C" fn(*mut c_void, *const rgctx_value, usize, *mut rgctx_reply) -> c_int;
-
-fn closure(call: Call<'_>, function: Function, data: Data) -> Closure {
+fn closure(call: Call<'_>, function: HostFunction) -> Closure {
     Closure::new(call, move |call, arguments, result| {
         let values =
             arguments.iter().map(|&argument| Dynamic::load(call, argument)).collect::<Step<Vec<_>>>()?;
         let mut values: Vec<_> = values.into_iter().map(rgctx_value::from).collect();
         let mut reply = rgctx_reply(Dynamic::Null);
-        let status = call.in_host(|| function(data.pointer(), values.as_ptr(), values.len(), &mut reply));
-        // SAFETY: the library made these values.
-        values.iter_mut().for_each(|value| unsafe { rgctx_value_clear(Some(value)) });
-        if status != rgctx_status::Ok as c_int {
+        let has_succeeded = call.in_host(|| function.call(&values, &mut reply));
+        for value in &mut values {
+            // SAFETY: the library made the value.
+            unsafe { rgctx_value_clear(Some(value)) };
+        }
+        if !has_succeeded {
             return Err(last_error().unwrap_or_else(|| Error::Host("The callback failed.".into())).into());
         }
         reply.0.store(call, result)
@@ -79,34 +95,38 @@ pub extern "C" fn rgctx_reply_set(reply: Option<&mut rgctx_reply>, value: rgctx_
 
 /// Makes a function the body of an internal call, from the next call on.
 #[unsafe(no_mangle)]
-pub extern "C" fn rgctx_method_bind(
+pub unsafe extern "C" fn rgctx_method_bind(
     method: Option<&rgctx_method>,
     callback: rgctx_callback,
     data: *mut c_void,
     release: rgctx_release,
 ) -> rgctx_status {
-    let data = Data::new(data, release);
+    // SAFETY: the header asks that of the caller.
+    let function = unsafe { HostFunction::new(callback, data, release) };
     guard(|| {
-        let (method, function) = (&required(method)?.0.0, required(callback)?);
-        Ok(method.enter(|call, method| call.bind_internal_call(method, closure(call, function, data)))?)
+        let method = &required(method)?.0.0;
+        required(callback)?;
+        Ok(method.enter(|call, method| call.bind_internal_call(method, closure(call, function)))?)
     })
 }
 
 /// A new delegate of this type, which calls a function.
 #[unsafe(no_mangle)]
-pub extern "C" fn rgctx_delegate_new(
+pub unsafe extern "C" fn rgctx_delegate_new(
     ty: Option<&rgctx_type>,
     callback: rgctx_callback,
     data: *mut c_void,
     release: rgctx_release,
     object: Option<&mut MaybeUninit<*mut rgctx_object>>,
 ) -> rgctx_status {
-    let data = Data::new(data, release);
+    // SAFETY: the header asks that of the caller.
+    let function = unsafe { HostFunction::new(callback, data, release) };
     guard(|| {
-        let (ty, function) = (&required(ty)?.0.0, required(callback)?);
+        let ty = &required(ty)?.0.0;
+        required(callback)?;
         let made = ty.enter(|call, ty| {
             delegate_invoke(ty)?;
-            call.new_delegate(ty, closure(call, function, data))
+            call.new_delegate(ty, closure(call, function))
         })?;
         give(object, rgctx_object(made))
     })

@@ -2,19 +2,13 @@
 
 use std::mem::MaybeUninit;
 
-use super::objects::rgctx_object;
-use super::status::{Fault, guard, rgctx_status};
+use super::handles::{rgctx_method, rgctx_object, rgctx_type};
+use super::pointers::{Fault, give, required, rgctx_text, slice};
+use super::status::{guard, rgctx_status};
 use super::value::{Dynamic, rgctx_value};
-use super::{give, required, rgctx_text, slice};
 use crate::api::convert::{Load, Store, Variable};
 use crate::api::types::static_field;
-use crate::{Error, Method, Type};
-
-/// A managed type.
-pub struct rgctx_type(pub(super) Type);
-
-/// A method or a constructor.
-pub struct rgctx_method(pub(super) Method);
+use crate::{Error, Type};
 
 /// # Safety
 /// Unless it is null, the pointer is to `count` handles.

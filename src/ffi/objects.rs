@@ -3,18 +3,15 @@
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
 
-use super::members::rgctx_type;
+use super::handles::{rgctx_object, rgctx_type};
+use super::pointers::{give, required, rgctx_text, slice};
 use super::status::{guard, rgctx_status};
 use super::value::{Dynamic, rgctx_value};
-use super::{give, required, rgctx_text, slice};
 use crate::api::convert::{Load, Scratch, Store, Variable};
 use crate::api::link::Step;
 use crate::api::object::instance_field;
 use crate::api::types::closed;
 use crate::{Error, Object, loader, vm};
-
-/// A reference that keeps its object from being collected.
-pub struct rgctx_object(pub(super) Object);
 
 fn as_array(object: vm::Object) -> Step<vm::Array> {
     Ok(object.as_array().ok_or_else(|| Error::Mismatch(format!("A '{}' is not an array.", object.ty())))?)

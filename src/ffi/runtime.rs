@@ -5,11 +5,10 @@ use std::io::{self, Write};
 use std::mem::MaybeUninit;
 use std::time::Duration;
 
-use super::callbacks::Data;
-use super::members::rgctx_type;
-use super::status::{Fault, guard, rgctx_status};
+use super::handles::rgctx_type;
+use super::pointers::{Fault, give, required, rgctx_text, slice};
+use super::status::{guard, rgctx_status};
 use super::value::{Dynamic, rgctx_value};
-use super::{give, required, rgctx_text, slice};
 use crate::{Assembly, ClassLibrary, Config, Error, Policy, Runtime};
 
 /// The settings of a runtime. Unlike other handles, it is for one thread at a time.
@@ -22,13 +21,15 @@ pub struct rgctx_runtime(Runtime);
 pub struct rgctx_assembly(Assembly);
 
 /// Receives console output, on any thread.
-pub type rgctx_writer = Option<extern "C" fn(data: *mut c_void, bytes: *const c_char, length: usize)>;
+pub type rgctx_writer = Option<unsafe extern "C" fn(data: *mut c_void, bytes: *const c_char, length: usize)>;
 
-struct Writer(extern "C" fn(*mut c_void, *const c_char, usize), Data);
+/// The host's function, and the address that it takes.
+struct Writer(unsafe extern "C" fn(*mut c_void, *const c_char, usize), usize);
 
 impl Write for Writer {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0(self.1.pointer(), bytes.as_ptr().cast(), bytes.len());
+        // SAFETY: the caller of `rgctx_config_output` lets any thread call it with that address.
+        unsafe { self.0(std::ptr::with_exposed_provenance_mut(self.1), bytes.as_ptr().cast(), bytes.len()) };
         Ok(bytes.len())
     }
 
@@ -108,14 +109,14 @@ pub extern "C" fn rgctx_config_native_calls(
 
 /// Redirects console output: stream 1 is the standard output, and 2 the standard error.
 #[unsafe(no_mangle)]
-pub extern "C" fn rgctx_config_output(
+pub unsafe extern "C" fn rgctx_config_output(
     config: Option<&mut rgctx_config>,
     stream: i32,
     writer: rgctx_writer,
     data: *mut c_void,
 ) -> rgctx_status {
     guard(|| {
-        let writer = Writer(required(writer)?, Data::new(data, None));
+        let writer = Writer(required(writer)?, data.expose_provenance());
         match stream {
             1 => change(config, |config| config.stdout(writer)),
             2 => change(config, |config| config.stderr(writer)),

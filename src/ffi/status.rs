@@ -5,8 +5,8 @@ use std::ffi::{CString, c_char};
 use std::mem::MaybeUninit;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use super::objects::rgctx_object;
-use super::{give, required, rgctx_text};
+use super::handles::rgctx_object;
+use super::pointers::{Fault, give, required, rgctx_text};
 use crate::{Error, Exception};
 
 /// How a call ended. Later versions may add codes.
@@ -38,17 +38,6 @@ pub enum rgctx_status {
     Host = 12,
     /// A defect in rgctx.
     Panic = 13,
-}
-
-pub enum Fault {
-    Argument(&'static str),
-    Call(Error),
-}
-
-impl From<Error> for Fault {
-    fn from(error: Error) -> Self {
-        Fault::Call(error)
-    }
 }
 
 thread_local! {

@@ -3,9 +3,8 @@
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
-use super::objects::rgctx_object;
-use super::status::Fault;
-use super::{required, rgctx_text, slice};
+use super::handles::rgctx_object;
+use super::pointers::{Fault, required, rgctx_text, slice};
 use crate::Object;
 use crate::api::convert::{Fit, Load, Store, Variable};
 use crate::api::link::{Call, Step};
@@ -62,13 +61,15 @@ impl rgctx_value {
     }
 
     pub fn read(&self) -> Result<Dynamic, Fault> {
-        // SAFETY: the kind says which member holds a value.
+        // SAFETY: only C and `from` make a value. Its kind says which member is set, and a pointer there is valid.
         Ok(unsafe {
             match self {
                 _ if self.is(rgctx_kind::Null) => Dynamic::Null,
                 _ if self.is(rgctx_kind::Integer) => Dynamic::Integer(self.of.integer),
                 _ if self.is(rgctx_kind::Real) => Dynamic::Real(self.of.real),
-                _ if self.is(rgctx_kind::String) => Dynamic::String(rgctx_text(self.of.string).get()?.into()),
+                _ if self.is(rgctx_kind::String) => {
+                    Dynamic::String(rgctx_text::new(self.of.string).get()?.into())
+                }
                 _ if self.is(rgctx_kind::Object) => {
                     self.of.object.as_ref().map_or(Dynamic::Null, |object| Dynamic::Object(object.0.clone()))
                 }

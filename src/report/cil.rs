@@ -1,10 +1,21 @@
 //! A method's CIL as text, with its operands named as in C#.
 
-use super::Line;
+use serde::Serialize;
+
 use super::names::Names;
 use crate::loader::{Body, Member, Method, Result};
 use crate::metadata::Token;
 use crate::metadata::cil::{Instruction, Instructions, Operand};
+
+/// A line of a listing.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Line {
+    /// The instruction or the slot.
+    pub text: String,
+    /// What it has to do with sharing.
+    pub note: Option<String>,
+}
 
 /// The instructions of `body`, which is that of `open`, up to the first that cannot be decoded.
 pub(super) fn list(open: Method, body: &Body) -> Vec<Line> {

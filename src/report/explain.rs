@@ -2,8 +2,9 @@
 
 use serde::Serialize;
 
+use super::cil::{self, Line};
 use super::names::{self, Names};
-use super::{Context, Reason, Slot, cil, search};
+use super::{Context, Reason, Slot, search};
 use crate::api::{Assembly, Result};
 use crate::arch;
 use crate::jit::Inspection;
@@ -35,16 +36,6 @@ pub struct Explanation {
     pub ir: Vec<Line>,
     /// The machine code. Each lookup, and the way out for its miss, has a note.
     pub disassembly: Vec<Line>,
-}
-
-/// A line of a listing.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Line {
-    /// The instruction or the slot.
-    pub text: String,
-    /// What it has to do with sharing.
-    pub note: Option<String>,
 }
 
 impl Assembly {

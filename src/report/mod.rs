@@ -29,7 +29,9 @@ mod run;
 mod search;
 
 #[cfg(feature = "explain")]
-pub use explain::{Explanation, Line};
+pub use cil::Line;
+#[cfg(feature = "explain")]
+pub use explain::Explanation;
 pub use methods::{Context, GenericMethod, Kinship, Slot, SlotKind};
 pub use opcodes::{OpcodeRow, Uses};
 pub use reasons::{Reason, ReasonKind};

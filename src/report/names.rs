@@ -173,7 +173,9 @@ impl Names {
     fn write_class(&self, out: &mut String, def: &TypeDef, args: &[Type]) {
         let (chain, mut shown): (Vec<_>, _) = (def.nesting().collect(), 0);
         for (index, &level) in chain.iter().rev().enumerate() {
-            out.extend((index > 0).then_some('.'));
+            if index > 0 {
+                out.push('.');
+            }
             out.push_str(bare(level));
             if let Some(own @ [_, ..]) = args.get(shown..level.arity) {
                 self.write_list(out, '<', own, '>', &[]);

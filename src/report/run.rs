@@ -194,7 +194,9 @@ fn specialized(vm: &Vm) -> Vec<Specialized> {
 
 fn unshared(vm: &Vm, groups: &[Group]) -> Vec<Copies> {
     let mut by_definition = HashMap::<&'static MethodDef, Vec<&Group>>::new();
-    groups.iter().for_each(|group| by_definition.entry(group.1.def).or_default().push(group));
+    for group in groups {
+        by_definition.entry(group.1.def).or_default().push(group);
+    }
     let describe = |(def, groups): (&'static MethodDef, Vec<&Group>)| {
         let refused = |group: &&Group| vm.contexts.plan(*group.2.first()?).ok()?.refusals.first().copied();
         Copies {

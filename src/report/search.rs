@@ -41,7 +41,9 @@ impl<'a> Name<'a> {
             }
         }
         // A list that is not closed matches nothing.
-        name.path.extend((depth > 0).then_some('<'));
+        if depth > 0 {
+            name.path.push('<');
+        }
         name
     }
 
@@ -79,7 +81,9 @@ fn definitions(assembly: &'static Assembly) -> impl Iterator<Item = &'static Met
 fn not_found(message: String, mut names: Vec<String>) -> Error {
     let more = names.len().saturating_sub(MAX_LISTED);
     names.truncate(MAX_LISTED);
-    names.extend((more > 0).then(|| format!("and {more} more")));
+    if more > 0 {
+        names.push(format!("and {more} more"));
+    }
     Error::NotFound(
         names.iter().fold(message, |message, name| format!("{message}\n    {}", name.escape_debug())),
     )

@@ -6,8 +6,8 @@ use std::cell::RefCell;
 use smallvec::SmallVec;
 
 use super::{Fit, Load, Store, Value, Variable};
+use crate::api::access::is_visible;
 use crate::api::link::{Call, Step};
-use crate::api::members::is_visible;
 use crate::loader::{Field, Storage, Type};
 
 /// A Rust type that stands for a managed struct, and so is a [`Value`]. As a [`Callback`](crate::Callback) does,

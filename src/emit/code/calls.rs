@@ -54,7 +54,9 @@ impl Code {
     }
 
     pub fn new_delegate(&mut self, ty: Type, method: Method) -> Step<()> {
-        delegates::misfit(ty, method)?.map(invalid).map_or(Ok(()), Err)?;
+        if let Some(why) = delegates::misfit(ty, method)? {
+            return Err(invalid(why));
+        }
         if method.def.is_static() {
             self.out.op(OpCode::Ldnull);
         } else {
@@ -116,7 +118,7 @@ impl Code {
         let misfit = || invalid(format!("the receiver of '{method}' must be '{owner}', not {receiver}"));
         if receiver.is_reference() {
             let dispatch = if is_virtual { Dispatch::Virtual } else { Dispatch::Direct };
-            return (is_class(owner) && receiver.fits(owner)?).then_some(dispatch).ok_or_else(misfit);
+            return if is_class(owner) && receiver.fits(owner)? { Ok(dispatch) } else { Err(misfit()) };
         }
         let ty = receiver.pointee().unwrap_or(self.type_of(receiver));
         if ty == owner && ty.is_value_type() {
@@ -124,7 +126,7 @@ impl Code {
         }
         let inherits =
             is_virtual && ty.storage != Storage::ByRef && is_class(owner) && ty.is_subtype_of(owner)?;
-        (inherits && !ty.is_by_ref_like()?).then_some(Dispatch::Constrained(ty)).ok_or_else(misfit)
+        if inherits && !ty.is_by_ref_like()? { Ok(Dispatch::Constrained(ty)) } else { Err(misfit()) }
     }
 
     /// Replaces the value under the arguments with the address of a temporary that holds it.
@@ -141,7 +143,9 @@ impl Code {
         }
         let opcode =
             if matches!(prepared.dispatch, Dispatch::Direct) { OpCode::Call } else { OpCode::Callvirt };
-        prepared.temporary.into_iter().for_each(|local| self.bag.give_back(local));
+        if let Some(local) = prepared.temporary {
+            self.bag.give_back(local);
+        }
         self.emit(opcode, Member::Method(method))
     }
 }

@@ -56,10 +56,15 @@ impl Code {
         let is_testable = condition.is_reference() || condition.primitive() == Some(Primitive::Bool);
         require!(is_testable, "the condition must be 'System.Boolean' or a reference, not {condition}");
         let opcode = |wanted| if wanted { OpCode::Brtrue } else { OpCode::Brfalse };
-        // The label may turn out to be outside the block, and there is no conditional `leave`.
-        let around = (!self.regions.path().is_empty()).then(|| self.out.jump(opcode(!wanted)));
-        let jump = self.out.jump(if around.is_some() { OpCode::Br } else { opcode(wanted) });
-        around.into_iter().for_each(|around| self.out.land(around));
+        let jump = if self.regions.path().is_empty() {
+            self.out.jump(opcode(wanted))
+        } else {
+            // The label may turn out to be outside the block, and there is no conditional `leave`.
+            let around = self.out.jump(opcode(!wanted));
+            let jump = self.out.jump(OpCode::Br);
+            self.out.land(around);
+            jump
+        };
         self.connect(jump, label)
     }
 
@@ -122,12 +127,16 @@ impl Code {
                 arrivals.push(edge.jump);
                 continue;
             }
-            arrivals.extend(falls.then(|| self.out.jump(OpCode::Br)));
+            if falls {
+                arrivals.push(self.out.jump(OpCode::Br));
+            }
             self.out.land(edge.jump);
             self.box_for_join(&edge.stack, &joined)?;
             falls = true;
         }
-        arrivals.into_iter().for_each(|jump| self.out.land(jump));
+        for jump in arrivals {
+            self.out.land(jump);
+        }
         self.labels.all[label] = State::Placed { offset: self.out.offset(), stack: joined.clone(), path };
         (self.stack, self.is_reachable) = (joined, true);
         Ok(())

@@ -56,7 +56,9 @@ impl Bag {
     pub fn end_scope(&mut self) -> Step<()> {
         let older = self.scopes.pop().ok_or_else(|| invalid("no scope is open"))?;
         for variable in self.live.split_off(older) {
-            self.variables[variable].take().into_iter().for_each(|local| self.give_back(local));
+            if let Some(local) = self.variables[variable].take() {
+                self.give_back(local);
+            }
         }
         Ok(())
     }

@@ -157,7 +157,9 @@ impl Code {
     }
 
     fn push(&mut self, ty: Type) -> Step<()> {
-        self.stack.extend((ty.storage != Storage::Void).then_some(Item::Of(ty)));
+        if ty.storage != Storage::Void {
+            self.stack.push(Item::Of(ty));
+        }
         Ok(())
     }
 
@@ -173,7 +175,10 @@ impl Code {
     }
 
     fn require_empty_stack(&self) -> Step<()> {
-        self.stack.last().map_or(Ok(()), |item| Err(invalid(format!("{item} is left on the stack"))))
+        match self.stack.last() {
+            Some(item) => Err(invalid(format!("{item} is left on the stack"))),
+            None => Ok(()),
+        }
     }
 
     fn emit(&mut self, opcode: OpCode, member: Member) -> Step<()> {

@@ -7,7 +7,6 @@ namespace System
     {
         IntPtr invoke_impl, extra_arg, method;
         object m_target;
-        bool method_is_virtual;
 
         // A delegate of the same type whose Invoke walks `delegates`.
         [MethodImpl(MethodImplOptions.InternalCall)]

@@ -29,16 +29,6 @@ namespace System
         public override string ToString() => hasValue ? value.ToString() : "";
         public static implicit operator T?(T value) => new T?(value);
         public static explicit operator T(T? value) => value.Value;
-
-        // The runtime calls these for `box` and `unbox.any`.
-        static object Box(T? o) => o.hasValue ? (object)o.value : null;
-        static T? Unbox(object o) => o == null ? default(T?) : new T?((T)o);
-
-        static T? UnboxExact(object o)
-        {
-            if (o != null && o.GetType() != typeof(T)) throw new InvalidCastException();
-            return Unbox(o);
-        }
     }
 
     public static class Nullable

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use super::natives::HostNatives;
@@ -15,11 +15,6 @@ use crate::loader::Library;
 use crate::sharing::Policy;
 use crate::vm::{Settings, Specialization};
 use crate::{arch, jit};
-
-const BUILTIN_CORE: &[u8] = include_bytes!("../../corlib/mscorlib.dll");
-
-/// Where packages put Mono's class library.
-const INSTALLED_LIBRARIES: &[&str] = &["/usr/lib/mono/4.5", "/usr/local/lib/mono/4.5"];
 
 /// Where `System.Object` and its companions come from.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -196,13 +191,10 @@ fn open_perf_map() -> Option<File> {
 
 impl ClassLibrary {
     fn locate(&self) -> Library {
-        let folder = match self {
-            ClassLibrary::Builtin => None,
-            ClassLibrary::Directory(folder) => Some(folder.as_path()),
-            ClassLibrary::Automatic => {
-                INSTALLED_LIBRARIES.iter().map(Path::new).find(|folder| folder.join("mscorlib.dll").is_file())
-            }
-        };
-        folder.map_or(Library::Builtin(BUILTIN_CORE), |folder| Library::Directory(folder.to_owned()))
+        match self {
+            ClassLibrary::Builtin => Library::Builtin,
+            ClassLibrary::Directory(folder) => Library::Directory(folder.clone()),
+            ClassLibrary::Automatic => Library::installed(),
+        }
     }
 }

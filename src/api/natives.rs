@@ -170,8 +170,8 @@ impl Call<'_> {
 
     pub(crate) fn new_delegate(self, ty: Type, closure: Closure) -> Step<Object> {
         let (thread, sites) = (self.thread, self.thread.vm.state::<Sites>());
-        let (delegate, target) = (thread.new_object(ty)?, thread.new_object(self.loader().basics().object)?);
-        vm::delegates::bind(thread, delegate, Some(target), sites.delegate_method(ty)?)?;
+        let target = thread.new_object(self.loader().basics().object)?;
+        let delegate = vm::delegates::new(thread, ty, Some(target), sites.delegate_method(ty)?)?;
         let rooted = self.root(delegate)?;
         let dead = sites.delegates.write().insert(&thread.vm.heap, target, closure);
         self.in_host(|| drop(dead));

@@ -48,9 +48,7 @@ impl api::Method {
                     require!(method.def.is_static(), "'{method}' needs a target.");
                 }
             }
-            let delegate = call.thread.new_object(ty)?;
-            crate::vm::delegates::bind(call.thread, delegate, target, method)?;
-            call.root(delegate)
+            call.root(crate::vm::delegates::new(call.thread, ty, target, method)?)
         })
     }
 }

@@ -23,7 +23,10 @@ use crate::api::callback::Closure;
 use crate::api::convert::{Load, Store};
 use crate::api::link::{Call, Step};
 use crate::api::{self, Callback, Parameters, Result, Value, members};
-use crate::loader::{Convention, Member, Method, MethodData, MethodDef, Operand, Primitive, Signature, Type};
+use crate::loader::description::{HandleForm, Handles};
+use crate::loader::{
+    Convention, Known, Member, Method, MethodData, MethodDef, Operand, Primitive, Signature, Type,
+};
 use crate::metadata::cil::OpCode;
 use crate::vm::Root;
 
@@ -148,7 +151,8 @@ pub fn make_replaceable(call: Call<'_>, def: &'static MethodDef) -> Step<()> {
     let resolver = *all.resolver.get_or_try_init(|| new_resolver(call))?;
     let definition = Definition::of(def)?;
     let this_method = definition.positional(Member::Method(definition.method))?;
-    let address = Member::Field(loader.core_type("System.RuntimeMethodHandle")?.field("value")?);
+    let Handles { form: HandleForm::Address, method: address, .. } = loader.library.handles;
+    let address = Member::Field(address.resolve(loader)?);
     let signature = def.signature()?;
 
     let mut out = Encoder::default();

@@ -7,6 +7,7 @@
 use lcid::LanguageId;
 
 use super::{Class, bindings};
+use crate::loader::mono;
 use crate::vm::{Array, Object, Result, Str, Thread};
 
 pub const BINDINGS: &[Class] = bindings! {
@@ -95,8 +96,8 @@ fn list(thread: &Thread, wants_neutral: bool, wants_specific: bool) -> Result<Ar
     let wanted = all.filter(|it| if territory(it).is_some() { wants_specific } else { wants_neutral });
     let mut cultures = if wants_neutral { vec![None] } else { Vec::new() };
     cultures.extend(wanted.filter_map(|it| by_name(it.name)).map(Some));
-    let class = thread.core_type("System.Globalization.CultureInfo")?;
-    let constructor = thread.load(class.constructor(&[thread.vm.loader.basics().string]))?;
+    let class = thread.known(mono::CultureInfo)?;
+    let constructor = thread.known(mono::CultureInfo::new)?;
     thread.vector_of(class, &cultures, |culture| {
         culture.map(|it| thread.construct(constructor, &[&thread.new_string(it.name)?])).transpose()
     })
@@ -105,37 +106,34 @@ fn list(thread: &Thread, wants_neutral: bool, wants_specific: bool) -> Result<Ar
 /// Fills in a `CultureInfo`, and says whether there is such a culture.
 fn identify(thread: &Thread, this: Object, culture: Option<&'static LanguageId>) -> Result<bool> {
     let Some(culture) = culture else { return Ok(false) };
-    let class = thread.core_type("System.Globalization.CultureInfo")?;
-    let (fields, parent) = (this.start(), parent(culture));
-    for (name, text) in [
-        ("m_name", Some(culture.name)),
-        ("englishname", Some(culture.english_name)),
-        ("nativename", Some(culture.english_name)),
-        ("iso2lang", Some(culture.iso639_two_letter)),
-        ("iso3lang", Some(culture.iso639_three_letter)),
-        ("win3lang", Some(culture.windows_three_letter)),
-        ("territory", territory(culture)),
+    let parent = parent(culture);
+    for (field, text) in [
+        (mono::CultureInfo::m_name, Some(culture.name)),
+        (mono::CultureInfo::englishname, Some(culture.english_name)),
+        (mono::CultureInfo::nativename, Some(culture.english_name)),
+        (mono::CultureInfo::iso2lang, Some(culture.iso639_two_letter)),
+        (mono::CultureInfo::iso3lang, Some(culture.iso639_three_letter)),
+        (mono::CultureInfo::win3lang, Some(culture.windows_three_letter)),
+        (mono::CultureInfo::territory, territory(culture)),
     ] {
         let text = text.map(|text| thread.new_string(text)).transpose()?;
-        thread.load(fields.field(class, name))?.set(thread, text);
+        this.set(thread, field, text)?;
     }
-    for (name, number) in [
-        ("cultureID", culture.lcid as i32),
-        ("parent_lcid", parent.map_or(INVARIANT, |parent| parent.lcid) as i32),
-        ("default_calendar_type", GREGORIAN),
+    for (field, number) in [
+        (mono::CultureInfo::cultureID, culture.lcid as i32),
+        (mono::CultureInfo::parent_lcid, parent.map_or(INVARIANT, |parent| parent.lcid) as i32),
+        (mono::CultureInfo::default_calendar_type, GREGORIAN),
     ] {
-        thread.load(fields.field(class, name))?.set(thread, number);
+        this.set(thread, field, number)?;
     }
     let page = culture.ansi_code_page.map_or(0, u32::from);
     let data = TEXT_DATA.iter().find(|data| data.ansi == page).unwrap_or(&TEXT_DATA[0]);
-    thread
-        .load(fields.field(class, "textinfo_data"))?
-        .set(thread, std::ptr::from_ref(data).expose_provenance());
+    this.set(thread, mono::CultureInfo::textinfo_data, std::ptr::from_ref(data).expose_provenance())?;
     // The library would look for the parent by its number, which many cultures have in common.
     if let Some(parent) = parent {
-        let constructor = thread.load(class.constructor(&[thread.vm.loader.basics().string]))?;
+        let constructor = thread.known(mono::CultureInfo::new)?;
         let parent = thread.construct(constructor, &[&thread.new_string(parent.name)?])?;
-        thread.load(fields.field(class, "parent_culture"))?.set(thread, Some(parent));
+        this.set(thread, mono::CultureInfo::parent_culture, Some(parent))?;
     }
     Ok(true)
 }

@@ -19,7 +19,7 @@ pub const BINDINGS: &[Class] = bindings! {
 };
 
 /// Whether this method of the class library is among so many of the innermost calls.
-pub(super) fn is_called_by(thread: &Thread, class: &str, method: &str, depth: usize) -> bool {
+fn is_called_by(thread: &Thread, class: &str, method: &str, depth: usize) -> bool {
     let mut callers = trace::of_thread(thread).take(depth).map(|frame| frame.method.def);
     callers.any(|def| def.name == method && def.owner.name == class && def.owner.assembly.is_library)
 }

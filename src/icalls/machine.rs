@@ -153,8 +153,17 @@ fn machine_config(thread: &Thread) -> Result<Option<Str>> {
 
 /// The library adds `mono/gac` to this.
 fn cache_path(thread: &Thread) -> Result<Str> {
-    thread
-        .new_string(&thread.vm.loader.installation.native_folder().unwrap_or(Path::new("")).to_string_lossy())
+    thread.new_string(
+        &thread
+            .vm
+            .loader
+            .installation
+            .places
+            .native_folder
+            .as_deref()
+            .unwrap_or(Path::new(""))
+            .to_string_lossy(),
+    )
 }
 
 fn random_bytes(thread: &Thread, handle: usize, buffer: Option<Pointer>, length: usize) -> usize {

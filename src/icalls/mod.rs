@@ -37,7 +37,7 @@ pub use io::unclosed;
 pub use process::Runner;
 
 use crate::jit::Native;
-use crate::loader::{self, LoadError, LoadErrorKind, Method, Signature};
+use crate::loader::{self, Family, LoadError, LoadErrorKind, Method, Signature};
 use crate::metadata::flags::MethodFlags;
 use crate::vm::{Natives, Vm};
 
@@ -106,6 +106,7 @@ pub struct Bindings;
 
 impl Natives for Bindings {
     fn find(&self, vm: &'static Vm, method: Method) -> loader::Result<Native> {
+        let Family::Mono = vm.loader.library.family;
         if let Some(native) = threading::async_call::find(method) {
             return Ok(native);
         }

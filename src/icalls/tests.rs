@@ -83,10 +83,7 @@ fn every_binding_has_the_signature_of_a_method_of_the_library() {
     const { assert!(size_of::<Option<Type>>() == WORD) };
     let other = std::env::var_os(OTHER_LIBRARY).map(|folder| Library::Directory(folder.into()));
     let has_every_library = other.is_some();
-    let libraries = [
-        Library::Builtin(include_bytes!("../../corlib/mscorlib.dll")),
-        Library::Directory("/usr/lib/mono/4.5".into()),
-    ];
+    let libraries = [Library::Builtin, Library::Directory("/usr/lib/mono/4.5".into())];
     let (mut used, mut wrong) = (HashSet::new(), Vec::new());
     for method in libraries.into_iter().chain(other).flat_map(internal_calls) {
         let Some(binding) = binding::find(TABLES, method).unwrap() else { continue };

@@ -2,7 +2,7 @@
 //!
 //! # Delegates
 //!
-//! `Invoke` is a call of the entry in `invoke_impl` with `extra_arg` in place of the delegate. For a delegate
+//! `Invoke` is a call of the delegate's entry, with its first argument in place of the delegate. For a delegate
 //! with a target those are the method and the target, and no stub runs. For any other they are a stub here
 //! and the delegate itself.
 
@@ -14,7 +14,7 @@ use crate::ir::{
     self, Address, Alias, BinaryOp, Call, Callee, Cond, Function, Mem, Op, Site, Terminator, Ty,
 };
 use crate::ir::{Value, Values};
-use crate::loader::{Loader, Result};
+use crate::loader::{Known, KnownField, Loader, Result};
 
 /// The kinds of stub.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -32,8 +32,8 @@ pub enum Stub {
 /// Where the fields of a delegate are.
 #[derive(Clone, Copy)]
 pub struct DelegateFields {
-    pub invoke_impl: i32,
-    pub extra_arg: i32,
+    pub entry: i32,
+    pub first_argument: i32,
     pub method: i32,
     pub target: i32,
     pub list: i32,
@@ -41,21 +41,21 @@ pub struct DelegateFields {
 
 impl DelegateFields {
     pub fn load(loader: &'static Loader) -> Result<Self> {
-        let class = loader.core_type("System.MulticastDelegate")?;
-        let offset = |name| class.field(name)?.offset().map(|offset| offset as i32);
+        let names = loader.library.delegate;
+        let offset = |field: KnownField| field.resolve(loader)?.offset().map(|offset| offset as i32);
         Ok(Self {
-            invoke_impl: offset("invoke_impl")?,
-            extra_arg: offset("extra_arg")?,
-            method: offset("method")?,
-            target: offset("m_target")?,
-            list: offset("delegates")?,
+            entry: offset(names.entry)?,
+            first_argument: offset(names.first_argument)?,
+            method: offset(names.method)?,
+            target: offset(names.target)?,
+            list: offset(names.list)?,
         })
     }
 
     /// What to call for a delegate that is not null, and the first argument to give it.
     pub(super) fn callee(&self, ir: &mut Emitter<'_>, delegate: Value) -> (Callee, Value) {
         let mut field = |offset| ir.load(Mem::WORD, Address::at(delegate, offset), Alias::Field);
-        (Callee::Entry(field(self.invoke_impl)), field(self.extra_arg))
+        (Callee::Entry(field(self.entry)), field(self.first_argument))
     }
 }
 

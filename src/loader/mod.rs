@@ -6,20 +6,17 @@
 //! threads may both compute one, the first answer is kept, and no lock is held meanwhile.
 
 mod assemblies;
-mod corrections;
 mod definitions;
 mod error;
-mod installation;
+mod library;
 mod members;
 mod names;
 mod rules;
-mod support;
 #[cfg(test)]
 pub mod testing;
 #[cfg(test)]
 mod tests;
 mod types;
-mod version;
 
 use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 use once_cell::race::OnceRef;
@@ -38,7 +35,13 @@ pub use definitions::params::GenericParam;
 pub use definitions::scope::{ArrayMethod, Member, Scope};
 pub use definitions::type_def::{Category, TypeDef};
 pub use error::{LoadError, LoadErrorKind, Refusal, Result, Unfit};
-pub use installation::{Installation, Library};
+pub use library::description::{self, Description};
+pub use library::installation::Installation;
+pub use library::intrinsics::Intrinsic;
+pub use library::nullable::Nullable;
+pub use library::table::{Known, KnownField, KnownMethod, KnownType};
+pub use library::{Family, Library, known, mono};
+pub use members::delegates::DelegateKind;
 pub use members::member::{Convention, Field, Method, MethodData, Signature};
 pub use members::unit::Unit;
 pub use rules::constraints::check_constraints;
@@ -55,7 +58,7 @@ use crate::abi::Arena;
 /// One runtime's assemblies, types and methods.
 pub struct Loader {
     pub arena: &'static Arena,
-    pub library: Library,
+    pub library: &'static Description,
     pub installation: Installation,
     pub notices: Notices,
     /// The code that a new method's entry starts with.
@@ -64,7 +67,9 @@ pub struct Loader {
     applications: Mutex<assemblies::probe::Applications>,
     core: OnceCell<&'static Assembly>,
     basics: OnceCell<Basics>,
-    support: support::Support,
+    known: library::table::Resolved,
+    nullable: library::nullable::Conversions,
+    support: library::support::Support,
     hasher: DefaultHashBuilder,
     types: Mutex<HashTable<Type>>,
     methods: Mutex<HashTable<Method>>,
@@ -79,17 +84,20 @@ pub struct Loader {
 impl Loader {
     /// Loads the core assembly of `library`. Every method's entry will start out calling `lazy_compile`.
     pub fn new(arena: &'static Arena, library: Library, lazy_compile: usize) -> Result<&'static Self> {
+        let description = library.description();
         let loader = arena.alloc(Self {
             arena,
             installation: Installation::new(&library),
             notices: Notices::default(),
-            library,
+            library: description,
             lazy_compile,
             loaded: Mutex::default(),
             applications: Mutex::default(),
             core: OnceCell::new(),
             basics: OnceCell::new(),
-            support: support::Support::default(),
+            known: library::table::Resolved::new(known::ALL, description.known),
+            nullable: library::nullable::Conversions::default(),
+            support: library::support::Support::default(),
             hasher: DefaultHashBuilder::default(),
             types: Mutex::default(),
             methods: Mutex::default(),
@@ -98,7 +106,7 @@ impl Loader {
             layout_classes: Mutex::default(),
             data: Mutex::default(),
         });
-        let core = loader.core.get_or_try_init(|| loader.load_core())?;
+        let core = loader.core.get_or_try_init(|| library.load_core(loader))?;
         loader.basics.get_or_try_init(|| Basics::load(core))?;
         Ok(loader)
     }
@@ -111,12 +119,6 @@ impl Loader {
     /// The types that signatures can name without a token, and the roots of the hierarchy.
     pub fn basics(&self) -> &Basics {
         self.basics.wait()
-    }
-
-    /// A type of the core assembly, by its full name. A generic type is given as its definition.
-    pub fn core_type(&'static self, name: &str) -> Result<Type> {
-        let (namespace, name) = name.rsplit_once('.').unwrap_or(("", name));
-        self.core().require_type(namespace, name)?.as_type()
     }
 
     /// The number of generic types and methods that have been given real type arguments.

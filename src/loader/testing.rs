@@ -8,8 +8,7 @@ use crate::abi::Arena;
 
 /// A loader of its own, which is never freed.
 pub fn loader() -> &'static Loader {
-    let core = Library::Builtin(include_bytes!("../../corlib/mscorlib.dll"));
-    Loader::new(Arena::leaked(), core, 0).unwrap()
+    Loader::new(Arena::leaked(), Library::Builtin, 0).unwrap()
 }
 
 /// The same cases in every run.

@@ -1,26 +1,38 @@
-//! The events of `AppDomain` that announce the end of a program.
+//! The events that a program can subscribe to. The runtime says when each is due, and its class library raises it.
 
-use super::{Object, Result, Thread};
+use once_cell::sync::OnceCell;
+
+use super::{Object, Result, Thread, Vm};
+use crate::loader::Notice;
+
+/// How a class library raises each event.
+pub struct Listener {
+    /// For one of the loader's notices. It says whether an assembly that was missing is there now.
+    pub notice: fn(&Thread, Notice) -> Result<bool>,
+    pub process_exit: fn(&Thread) -> Result<()>,
+    pub unhandled_exception: fn(&Thread, Object) -> Result<()>,
+}
+
+#[derive(Default)]
+struct Registered(OnceCell<&'static Listener>);
+
+/// Has events raised from now on. A library puts this off until a program could subscribe, so that most programs
+/// load their assemblies, and end, without running any more code.
+pub fn listen(vm: &Vm, listener: &'static Listener) {
+    vm.state::<Registered>().0.get_or_init(|| listener);
+    vm.loader.notices.start();
+}
+
+pub(super) fn listener(vm: &Vm) -> Option<&'static Listener> {
+    vm.state::<Registered>().0.get().copied()
+}
 
 /// Raises `AppDomain.ProcessExit`.
 pub fn raise_process_exit(thread: &Thread) -> Result<()> {
-    raise(thread, "ProcessExit", || thread.new_object(thread.core_type("System.EventArgs")?))
+    listener(thread.vm).map_or(Ok(()), |listener| (listener.process_exit)(thread))
 }
 
 /// Raises `AppDomain.UnhandledException`.
 pub(super) fn raise_unhandled(thread: &Thread, exception: Object) -> Result<()> {
-    raise(thread, "UnhandledException", || {
-        let class = thread.core_type("System.UnhandledExceptionEventArgs")?;
-        let is_terminating = true;
-        thread.construct(thread.load(class.method(".ctor", 2))?, &[&exception, &is_terminating])
-    })
-}
-
-fn raise(thread: &Thread, event: &str, arguments: impl FnOnce() -> Result<Object>) -> Result<()> {
-    // A class without a vtable has no instance, so most programs end without running any more code.
-    let class = thread.vm.loader.core_type("System.AppDomain").ok();
-    let Some(class) = class.filter(|class| class.vtable.get().is_some()) else { return Ok(()) };
-    let domain: Object = thread.call(thread.load(class.method("get_CurrentDomain", 0))?, &[])?;
-    let handlers: Option<Object> = domain.get(thread, event)?;
-    handlers.map_or(Ok(()), |handlers| thread.call_delegate(handlers, &[&domain, &arguments()?]))
+    listener(thread.vm).map_or(Ok(()), |listener| (listener.unhandled_exception)(thread, exception))
 }

@@ -9,7 +9,7 @@ use super::threading::stack::Activation;
 use super::{Fault, Object, Result, Thread, unwind};
 use crate::abi::Cell;
 use crate::jit::{Prototype, Stub};
-use crate::loader::{Method, Storage, Type};
+use crate::loader::{Known, Method, Storage, Type, known};
 
 impl Thread {
     /// Calls exactly `method`. `list` has the address of each argument, `this` first, and then that of the
@@ -41,9 +41,9 @@ impl Thread {
         result
     }
 
-    /// The type of the core library with this full name.
-    pub fn core_type(&self, name: &str) -> Result<Type> {
-        self.load(self.vm.loader.core_type(name))
+    /// A well-known type, field or method of the class library.
+    pub fn known<K: Known>(&self, known: K) -> Result<K::Record> {
+        self.load(known.resolve(self.vm.loader))
     }
 
     /// The method that a virtual call of `declared` runs on exactly `ty`.
@@ -111,7 +111,7 @@ impl Thread {
 
     /// What the object's `ToString` says.
     pub fn display(&self, object: Object) -> Result<String> {
-        let method = self.load(self.vm.loader.basics().object.method("ToString", 0))?;
+        let method = self.known(known::Object::ToString)?;
         Ok(self
             .call_virtual::<Option<super::Str>>(method, object, &[])?
             .map(|text| text.to_string())

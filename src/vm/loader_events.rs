@@ -3,24 +3,8 @@
 //! Neither the loader nor the compiler runs managed code, so this happens after them: a method is compiled
 //! anew, and a helper is called anew. A helper loads what it needs before it changes anything.
 
-use once_cell::sync::OnceCell;
-
-use super::{Result, Thread, Thrown, Vm};
+use super::{Result, Thread, Thrown, domain_events};
 use crate::loader::Notice;
-
-/// Raises the event for a notice, and says whether an assembly that was missing is there now.
-type Hear = fn(&Thread, Notice) -> Result<bool>;
-
-#[derive(Default)]
-struct Listener(OnceCell<Hear>);
-
-impl Vm {
-    /// Has the loader leave notices from now on.
-    pub fn listen_to_loader(&self, hear: Hear) {
-        self.state::<Listener>().0.get_or_init(|| hear);
-        self.loader.notices.start();
-    }
-}
 
 /// Raises `AssemblyLoad` for what this thread has loaded.
 #[inline]
@@ -38,10 +22,10 @@ pub fn ask_for_assemblies(thread: &Thread) -> Result<bool> {
 
 #[cold]
 fn pass_on(thread: &Thread, is_due: fn(Notice) -> bool) -> Result<bool> {
-    let Some(hear) = thread.vm.state::<Listener>().0.get() else { return Ok(false) };
+    let Some(listener) = domain_events::listener(thread.vm) else { return Ok(false) };
     let mut has_supplied = false;
     for notice in thread.vm.loader.notices.take(is_due) {
-        has_supplied |= hear(thread, notice)?;
+        has_supplied |= (listener.notice)(thread, notice)?;
     }
     Ok(has_supplied)
 }

@@ -4,7 +4,7 @@ use super::variable::can_be_object;
 use super::{Fit, Load, Store, Variable};
 use crate::api::link::{Call, Step};
 use crate::api::{Error, Object};
-use crate::loader::{Loader, Type, TypeKind};
+use crate::loader::{Loader, Type, TypeKind, known};
 use crate::vm;
 
 fn not_null(call: Call<'_>, from: Variable<'_>) -> Step<vm::Object> {
@@ -109,10 +109,10 @@ impl<T: Store> Store for [T] {
     }
 }
 
-/// The `hasValue` and the `value` of a `Nullable<T>`.
+/// The flag and the value of a `Nullable<T>`.
 fn nullable_parts(variable: Variable<'_>) -> Step<Option<[Variable<'_>; 2]>> {
-    let part = |name| variable.field(variable.ty().field(name)?);
-    variable.ty().nullable_value().map(|_| Ok([part("hasValue")?, part("value")?])).transpose()
+    let Some(nullable) = variable.ty().as_nullable() else { return Ok(None) };
+    Ok(Some([variable.field(nullable.flag_field()?)?, variable.field(nullable.value_field()?)?]))
 }
 
 impl<T: Load> Load for Option<T> {
@@ -121,7 +121,7 @@ impl<T: Load> Load for Option<T> {
         if ty.is_reference() {
             return Some(ty);
         }
-        loader.core_type("System.Nullable`1").ok()?.def()?.instantiate(&[ty]).ok()
+        known::Nullable.instantiate(loader, &[ty]).ok()
     }
 
     fn fit(ty: Type) -> Option<Fit> {

@@ -5,7 +5,7 @@ use crate::api::convert::can_be_object;
 use crate::api::link::Step;
 use crate::api::members;
 use crate::emit::{invalid, require};
-use crate::loader::{Field, Member, Primitive, Type, TypeKind};
+use crate::loader::{Field, Known, Member, Primitive, Type, TypeKind, known};
 use crate::metadata::cil::OpCode::{self, *};
 use crate::metadata::flags::FieldFlags;
 
@@ -87,9 +87,9 @@ impl Code {
     }
 
     pub fn type_object(&mut self, ty: Type) -> Step<()> {
-        let class = ty.loader.core_type("System.Type")?;
+        let class = known::Type.resolve(ty.loader)?;
         self.emit_type(Ldtoken, ty)?;
-        self.emit(Call, Member::Method(class.method("GetTypeFromHandle", 1)?))?;
+        self.emit(Call, Member::Method(known::Type::GetTypeFromHandle.resolve(ty.loader)?))?;
         self.push(class)
     }
 }

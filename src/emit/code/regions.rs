@@ -5,7 +5,7 @@
 use super::{Code, is_class};
 use crate::api::link::Step;
 use crate::emit::{invalid, require};
-use crate::loader::{Member, Operand, Storage, Type};
+use crate::loader::{Known, Member, Operand, Storage, Type, known};
 use crate::metadata::cil::{Clause, ClauseKind, OpCode};
 
 #[derive(Default)]
@@ -126,7 +126,7 @@ impl Code {
     }
 
     pub fn throw(&mut self) -> Step<()> {
-        self.pop_as(self.result.loader.core_type("System.Exception")?, "what is thrown")?;
+        self.pop_as(known::Exception.resolve(self.result.loader)?, "what is thrown")?;
         self.out.op(OpCode::Throw);
         self.end_path();
         Ok(())

@@ -153,7 +153,7 @@ pub(super) fn link(thread: &Thread, method: Method) -> Result<(Pointer, Plan)> {
     let (library, name, flags) = thread.load(import_of(method.def))?;
     if !assembly.is_library {
         PlatformInvoke::check(thread, method.def)?;
-    } else if library == "System.Native" {
+    } else if assembly.loader.library.interop.runtime_libraries.contains(&library) {
         return Err(thread.throw(Fault::EntryPointNotFound, &format!("rgctx does not implement '{name}'.")));
     }
     let options = planned(thread, Options::of_import(method.def, flags))?;
@@ -244,9 +244,7 @@ pub(super) fn delegate_for(thread: &Thread, function: Pointer, ty: Type) -> Resu
     {
         return Ok(original);
     }
-    let delegate = thread.new_object(ty)?;
-    delegates::bind(thread, delegate, None, thread.load(wrapper_of(thread.vm, ty, function))?)?;
-    Ok(delegate)
+    delegates::new(thread, ty, None, thread.load(wrapper_of(thread.vm, ty, function))?)
 }
 
 /// A C function that calls a delegate. A delegate that was made for a function gives that one back.

@@ -67,8 +67,9 @@ impl Library {
         if name == PROCESS {
             return Ok(Self(ManuallyDrop::new(Handle::this())));
         }
-        let libdir = assembly.loader.installation.native_folder().unwrap_or(Path::new("/usr/lib"));
-        let name = name.replace("$mono_libdir", &libdir.to_string_lossy());
+        let places = &assembly.loader.installation.places;
+        let libdir = places.native_folder.as_deref().unwrap_or(Path::new("/usr/lib"));
+        let name = name.replace(places.native_folder_variable, &libdir.to_string_lossy());
         let short = stem(&name).strip_prefix("lib").unwrap_or(stem(&name));
         let system = SYSTEM.iter().find(|(part, _)| *part == short).map(|&(_, file)| vec![file.to_owned()]);
         // The system searches for a bare name, and takes any other from the current directory.

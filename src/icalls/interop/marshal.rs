@@ -9,6 +9,7 @@ use super::crossing::Crossing;
 use super::directive::Encoding;
 use super::imports;
 use crate::icalls::pointer::{Pointer, allocate_text, free};
+use crate::icalls::reflection::objects::method_in;
 use crate::icalls::{Bindings, Class, bindings};
 use crate::jit::Native;
 use crate::loader::{Method, Type};
@@ -208,7 +209,7 @@ fn prelink(thread: &Thread, method: Method) -> Result<()> {
 }
 
 fn prelink_method(thread: &Thread, method: Option<Object>) -> Result<()> {
-    let method: Option<Method> = required(thread, method, "m")?.get(thread, "mhandle")?;
+    let method = thread.load(method_in(required(thread, method, "m")?))?;
     method.map_or(Ok(()), |method| prelink(thread, method))
 }
 

@@ -12,7 +12,7 @@ use super::{Planned, last_error, unsupported};
 use crate::abi::WORD;
 use crate::arch::{CSignature, CType, CValues};
 use crate::icalls::pointer::Pointer;
-use crate::loader::{Convention, Method, Signature, Storage, Type};
+use crate::loader::{Convention, Method, Signature, Storage, Type, known};
 use crate::vm::{Object, Result, Thread, Thrown};
 
 /// The bytes that a callback has on the stack for its managed arguments and result.
@@ -184,8 +184,7 @@ fn check_status(thread: &Thread, status: i32) -> Result<()> {
     if status >= 0 {
         return Ok(());
     }
-    let marshal = thread.core_type("System.Runtime.InteropServices.Marshal")?;
-    let exception_for = thread.load(marshal.method("GetExceptionForHR", 2))?;
+    let exception_for = thread.known(known::Marshal::GetExceptionForHR)?;
     Err(Thrown::Exception(thread.call(exception_for, &[&status, &NO_ERROR_INFO])?))
 }
 

@@ -7,6 +7,7 @@ use libc::*;
 use crate::icalls::interop::last_error;
 use crate::icalls::pointer::Pointer;
 use crate::icalls::{Class, bindings};
+use crate::loader::known;
 use crate::vm::{ByRef, Thread, Thrown};
 
 pub const BINDINGS: &[Class] = bindings! {
@@ -68,11 +69,7 @@ pub fn report<T>(thread: &Thread, out: ErrorOut, result: Result<T, impl Into<Win
 
 /// An `IOException`, for a failure that the library would pass over or describe badly.
 pub fn io_exception(thread: &Thread, message: &str) -> Thrown {
-    let make = || {
-        let class = thread.core_type("System.IO.IOException")?;
-        let constructor = thread.load(class.constructor(&[thread.vm.loader.basics().string]))?;
-        thread.construct(constructor, &[&thread.new_string(message)?])
-    };
+    let make = || thread.construct(thread.known(known::IOException::new)?, &[&thread.new_string(message)?]);
     make().map_or_else(|failure| failure, Thrown::Exception)
 }
 

@@ -15,9 +15,9 @@ use super::descriptors::{Descriptors, Kind, OpenFile, READ, WRITE};
 use super::errors::{ErrorOut, WindowsError, errno_of, io_exception, or_errno, report, status_of};
 use super::{checked, path_at, paths, pipes, system_call, transfer};
 use crate::icalls::console::{self, STDERR, STDIN, STDOUT};
-use crate::icalls::debugger::is_called_by;
 use crate::icalls::pointer::Pointer;
 use crate::icalls::{Class, PlatformInvoke, bindings};
+use crate::loader::known;
 use crate::vm::{Array, Fault, Object, Result, Thread};
 
 pub const BINDINGS: &[Class] = bindings! {
@@ -33,6 +33,9 @@ pub const BINDINGS: &[Class] = bindings! {
         "GetFileType(nint, MonoIOError&)" => file_type,
         "Lock(nint, int64, int64, MonoIOError&)" => lock::<true>,
         "Unlock(nint, int64, int64, MonoIOError&)" => lock::<false>,
+    }
+    "Microsoft.Win32.SafeHandles.SafeFileHandle" {
+        "ReleaseHandle()" => release_handle,
     }
     "Interop+Sys" {
         "CopyFile(SafeFileHandle, SafeFileHandle)" => copy,
@@ -55,7 +58,7 @@ fn with_file<T>(
 
 /// The file of a `SafeFileHandle`, or `None` and the thread's last error.
 pub(super) fn file_of(thread: &Thread, handle: Object) -> Result<Option<Arc<OpenFile>>> {
-    Ok(or_errno(descriptors(thread).get(handle.get(thread, "handle")?)))
+    Ok(or_errno(descriptors(thread).get(handle.get(thread, known::SafeHandle::handle)?)))
 }
 
 /// The file of a handle that may come from outside, if the host lets the program reach beyond the runtime.
@@ -135,12 +138,18 @@ fn try_close(thread: &Thread, handle: usize) -> io::Result<()> {
         return Ok(());
     }
     let descriptors = descriptors(thread);
-    // A `SafeFileHandle` closes its descriptor once, and may never have shown it to us. A stream that two threads
-    // dispose of asks twice, and by the second time the number may be the host's.
-    if descriptors.get(handle).is_err() && is_called_by(thread, "SafeFileHandle", "ReleaseHandle", 2) {
-        foreign_file(thread, handle)?;
-    }
     thread.mutator.blocking(|| descriptors.close(handle))
+}
+
+/// A `SafeFileHandle` closes its descriptor once, and may never have shown it to us. A stream has no such right: one
+/// that two threads dispose of asks twice, and by the second time the number may be the host's.
+fn release_handle(thread: &Thread, this: Object) -> Result<bool> {
+    let handle = this.get(thread, known::SafeHandle::handle)?;
+    let is_unknown = handle > STDERR && descriptors(thread).get(handle).is_err();
+    if is_unknown && foreign_file(thread, handle).is_err() {
+        return Ok(false);
+    }
+    Ok(try_close(thread, handle).is_ok())
 }
 
 fn with_range<T>(

@@ -14,8 +14,8 @@ use rustix::event::PollFlags;
 
 use super::descriptors::{Descriptors, Kind, OpenFile};
 use super::transfer::becomes_ready;
-use crate::loader::Type;
-use crate::vm::{self, Array, ByRef, Deadline, Object, Storable, Str, Thread, Vm};
+use crate::loader::{Known, Type, known, mono};
+use crate::vm::{self, Array, Deadline, Object, Str, Thread, Vm};
 
 /// How long the reader of a full pipe may take to make room.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -37,7 +37,7 @@ pub fn write_buffers(thread: &Thread) -> Result<(), String> {
     if !has_open_files(thread.vm) {
         return Ok(());
     }
-    let Ok(class) = thread.vm.loader.core_type("System.IO.FileStream") else { return Ok(()) };
+    let Ok(class) = mono::FileStream.resolve(thread.vm.loader) else { return Ok(()) };
     let mut all = Vec::new();
     thread.mutator.visit_finalizable(|object| all.extend(take_buffer(thread, class, Object(object))));
     let mut outcome = Ok(());
@@ -78,25 +78,27 @@ pub fn delete_temporary_files(vm: &Vm) {
 
 /// The unwritten bytes of an object, if it is a stream that has some. It then counts them as written.
 fn take_buffer(thread: &Thread, class: Type, stream: Object) -> Option<Pending> {
-    fn field<T: Storable>(class: Type, stream: Object, name: &str) -> Option<ByRef<T>> {
-        stream.start().field(class, name).ok()
-    }
     if !stream.ty().lineage().ok()?.any(|ancestor| ancestor == class) {
         return None;
     }
-    let is_dirty = field::<u8>(class, stream, "buf_dirty").filter(|is_dirty| is_dirty.get() != 0)?;
+    let is_dirty =
+        stream.field::<u8>(mono::FileStream::buf_dirty).ok().filter(|is_dirty| is_dirty.get() != 0)?;
     // A stream whose last write failed stays dirty when it is closed, and its number may have been used again.
-    if field::<u32>(class, stream, "access")?.get() == 0 {
+    if stream.field::<u32>(mono::FileStream::access).ok()?.get() == 0 {
         return None;
     }
-    let handle =
-        field::<Option<Object>>(class, stream, "safeHandle")?.get()?.field::<usize>("handle").ok()?;
+    let handle = stream
+        .field::<Option<Object>>(mono::FileStream::safeHandle)
+        .ok()?
+        .get()?
+        .field::<usize>(known::SafeHandle::handle)
+        .ok()?;
     let open = thread.vm.state::<Descriptors>().get(handle.get()).ok()?;
-    let length = field::<u32>(class, stream, "buf_length")?;
-    let buffer = field::<Option<Array>>(class, stream, "buf")?.get()?;
+    let length = stream.field::<u32>(mono::FileStream::buf_length).ok()?;
+    let buffer = stream.field::<Option<Array>>(mono::FileStream::buf).ok()?.get()?;
     let mut bytes = buffer.with_bytes(|bytes| bytes.get(..length.get() as usize).map(<[u8]>::to_vec))??;
-    let position = field::<u64>(class, stream, "buf_start")?.get();
-    let name = field::<Option<Str>>(class, stream, "name")?.get()?.to_string();
+    let position = stream.field::<u64>(mono::FileStream::buf_start).ok()?.get();
+    let name = stream.field::<Option<Str>>(mono::FileStream::name).ok()?.get()?.to_string();
     if open.kind == Kind::Disk {
         // A thread may be about to write the same bytes to the same place, which does no harm.
         is_dirty.set(thread, 0);

@@ -12,7 +12,7 @@ use crate::icalls::io::{current_directory, pipes};
 use crate::icalls::threading::wait_handle::table;
 use crate::icalls::threading::waitable::{Handle, Waitable};
 use crate::icalls::{Class, PlatformInvoke, bindings, variables};
-use crate::loader::{self, LoadError, Type};
+use crate::loader::mono;
 use crate::vm::{Array, ByRef, Object, Result, Str, Thread};
 
 pub const BINDINGS: &[Class] = bindings! {
@@ -41,14 +41,6 @@ struct Request<'a> {
 /// The handle and the id of a new process.
 type Started = std::result::Result<(Handle, i32), WindowsError>;
 
-/// The struct `Process.ProcInfo`, which brings the environment and takes the outcome.
-fn outcome_type(info: Object) -> loader::Result<Type> {
-    let missing = || LoadError::type_load("Could not load type 'System.Diagnostics.Process+ProcInfo'.");
-    let process =
-        info.ty().def().ok_or_else(missing)?.assembly.require_type("System.Diagnostics", "Process")?;
-    process.nested_types()?.into_iter().find(|def| def.name == "ProcInfo").ok_or_else(missing)?.as_type()
-}
-
 fn strings(array: Option<Array>) -> impl Iterator<Item = String> {
     array.into_iter().flat_map(Array::iter::<Option<Str>>).flatten().map(|text| text.to_string())
 }
@@ -60,29 +52,39 @@ fn start(
     run: impl FnOnce(&Request<'_>) -> Started,
 ) -> Result<bool> {
     PlatformInvoke::check(thread, "Process.Start")?;
-    let ty = thread.load(outcome_type(info))?;
+    // The struct brings the environment, and takes the outcome.
+    let ty = thread.known(mono::ProcInfo)?;
     let text =
         |field| Ok(info.get::<Option<Str>>(thread, field)?.map(|it| it.to_string()).unwrap_or_default());
-    let mut arguments = command::split(&text("arguments")?);
+    let mut arguments = command::split(&text(mono::ProcessStartInfo::arguments)?);
     if let Some(arguments) = &mut arguments
-        && let Some(collection) = info.get::<Option<Object>>(thread, "_argumentList")?
+        && let Some(collection) = info.get::<Option<Object>>(thread, mono::ProcessStartInfo::_argumentList)?
     {
         let list: Object =
             thread.call_on(thread.load(collection.ty().method("get_Items", 0))?, collection, &[])?;
         arguments.extend(strings(thread.call_on(thread.load(list.ty().method("ToArray", 0))?, list, &[])?));
     }
     let pair = |line: String| line.split_once('=').map(|(name, value)| (name.to_owned(), value.to_owned()));
-    let variables = match thread.load(out.field::<Option<Array>>(ty, "envVariables"))?.get() {
+    let variables = match thread.load(out.field::<Option<Array>>(ty, mono::ProcInfo::envVariables))?.get() {
         None => variables::all(thread),
         lines => strings(lines).filter_map(pair).collect(),
     };
-    let request =
-        Request { thread, file: text("fileName")?, arguments, directory: text("directory")?, variables };
+    let request = Request {
+        thread,
+        file: text(mono::ProcessStartInfo::fileName)?,
+        arguments,
+        directory: text(mono::ProcessStartInfo::directory)?,
+        variables,
+    };
     // Running it as this user instead would give it rights that the program did not mean it to have.
-    let started = if text("userName")?.is_empty() { run(&request) } else { Err(WindowsError::NotSupported) };
+    let started = if text(mono::ProcessStartInfo::userName)?.is_empty() {
+        run(&request)
+    } else {
+        Err(WindowsError::NotSupported)
+    };
     let (handle, id) = started.unwrap_or_else(|error| (0, -(error as i32)));
-    thread.load(out.field(ty, "process_handle"))?.set(thread, handle);
-    thread.load(out.field(ty, "pid"))?.set(thread, id);
+    thread.load(out.field(ty, mono::ProcInfo::process_handle))?.set(thread, handle);
+    thread.load(out.field(ty, mono::ProcInfo::pid))?.set(thread, id);
     Ok(started.is_ok())
 }
 

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use super::objects::{Fields, array_of, record_in, type_array, unique, vector};
+use super::objects::{Fields, array_of, own_field, record_in, type_array, unique, vector};
 use super::{Info, Reflect, Result, loading, lookup, modules, traces};
 use crate::abi::Cell;
 use crate::icalls::{Class, Program, bindings};
-use crate::loader::{self, Assembly, LoadError, Method, Origin, Type, TypeDef, Types};
+use crate::loader::{self, Assembly, LoadError, Method, Origin, Type, TypeDef, Types, known, mono};
 use crate::metadata::TableId;
 use crate::metadata::blob::Reader;
 use crate::vm::glue::{FromCell, Kind};
@@ -53,17 +53,19 @@ impl FromCell for This {
 }
 
 pub fn assembly_of(object: Object) -> Result<&'static Assembly> {
-    record_in(object, "_mono_assembly")
+    record_in(
+        object,
+        own_field(object, [mono::RuntimeAssembly::_mono_assembly, mono::AssemblyBuilder::_mono_assembly]),
+    )
 }
 
 impl Reflect for &'static Assembly {
     fn reflect(self, thread: &Thread) -> Result<Option<Object>> {
-        static CLASS: &str = "System.Reflection.RuntimeAssembly";
         let fill = |object: Object| {
-            thread.call_on::<()>(object.ty().constructor(&[])?, object, &[])?;
-            Ok(object.set(thread, "_mono_assembly", self.address())?)
+            thread.call_on::<()>(thread.known(mono::RuntimeAssembly::new)?, object, &[])?;
+            Ok(object.set(thread, mono::RuntimeAssembly::_mono_assembly, self.address())?)
         };
-        unique(thread, &CLASS, self.address(), None, fill).map(Some)
+        unique(thread, mono::RuntimeAssembly, self.address(), None, fill).map(Some)
     }
 }
 
@@ -84,7 +86,7 @@ fn calling(thread: &Thread) -> Info<Option<&'static Assembly>> {
 }
 
 fn modules(thread: &Thread, Info(assembly): This) -> Result<Array> {
-    array_of(thread, "System.Reflection.Module", [modules::Module(assembly)])
+    array_of(thread, mono::Module, [modules::Module(assembly)])
 }
 
 fn entry_point(_: &Thread, Info(assembly): This) -> Result<Info<Option<Method>>> {
@@ -132,15 +134,14 @@ pub fn types(thread: &Thread, assembly: &'static Assembly, only_exported: bool) 
         return types(thread, assembly, only_exported);
     }
     let loaded =
-        array_of(thread, "System.Type", outcomes.iter().map(|outcome| outcome.as_ref().ok().copied()))?;
+        array_of(thread, known::Type, outcomes.iter().map(|outcome| outcome.as_ref().ok().copied()))?;
     let errors: Vec<_> = outcomes.iter().filter_map(|outcome| outcome.as_ref().err()).collect();
-    let failures = vector(thread, thread.core_type("System.Exception")?, errors, |error| {
-        match thread.load_failure(error) {
+    let failures =
+        vector(thread, thread.known(known::Exception)?, errors, |error| match thread.load_failure(error) {
             Thrown::Exception(exception) => Ok(Some(exception)),
             halt => Err(halt.into()),
-        }
-    })?;
-    let class = thread.core_type("System.Reflection.ReflectionTypeLoadException")?;
+        })?;
+    let class = thread.known(mono::ReflectionTypeLoadException)?;
     let exception =
         thread.construct(class.constructor(&[loaded.ty(), failures.ty()])?, &[&loaded, &failures])?;
     Err(Thrown::Exception(exception).into())
@@ -162,12 +163,12 @@ fn files(thread: &Thread, Info(assembly): This, name: Option<Str>) -> Result<Opt
     let path = |file: &str| own.with_file_name(file).to_string_lossy().into_owned();
     match name.map(|name| name.to_string()) {
         Some(name) => names.into_iter().find(|&file| file == name).map(path).reflect(thread),
-        None => Ok(Some(*array_of(thread, "System.String", names.into_iter().map(path))?)),
+        None => Ok(Some(*array_of(thread, known::String, names.into_iter().map(path))?)),
     }
 }
 
 fn resource_names(thread: &Thread, Info(assembly): This) -> Result<Array> {
-    array_of(thread, "System.String", assembly.image.resources()?.into_iter().map(|resource| resource.name))
+    array_of(thread, known::String, assembly.image.resources()?.into_iter().map(|resource| resource.name))
 }
 
 /// The offset of a resource, if it is embedded in the assembly.
@@ -178,7 +179,7 @@ fn embedded(assembly: &Assembly, name: &str) -> Result<Option<u32>> {
 
 fn resource_info(thread: &Thread, Info(assembly): This, name: Str, info: Object) -> Result<bool> {
     const EMBEDDED_IN_MANIFEST_FILE: u32 = 0x5;
-    Fields::of_object(thread, info).set("<ResourceLocation>k__BackingField", EMBEDDED_IN_MANIFEST_FILE)?;
+    Fields::of_object(thread, info).set(mono::ManifestResourceInfo::location, EMBEDDED_IN_MANIFEST_FILE)?;
     Ok(embedded(assembly, &name.to_string())?.is_some())
 }
 
@@ -193,7 +194,8 @@ fn resource(
     let text = name.to_string();
     let assembly = match embedded(own, &text)? {
         Some(_) => own,
-        None => loading::ask(thread, "DoResourceResolve", &[&name, &own.reflect(thread)?])?.unwrap_or(own),
+        None => loading::ask(thread, mono::AppDomain::DoResourceResolve, &[&name, &own.reflect(thread)?])?
+            .unwrap_or(own),
     };
     let Some(offset) = embedded(assembly, &text)? else { return Ok(0) };
     let mut all = Reader(assembly.image.resource_data()?);

@@ -4,7 +4,7 @@ use super::constants::{bits, box_bits};
 use super::error::Error;
 use super::properties::{self, Accessors};
 use super::{Reflect, Result, raise, type_parser};
-use crate::loader::{Assembly, Field, Primitive, Storage, Type, TypeKind};
+use crate::loader::{Assembly, Field, Primitive, Storage, Type, TypeKind, known};
 use crate::metadata::TableId;
 use crate::metadata::blob::Reader;
 use crate::vm::{Fault, Object, Thread, values};
@@ -108,7 +108,7 @@ impl<'a> Decoder<'a> {
         let basics = self.assembly.loader.basics();
         let ty = match self.blob.array().ok_or_else(damaged)? {
             [0x0e] => basics.string,
-            [0x50] => self.thread.core_type("System.Type")?,
+            [0x50] => self.thread.known(known::Type)?,
             [0x51] => basics.object,
             [0x55] => self.named_type()?.ok_or_else(damaged)?,
             [code] => basics.primitive(Primitive::from_element_type(code).ok_or_else(damaged)?),
@@ -128,7 +128,7 @@ impl<'a> Decoder<'a> {
             (_, TypeKind::Vector(element)) => self.vector(element, depth),
             _ if ty == basics.string => self.text()?.reflect(thread),
             _ if ty == basics.object => self.ty().and_then(|exact| self.value_within(exact, depth)),
-            _ if ty.is("System", "Type") => self.named_type()?.reflect(thread),
+            _ if known::Type.is(ty) => self.named_type()?.reflect(thread),
             _ => Err(damaged()),
         }
     }

@@ -5,7 +5,7 @@ use super::objects::{record_in, vector};
 use super::properties::{Accessors, SETTER};
 use super::{Info, Reflect, Result, assemblies, fields, invoke, methods, modules, parameters, raise, types};
 use crate::icalls::{Class, bindings};
-use crate::loader::{Assembly, Method, Scope, Type};
+use crate::loader::{Assembly, KnownMethod, Method, Scope, Type, known, mono};
 use crate::metadata::{TableId, Token};
 use crate::vm::{Array, ByRef, Fault, Object, Thread, loader_events};
 
@@ -50,8 +50,9 @@ fn locate(thread: &Thread, provider: Object) -> Result<Option<(&'static Assembly
     let class = provider.ty().def().filter(|def| def.assembly.is_core).map_or("", |def| def.name);
     Ok(Some(match class {
         "RuntimeType" => thread.type_of(provider).map(|ty| (types::assembly(ty), types::token(ty)))?,
-        "RuntimeMethodInfo" | "RuntimeConstructorInfo" => methods::method_of(thread, provider)
-            .map(|method| (method.def.owner.assembly, method.def.token))?,
+        "RuntimeMethodInfo" | "RuntimeConstructorInfo" => {
+            methods::method_of(provider).map(|method| (method.def.owner.assembly, method.def.token))?
+        }
         "RuntimeFieldInfo" => {
             fields::field_of(provider).map(|field| (field.def.owner.assembly, field.def.token))?
         }
@@ -62,7 +63,7 @@ fn locate(thread: &Thread, provider: Object) -> Result<Option<(&'static Assembly
             parameters::declaration(thread, provider).map(|(def, token)| (def.owner.assembly, token))?
         }
         "RuntimeAssembly" => (assemblies::assembly_of(provider)?, Token::new(TableId::Assembly, 1)),
-        "RuntimeModule" => (record_in(provider, "_impl")?, modules::TOKEN),
+        "RuntimeModule" => (record_in(provider, mono::RuntimeModule::_impl)?, modules::TOKEN),
         _ => return Ok(None),
     }))
 }
@@ -84,7 +85,7 @@ fn is_defined(thread: &Thread, provider: Object, Info(class): Info<Type>) -> Res
 }
 
 fn instances(thread: &Thread, provider: Object, class: Option<Info<Type>>) -> Result<Array> {
-    let (mut chosen, base) = (Vec::new(), thread.core_type("System.Attribute")?);
+    let (mut chosen, base) = (Vec::new(), thread.known(known::Attribute)?);
     for attribute in attributes_of(thread, provider)? {
         if class.map_or(Ok(true), |Info(class)| attribute.is(thread, class))? {
             chosen.push(attribute);
@@ -133,8 +134,8 @@ fn instantiate(thread: &Thread, attribute: Attribute, base: Type) -> Result<Opti
 
 /// The library decodes the arguments later. What it holds as their address is the attribute's row.
 fn descriptions(thread: &Thread, provider: Object) -> Result<Array> {
-    let class = thread.core_type("System.Reflection.CustomAttributeData")?;
-    let describe = class.method(".ctor", 4)?;
+    let class = thread.known(mono::CustomAttributeData)?;
+    let describe = thread.known(mono::CustomAttributeData::new)?;
     vector(thread, class, attributes_of(thread, provider)?, |attribute| {
         let (constructor, assembly) =
             (attribute.constructor()?.reflect(thread)?, attribute.assembly.reflect(thread)?);
@@ -153,14 +154,13 @@ fn describe_arguments(
 ) -> Result<()> {
     let (any, mut decoder) =
         (thread.vm.loader.basics().object, Attribute { assembly, row: row as u32 }.decoder(thread)?);
-    let pair = |class: &str, first: &str, args: [Option<Object>; 2]| {
-        let constructor = thread.core_type(class)?.constructor(&[thread.core_type(first)?, any])?;
-        Ok(Some(thread.construct(constructor, &[&args[0], &args[1]])?))
+    let pair = |constructor: KnownMethod, args: [Option<Object>; 2]| {
+        Ok(Some(thread.construct(thread.known(constructor)?, &[&args[0], &args[1]])?))
     };
     let typed = |declared: Type, value: Option<Object>| -> Result<_> {
         let ty = value.filter(|_| declared == any).map_or(declared, Object::ty);
-        let ty = if ty.is("System", "RuntimeType") { thread.core_type("System.Type")? } else { ty };
-        pair("System.Reflection.CustomAttributeTypedArgument", "System.Type", [ty.reflect(thread)?, value])
+        let ty = if mono::RuntimeType.is(ty) { thread.known(known::Type)? } else { ty };
+        pair(mono::CustomAttributeTypedArgument::new, [ty.reflect(thread)?, value])
     };
     let fixed = vector(thread, any, &constructor.signature()?.params, |&ty| typed(ty, decoder.value(ty)?))?;
     fixed_out.set(thread, Some(fixed));
@@ -171,7 +171,7 @@ fn describe_arguments(
             Target::Property(property) => property.object(thread, property.owner)?,
         };
         let args = [Some(member), typed(target.ty()?, value)?];
-        pair("System.Reflection.CustomAttributeNamedArgument", "System.Reflection.MemberInfo", args)
+        pair(mono::CustomAttributeNamedArgument::new, args)
     })?;
     named_out.set(thread, Some(named));
     Ok(())

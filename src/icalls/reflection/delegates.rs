@@ -3,7 +3,7 @@
 use super::methods::method_of;
 use super::{Info, Result, raise};
 use crate::icalls::{Class, bindings};
-use crate::loader::{Method, Storage, Type, TypeKind};
+use crate::loader::{DelegateKind, Method, Storage, Type, TypeKind};
 use crate::vm::{Fault, Object, Thread, delegates};
 
 pub const BINDINGS: &[Class] = bindings! {
@@ -20,37 +20,38 @@ fn create(
     info: Object,
     throws: bool,
 ) -> Result<Option<Object>> {
-    let declared = method_of(thread, info)?;
+    let declared = method_of(info)?;
     let refuse = |why: &str| {
         let message = format!("Cannot bind to the target method, because {why}.");
         if throws { Err(raise(Fault::Argument, message)) } else { Ok(None) }
     };
     if !declared.is_closed() || !ty.is_closed() {
         return refuse("it or the delegate has generic parameters");
-    } else if !fits(ty.delegate_invoke()?, target, declared)? {
+    } else if !fits(ty, target, declared)? {
         return refuse("its signature is not compatible with that of the delegate type");
     }
     let method = match target {
         Some(target) if declared.def.is_virtual() => thread.resolve_virtual(target.ty(), declared)?,
         _ => declared,
     };
-    let delegate = thread.new_object(ty)?;
-    delegates::bind(thread, delegate, target, method)?;
-    Ok(Some(delegate))
+    Ok(Some(delegates::new(thread, ty, target, method)?))
 }
 
-/// Whether `invoke` can pass its arguments on to `method` as they are, and its result back (ECMA-335 II.14.6.1).
+/// Whether a delegate of type `ty` can pass its arguments on to `method` as they are, and its result back (ECMA-335 II.14.6.1).
 /// The library's own test lets a value stand for a reference, though a delegate boxes nothing.
-fn fits(invoke: Method, target: Option<Object>, method: Method) -> Result<bool> {
-    let (given, wanted, owner) = (invoke.signature()?, method.signature()?, method.owner);
-    let first_fits = match (wanted.params.len().checked_sub(given.params.len()), wanted.has_this) {
-        (Some(0), true) => target.map_or(Ok(true), |target| target.ty().is_subtype_of(owner))?,
-        (Some(0), false) => target.is_none(),
-        (Some(1), false) => {
+fn fits(ty: Type, target: Option<Object>, method: Method) -> Result<bool> {
+    use DelegateKind::{Closed, ClosedOverValue, Open, OpenVirtual};
+    let (given, wanted, owner) = (ty.delegate_invoke()?.signature()?, method.signature()?, method.owner);
+    let first_fits = match (DelegateKind::of(ty, method)?, wanted.has_this) {
+        (Some(Closed | ClosedOverValue), true) => {
+            target.map_or(Ok(true), |target| target.ty().is_subtype_of(owner))?
+        }
+        (Some(Open), false) => target.is_none(),
+        (Some(Closed), false) => {
             let first = wanted.params[0];
             first.is_reference() && target.map_or(Ok(true), |target| target.is_instance_of(first))?
         }
-        (None, true) if given.params.len() == wanted.params.len() + 1 && target.is_none() => {
+        (Some(Open | OpenVirtual), true) if target.is_none() => {
             passes_as(given.params[0], if owner.is_reference() { owner } else { owner.by_ref()? })?
         }
         _ => false,

@@ -8,7 +8,8 @@ use parking_lot::Mutex;
 use super::objects::{Fields, array_of, unique};
 use super::{Info, Result, assemblies, loading, raise};
 use crate::icalls::{Class, bindings};
-use crate::vm::{Array, Fault, Object, Root, Str, Thread};
+use crate::loader::mono;
+use crate::vm::{self, Array, Fault, Object, Root, Str, Thread, domain_events};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.AppDomain" {
@@ -39,13 +40,13 @@ fn domain(thread: &Thread) -> Result<Object> {
     if let Some(known) = existing(thread)? {
         return Ok(known);
     }
-    let fresh = Root::new(thread, thread.new_object(thread.core_type("System.AppDomain")?)?);
-    thread.vm.listen_to_loader(loading::hear);
+    let fresh = Root::new(thread, thread.new_object(thread.known(mono::AppDomain)?)?);
+    domain_events::listen(thread.vm, &loading::LISTENER);
     Ok(thread.vm.state::<Domain>().object.get_or_init(|| fresh).get(thread)?)
 }
 
-pub fn existing(thread: &Thread) -> Result<Option<Object>> {
-    Ok(thread.vm.state::<Domain>().object.get().map(|root| root.get(thread)).transpose()?)
+pub fn existing(thread: &Thread) -> vm::Result<Option<Object>> {
+    thread.vm.state::<Domain>().object.get().map(|root| root.get(thread)).transpose()
 }
 
 /// As on Mono, a link gives the domain its name and its base, and the file behind it its settings.
@@ -60,15 +61,14 @@ fn friendly_name(thread: &Thread) -> String {
 }
 
 fn setup(thread: &Thread) -> Result<Object> {
-    static CLASS: &str = "System.AppDomainSetup";
-    unique(thread, &CLASS, 0, None, |object| {
+    unique(thread, mono::AppDomainSetup, 0, None, |object| {
         let (fields, program) = (Fields::of_object(thread, object), program(thread));
         let base = program.and_then(Path::parent).unwrap_or(Path::new(".")).join("");
-        fields.reflect("application_base", &*base.to_string_lossy())?;
+        fields.reflect(mono::AppDomainSetup::application_base, &*base.to_string_lossy())?;
         let private_path =
             assemblies::entry(thread).and_then(|it| it.configuration().private_path.as_deref());
-        fields.reflect("private_bin_path", private_path)?;
-        fields.reflect("configuration_file", configuration_file(thread))
+        fields.reflect(mono::AppDomainSetup::private_bin_path, private_path)?;
+        fields.reflect(mono::AppDomainSetup::configuration_file, configuration_file(thread))
     })
 }
 
@@ -85,7 +85,8 @@ fn configuration_file(thread: &Thread) -> String {
 pub fn apply_private_paths(thread: &Thread) -> Result<()> {
     if existing(thread)?.is_some()
         && let Some(base) = program(thread).and_then(Path::parent)
-        && let Some(list) = setup(thread)?.get::<Option<Str>>(thread, "private_bin_path")?
+        && let Some(list) =
+            setup(thread)?.get::<Option<Str>>(thread, mono::AppDomainSetup::private_bin_path)?
     {
         thread.vm.loader.add_private_paths(base, &list.to_string());
     }
@@ -94,8 +95,7 @@ pub fn apply_private_paths(thread: &Thread) -> Result<()> {
 
 /// The default context, which is the only one. A wait for several handles asks for it.
 fn context(thread: &Thread) -> Result<Object> {
-    static CLASS: &str = "System.Runtime.Remoting.Contexts.Context";
-    unique(thread, &CLASS, 0, None, |object| {
+    unique(thread, mono::Context, 0, None, |object| {
         thread.vm.heap.suppress_finalizer(object.0);
         Ok(())
     })
@@ -104,9 +104,9 @@ fn context(thread: &Thread) -> Result<Object> {
 fn get_data(thread: &Thread, _: Object, name: Option<Str>) -> Result<Option<Object>> {
     let name = name.ok_or_else(|| raise(Fault::ArgumentNull, "name"))?.to_string();
     Ok(match name.as_str() {
-        "APPBASE" => setup(thread)?.get(thread, "application_base")?,
-        "APP_CONFIG_FILE" => setup(thread)?.get(thread, "configuration_file")?,
-        "PRIVATE_BINPATH" => setup(thread)?.get(thread, "private_bin_path")?,
+        "APPBASE" => setup(thread)?.get(thread, mono::AppDomainSetup::application_base)?,
+        "APP_CONFIG_FILE" => setup(thread)?.get(thread, mono::AppDomainSetup::configuration_file)?,
+        "PRIVATE_BINPATH" => setup(thread)?.get(thread, mono::AppDomainSetup::private_bin_path)?,
         _ => thread.vm.state::<Domain>().data.lock().get(&name).map(|root| root.get(thread)).transpose()?,
     })
 }
@@ -124,5 +124,5 @@ fn set_data(thread: &Thread, _: Object, name: Option<Str>, value: Option<Object>
 fn loaded(thread: &Thread, _: Object, reflection_only: bool) -> Result<Array> {
     let all =
         if reflection_only { thread.vm.loader.inspected_assemblies() } else { thread.vm.loader.assemblies() };
-    array_of(thread, "System.Reflection.Assembly", all)
+    array_of(thread, mono::Assembly, all)
 }

@@ -15,7 +15,8 @@ use super::{Info, Result, array_methods, methods, modules, raise};
 use crate::abi::Arena;
 use crate::icalls::{Class, bindings};
 use crate::loader::{
-    Body, Convention, Local, Member, Method, MethodDef, Operand, Operands, Signature, Type, Unit,
+    Body, Convention, KnownField, Local, Member, Method, MethodDef, Operand, Operands, Signature, Type, Unit,
+    mono,
 };
 use crate::metadata::cil::{Clause, ClauseKind};
 use crate::vm::{Array, Fault, Object, Root, Str, Thread};
@@ -40,7 +41,7 @@ pub const BINDINGS: &[Class] = bindings! {
 /// The only class that can be built is the one in which a module keeps its dynamic methods.
 fn create_class(thread: &Thread, builder: Object) -> Result<Info<Type>> {
     const HOLDER_ROW: u32 = 0xff_ffff;
-    if builder.get::<u32>(thread, "table_idx")? != HOLDER_ROW {
+    if builder.get::<u32>(thread, mono::TypeBuilder::table_idx)? != HOLDER_ROW {
         let message = "rgctx does not implement the internal call 'TypeBuilder.create_runtime_class()'.";
         return Err(raise(Fault::NotSupported, message));
     }
@@ -55,10 +56,10 @@ struct Promise {
 
 /// The promise of a `DynamicMethod`. The library leaves its field to the runtime.
 fn promise(thread: &Thread, method: Object) -> Result<&'static Promise> {
-    if let Ok(known) = record_in(method, "referenced_by") {
+    if let Ok(known) = record_in(method, mono::DynamicMethod::referenced_by) {
         return Ok(known);
     }
-    let keeper = thread.new_object(thread.core_type("System.Reflection.RuntimeMethodInfo")?)?;
+    let keeper = thread.new_object(thread.known(mono::RuntimeMethodInfo)?)?;
     let link = dependency(thread, keeper, method)?;
     // SAFETY: the `DynamicMethod`, and each delegate and trace that names it, refers to the keeper.
     let unit = unsafe { thread.vm.units.create(thread, keeper) };
@@ -67,12 +68,12 @@ fn promise(thread: &Thread, method: Object) -> Result<&'static Promise> {
 
     // Two threads may be creating methods that call this one.
     let _lock = thread.vm.state::<Promising>().0.lock();
-    let place = method.field::<usize>("referenced_by")?;
+    let place = method.field::<usize>(mono::DynamicMethod::referenced_by)?;
     if place.get() == 0 {
-        method.field("method")?.set(thread, Some(keeper));
+        method.field(mono::DynamicMethod::method)?.set(thread, Some(keeper));
         place.set(thread, handle_of(fresh));
     }
-    record_in(method, "referenced_by")
+    record_in(method, mono::DynamicMethod::referenced_by)
 }
 
 #[derive(Default)]
@@ -80,11 +81,11 @@ struct Promising(Mutex<()>);
 
 /// A root that keeps `value` only while something else keeps `key`.
 fn dependency(thread: &Thread, key: Object, value: Object) -> Result<Root> {
-    let pairs = thread.new_vector(thread.core_type("System.Runtime.CompilerServices.Ephemeron")?, 1)?;
+    let pairs = thread.new_vector(thread.known(mono::Ephemeron)?, 1)?;
     thread.vm.heap.register_ephemerons(pairs.0);
     for pair in structs(thread, Some(pairs)) {
-        pair.set("key", Some(key))?;
-        pair.set("value", Some(value))?;
+        pair.set(mono::Ephemeron::key, Some(key))?;
+        pair.set(mono::Ephemeron::value, Some(value))?;
     }
     Ok(Root::new(thread, *pairs))
 }
@@ -97,7 +98,7 @@ fn operand(thread: &Thread, object: Option<Object>) -> Result<Operand> {
     Ok(match object.ty().def().filter(|def| def.assembly.is_core).map_or("", |def| def.name) {
         "RuntimeType" => Operand::Member(Member::Type(thread.type_of(object)?)),
         "RuntimeMethodInfo" | "RuntimeConstructorInfo" => {
-            Operand::Member(array_methods::as_member(methods::method_of(thread, object)?)?)
+            Operand::Member(array_methods::as_member(methods::method_of(object)?)?)
         }
         "RuntimeFieldInfo" => Operand::Member(Member::Field(field_of(object)?)),
         "DynamicMethod" => Operand::Dynamic(&promise(thread, object)?.method),
@@ -112,9 +113,9 @@ fn operand(thread: &Thread, object: Option<Object>) -> Result<Operand> {
 }
 
 /// The signature of a static managed method, from two fields of `object`.
-fn signature(thread: &Thread, object: Object, params: &str) -> Result<Signature> {
+fn signature(thread: &Thread, object: Object, ret: KnownField, params: KnownField) -> Result<Signature> {
     let (ret, params): (Option<Object>, Option<Array>) =
-        (object.get(thread, "returnType")?, object.get(thread, params)?);
+        (object.get(thread, ret)?, object.get(thread, params)?);
     Ok(Signature {
         convention: Convention::Managed,
         has_this: false,
@@ -125,11 +126,11 @@ fn signature(thread: &Thread, object: Object, params: &str) -> Result<Signature>
 
 fn call_site(thread: &Thread, helper: Object) -> Result<Signature> {
     const HAS_THIS: u32 = 0x20;
-    let is_unmanaged = helper.get::<u32>(thread, "unmanagedCallConv")? != 0;
+    let is_unmanaged = helper.get::<u32>(thread, mono::SignatureHelper::unmanagedCallConv)? != 0;
     Ok(Signature {
         convention: if is_unmanaged { Convention::Unmanaged } else { Convention::Managed },
-        has_this: helper.get::<u32>(thread, "callConv")? & HAS_THIS != 0,
-        ..signature(thread, helper, "arguments")?
+        has_this: helper.get::<u32>(thread, mono::SignatureHelper::callConv)? & HAS_THIS != 0,
+        ..signature(thread, helper, mono::SignatureHelper::returnType, mono::SignatureHelper::arguments)?
     })
 }
 
@@ -147,15 +148,15 @@ fn structs(thread: &Thread, array: Option<Array>) -> impl Iterator<Item = Fields
 }
 
 fn local(thread: &Thread, builder: Object) -> Result<Local> {
-    let ty: Option<Object> = builder.get(thread, "type")?;
+    let ty: Option<Object> = builder.get(thread, mono::LocalVariableInfo::ty)?;
     let ty = thread.type_of(ty.ok_or_else(|| thread.fault(Fault::NullReference))?)?;
-    Ok(Local { ty, pinned: builder.get::<u8>(thread, "is_pinned")? != 0 })
+    Ok(Local { ty, pinned: builder.get::<u8>(thread, mono::LocalVariableInfo::is_pinned)? != 0 })
 }
 
 fn clause_kind(thread: &Thread, handler: &Fields<'_>, operands: &mut Operands) -> Result<ClauseKind> {
-    Ok(match handler.get::<u32>("type")? {
-        0 => ClauseKind::Catch(operands.add(operand(thread, handler.get("extype")?)?)),
-        1 => ClauseKind::Filter { filter_offset: handler.get("filter_offset")? },
+    Ok(match handler.get::<u32>(mono::ILExceptionBlock::kind)? {
+        0 => ClauseKind::Catch(operands.add(operand(thread, handler.get(mono::ILExceptionBlock::extype)?)?)),
+        1 => ClauseKind::Filter { filter_offset: handler.get(mono::ILExceptionBlock::filter_offset)? },
         2 => ClauseKind::Finally,
         _ => ClauseKind::Fault,
     })
@@ -163,11 +164,14 @@ fn clause_kind(thread: &Thread, handler: &Fields<'_>, operands: &mut Operands) -
 
 fn clauses(thread: &Thread, generator: Object, operands: &mut Operands) -> Result<Vec<Clause>> {
     let mut clauses = Vec::new();
-    for block in structs(thread, generator.get(thread, "ex_handlers")?) {
-        let (try_offset, try_length): (u32, u32) = (block.get("start")?, block.get("len")?);
-        for handler in structs(thread, block.get("handlers")?) {
-            let (kind, handler_offset) =
-                (clause_kind(thread, &handler, operands)?, handler.get::<u32>("start")?);
+    for block in structs(thread, generator.get(thread, mono::ILGenerator::ex_handlers)?) {
+        let (try_offset, try_length): (u32, u32) =
+            (block.get(mono::ILExceptionInfo::start)?, block.get(mono::ILExceptionInfo::len)?);
+        for handler in structs(thread, block.get(mono::ILExceptionInfo::handlers)?) {
+            let (kind, handler_offset) = (
+                clause_kind(thread, &handler, operands)?,
+                handler.get::<u32>(mono::ILExceptionBlock::start)?,
+            );
             clauses.push(Clause {
                 kind,
                 try_offset,
@@ -178,8 +182,8 @@ fn clauses(thread: &Thread, generator: Object, operands: &mut Operands) -> Resul
                     try_length
                 },
                 handler_offset,
-                handler_length: handler.get("len")?,
-                raw_flags: handler.get("type")?,
+                handler_length: handler.get(mono::ILExceptionBlock::len)?,
+                raw_flags: handler.get(mono::ILExceptionBlock::kind)?,
             });
         }
     }
@@ -189,15 +193,21 @@ fn clauses(thread: &Thread, generator: Object, operands: &mut Operands) -> Resul
 }
 
 fn body(thread: &Thread, method: Object, arena: &Arena) -> Result<Body> {
-    let generator =
-        method.get::<Option<Object>>(thread, "ilgen")?.ok_or_else(|| thread.fault(Fault::NullReference))?;
-    let operands = objects(method.get(thread, "refs")?).map(|object| operand(thread, object));
+    let generator = method
+        .get::<Option<Object>>(thread, mono::DynamicMethod::ilgen)?
+        .ok_or_else(|| thread.fault(Fault::NullReference))?;
+    let operands =
+        objects(method.get(thread, mono::DynamicMethod::refs)?).map(|object| operand(thread, object));
     let mut operands = Operands(operands.collect::<Result<_>>()?);
-    let (code, length): (Option<Array>, u32) =
-        (generator.get(thread, "code")?, generator.get(thread, "code_len")?);
+    let (code, length): (Option<Array>, u32) = (
+        generator.get(thread, mono::ILGenerator::code)?,
+        generator.get(thread, mono::ILGenerator::code_len)?,
+    );
     let code =
         code.and_then(|code| code.with_bytes(|bytes| Some(arena.slice(bytes.get(..length as usize)?)))?);
-    let locals = objects(generator.get(thread, "locals")?).flatten().map(|builder| local(thread, builder));
+    let locals = objects(generator.get(thread, mono::ILGenerator::locals)?)
+        .flatten()
+        .map(|builder| local(thread, builder));
     Ok(Body {
         code: code.unwrap_or_default(),
         locals: locals.collect::<Result<_>>()?,
@@ -207,13 +217,19 @@ fn body(thread: &Thread, method: Object, arena: &Arena) -> Result<Body> {
 }
 
 fn create(thread: &Thread, this: Object) -> Result<()> {
-    let name = this.get::<Option<Str>>(thread, "name")?.map(|name| name.to_string()).unwrap_or_default();
-    let (owner, signature) = (thread.vm.loader.core().type_def(1)?, signature(thread, this, "parameters")?);
+    let name = this
+        .get::<Option<Str>>(thread, mono::DynamicMethod::name)?
+        .map(|name| name.to_string())
+        .unwrap_or_default();
+    let (owner, signature) = (
+        thread.vm.loader.core().type_def(1)?,
+        signature(thread, this, mono::DynamicMethod::returnType, mono::DynamicMethod::parameters)?,
+    );
     let Promise { unit, method } = promise(thread, this)?;
     let made = MethodDef::synthesize(owner, &name, signature, body(thread, this, &unit.arena)?, Some(unit))?;
     let method = *method.get_or_init(|| made);
     thread.vm.anchor_method(method);
     thread.vm.compiler.never_guess(method);
     describe_method(thread, method_object(thread, method, method.owner)?, method, method.owner)?;
-    Ok(this.set(thread, "mhandle", Some(method))?)
+    Ok(this.set(thread, mono::DynamicMethod::mhandle, Some(method))?)
 }

@@ -4,7 +4,7 @@ use super::constants::{Constant, box_bits, is_signed, unbox_bits};
 use super::objects::array_of;
 use super::{Info, Result, raise};
 use crate::icalls::{Class, bindings};
-use crate::loader::{Primitive, Storage, Type};
+use crate::loader::{Primitive, Storage, Type, known};
 use crate::vm::{Array, ByRef, Fault, Object, Thread};
 
 pub const BINDINGS: &[Class] = bindings! {
@@ -69,6 +69,6 @@ fn members(
     }
     let element = ty.loader.basics().primitive(Primitive::U8);
     values_out.set(thread, Some(thread.vector_of(element, &values, |&bits| Ok(bits))?));
-    names_out.set(thread, Some(array_of(thread, "System.String", names)?));
+    names_out.set(thread, Some(array_of(thread, known::String, names)?));
     Ok(values.is_sorted())
 }

@@ -6,7 +6,7 @@ use super::native::{Handle, handle_of};
 use super::objects::{Fields, record_in, unique};
 use super::{Info, Result, modifiers, raise};
 use crate::icalls::{Class, bindings};
-use crate::loader::{Field, Type};
+use crate::loader::{Field, Type, mono};
 use crate::metadata::flags::FieldFlags;
 use crate::metadata::signature;
 use crate::vm::{Array, ByRef, Fault, Object, Thread, values};
@@ -37,18 +37,17 @@ pub const BINDINGS: &[Class] = bindings! {
 
 /// The field that a `FieldInfo` stands for.
 pub fn field_of(object: Object) -> Result<Field> {
-    record_in(object, "fhandle").copied()
+    record_in(object, mono::RuntimeFieldInfo::fhandle).copied()
 }
 
 pub fn field_object(thread: &Thread, field: Field, reflected: Type) -> Result<Object> {
-    static CLASS: &str = "System.Reflection.RuntimeFieldInfo";
     let handle = handle_of(thread.vm.field_handle(field));
-    unique(thread, &CLASS, handle, Some(reflected), |object| {
+    unique(thread, mono::RuntimeFieldInfo, handle, Some(reflected), |object| {
         let fields = Fields::of_object(thread, object);
-        fields.set("klass", Some(reflected))?;
-        fields.set("fhandle", handle)?;
-        fields.set("attrs", u32::from(field.def.flags.bits()))?;
-        fields.reflect("name", field.def.name)
+        fields.set(mono::RuntimeFieldInfo::klass, Some(reflected))?;
+        fields.set(mono::RuntimeFieldInfo::fhandle, handle)?;
+        fields.set(mono::RuntimeFieldInfo::attrs, u32::from(field.def.flags.bits()))?;
+        fields.reflect(mono::RuntimeFieldInfo::name, field.def.name)
     })
 }
 
@@ -68,7 +67,11 @@ fn field_type(_: &Thread, this: Object) -> Result<Info<Type>> {
 }
 
 fn parent_type(thread: &Thread, this: Object, declaring: bool) -> Result<Info<Option<Type>>> {
-    Ok(Info(if declaring { Some(field_of(this)?.owner) } else { this.get(thread, "klass")? }))
+    Ok(Info(if declaring {
+        Some(field_of(this)?.owner)
+    } else {
+        this.get(thread, mono::RuntimeFieldInfo::klass)?
+    }))
 }
 
 /// Counted from the first field.
@@ -148,8 +151,8 @@ fn place_in_variable(thread: &Thread, field: Field, reference: usize) -> Result<
     let (ty, variable) = unsafe {
         let reference = ByRef::<()>::new(reference);
         (
-            reference.field::<Option<Type>>(class, "type")?.get(),
-            ByRef::new(reference.field(class, "Value")?.get()),
+            reference.field::<Option<Type>>(class, mono::TypedReference::ty)?.get(),
+            ByRef::new(reference.field(class, mono::TypedReference::Value)?.get()),
         )
     };
     match ty {

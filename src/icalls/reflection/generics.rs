@@ -3,7 +3,7 @@
 use super::objects::{array_of, method_object, type_array};
 use super::{Info, Result, raise};
 use crate::icalls::{Class, bindings};
-use crate::loader::{GenericParam, Generics, Method, Type, TypeDef, Types, check_constraints};
+use crate::loader::{GenericParam, Generics, Method, Type, TypeDef, Types, check_constraints, known, mono};
 use crate::vm::{Array, Fault, Object, Thread};
 
 pub const BINDINGS: &[Class] = bindings! {
@@ -70,7 +70,7 @@ fn parameter_info(thread: &Thread, Info(ty): Info<Type>) -> Result<usize> {
 }
 
 fn type_arguments(thread: &Thread, Info(ty): Info<Type>, as_runtime_types: bool) -> Result<Option<Array>> {
-    let class = if as_runtime_types { "System.RuntimeType" } else { "System.Type" };
+    let class = if as_runtime_types { mono::RuntimeType } else { known::Type };
     (!ty.args().is_empty()).then(|| array_of(thread, class, ty.args().iter().copied())).transpose()
 }
 
@@ -113,7 +113,7 @@ pub fn instantiate(def: &'static TypeDef, args: &[Type]) -> Result<Type> {
 }
 
 fn make_method(thread: &Thread, this: Object, args: Array) -> Result<Object> {
-    let (method, args) = (super::methods::method_of(thread, this)?, types_in(thread, args)?);
+    let (method, args) = (super::methods::method_of(this)?, types_in(thread, args)?);
     check(method.def.params()?, &args, Generics { class: method.owner.args(), method: Some(&args) })?;
     method_object(
         thread,

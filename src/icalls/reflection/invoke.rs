@@ -10,7 +10,7 @@ use super::error::Error;
 use super::{Info, Reflect, Result, raise};
 use crate::abi::Cell;
 use crate::icalls::{Class, bindings};
-use crate::loader::{Method, Primitive, Storage, Type, TypeKind};
+use crate::loader::{Method, Primitive, Storage, Type, TypeKind, known, mono};
 use crate::vm::glue::IntoCell;
 use crate::vm::{Array, ByRef, Fault, Object, Thread, Thrown, values};
 
@@ -58,13 +58,13 @@ pub fn load(thread: &Thread, ty: Type, from: ByRef<()>) -> Result<Option<Object>
     }
     // SAFETY: the variable is a pointer.
     let pointer = unsafe { ByRef::<usize>::new(from.address()) }.get();
-    let wrap = thread.core_type("System.Reflection.Pointer")?.method("Box", 2)?;
+    let wrap = thread.known(known::Pointer::Box)?;
     Ok(thread.call(wrap, &[&pointer, &ty.reflect(thread)?])?)
 }
 
 /// What the library makes of a value for a variable of type `ty`: it widens numbers, and refuses the rest.
 pub fn convert(thread: &Thread, ty: Type, value: Option<Object>) -> Result<Option<Object>> {
-    let check = thread.core_type("System.RuntimeType")?.method("CheckValue", 4)?;
+    let check = thread.known(mono::RuntimeType::CheckValue)?;
     let (binder, culture, flags) = (None::<Object>, None::<Object>, 0u32);
     Ok(thread.call_on(check, thread.type_object(ty)?, &[&value, &binder, &culture, &flags])?)
 }
@@ -73,8 +73,7 @@ pub fn convert(thread: &Thread, ty: Type, value: Option<Object>) -> Result<Optio
 fn suits(value: Object, ty: Type) -> Result<bool> {
     Ok(match (ty.kind, ty.storage, value.ty().storage) {
         (TypeKind::Pointer(_), _, from) => {
-            matches!(from, Storage::Primitive(Primitive::I | Primitive::U))
-                || value.ty().is("System.Reflection", "Pointer")
+            matches!(from, Storage::Primitive(Primitive::I | Primitive::U)) || known::Pointer.is(value.ty())
         }
         (_, Storage::Primitive(_), Storage::Primitive(_)) => widened(value, ty).is_some(),
         _ => value.is_instance_of(ty)?,
@@ -110,7 +109,8 @@ pub fn store(thread: &Thread, ty: Type, value: Option<Object>, to: ByRef<()>) ->
 
 /// The value of a boxed primitive or enum, or of a `System.Reflection.Pointer`.
 fn bits(thread: &Thread, value: Object) -> Result<Cell> {
-    unbox_bits(value).map_or_else(|| Ok(value.get::<usize>(thread, "_ptr")?.cell()), |(_, bits)| Ok(bits))
+    unbox_bits(value)
+        .map_or_else(|| Ok(value.get::<usize>(thread, known::Pointer::_ptr)?.cell()), |(_, bits)| Ok(bits))
 }
 
 /// A variable on the heap: the one element of an array.

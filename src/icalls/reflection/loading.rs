@@ -7,8 +7,9 @@ use super::identity::Parsed;
 use super::{Info, Reflect, Result, domain, raise};
 use crate::icalls::io::current_directory;
 use crate::icalls::{Class, bindings};
-use crate::loader::{self, Assembly, Notice, Origin};
+use crate::loader::{self, Assembly, KnownField, KnownMethod, Notice, Origin, mono};
 use crate::metadata::Bytes;
+use crate::vm::domain_events::Listener;
 use crate::vm::glue::IntoCell;
 use crate::vm::{self, Array, Fault, Object, Str, Thread, Thrown};
 
@@ -30,25 +31,53 @@ pub const BINDINGS: &[Class] = bindings! {
 
 type Found = Option<&'static Assembly>;
 
-/// Raises one of the events that ask for an assembly, through the domain's method of this name.
-pub fn ask(thread: &Thread, method: &str, args: &[&dyn IntoCell]) -> Result<Found> {
+pub static LISTENER: Listener =
+    Listener { notice: hear, process_exit: raise_process_exit, unhandled_exception: raise_unhandled };
+
+fn raise_process_exit(thread: &Thread) -> vm::Result<()> {
+    call_handlers(thread, mono::AppDomain::ProcessExit, || thread.new_object(thread.known(mono::EventArgs)?))
+}
+
+fn raise_unhandled(thread: &Thread, exception: Object) -> vm::Result<()> {
+    call_handlers(thread, mono::AppDomain::UnhandledException, || {
+        let is_terminating = true;
+        thread
+            .construct(thread.known(mono::UnhandledExceptionEventArgs::new)?, &[&exception, &is_terminating])
+    })
+}
+
+fn call_handlers(
+    thread: &Thread,
+    event: KnownField,
+    arguments: impl FnOnce() -> vm::Result<Object>,
+) -> vm::Result<()> {
+    let Some(domain) = domain::existing(thread)? else { return Ok(()) };
+    let handlers: Option<Object> = domain.get(thread, event)?;
+    handlers.map_or(Ok(()), |handlers| thread.call_delegate(handlers, &[&domain, &arguments()?]))
+}
+
+/// Raises one of the events that ask for an assembly, through this method of the domain.
+pub fn ask(thread: &Thread, method: KnownMethod, args: &[&dyn IntoCell]) -> Result<Found> {
     let Some(domain) = domain::existing(thread)? else { return Ok(None) };
-    let answer: Option<Object> = thread.call_on(domain.ty().method(method, args.len())?, domain, args)?;
+    let answer: Option<Object> = thread.call_on(thread.known(method)?, domain, args)?;
     answer.map(assembly_of).transpose()
 }
 
-fn has_handler(thread: &Thread, event: &str) -> Result<bool> {
+fn has_handler(thread: &Thread, event: KnownField) -> Result<bool> {
     let Some(domain) = domain::existing(thread)? else { return Ok(false) };
     Ok(domain.get::<Option<Object>>(thread, event)?.is_some())
 }
 
 /// Raises `AssemblyResolve`.
 fn resolve(thread: &Thread, name: &str, requester: Found) -> Result<Found> {
-    if !has_handler(thread, "AssemblyResolve")? {
+    if !has_handler(thread, mono::AppDomain::AssemblyResolve)? {
         return Ok(None);
     }
-    let answer =
-        ask(thread, "DoAssemblyResolve", &[&thread.new_string(name)?, &requester.reflect(thread)?, &false])?;
+    let answer = ask(
+        thread,
+        mono::AppDomain::DoAssemblyResolve,
+        &[&thread.new_string(name)?, &requester.reflect(thread)?, &false],
+    )?;
     if let Some(assembly) = answer {
         assembly.was_supplied.store(true, Relaxed);
     }
@@ -57,7 +86,7 @@ fn resolve(thread: &Thread, name: &str, requester: Found) -> Result<Found> {
 
 /// Raises the event for one of the loader's notices, and says whether a missing assembly is there now. As on
 /// Mono, what a handler throws is dropped: the code that needed the assembly did not call it.
-pub fn hear(thread: &Thread, notice: Notice) -> vm::Result<bool> {
+fn hear(thread: &Thread, notice: Notice) -> vm::Result<bool> {
     let heard = match notice {
         Notice::Loaded(assembly) => announce(thread, assembly).map(|()| false),
         Notice::Missing(requester, row) => link(thread, requester, row),
@@ -67,10 +96,10 @@ pub fn hear(thread: &Thread, notice: Notice) -> vm::Result<bool> {
 
 fn announce(thread: &Thread, assembly: &'static Assembly) -> Result<()> {
     if let Some(domain) = domain::existing(thread)?
-        && has_handler(thread, "AssemblyLoad")?
+        && has_handler(thread, mono::AppDomain::AssemblyLoad)?
     {
         thread.call_on::<()>(
-            domain.ty().method("DoAssemblyLoad", 1)?,
+            thread.known(mono::AppDomain::DoAssemblyLoad)?,
             domain,
             &[&assembly.reflect(thread)?],
         )?;
@@ -80,7 +109,7 @@ fn announce(thread: &Thread, assembly: &'static Assembly) -> Result<()> {
 
 fn link(thread: &Thread, requester: &'static Assembly, row: u32) -> Result<bool> {
     domain::apply_private_paths(thread)?;
-    if requester.referenced(row)?.is_none() && has_handler(thread, "AssemblyResolve")? {
+    if requester.referenced(row)?.is_none() && has_handler(thread, mono::AppDomain::AssemblyResolve)? {
         let answer = resolve(thread, &requester.image.reference(row)?.to_string(), Some(requester));
         // A handler that was cut short has not refused.
         let answer = if thread.is_halted() { answer? } else { answer.unwrap_or(None) };

@@ -1,9 +1,9 @@
 //! Methods and constructors.
 
-use super::objects::{Fields, method_object, vector};
+use super::objects::{Fields, method_in, method_object, own_field, vector};
 use super::{Info, Result, lookup, raise};
 use crate::icalls::{Class, bindings};
-use crate::loader::{Body, Convention, Local, Method, Type, TypeDef};
+use crate::loader::{Body, Convention, Local, Method, Type, TypeDef, mono};
 use crate::metadata::cil::{Clause, ClauseKind};
 use crate::metadata::{TableId, Token};
 use crate::vm::{Array, ByRef, Fault, Object, Str, Thread};
@@ -33,15 +33,15 @@ pub const BINDINGS: &[Class] = bindings! {
 };
 
 /// The method that a `MethodBase` stands for.
-pub fn method_of(thread: &Thread, object: Object) -> Result<Method> {
-    let method: Option<Method> = object.get(thread, "mhandle")?;
-    method.ok_or_else(|| raise(Fault::Argument, "The method was not made by the runtime."))
+pub fn method_of(object: Object) -> Result<Method> {
+    method_in(object)?.ok_or_else(|| raise(Fault::Argument, "The method was not made by the runtime."))
 }
 
 pub fn reflected_type(thread: &Thread, method: Object) -> Result<Type> {
-    match method.get(thread, "reftype")? {
+    let field = own_field(method, [mono::RuntimeMethodInfo::reftype, mono::RuntimeConstructorInfo::reftype]);
+    match method.get(thread, field)? {
         Some(ty) => Ok(thread.type_of(ty)?),
-        None => Ok(method_of(thread, method)?.owner),
+        None => Ok(method_of(method)?.owner),
     }
 }
 
@@ -72,17 +72,17 @@ fn method_info(thread: &Thread, method: Method, info: ByRef<()>) -> Result<()> {
     let signature = method.signature()?;
     let convention =
         if matches!(signature.convention, Convention::VarArg { .. }) { VAR_ARGS } else { STANDARD };
-    let info = Fields::of_struct(thread, "System.Reflection.MonoMethodInfo", info)?;
-    info.reflect("parent", method.owner)?;
-    info.reflect("ret", signature.ret)?;
-    info.set("attrs", u32::from(method.def.flags.bits()))?;
-    info.set("iattrs", u32::from(method.def.impl_flags.bits()))?;
-    info.set("callconv", convention | if signature.has_this { HAS_THIS } else { 0 })
+    let info = Fields::of_struct(thread, mono::MonoMethodInfo, info)?;
+    info.reflect(mono::MonoMethodInfo::parent, method.owner)?;
+    info.reflect(mono::MonoMethodInfo::ret, signature.ret)?;
+    info.set(mono::MonoMethodInfo::attrs, u32::from(method.def.flags.bits()))?;
+    info.set(mono::MonoMethodInfo::iattrs, u32::from(method.def.impl_flags.bits()))?;
+    info.set(mono::MonoMethodInfo::callconv, convention | if signature.has_this { HAS_THIS } else { 0 })
 }
 
 /// The method that this one overrides or, with `first`, the one that introduced its slot. Failing that, itself.
 fn base_method(thread: &Thread, this: Object, first: bool) -> Result<Object> {
-    let method = method_of(thread, this)?;
+    let method = method_of(this)?;
     let Some(slot) = lookup::slot(method.def)? else { return Ok(this) };
     let mut base = None;
     for &ancestor in method.owner.ancestors()?.iter().rev().take(if first { usize::MAX } else { 1 }) {
@@ -104,7 +104,7 @@ fn interface_map(
     let all = interface.def().map(TypeDef::methods).transpose()?.unwrap_or_default();
     let declared = all.iter().filter(|def| def.is_virtual()).map(|def| Ok(def.on(interface)?));
     let declared = declared.collect::<Result<Vec<_>>>()?;
-    let element = thread.core_type("System.Reflection.MethodInfo")?;
+    let element = thread.known(mono::MethodInfo)?;
     let target = |&method: &Method| {
         class
             .resolve_virtual(method)?
@@ -147,18 +147,19 @@ fn body(thread: &Thread, method: Method) -> Result<Option<Object>> {
     let (Some(body), Some(raw)) = (def.body()?, image.body(def.token)?) else {
         return Ok(None);
     };
-    let object = thread.new_object(thread.core_type("System.Reflection.MethodBody")?)?;
+    let object = thread.new_object(thread.known(mono::MethodBody)?)?;
     let fields = Fields::of_object(thread, object);
-    fields.reflect("il", body.code)?;
-    fields.set("init_locals", u8::from(raw.zeroes_locals))?;
-    fields.set("sig_token", raw.locals.map_or(0, |token| token.0))?;
-    fields.set("max_stack", u32::from(raw.max_stack))?;
-    let class = thread.core_type("System.Reflection.LocalVariableInfo")?;
+    fields.reflect(mono::MethodBody::il, body.code)?;
+    fields.set(mono::MethodBody::init_locals, u8::from(raw.zeroes_locals))?;
+    fields.set(mono::MethodBody::sig_token, raw.locals.map_or(0, |token| token.0))?;
+    fields.set(mono::MethodBody::max_stack, u32::from(raw.max_stack))?;
+    let class = thread.known(mono::LocalVariableInfo)?;
     let local = |(position, &local)| local_object(thread, class, method, position, local).map(Some);
-    fields.set("locals", Some(vector(thread, class, body.locals.iter().enumerate(), local)?))?;
-    let class = thread.core_type("System.Reflection.ExceptionHandlingClause")?;
+    fields
+        .set(mono::MethodBody::locals, Some(vector(thread, class, body.locals.iter().enumerate(), local)?))?;
+    let class = thread.known(mono::ExceptionHandlingClause)?;
     let clause = |clause| clause_object(thread, class, method, body, clause).map(Some);
-    fields.set("clauses", Some(vector(thread, class, &body.clauses, clause)?))?;
+    fields.set(mono::MethodBody::clauses, Some(vector(thread, class, &body.clauses, clause)?))?;
     Ok(Some(object))
 }
 
@@ -171,9 +172,9 @@ fn local_object(
 ) -> Result<Object> {
     let object = thread.new_object(class)?;
     let fields = Fields::of_object(thread, object);
-    fields.reflect("type", local.ty.substitute(method.generics())?)?;
-    fields.set("is_pinned", u8::from(local.pinned))?;
-    fields.set("position", position as u16)?;
+    fields.reflect(mono::LocalVariableInfo::ty, local.ty.substitute(method.generics())?)?;
+    fields.set(mono::LocalVariableInfo::is_pinned, u8::from(local.pinned))?;
+    fields.set(mono::LocalVariableInfo::position, position as u16)?;
     Ok(object)
 }
 
@@ -186,16 +187,19 @@ fn clause_object(
 ) -> Result<Object> {
     let object = thread.new_object(class)?;
     let fields = Fields::of_object(thread, object);
-    fields.set("flags", clause.raw_flags)?;
-    fields.set("try_offset", clause.try_offset)?;
-    fields.set("try_length", clause.try_length)?;
-    fields.set("handler_offset", clause.handler_offset)?;
-    fields.set("handler_length", clause.handler_length)?;
+    fields.set(mono::ExceptionHandlingClause::flags, clause.raw_flags)?;
+    fields.set(mono::ExceptionHandlingClause::try_offset, clause.try_offset)?;
+    fields.set(mono::ExceptionHandlingClause::try_length, clause.try_length)?;
+    fields.set(mono::ExceptionHandlingClause::handler_offset, clause.handler_offset)?;
+    fields.set(mono::ExceptionHandlingClause::handler_length, clause.handler_length)?;
     match clause.kind {
-        ClauseKind::Catch(token) => {
-            fields.reflect("catch_type", body.scope.ty(token)?.substitute(method.generics())?)?
+        ClauseKind::Catch(token) => fields.reflect(
+            mono::ExceptionHandlingClause::catch_type,
+            body.scope.ty(token)?.substitute(method.generics())?,
+        )?,
+        ClauseKind::Filter { filter_offset } => {
+            fields.set(mono::ExceptionHandlingClause::filter_offset, filter_offset)?
         }
-        ClauseKind::Filter { filter_offset } => fields.set("filter_offset", filter_offset)?,
         _ => {}
     }
     Ok(object)

@@ -23,7 +23,7 @@ pub mod methods;
 mod modifiers;
 pub mod modules;
 pub mod native;
-mod objects;
+pub mod objects;
 pub mod parameters;
 pub mod properties;
 pub mod traces;

@@ -2,7 +2,7 @@
 
 use super::Result;
 use super::objects::{Fields, type_array};
-use crate::loader::{Assembly, Scope, Types};
+use crate::loader::{Assembly, Scope, Types, mono};
 use crate::metadata::Token;
 use crate::metadata::blob::Reader;
 use crate::metadata::signature;
@@ -28,24 +28,23 @@ pub fn marshal_as(thread: &Thread, assembly: &'static Assembly, parent: Token) -
     const CUSTOM: u32 = 0x2c;
     let Some(blob) = assembly.image.marshalling_of(parent)? else { return Ok(None) };
     let mut blob = Reader(blob);
-    let attribute =
-        thread.new_object(thread.core_type("System.Runtime.InteropServices.MarshalAsAttribute")?)?;
+    let attribute = thread.new_object(thread.known(mono::MarshalAsAttribute)?)?;
     let (fields, kind) = (Fields::of_object(thread, attribute), blob.number().unwrap_or(0));
-    fields.set("utype", kind)?;
+    fields.set(mono::MarshalAsAttribute::utype, kind)?;
     match kind {
         FIXED_STRING | FIXED_ARRAY => {
-            fields.set("SizeConst", blob.number().unwrap_or(0))?;
-            fields.set("ArraySubType", blob.number().unwrap_or(0))?;
+            fields.set(mono::MarshalAsAttribute::SizeConst, blob.number().unwrap_or(0))?;
+            fields.set(mono::MarshalAsAttribute::ArraySubType, blob.number().unwrap_or(0))?;
         }
         ARRAY => {
-            fields.set("ArraySubType", blob.number().unwrap_or(0))?;
-            fields.set("SizeParamIndex", blob.number().unwrap_or(0) as u16)?;
-            fields.set("SizeConst", blob.number().unwrap_or(0))?;
+            fields.set(mono::MarshalAsAttribute::ArraySubType, blob.number().unwrap_or(0))?;
+            fields.set(mono::MarshalAsAttribute::SizeParamIndex, blob.number().unwrap_or(0) as u16)?;
+            fields.set(mono::MarshalAsAttribute::SizeConst, blob.number().unwrap_or(0))?;
         }
         CUSTOM => {
             let [_guid, _native_name, marshaler, cookie] = std::array::from_fn(|_| blob.text().flatten());
-            fields.reflect("MarshalType", marshaler)?;
-            fields.reflect("MarshalCookie", cookie)?;
+            fields.reflect(mono::MarshalAsAttribute::MarshalType, marshaler)?;
+            fields.reflect(mono::MarshalAsAttribute::MarshalCookie, cookie)?;
         }
         _ => {}
     }

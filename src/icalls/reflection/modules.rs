@@ -5,7 +5,7 @@ use super::native::{Handle, handle_of};
 use super::objects::{Fields, unique};
 use super::{Info, Reflect, Result, array_methods, assemblies, types};
 use crate::icalls::{Class, bindings};
-use crate::loader::{Assembly, Generics, Member, Scope, Type, Types};
+use crate::loader::{Assembly, Generics, Member, Scope, Type, Types, mono};
 use crate::metadata::{TableId, Token};
 use crate::vm::{Array, ByRef, Object, Str, Thread};
 
@@ -42,20 +42,19 @@ pub struct Module(pub &'static Assembly);
 
 impl Reflect for Module {
     fn reflect(self, thread: &Thread) -> Result<Option<Object>> {
-        static CLASS: &str = "System.Reflection.RuntimeModule";
         let Module(assembly) = self;
         let fill = |object| {
             let scope = assembly.image.module_name()?;
             let file = assembly.path.as_deref().and_then(|path| Some(path.file_name()?.to_string_lossy()));
             let fields = Fields::of_object(thread, object);
-            fields.set("_impl", assembly.address())?;
-            fields.reflect("assembly", assembly)?;
-            fields.reflect("fqname", assemblies::location(assembly))?;
-            fields.reflect("name", file.as_deref().unwrap_or(scope))?;
-            fields.reflect("scopename", scope)?;
-            fields.set("token", TOKEN.0)
+            fields.set(mono::RuntimeModule::_impl, assembly.address())?;
+            fields.reflect(mono::RuntimeModule::assembly, assembly)?;
+            fields.reflect(mono::RuntimeModule::fqname, assemblies::location(assembly))?;
+            fields.reflect(mono::RuntimeModule::name, file.as_deref().unwrap_or(scope))?;
+            fields.reflect(mono::RuntimeModule::scopename, scope)?;
+            fields.set(mono::RuntimeModule::token, TOKEN.0)
         };
-        unique(thread, &CLASS, assembly.address(), None, fill).map(Some)
+        unique(thread, mono::RuntimeModule, assembly.address(), None, fill).map(Some)
     }
 }
 

@@ -6,7 +6,7 @@ use parking_lot::RwLock;
 use super::native::Handle;
 use super::{Result, raise};
 use crate::abi::Cell;
-use crate::loader::{Method, MethodDef, Primitive, Type};
+use crate::loader::{self, KnownField, KnownType, Method, MethodDef, Primitive, Type, known, mono};
 use crate::vm::glue::{FromCell, IntoCell, Kind, Returned};
 use crate::vm::{self, Array, ByRef, Fault, Object, Root, Storable, Thread};
 
@@ -32,9 +32,7 @@ impl FromCell for Info<Type> {
     unsafe fn from_cell(cell: Cell) -> Option<Self> {
         // SAFETY: the caller's promise.
         let object = unsafe { Object::from_cell(cell) }?;
-        // Starting the search at `System.Type` skips the many constants of `RuntimeType`.
-        let class = object.ty().ancestors().ok()?.get(2)?;
-        object.start().field::<Option<Type>>(*class, "_impl").ok()?.get().map(Info)
+        object.field::<Option<Type>>(mono::Type::_impl).ok()?.get().map(Info)
     }
 }
 
@@ -42,8 +40,26 @@ impl FromCell for Info<Method> {
     const KIND: Kind = Kind::Object;
     unsafe fn from_cell(cell: Cell) -> Option<Self> {
         // SAFETY: the caller's promise.
-        unsafe { Object::from_cell(cell) }?.field::<Option<Method>>("mhandle").ok()?.get().map(Info)
+        method_in(unsafe { Object::from_cell(cell) }?).ok()?.map(Info)
     }
+}
+
+/// Of some fields that unrelated classes have for one purpose, that of the object's class, or else the first.
+pub fn own_field<const COUNT: usize>(object: Object, fields: [KnownField; COUNT]) -> KnownField {
+    fields.into_iter().find(|field| field.class.is(object.ty())).unwrap_or(fields[0])
+}
+
+/// The method that a `MethodBase` stands for. One that a program is building has none.
+pub fn method_in(object: Object) -> loader::Result<Option<Method>> {
+    let fields = [
+        mono::RuntimeMethodInfo::mhandle,
+        mono::RuntimeConstructorInfo::mhandle,
+        mono::DynamicMethod::mhandle,
+        mono::MethodBuilder::mhandle,
+        mono::ConstructorBuilder::mhandle,
+        mono::MonoArrayMethod::mhandle,
+    ];
+    Ok(object.field(own_field(object, fields))?.get())
 }
 
 impl<T: Reflect> Reflect for Option<T> {
@@ -88,17 +104,17 @@ impl Reflect for Method {
     }
 }
 
-/// An array of the core library's class of this name, with the object for each item.
+/// An array of this class, with the object for each item.
 pub fn array_of<T: Reflect>(
     thread: &Thread,
-    class: &str,
+    class: KnownType,
     items: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator>,
 ) -> Result<Array> {
-    vector(thread, thread.core_type(class)?, items, |item| item.reflect(thread))
+    vector(thread, thread.known(class)?, items, |item| item.reflect(thread))
 }
 
 pub fn type_array(thread: &Thread, types: &[Type]) -> Result<Array> {
-    array_of(thread, "System.Type", types.iter().copied())
+    array_of(thread, known::Type, types.iter().copied())
 }
 
 /// An array of references, with an element made from each item.
@@ -113,11 +129,11 @@ pub fn vector<I>(
 
 /// The objects that have been made, by the addresses of their class, their record and their reflected type.
 #[derive(Default)]
-struct Known(RwLock<HashMap<[usize; 3], Root>>);
+struct Objects(RwLock<HashMap<[usize; 3], Root>>);
 
 /// The one object with this key. If there is none, `make` supplies it.
 pub fn cached(thread: &Thread, key: [usize; 3], make: impl FnOnce() -> Result<Object>) -> Result<Object> {
-    let known = &thread.vm.state::<Known>().0;
+    let known = &thread.vm.state::<Objects>().0;
     if let Some(root) = known.read().get(&key) {
         return Ok(root.get(thread)?);
     }
@@ -125,22 +141,23 @@ pub fn cached(thread: &Thread, key: [usize; 3], make: impl FnOnce() -> Result<Ob
     Ok(known.write().entry(key).or_insert(root).get(thread)?)
 }
 
-/// The one object of the core library's class `class` for `record`. If there is none, `fill` sets one up.
+/// The one object of this class for `record`. If there is none, `fill` sets one up.
 pub fn unique(
     thread: &Thread,
-    class: &'static &'static str,
+    class: KnownType,
     record: usize,
     reflected: Option<Type>,
     fill: impl FnOnce(Object) -> Result<()>,
 ) -> Result<Object> {
-    cached(thread, [std::ptr::from_ref(class).addr(), record, reflected.map_or(0, |ty| ty.address())], || {
-        let object = thread.new_object(thread.core_type(class)?)?;
+    let class = thread.known(class)?;
+    cached(thread, [class.address(), record, reflected.map_or(0, |ty| ty.address())], || {
+        let object = thread.new_object(class)?;
         fill(object).map(|()| object)
     })
 }
 
 /// The record whose handle an object keeps in this field. Only the runtime fills such a field.
-pub fn record_in<T>(object: Object, field: &str) -> Result<&'static T> {
+pub fn record_in<T>(object: Object, field: KnownField) -> Result<&'static T> {
     let handle = object.field::<usize>(field)?.get();
     // SAFETY: each caller names the kind of record that the runtime puts in that field.
     let record = unsafe { Handle::from_cell(handle.cell()) };
@@ -149,7 +166,7 @@ pub fn record_in<T>(object: Object, field: &str) -> Result<&'static T> {
         .ok_or_else(|| raise(Fault::NotSupported, "The object was not made by the runtime."))
 }
 
-/// The fields of an object or a struct, by name.
+/// The fields of an object or a struct.
 pub struct Fields<'a> {
     thread: &'a Thread,
     class: Type,
@@ -165,21 +182,21 @@ impl<'a> Fields<'a> {
         Self { thread, class: object.ty(), start: object.start() }
     }
 
-    pub fn of_struct(thread: &'a Thread, class: &str, start: ByRef<()>) -> Result<Self> {
-        Ok(Self { thread, class: thread.core_type(class)?, start })
+    pub fn of_struct(thread: &'a Thread, class: KnownType, start: ByRef<()>) -> Result<Self> {
+        Ok(Self { thread, class: thread.known(class)?, start })
     }
 
-    pub fn get<T: Storable>(&self, name: &str) -> Result<T> {
-        Ok(self.start.field(self.class, name)?.get())
+    pub fn get<T: Storable>(&self, field: KnownField) -> Result<T> {
+        Ok(self.start.field(self.class, field)?.get())
     }
 
-    pub fn set<T: Storable>(&self, name: &str, value: T) -> Result<()> {
-        self.start.field(self.class, name)?.set(self.thread, value);
+    pub fn set<T: Storable>(&self, field: KnownField, value: T) -> Result<()> {
+        self.start.field(self.class, field)?.set(self.thread, value);
         Ok(())
     }
 
-    pub fn reflect(&self, name: &str, value: impl Reflect) -> Result<()> {
-        self.set(name, value.reflect(self.thread)?)
+    pub fn reflect(&self, field: KnownField, value: impl Reflect) -> Result<()> {
+        self.set(field, value.reflect(self.thread)?)
     }
 }
 
@@ -189,10 +206,9 @@ pub fn is_constructor(def: &MethodDef) -> bool {
 
 /// The object for a method as a member of `reflected`.
 pub fn method_object(thread: &Thread, method: Method, reflected: Type) -> Result<Object> {
-    static METHOD: &str = "System.Reflection.RuntimeMethodInfo";
-    static CONSTRUCTOR: &str = "System.Reflection.RuntimeConstructorInfo";
     let method = method.original()?;
-    let class = if is_constructor(method.def) { &CONSTRUCTOR } else { &METHOD };
+    let class =
+        if is_constructor(method.def) { mono::RuntimeConstructorInfo } else { mono::RuntimeMethodInfo };
     if let Some(keeper) = method.def.unit.and_then(|unit| thread.vm.keeper_of(unit)) {
         return Ok(keeper);
     }
@@ -203,9 +219,18 @@ pub fn method_object(thread: &Thread, method: Method, reflected: Type) -> Result
 
 /// Fills in a new object for a method.
 pub fn describe_method(thread: &Thread, object: Object, method: Method, reflected: Type) -> Result<()> {
-    object.set(thread, "mhandle", Some(method))?;
-    object.set(thread, "name", method.def.name.reflect(thread)?)?;
-    Ok(object.set(thread, "reftype", reflected.reflect(thread)?)?)
+    use mono::{RuntimeConstructorInfo as Constructor, RuntimeMethodInfo as Other};
+    object.set(thread, own_field(object, [Other::mhandle, Constructor::mhandle]), Some(method))?;
+    object.set(
+        thread,
+        own_field(object, [Other::name, Constructor::name]),
+        method.def.name.reflect(thread)?,
+    )?;
+    Ok(object.set(
+        thread,
+        own_field(object, [Other::reftype, Constructor::reftype]),
+        reflected.reflect(thread)?,
+    )?)
 }
 
 struct Records<T: 'static>(RwLock<HashMap<usize, &'static T>>);

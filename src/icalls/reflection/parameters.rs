@@ -6,7 +6,7 @@ use super::objects::{Fields, cached, vector};
 use super::properties::{Accessors, GETTER, SETTER};
 use super::{Reflect, Result, modifiers, raise};
 use crate::icalls::{Class, bindings};
-use crate::loader::{Method, MethodDef, Type};
+use crate::loader::{KnownField, Method, MethodDef, Type, mono};
 use crate::metadata::{ParamRow, TableId, Token, signature};
 use crate::vm::{Array, Fault, Object, Thread, values};
 
@@ -38,9 +38,9 @@ fn row(def: &MethodDef, position: i32) -> Result<Option<ParamRow>> {
 }
 
 /// The method that declares a member's parameters: the member itself, or a property's accessor.
-fn declaring_method(thread: &Thread, member: Object) -> Result<Method> {
-    if !member.ty().is("System.Reflection", "RuntimePropertyInfo") {
-        return method_of(thread, member);
+fn declaring_method(member: Object) -> Result<Method> {
+    if !mono::RuntimePropertyInfo.is(member.ty()) {
+        return method_of(member);
     }
     let property = Accessors::of(member)?;
     property
@@ -51,16 +51,16 @@ fn declaring_method(thread: &Thread, member: Object) -> Result<Method> {
 
 /// The method of a `ParameterInfo`, and its token, which is null if it has no row.
 pub fn declaration(thread: &Thread, parameter: Object) -> Result<(&'static MethodDef, Token)> {
-    let member: Option<Object> = parameter.get(thread, "MemberImpl")?;
-    let def = declaring_method(thread, member.ok_or_else(|| thread.fault(Fault::NullReference))?)?.def;
-    let row = row(def, parameter.get(thread, "PositionImpl")?)?;
+    let member: Option<Object> = parameter.get(thread, mono::ParameterInfo::MemberImpl)?;
+    let def = declaring_method(member.ok_or_else(|| thread.fault(Fault::NullReference))?)?.def;
+    let row = row(def, parameter.get(thread, mono::ParameterInfo::PositionImpl)?)?;
     Ok((def, row.map_or(Token::new(TableId::Param, 0), |row| row.token)))
 }
 
 /// The library copies the array before it hands it out.
 fn parameters(thread: &Thread, method: Method, member: Object) -> Result<Option<Array>> {
     let make = || {
-        let class = thread.core_type("System.Reflection.ParameterInfo")?;
+        let class = thread.known(mono::ParameterInfo)?;
         let types = method.signature()?.params.iter().enumerate();
         Ok(*vector(thread, class, types, |(position, &ty)| {
             parameter(thread, method.def, member, position as i32, ty).map(Some)
@@ -79,24 +79,27 @@ fn parameter(thread: &Thread, def: &MethodDef, member: Object, position: i32, ty
     let flags = row.map_or(0, |row| row.flags);
     let default = match row.map(|row| Constant::of(assembly, row.token)).transpose()?.flatten() {
         Some(constant) => constant.boxed(thread, Some(ty).filter(|ty| ty.is_closed()))?,
-        None if flags & OPTIONAL != 0 => singleton(thread, "System.Reflection.Missing")?,
-        None => singleton(thread, "System.DBNull")?,
+        None if flags & OPTIONAL != 0 => singleton(thread, mono::Missing::Value)?,
+        None => singleton(thread, mono::DBNull::Value)?,
     };
-    let object = thread.new_object(thread.core_type("System.Reflection.RuntimeParameterInfo")?)?;
+    let object = thread.new_object(thread.known(mono::RuntimeParameterInfo)?)?;
     let fields = Fields::of_object(thread, object);
-    fields.reflect("NameImpl", row.map(|row| assembly.image.param_name(row.token)).transpose()?)?;
-    fields.set("ClassImpl", ty.reflect(thread)?)?;
-    fields.set("PositionImpl", position)?;
-    fields.set("AttrsImpl", u32::from(flags))?;
-    fields.set("DefaultValueImpl", default)?;
-    fields.set("MemberImpl", Some(member))?;
-    fields.set("marshalAs", marshal_as(thread, def, position)?)?;
+    fields.reflect(
+        mono::ParameterInfo::NameImpl,
+        row.map(|row| assembly.image.param_name(row.token)).transpose()?,
+    )?;
+    fields.set(mono::ParameterInfo::ClassImpl, ty.reflect(thread)?)?;
+    fields.set(mono::ParameterInfo::PositionImpl, position)?;
+    fields.set(mono::ParameterInfo::AttrsImpl, u32::from(flags))?;
+    fields.set(mono::ParameterInfo::DefaultValueImpl, default)?;
+    fields.set(mono::ParameterInfo::MemberImpl, Some(member))?;
+    fields.set(mono::RuntimeParameterInfo::marshalAs, marshal_as(thread, def, position)?)?;
     Ok(object)
 }
 
-fn singleton(thread: &Thread, class: &str) -> Result<Option<Object>> {
-    let class = thread.core_type(class)?;
-    Ok(values::boxed(thread, class, thread.vm.statics.field(thread, class.field("Value")?)?)?)
+fn singleton(thread: &Thread, field: KnownField) -> Result<Option<Object>> {
+    let field = thread.known(field)?;
+    Ok(values::boxed(thread, field.owner, thread.vm.statics.field(thread, field)?)?)
 }
 
 fn marshal_as(thread: &Thread, def: &MethodDef, position: i32) -> Result<Option<Object>> {
@@ -110,7 +113,7 @@ fn type_modifiers(
     position: i32,
     optional: bool,
 ) -> Result<Option<Array>> {
-    let def = declaring_method(thread, member)?.def;
+    let def = declaring_method(member)?.def;
     if def.token.is_null() {
         return Ok(None);
     }

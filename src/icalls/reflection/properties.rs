@@ -2,10 +2,10 @@
 
 use super::constants::Constant;
 use super::native::{Handle, handle_of};
-use super::objects::{Fields, method_object, record, unique, vector};
+use super::objects::{Fields, method_object, own_field, record, unique, vector};
 use super::{Reflect, Result, modifiers, raise};
 use crate::icalls::{Class, bindings};
-use crate::loader::{Assembly, Method, Type, TypeDef};
+use crate::loader::{Assembly, Method, Type, TypeDef, mono};
 use crate::metadata::{TableId, Token, signature};
 use crate::vm::{Array, ByRef, Fault, Object, Thread};
 
@@ -83,8 +83,10 @@ impl Accessors {
 
     /// The record that a `PropertyInfo` or an `EventInfo` stands for.
     pub fn of(object: Object) -> Result<&'static Self> {
-        let is_property = object.ty().is("System.Reflection", "RuntimePropertyInfo");
-        super::objects::record_in(object, if is_property { "prop" } else { "handle" })
+        super::objects::record_in(
+            object,
+            own_field(object, [mono::RuntimeEventInfo::handle, mono::RuntimePropertyInfo::prop]),
+        )
     }
 
     pub fn method(&self, role: u16) -> Option<Method> {
@@ -104,13 +106,13 @@ impl Accessors {
     }
 
     pub fn object(&'static self, thread: &Thread, reflected: Type) -> Result<Object> {
-        static PROPERTY: &str = "System.Reflection.RuntimePropertyInfo";
-        static EVENT: &str = "System.Reflection.RuntimeEventInfo";
-        let is_property = self.token.table() == Some(TableId::Property);
-        let (class, field) = if is_property { (&PROPERTY, "prop") } else { (&EVENT, "handle") };
-        unique(thread, class, handle_of(self), Some(reflected), |object| {
-            object.set(thread, "klass", Some(reflected))?;
-            Ok(object.set(thread, field, handle_of(self))?)
+        let (handle, class) = match self.token.table() {
+            Some(TableId::Property) => (mono::RuntimePropertyInfo::prop, mono::RuntimePropertyInfo::klass),
+            _ => (mono::RuntimeEventInfo::handle, mono::RuntimeEventInfo::klass),
+        };
+        unique(thread, handle.class, handle_of(self), Some(reflected), |object| {
+            object.set(thread, class, Some(reflected))?;
+            Ok(object.set(thread, handle, handle_of(self))?)
         })
     }
 
@@ -138,36 +140,44 @@ fn token(_: &Thread, this: Object) -> Result<u32> {
 }
 
 fn reflected_type(thread: &Thread, this: Object, member: &Accessors) -> Result<Type> {
-    Ok(this.get::<Option<Type>>(thread, "klass")?.unwrap_or(member.owner))
+    let field = own_field(this, [mono::RuntimePropertyInfo::klass, mono::RuntimeEventInfo::klass]);
+    Ok(this.get::<Option<Type>>(thread, field)?.unwrap_or(member.owner))
 }
 
 /// Fills in everything, whichever parts are asked for.
 fn property_info(thread: &Thread, this: Object, info: ByRef<()>) -> Result<()> {
     let property = Accessors::of(this)?;
     let reflected = reflected_type(thread, this, property)?;
-    let info = Fields::of_struct(thread, "System.Reflection.MonoPropertyInfo", info)?;
-    info.reflect("parent", reflected)?;
-    info.reflect("declaring_type", property.owner)?;
-    info.reflect("name", property.name)?;
-    info.set("get_method", property.accessor(thread, GETTER, reflected)?)?;
-    info.set("set_method", property.accessor(thread, SETTER, reflected)?)?;
-    info.set("attrs", u32::from(property.flags))
+    let info = Fields::of_struct(thread, mono::MonoPropertyInfo, info)?;
+    info.reflect(mono::MonoPropertyInfo::parent, reflected)?;
+    info.reflect(mono::MonoPropertyInfo::declaring_type, property.owner)?;
+    info.reflect(mono::MonoPropertyInfo::name, property.name)?;
+    info.set(mono::MonoPropertyInfo::get_method, property.accessor(thread, GETTER, reflected)?)?;
+    info.set(mono::MonoPropertyInfo::set_method, property.accessor(thread, SETTER, reflected)?)?;
+    info.set(mono::MonoPropertyInfo::attrs, u32::from(property.flags))
 }
 
 fn event_info(thread: &Thread, this: Object, info: ByRef<()>) -> Result<()> {
     let event = Accessors::of(this)?;
     let reflected = reflected_type(thread, this, event)?;
-    let info = Fields::of_struct(thread, "System.Reflection.MonoEventInfo", info)?;
-    info.reflect("reflected_type", reflected)?;
-    info.reflect("declaring_type", event.owner)?;
-    info.reflect("name", event.name)?;
-    for (field, role) in [("add_method", ADDER), ("remove_method", REMOVER), ("raise_method", RAISER)] {
+    let info = Fields::of_struct(thread, mono::MonoEventInfo, info)?;
+    info.reflect(mono::MonoEventInfo::reflected_type, reflected)?;
+    info.reflect(mono::MonoEventInfo::declaring_type, event.owner)?;
+    info.reflect(mono::MonoEventInfo::name, event.name)?;
+    for (field, role) in [
+        (mono::MonoEventInfo::add_method, ADDER),
+        (mono::MonoEventInfo::remove_method, REMOVER),
+        (mono::MonoEventInfo::raise_method, RAISER),
+    ] {
         info.set(field, event.accessor(thread, role, reflected)?)?;
     }
     let others: Vec<_> = event.methods.iter().filter(|&&(role, _)| role == OTHER).collect();
-    let class = thread.core_type("System.Reflection.MethodInfo")?;
-    info.set("other_methods", Some(vector(thread, class, others, |&(_, method)| method.reflect(thread))?))?;
-    info.set("attrs", u32::from(event.flags))
+    let class = thread.known(mono::MethodInfo)?;
+    info.set(
+        mono::MonoEventInfo::other_methods,
+        Some(vector(thread, class, others, |&(_, method)| method.reflect(thread))?),
+    )?;
+    info.set(mono::MonoEventInfo::attrs, u32::from(event.flags))
 }
 
 fn default_value(thread: &Thread, this: Object) -> Result<Option<Object>> {

@@ -3,7 +3,7 @@
 use super::objects::vector;
 use super::{Info, Reflect, Result};
 use crate::icalls::{Class, bindings};
-use crate::loader::Method;
+use crate::loader::{Known, Method, mono};
 use crate::metadata::flags::ImplFlags;
 use crate::vm::{Array, ByRef, Object, Thread, TraceFrame, trace};
 
@@ -20,20 +20,21 @@ pub const BINDINGS: &[Class] = bindings! {
 };
 
 fn trace(thread: &Thread, exception: Object, skip: u32) -> Result<Array> {
-    let class = thread.core_type("System.Diagnostics.StackFrame")?;
+    let class = thread.known(mono::StackFrame)?;
     // Mono's library prints a generic method as its definition, but a frame with no method by a name that we give.
-    let names_exactly = thread.is_reporting.get() && class.field("internalMethodName").is_ok();
+    let names_exactly =
+        thread.is_reporting.get() && mono::StackFrame::internalMethodName.resolve(thread.vm.loader).is_ok();
     let _units = thread.vm.units.hold();
     vector(thread, class, trace::of_exception(thread, exception).into_iter().skip(skip as usize), |frame| {
         let object = thread.new_object(class)?;
         let method = frame.method;
         if names_exactly && !(method.args.is_empty() && method.owner.args().is_empty()) {
             let name = thread.new_string(&format!("{method} {}", method.signature()?))?;
-            object.set(thread, "internalMethodName", Some(name))?;
+            object.set(thread, mono::StackFrame::internalMethodName, Some(name))?;
         } else {
-            object.set(thread, "methodBase", method.reflect(thread)?)?;
+            object.set(thread, mono::StackFrame::methodBase, method.reflect(thread)?)?;
         }
-        object.set(thread, "ilOffset", frame.offset)?;
+        object.set(thread, mono::StackFrame::ilOffset, frame.offset)?;
         Ok(Some(object))
     })
 }

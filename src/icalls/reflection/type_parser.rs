@@ -5,7 +5,7 @@ use super::lookup::same_ignoring_case;
 use super::type_names::DELIMITERS;
 use super::{Info, Result, assemblies, generics, loading, raise};
 use crate::icalls::{Class, bindings};
-use crate::loader::{Assembly, Type, TypeDef, TypeKind, Types};
+use crate::loader::{Assembly, Type, TypeDef, TypeKind, Types, mono};
 use crate::vm::{ByRef, Fault, Object, Str, Thread};
 
 pub const BINDINGS: &[Class] = bindings! {
@@ -150,7 +150,8 @@ impl Search<'_> {
             }
         }
         let (path, assembly) = (name.path.join("+"), within.unwrap_or(self.home).name.name);
-        let offered = loading::ask(self.thread, "DoTypeResolve", &[&self.thread.new_string(&path)?])?;
+        let offered =
+            loading::ask(self.thread, mono::AppDomain::DoTypeResolve, &[&self.thread.new_string(&path)?])?;
         let found = offered.map(|assembly| self.find(assembly, &name.path)).transpose()?.flatten();
         found.ok_or_else(|| {
             raise(Fault::TypeLoad, format!("Could not load type '{path}' from assembly '{assembly}'."))

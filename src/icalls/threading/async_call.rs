@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use crate::icalls::{Class, bindings};
 use crate::jit::Native;
-use crate::loader::{Method, Storage, Type, TypeKind};
+use crate::loader::{Method, Storage, Type, TypeKind, mono};
 use crate::vm::glue::helper;
 use crate::vm::{Array, ByRef, Fault, Object, Result, Storable, Thread, Thrown, values};
 
@@ -16,8 +16,6 @@ pub const BINDINGS: &[Class] = bindings! {
         "Invoke()" => run,
     }
 };
-
-const ASYNC_RESULT: &str = "System.Runtime.Remoting.Messaging.AsyncResult";
 
 /// What implements `method`, if it is a delegate's `BeginInvoke` or `EndInvoke` and fits its `Invoke`.
 pub fn find(method: Method) -> Option<Native> {
@@ -89,7 +87,7 @@ impl Cells {
     }
 
     fn of(thread: &Thread, result: Object) -> Result<Self> {
-        let cells: Option<Object> = result.get(thread, "object_data")?;
+        let cells: Option<Object> = result.get(thread, mono::AsyncResult::object_data)?;
         cells.and_then(Object::as_array).map(Self).ok_or_else(|| thread.fault(Fault::InvalidOperation))
     }
 
@@ -108,27 +106,26 @@ impl Cells {
 fn begin(thread: &Thread, _: usize, list: ByRef<usize>) -> Result<()> {
     let mut variables = Variables(list);
     let (delegate, invoke) = variables.delegate(thread)?;
-    if delegate.get::<Option<Object>>(thread, "delegates")?.is_some() {
+    if delegate.get::<Option<Object>>(thread, mono::MulticastDelegate::delegates)?.is_some() {
         return Err(thread.throw(Fault::Argument, "The delegate must have only one target"));
     }
-    let (result, cells) = (thread.new_object(thread.core_type(ASYNC_RESULT)?)?, Cells::new(thread, invoke)?);
+    let (result, cells) = (thread.new_object(thread.known(mono::AsyncResult)?)?, Cells::new(thread, invoke)?);
     for (index, &param) in thread.load(invoke.signature())?.params.iter().enumerate() {
         let argument = if referent(param).is_some() { variables.referent(thread)? } else { variables.next() };
         let (ty, cell) = cells.cell(thread, index)?;
         values::copy(thread, ty, cell, argument, 1)?;
     }
-    result.set(thread, "async_delegate", Some(delegate))?;
-    result.set(thread, "object_data", Some(cells.0))?;
-    result.set(thread, "async_callback", variables.object())?;
-    result.set(thread, "async_state", variables.object())?;
+    result.set(thread, mono::AsyncResult::async_delegate, Some(delegate))?;
+    result.set(thread, mono::AsyncResult::object_data, Some(cells.0))?;
+    result.set(thread, mono::AsyncResult::async_callback, variables.object())?;
+    result.set(thread, mono::AsyncResult::async_state, variables.object())?;
     variables.next().set(thread, Some(result));
-    let pool = thread.core_type("System.Threading.ThreadPool")?;
-    thread.call(thread.load(pool.method("UnsafeQueueCustomWorkItem", 2))?, &[&result, &true])
+    thread.call(thread.known(mono::ThreadPool::UnsafeQueueCustomWorkItem)?, &[&result, &true])
 }
 
 /// Makes the call, on a thread of the pool.
 fn run(thread: &Thread, result: Object) -> Result<Option<Object>> {
-    let delegate: Option<Object> = result.get(thread, "async_delegate")?;
+    let delegate: Option<Object> = result.get(thread, mono::AsyncResult::async_delegate)?;
     let delegate = delegate.ok_or_else(|| thread.fault(Fault::InvalidOperation))?;
     let (invoke, cells) = (thread.load(delegate.ty().delegate_invoke())?, Cells::of(thread, result)?);
     let params = &thread.load(invoke.signature())?.params;
@@ -149,7 +146,7 @@ fn run(thread: &Thread, result: Object) -> Result<Option<Object>> {
         other => other?,
     }
     // This signals the result's wait handle, and calls the callback.
-    thread.call_on(thread.load(result.ty().method("SyncProcessMessage", 1))?, result, &[&None::<Object>])
+    thread.call_on(thread.known(mono::AsyncResult::SyncProcessMessage)?, result, &[&None::<Object>])
 }
 
 fn end(thread: &Thread, _: usize, list: ByRef<usize>) -> Result<()> {
@@ -171,20 +168,21 @@ fn end(thread: &Thread, _: usize, list: ByRef<usize>) -> Result<()> {
 
 /// Waits for a call that this very delegate has begun, and throws what it threw.
 fn finish(thread: &Thread, delegate: Object, result: Option<Object>) -> Result<Cells> {
-    let class = thread.core_type(ASYNC_RESULT)?;
+    let class = thread.known(mono::AsyncResult)?;
     let is_own = |result: &Object| {
-        let began = result.field::<Option<Object>>("async_delegate").ok().and_then(ByRef::get);
+        let began =
+            result.field::<Option<Object>>(mono::AsyncResult::async_delegate).ok().and_then(ByRef::get);
         result.ty() == class && began == Some(delegate)
     };
     let result = result.filter(is_own).ok_or_else(|| {
         thread
             .throw(Fault::InvalidOperation, "The IAsyncResult object provided does not match this delegate.")
     })?;
-    if result.get::<u8>(thread, "endinvoke_called")? != 0 {
+    if result.get::<u8>(thread, mono::AsyncResult::endinvoke_called)? != 0 {
         return Err(thread.throw(Fault::InvalidOperation, "Delegate EndInvoke method called more than once"));
     }
-    result.set(thread, "endinvoke_called", 1u8)?;
-    thread.call_on::<Option<Object>>(thread.load(class.method("EndInvoke", 0))?, result, &[])?;
+    result.set(thread, mono::AsyncResult::endinvoke_called, 1u8)?;
+    thread.call_on::<Option<Object>>(thread.known(mono::AsyncResult::EndInvoke)?, result, &[])?;
     let cells = Cells::of(thread, result)?;
     let (ty, cell) = cells.exception(thread)?;
     values::boxed(thread, ty, cell)?.map_or(Ok(cells), |exception| Err(Thrown::Exception(exception)))

@@ -14,6 +14,7 @@ use parking_lot::Mutex;
 use super::thread::make_pool_thread;
 use crate::icalls::machine::{count_processors, processor_count};
 use crate::icalls::{Class, bindings};
+use crate::loader::mono;
 use crate::vm::{ByRef, Deadline, Result, Thread, ThreadRecord, WaitQueue};
 
 pub const BINDINGS: &[Class] = bindings! {
@@ -137,8 +138,7 @@ fn note_progress(thread: &Thread) {
 
 fn work(thread: &Thread) -> Result<()> {
     let (pool, record) = (thread.vm.state::<Pool>(), &thread.record);
-    let callback = thread.core_type("System.Threading._ThreadPoolWaitCallback")?;
-    let dispatch = thread.load(callback.method("PerformWaitCallback", 0))?;
+    let dispatch = thread.known(mono::_ThreadPoolWaitCallback::PerformWaitCallback)?;
     loop {
         make_pool_thread(thread)?;
         if thread.park_until(Deadline::after(IDLE_LIFE), || pool.state.lock().take_request(record))?.is_none()

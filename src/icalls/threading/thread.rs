@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 
 use crate::icalls::pointer::Pointer;
 use crate::icalls::{Class, bindings};
+use crate::loader::{KnownField, mono};
 use crate::vm::{ByRef, Deadline, Fault, Object, Result, Root, Str, Thread, ThreadRecord, values};
 
 pub const BINDINGS: &[Class] = bindings! {
@@ -55,7 +56,7 @@ const INTERRUPTED: u32 = 1 << 16;
 
 const NORMAL_PRIORITY: i32 = 2;
 /// The field that holds a thread's name. Mono's library declares it for the runtime, and never uses it.
-const NAME: &str = "root_domain_thread";
+const NAME: KnownField = mono::InternalThread::root_domain_thread;
 
 /// Held while a state is read or changed, so that it agrees with the record. Its holder does not allocate.
 #[derive(Default)]
@@ -69,7 +70,10 @@ struct Internal {
 
 impl Internal {
     fn new(thread: &Thread, internal: Object) -> Result<Self> {
-        Ok(Self { id: internal.get(thread, "managed_id")?, state: thread.load(internal.field("state"))? })
+        Ok(Self {
+            id: internal.get(thread, mono::InternalThread::managed_id)?,
+            state: thread.load(internal.field(mono::InternalThread::state))?,
+        })
     }
 
     fn record(&self, thread: &Thread) -> Option<Arc<ThreadRecord>> {
@@ -79,7 +83,7 @@ impl Internal {
 
 /// The `InternalThread` of a `Thread`.
 fn internal_of(thread: &Thread, this: Object) -> Result<Object> {
-    let internal: Option<Object> = this.get(thread, "internal_thread")?;
+    let internal: Option<Object> = this.get(thread, mono::Thread::internal_thread)?;
     internal.ok_or_else(|| thread.fault(Fault::NullReference))
 }
 
@@ -88,17 +92,17 @@ fn construct(thread: &Thread, this: Object) -> Result<()> {
 }
 
 fn give_internal(thread: &Thread, this: Object, id: u32, state: u32) -> Result<()> {
-    let internal = thread.new_object(thread.core_type("System.Threading.InternalThread")?)?;
+    let internal = thread.new_object(thread.known(mono::InternalThread)?)?;
     thread.vm.heap.suppress_finalizer(internal.0);
-    internal.set(thread, "managed_id", id)?;
-    internal.set(thread, "thread_id", i64::from(id))?;
-    internal.set(thread, "state", state)?;
-    this.set(thread, "internal_thread", Some(internal))
+    internal.set(thread, mono::InternalThread::managed_id, id)?;
+    internal.set(thread, mono::InternalThread::thread_id, i64::from(id))?;
+    internal.set(thread, mono::InternalThread::state, state)?;
+    this.set(thread, mono::Thread::internal_thread, Some(internal))
 }
 
 /// The current thread's `Thread`, which is made here unless managed code has started the thread.
 fn current(thread: &Thread) -> Result<Object> {
-    let class = thread.core_type("System.Threading.Thread")?;
+    let class = thread.known(mono::Thread)?;
     let make = || {
         let (object, record) = (thread.new_object(class)?, &thread.record);
         give_internal(
@@ -111,7 +115,7 @@ fn current(thread: &Thread) -> Result<Object> {
     };
     let object = thread.record.object.get_or_try_init(make)?.get(thread)?;
     // The library looks in this thread-static field first.
-    let cache = thread.vm.statics.field(thread, thread.load(class.field("current_thread"))?)?;
+    let cache = thread.vm.statics.field(thread, thread.known(mono::Thread::current_thread)?)?;
     values::unbox_into(thread, class, Some(object), cache)?;
     Ok(object)
 }
@@ -119,7 +123,7 @@ fn current(thread: &Thread) -> Result<Object> {
 /// Marks the current thread as the pool's, and undoes what a work item may have changed of that.
 pub(super) fn make_pool_thread(thread: &Thread) -> Result<()> {
     let internal = internal_of(thread, current(thread)?)?;
-    internal.set(thread, "threadpool_thread", 1u8)?;
+    internal.set(thread, mono::InternalThread::threadpool_thread, 1u8)?;
     internal.set(thread, NAME, None::<Str>)?;
     if thread.record.is_foreground.load(SeqCst) {
         change_state(thread, internal, |state| state | BACKGROUND)?;
@@ -129,10 +133,12 @@ pub(super) fn make_pool_thread(thread: &Thread) -> Result<()> {
 
 fn start(thread: &Thread, this: Object, body: Object) -> Result<bool> {
     let internal = internal_of(thread, this)?;
-    let stack_size = Some(internal.get::<u32>(thread, "stack_size")? as usize).filter(|&size| size != 0);
+    let stack_size = Some(internal.get::<u32>(thread, mono::InternalThread::stack_size)? as usize)
+        .filter(|&size| size != 0);
     let internal = Internal::new(thread, internal)?;
-    let takes_argument = body.ty().is("System.Threading", "ParameterizedThreadStart");
-    let argument: Option<Object> = if takes_argument { this.get(thread, "m_ThreadStartArg")? } else { None };
+    let takes_argument = mono::ParameterizedThreadStart.is(body.ty());
+    let argument: Option<Object> =
+        if takes_argument { this.get(thread, mono::Thread::m_ThreadStartArg)? } else { None };
     let (body, argument) = (Root::new(thread, body), argument.map(|argument| Root::new(thread, argument)));
     let run = move |thread: &Thread| {
         let (body, argument) = (body.get(thread)?, argument.map(|root| root.get(thread)).transpose()?);
@@ -232,9 +238,15 @@ fn set_name(thread: &Thread, internal: Object, chars: Option<Pointer>, length: u
 /// A priority is only remembered, as its distance from the normal one: threads of one process have no
 /// priorities under Linux's usual scheduler.
 fn priority(thread: &Thread, this: Object) -> Result<i32> {
-    Ok(internal_of(thread, this)?.get::<i32>(thread, "priority")?.wrapping_add(NORMAL_PRIORITY))
+    Ok(internal_of(thread, this)?
+        .get::<i32>(thread, mono::InternalThread::priority)?
+        .wrapping_add(NORMAL_PRIORITY))
 }
 
 fn set_priority(thread: &Thread, this: Object, priority: i32) -> Result<()> {
-    internal_of(thread, this)?.set(thread, "priority", priority.wrapping_sub(NORMAL_PRIORITY))
+    internal_of(thread, this)?.set(
+        thread,
+        mono::InternalThread::priority,
+        priority.wrapping_sub(NORMAL_PRIORITY),
+    )
 }

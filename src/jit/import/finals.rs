@@ -150,7 +150,7 @@ impl Importer<'_> {
         let is_initializer = def.name == ".cctor" && def.owner == field.def.owner;
         !is_read_only(field)
             || is_initializer
-            || def.owner.assembly.is_library && !def.token.is_null()
+            || def.is_of_library()
             || self.compiler.finals.keep_variable(field.def)
     }
 

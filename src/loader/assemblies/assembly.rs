@@ -10,12 +10,12 @@ use once_cell::sync::OnceCell;
 
 use super::image;
 use super::origin::Source;
-use super::probe::is_framework;
 use super::row_cache::RowCache;
 use crate::loader::definitions::token_cache::TokenCache;
+use crate::loader::library::support;
 use crate::loader::{
     Configuration, LoadError, LoadErrorKind, Loader, Method, Notice, Origin, Result, Scope, Type, TypeDef,
-    Wanted, by_address, support,
+    Wanted, by_address,
 };
 use crate::metadata::{AssemblyName, Bytes, Image, TableId, Token, TypeRefRow};
 
@@ -32,9 +32,9 @@ pub struct Assembly {
     link_path: Option<PathBuf>,
     pub origin: Origin,
     pub is_core: bool,
-    /// Whether it is part of the class library: the core, the support assembly, or a signed assembly from the
-    /// library's folder. Only those have the runtime's internal calls, and their definitions and CIL
-    /// are taken to be valid.
+    /// Whether it is part of the class library: the core, the support assembly, or an assembly from the
+    /// library's folder that its description trusts. Only those have the runtime's internal calls, and their
+    /// definitions and CIL are taken to be valid.
     pub is_library: bool,
     /// Whether a handler of `AssemblyResolve` has answered with it.
     pub was_supplied: AtomicBool,
@@ -71,16 +71,18 @@ impl Assembly {
             Some(Source { path, link: link_path, is_in_library }) => (Some(path), link_path, is_in_library),
             None => (None, None, false),
         };
-        let (image, name) = image::parse(bytes, path.as_deref(), origin)?;
+        let (image, name) = image::parse(loader.library, bytes, path.as_deref(), origin)?;
+        let additions = loader.library.additions;
+        let is_support = additions.is_some_and(|additions| **bytes == *additions.image);
         Ok(Self {
             name,
             is_library: origin == Origin::Core
-                || **bytes == *support::IMAGE
-                || is_in_library && !name.key.is_empty(),
+                || is_support
+                || is_in_library && (loader.library.trusts)(&name),
             was_supplied: AtomicBool::new(false),
             configuration: OnceCell::new(),
             links: (0..image.row_count(TableId::AssemblyRef)).map(|_| Link::default()).collect(),
-            sees_support: support::targets_current_dotnet(&image),
+            sees_support: additions.is_some() && support::targets_current_dotnet(&image),
             definitions: RowCache::new(&image, TableId::TypeDef),
             references: RowCache::new(&image, TableId::TypeRef),
             by_name: OnceCell::new(),
@@ -245,7 +247,7 @@ impl Assembly {
         let assembly = self.referenced(reference)?;
         let mut found =
             assembly.map(|assembly| assembly.follow(namespace, name, hops - 1)).transpose()?.flatten();
-        if found.is_none() && is_framework(wanted) {
+        if found.is_none() && (self.loader.library.is_framework)(wanted) {
             found = self.loader.find_framework_type(namespace, name)?;
         }
         if found.is_some() || assembly.is_some() {
@@ -254,7 +256,7 @@ impl Assembly {
         if !self.link(reference)?.was_refused.load(Relaxed) {
             self.loader.notices.note(Notice::Missing(self, reference));
         }
-        let error = if is_framework(wanted) {
+        let error = if (self.loader.library.is_framework)(wanted) {
             self.missing_type(namespace, name, wanted)
         } else {
             let message = format!(
@@ -291,7 +293,8 @@ impl Assembly {
     }
 
     fn missing_type(&self, namespace: &str, name: &str, assembly: &str) -> LoadError {
-        let advice = if is_framework(assembly) { self.loader.missing_from_library() } else { "" };
+        let advice =
+            if (self.loader.library.is_framework)(assembly) { self.loader.library.advice } else { "" };
         let name = dotted(namespace, name);
         LoadError::type_load(format!("Could not load type '{name}' from assembly '{assembly}'.{advice}"))
     }

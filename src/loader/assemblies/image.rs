@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use super::probe::is_framework;
-use crate::loader::{Origin, Refusal, Result, Unfit};
+use crate::loader::{Description, Origin, Refusal, Result, Unfit};
 use crate::metadata::{AssemblyName, Image, Token};
 
 /// The image and its name, unless the bytes are no assembly that can be loaded in this way.
 pub(super) fn parse<'a>(
+    library: &Description,
     bytes: &'a [u8],
     path: Option<&Path>,
     origin: Origin,
@@ -17,7 +17,7 @@ pub(super) fn parse<'a>(
     let name = image.name().map_err(|error| refuse(Unfit::Unnamed(error)))?;
     let name = name.ok_or_else(|| refuse(Unfit::Module))?;
     // A facade may call itself a reference assembly, and is still of use.
-    if origin != Origin::Inspection && !is_framework(name.name) && is_reference_only(&image)? {
+    if origin != Origin::Inspection && !(library.is_framework)(name.name) && is_reference_only(&image)? {
         return Err(refuse(Unfit::ReferenceOnly(name.name.to_owned())).into());
     }
     Ok((image, name))

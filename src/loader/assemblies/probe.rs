@@ -4,26 +4,9 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::configuration::Dependency;
-use crate::loader::{Assembly, Library, Loader, Origin, Result, TypeDef};
+use crate::loader::{Assembly, Description, Loader, Origin, Result, TypeDef};
 use crate::metadata::flags::TypeFlags;
 use crate::metadata::{AssemblyName, KeyToken};
-
-/// The library assemblies that may have a type which a facade promises, in the order they are asked.
-const IMPLEMENTATIONS: &[&str] = &[
-    "mscorlib",
-    "System",
-    "System.Core",
-    "System.Numerics",
-    "System.Xml",
-    "System.Xml.Linq",
-    "System.Data",
-    "System.Runtime.Serialization",
-    "System.IO.Compression",
-    "System.IO.Compression.FileSystem",
-];
-
-/// The core of .NET itself, which a self-contained program has beside it.
-const FOREIGN_CORE: &str = "System.Private.CoreLib.dll";
 
 /// What a reference or a display name asks for. A version counts only together with a token.
 #[derive(Clone, Copy, Default)]
@@ -70,9 +53,10 @@ impl Wanted<'_> {
     }
 
     /// The first file for it in these folders.
-    fn file_in(&self, folders: impl IntoIterator<Item = PathBuf>) -> Option<PathBuf> {
+    fn file_in(&self, library: &Description, folders: impl IntoIterator<Item = PathBuf>) -> Option<PathBuf> {
         let Self { name, culture, .. } = self;
-        let is_foreign = |folder: &Path| is_framework(name) && folder.join(FOREIGN_CORE).exists();
+        let is_foreign =
+            |folder: &Path| (library.is_framework)(name) && folder.join(library.foreign_core).exists();
         folders.into_iter().find_map(|folder| {
             let places = [folder.join(culture), folder.join(culture).join(name)];
             let mut files =
@@ -146,11 +130,6 @@ fn private_folder(base: &Path, private: &str) -> Option<PathBuf> {
         .filter(|folder| private.is_absolute() || folder.starts_with(base))
 }
 
-/// Whether a name is that of a part of some .NET framework, whose types may live in another part here.
-pub(in crate::loader) fn is_framework(name: &str) -> bool {
-    matches!(name, "mscorlib" | "netstandard" | "System") || name.starts_with("System.")
-}
-
 impl Loader {
     /// Has references looked for beside one of the host's assemblies, and as its `.config` says.
     pub(in crate::loader) fn add_application(&self, assembly: &'static Assembly) {
@@ -193,7 +172,7 @@ impl Loader {
         }
     }
 
-    /// Looks where Mono does.
+    /// Looks in each place that a reference may lead to.
     pub fn search(
         &'static self,
         mut wanted: Wanted<'_>,
@@ -208,7 +187,7 @@ impl Loader {
         wanted.redirect(applications.dependencies());
         let installation = &self.installation;
         // One version of the framework serves for all.
-        let is_framework = is_framework(wanted.name);
+        let is_framework = (self.library.is_framework)(wanted.name);
         let refuses_policy = |it: &Dependency| it.refuses_publisher_policy && wanted.is_meant_by(it);
         if let Some((version, token)) = wanted.version.zip(wanted.token)
             && !is_framework
@@ -224,9 +203,17 @@ impl Loader {
         let beside_requester = requester.filter(|it| !it.is_library).into_iter().flat_map(Assembly::folders);
         let file = applications
             .code_base(&wanted)
-            .or_else(|| wanted.file_in(applications.folders.iter().chain(&installation.search_path).cloned()))
+            .or_else(|| {
+                wanted.file_in(
+                    self.library,
+                    applications.folders.iter().chain(&installation.places.search_path).cloned(),
+                )
+            })
             .or_else(|| if is_framework { None } else { in_cache() })
-            .or_else(|| wanted.file_in(beside_requester.map(Path::to_owned).chain(installation.folders())))
+            .or_else(|| {
+                wanted
+                    .file_in(self.library, beside_requester.map(Path::to_owned).chain(installation.folders()))
+            })
             .or_else(|| if is_framework { in_cache() } else { None });
         self.load_found(file)
     }
@@ -241,7 +228,9 @@ impl Loader {
             return Ok(other_version.copied());
         }
         loaded.retain(|assembly| matches!(assembly.origin, Origin::Path | Origin::Separate));
-        self.load_found(wanted.file_in(loaded.iter().flat_map(|it| it.folders()).map(Path::to_owned)))
+        self.load_found(
+            wanted.file_in(self.library, loaded.iter().flat_map(|it| it.folders()).map(Path::to_owned)),
+        )
     }
 
     /// The newest version in the global assembly cache that a partial name fits.
@@ -269,8 +258,9 @@ impl Loader {
             .iter()
             .copied()
             .filter(|it| it.origin != Origin::Inspection && wanted.is_named(it.name.name, it.name.culture));
-        let serves_for_all =
-            |it: &&Assembly| it.origin == Origin::Host || it.is_library && is_framework(wanted.name);
+        let serves_for_all = |it: &&Assembly| {
+            it.origin == Origin::Host || it.is_library && (self.library.is_framework)(wanted.name)
+        };
         named.clone().find(|it| it.is_core || wanted.is(&it.name)).or_else(|| named.find(serves_for_all))
     }
 
@@ -281,7 +271,7 @@ impl Loader {
         namespace: &str,
         name: &str,
     ) -> Result<Option<&'static TypeDef>> {
-        for assembly in IMPLEMENTATIONS {
+        for assembly in self.library.implementations {
             if let Some(assembly) = self.find_assembly(assembly)?
                 && let Some(found) = assembly.defined_type(namespace, name)?
                 && found.flags.contains(TypeFlags::PUBLIC)
@@ -290,16 +280,5 @@ impl Loader {
             }
         }
         self.core().defined_type(namespace, name)
-    }
-
-    /// What to add to the message about a framework type or member that is missing.
-    pub(in crate::loader) fn missing_from_library(&self) -> &'static str {
-        match self.library {
-            Library::Builtin(_) => {
-                " The built-in core library does not have it: install Mono's class library (the Debian \
-                 package libmono-system-core4.0-cil)."
-            }
-            Library::Directory(_) => "",
-        }
     }
 }

@@ -8,25 +8,11 @@ use std::path::Path;
 
 use super::image;
 use super::origin::{Origin, Source};
-use super::probe::{Wanted, is_framework, without_dots};
-use crate::loader::{Assembly, Library, LoadError, Loader, Result, version};
+use super::probe::{Wanted, without_dots};
+use crate::loader::{Assembly, LoadError, Loader, Result};
 use crate::metadata::{AssemblyName, Bytes};
 
 impl Loader {
-    pub(in crate::loader) fn load_core(&'static self) -> Result<&'static Assembly> {
-        match &self.library {
-            Library::Builtin(bytes) => self.load_bytes_as(Bytes::Embedded(bytes), Origin::Core),
-            Library::Directory(folder) => {
-                let path = folder.join("mscorlib.dll");
-                if !path.is_file() {
-                    return Err(version::refusal(folder, "it has no mscorlib.dll"));
-                }
-                let core = self.load_file_as(&path, Origin::Core)?;
-                version::check(folder, core).map(|()| core)
-            }
-        }
-    }
-
     /// Loads the assembly at `path` for the host, and looks beside it for references from now on.
     pub fn load_file(&'static self, path: &Path) -> Result<&'static Assembly> {
         let assembly = self.load_file_as(path, Origin::Host)?;
@@ -96,7 +82,7 @@ impl Loader {
             return self.keep(&mut self.loaded.lock(), bytes, source, origin);
         }
         let path = source.as_ref().map(|source| source.path.as_path());
-        let (_, name) = image::parse(&bytes, path, origin)?;
+        let (_, name) = image::parse(self.library, &bytes, path, origin)?;
         let is_foreign_file = source.as_ref().is_some_and(|source| !source.is_in_library);
         if is_foreign_file
             && !matches!(origin, Origin::Host | Origin::Inspection)
@@ -137,12 +123,15 @@ impl Loader {
     fn original_of(&'static self, name: &AssemblyName<'_>) -> Result<Option<&'static Assembly>> {
         let Some(folder) = &self.installation.folder else { return Ok(None) };
         let path = folder.join(format!("{}.dll", name.name));
-        if !is_framework(name.name) || name.key.is_empty() || !path.is_file() || path.parent() != Some(folder)
+        if !(self.library.is_framework)(name.name)
+            || name.key.is_empty()
+            || !path.is_file()
+            || path.parent() != Some(folder)
         {
             return Ok(None);
         }
         let bytes = Bytes::read(&path).map_err(|error| LoadError::unreadable(&path, &error))?;
-        let (_, own) = image::parse(&bytes, Some(&path), Origin::Name)?;
+        let (_, own) = image::parse(self.library, &bytes, Some(&path), Origin::Name)?;
         let is_copy = Wanted::from(name).is(&own)
             && self.installation.has(&fs::canonicalize(&path).unwrap_or_default());
         is_copy.then(|| self.load_file_as(&path, Origin::Name)).transpose()

@@ -5,6 +5,7 @@ use std::sync::atomic::AtomicU32;
 use once_cell::race::{OnceBool, OnceRef};
 
 use super::params::{as_types, read_params};
+use crate::loader::description::Replacement;
 use crate::loader::{
     GenericParam, LoadError, LoadErrorKind, Method, MethodData, Result, Scope, Signature, Type, TypeDef,
     Unit, by_address,
@@ -55,12 +56,21 @@ by_address!(MethodDef, |this| this);
 impl MethodDef {
     pub(super) fn read(owner: &'static TypeDef, number: u32) -> Result<Self> {
         let row = owner.assembly.image.method_def(number)?;
-        Ok(Self {
+        let mut def = Self {
             token: Token::new(TableId::MethodDef, number),
             impl_flags: row.impl_flags,
             arity: signature::arity(row.signature)?,
             ..Self::blank(owner, row.name, row.flags)
-        })
+        };
+        if let Some(replacement) = def.replacement() {
+            def.impl_flags.set(ImplFlags::INTERNAL_CALL, matches!(replacement, Replacement::Rust));
+        }
+        Ok(def)
+    }
+
+    /// What the class library puts in place of the method's body.
+    fn replacement(&self) -> Option<Replacement> {
+        if self.owner.assembly.is_core { (self.owner.loader().library.replacement)(self) } else { None }
     }
 
     pub(super) fn blank(owner: &'static TypeDef, name: &'static str, flags: MethodFlags) -> Self {
@@ -148,6 +158,24 @@ impl MethodDef {
     }
 
     pub(super) fn read_body(&self) -> Result<Option<Body>> {
+        match self.replacement() {
+            None => self.body_in_image(),
+            Some(Replacement::Rust) => Ok(None),
+            Some(Replacement::Cil(rewrite)) => {
+                let empty = || Body {
+                    code: &[],
+                    locals: Vec::new(),
+                    clauses: Vec::new(),
+                    scope: self.owner.assembly,
+                };
+                let mut body = self.body_in_image()?.unwrap_or_else(empty);
+                rewrite(self, &mut body)?;
+                Ok(Some(body))
+            }
+        }
+    }
+
+    pub(in crate::loader) fn body_in_image(&self) -> Result<Option<Body>> {
         let assembly = self.owner.assembly;
         let Some(raw) = assembly.image.body(self.token)? else {
             return if self.impl_flags.contains(ImplFlags::FORWARD_REF) {
@@ -157,9 +185,7 @@ impl MethodDef {
             };
         };
         let locals = raw.locals.map(|token| assembly.locals(token)).transpose()?.unwrap_or_default();
-        let mut body = Body { code: raw.code, locals, clauses: raw.clauses, scope: assembly };
-        crate::loader::corrections::apply(self, &mut body)?;
-        Ok(Some(body))
+        Ok(Some(Body { code: raw.code, locals, clauses: raw.clauses, scope: assembly }))
     }
 
     /// Whether it is meant for C to call, so that its address is that of a C function.

@@ -185,7 +185,7 @@ impl Assembly {
 
     fn missing_member(&self, kind: LoadErrorKind, parent: Type, message: String) -> LoadError {
         let in_core = parent.def().is_none_or(|def| def.assembly.is_core);
-        LoadError::new(kind, message + if in_core { self.loader.missing_from_library() } else { "" })
+        LoadError::new(kind, message + if in_core { self.loader.library.advice } else { "" })
     }
 
     fn stand_alone(&self, token: Token) -> Result<&'static [u8]> {

@@ -97,8 +97,8 @@ impl TypeDef {
 
 impl Type {
     pub(in crate::loader) fn resolve_interface(self, declared: Method) -> Result<Found> {
-        if let (TypeKind::Vector(_), Some(prefix)) = (self.kind, declared.owner.vector_interface_prefix()) {
-            return self.resolve_on_vector(declared, prefix).map(Found::Method);
+        if matches!(self.kind, TypeKind::Vector(_)) && declared.owner.is_vector_interface() {
+            return (self.loader.library.vector_method)(declared).map(Found::Method);
         }
         let fits = Fit::all(declared.owner);
         for class in self.lineage()?.filter(|class| !class.is_interface()) {
@@ -193,16 +193,6 @@ impl Type {
             }
         }
         Ok(None)
-    }
-
-    fn resolve_on_vector(self, declared: Method, prefix: &str) -> Result<Method> {
-        let name = format!("{prefix}{}", declared.def.name);
-        let missing = || {
-            LoadError::new(LoadErrorKind::MissingMethod, format!("Method not found: 'System.Array.{name}'."))
-        };
-        let method = self.loader.basics().array.find_method(&name, |_| true)?.ok_or_else(missing)?;
-        let args = if method.def.arity == 0 { &[] } else { declared.owner.args() };
-        method.def.instantiate(method.owner, args)
     }
 
     /// As [`Type::resolve_virtual`], but the error is what a call throws if it finds no body.

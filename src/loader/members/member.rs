@@ -53,6 +53,12 @@ impl Signature {
 #[repr(transparent)]
 pub struct Method(&'static MethodData);
 
+impl From<&'static MethodData> for Method {
+    fn from(data: &'static MethodData) -> Self {
+        Self(data)
+    }
+}
+
 by_address!(Method, |this| this.0);
 
 /// The record behind a [`Method`]. The entry comes first, so the two have one address.
@@ -147,12 +153,9 @@ impl Method {
 
     /// The static method that does the work of a constructor of `String`, whose size depends on its arguments.
     pub fn string_factory(self) -> Result<Method> {
-        let params = &self.signature()?.params;
-        let found =
-            self.owner.find_method("Ctor", |def| def.signature().is_ok_and(|s| s.params == *params))?;
-        found.ok_or_else(|| {
-            LoadError::new(LoadErrorKind::MissingMethod, "Method not found: 'System.String.Ctor'.")
-        })
+        let (name, params) = (self.owner.loader.library.string_factory, &self.signature()?.params);
+        let found = self.owner.find_method(name, |def| def.signature().is_ok_and(|s| s.params == *params))?;
+        found.ok_or_else(|| self.owner.missing_method(name))
     }
 
     /// The type of `this`: for a value type, a pointer to it.
@@ -194,7 +197,7 @@ impl Type {
                 return Ok(Field { owner, def });
             }
         }
-        Err(LoadError::new(LoadErrorKind::MissingField, format!("Field not found: '{self}.{name}'.")))
+        Err(self.missing_field(name))
     }
 
     /// The nearest method of this name that `accept` takes, in the type or an ancestor. Constructors are not
@@ -231,7 +234,12 @@ impl Type {
         self.find_method("Invoke", |def| !def.is_static())?.ok_or_else(|| self.missing_method("Invoke"))
     }
 
-    fn missing_method(self, name: &str) -> LoadError {
+    #[cold]
+    pub(in crate::loader) fn missing_field(self, name: &str) -> LoadError {
+        LoadError::new(LoadErrorKind::MissingField, format!("Field not found: '{self}.{name}'."))
+    }
+
+    pub(in crate::loader) fn missing_method(self, name: &str) -> LoadError {
         LoadError::new(LoadErrorKind::MissingMethod, format!("Method not found: '{self}.{name}'."))
     }
 }

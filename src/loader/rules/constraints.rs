@@ -25,12 +25,9 @@ impl GenericParam {
     }
 
     fn allows_by_ref_like(&self) -> Result<bool> {
-        // The class library may be older than the flag, and stand in for one that has it. A class of its core
-        // could keep the value in a field.
-        let (assembly, class) = (self.class.assembly, self.class.as_type()?);
-        let has_no_fields = self.method.is_some() || class.is_interface() || class.is_delegate();
+        let assembly = self.class.assembly;
         Ok(self.flags.contains(ParamFlags::ALLOWS_BY_REF_LIKE)
-            || assembly.is_library && (has_no_fields || !assembly.is_core))
+            || assembly.is_library && (assembly.loader.library.admits_by_ref_like)(self)?)
     }
 
     /// What `arg` is not, but has to be. A constraint that cannot be loaded is reported where it is used.

@@ -83,9 +83,7 @@ impl Type {
             (TypeKind::Array(from, rank), TypeKind::Array(to, other)) => {
                 Ok(rank == other && from.is_element_of(to, path)?)
             }
-            (TypeKind::Vector(from), TypeKind::Class(_, &[to]))
-                if target.vector_interface_prefix().is_some() =>
-            {
+            (TypeKind::Vector(from), TypeKind::Class(_, &[to])) if target.is_vector_interface() => {
                 from.is_element_of(to, path)
             }
             _ if target.is_interface() => Ok(self.is_variant_within(target, path)?
@@ -98,7 +96,8 @@ impl Type {
     fn is_element_of(self, target: Type, path: &Path<'_>) -> Result<bool> {
         match (self.storage, target.storage) {
             (Storage::Primitive(from), Storage::Primitive(to)) if self.def().and(target.def()).is_some() => {
-                Ok(element_kind(from) == element_kind(to))
+                let is_lenient = self.loader.library.casts_native_integer_arrays;
+                Ok(from.reduced() == to.reduced() || is_lenient && element_kind(from) == element_kind(to))
             }
             _ => self.converts_by_reference(target, path),
         }
@@ -129,7 +128,7 @@ impl Type {
     }
 }
 
-/// The reduced type, except that a native integer counts as the integer of its size, as on Mono.
+/// The reduced type, except that a native integer counts as the integer of its size.
 fn element_kind(primitive: Primitive) -> Primitive {
     match primitive.reduced() {
         Primitive::I if Primitive::I.size() == Primitive::I8.size() => Primitive::I8,

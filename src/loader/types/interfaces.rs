@@ -1,19 +1,13 @@
 //! The interfaces that a type implements (ECMA-335 II.12.1).
 
-use crate::loader::{Result, Type, TypeDef, TypeKind, Types};
+use crate::loader::{KnownType, Result, Type, TypeDef, TypeKind, Types, known};
 
 /// How many interfaces a type may implement. More means that the list expands without end.
 const MAX_INTERFACES: usize = 4096;
 
-/// The generic interfaces of `T[]`, with the prefix of the methods of `System.Array` that implement each.
-const VECTOR_INTERFACES: [(&str, &str); 5] = [
-    ("IList`1", "InternalArray__"),
-    ("ICollection`1", "InternalArray__ICollection_"),
-    ("IEnumerable`1", "InternalArray__IEnumerable_"),
-    ("IReadOnlyList`1", "InternalArray__IReadOnlyList_"),
-    ("IReadOnlyCollection`1", "InternalArray__IReadOnlyCollection_"),
-];
-const COLLECTIONS: &str = "System.Collections.Generic";
+/// The generic interfaces of `T[]`.
+const VECTOR_INTERFACES: [KnownType; 5] =
+    [known::IList, known::ICollection, known::IEnumerable, known::IReadOnlyList, known::IReadOnlyCollection];
 
 impl TypeDef {
     /// The instantiations of `interface` that the definition has, as seen inside it and in declaration order.
@@ -69,14 +63,14 @@ impl Type {
                 .collect(),
             TypeKind::Vector(element) if !matches!(element.kind, TypeKind::Pointer(_)) => VECTOR_INTERFACES
                 .iter()
-                .map(|(name, _)| self.loader.core().require_type(COLLECTIONS, name)?.instantiate(&[element]))
+                .map(|interface| interface.instantiate(self.loader, &[element]))
                 .collect(),
             _ => Ok(Types::new()),
         }
     }
 
-    /// The prefix of the implementing methods, if this is one of the generic interfaces of `T[]`.
-    pub(in crate::loader) fn vector_interface_prefix(self) -> Option<&'static str> {
-        VECTOR_INTERFACES.iter().find(|(name, _)| self.is(COLLECTIONS, name)).map(|&(_, prefix)| prefix)
+    /// Whether this is one of the generic interfaces of `T[]`.
+    pub(in crate::loader) fn is_vector_interface(self) -> bool {
+        VECTOR_INTERFACES.iter().any(|interface| interface.is(self))
     }
 }

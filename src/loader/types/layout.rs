@@ -18,7 +18,8 @@ impl TypeDef {
 
     /// The argument of a struct's `InlineArray` attribute.
     pub fn inline_array_length(&self) -> Result<Option<i32>> {
-        if self.category != Category::Struct || self.assembly.is_core {
+        let may_be_one = !self.assembly.is_core || self.loader().library.core_has_inline_arrays;
+        if self.category != Category::Struct || !may_be_one {
             return Ok(None);
         }
         let image = &self.assembly.image;

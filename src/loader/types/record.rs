@@ -10,7 +10,8 @@ use smallvec::SmallVec;
 use super::kind::Placeholders;
 use crate::abi::VTable;
 use crate::loader::{
-    Category, Layout, LayoutClass, LoadError, Loader, Result, Statics, Storage, TypeDef, TypeKind, by_address,
+    Category, Layout, LayoutClass, LoadError, Loader, Result, Statics, Storage, TypeDef, TypeKind,
+    by_address, known,
 };
 use crate::metadata::flags::TypeFlags;
 
@@ -219,9 +220,6 @@ impl Type {
 
     /// `T`, if this is `Nullable<T>`.
     pub fn nullable_value(self) -> Option<Type> {
-        self.args()
-            .first()
-            .copied()
-            .filter(|_| self.storage == Storage::Struct && self.is("System", "Nullable`1"))
+        self.args().first().copied().filter(|_| self.storage == Storage::Struct && known::Nullable.is(self))
     }
 }

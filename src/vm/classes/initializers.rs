@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 use hashbrown::HashMap;
 use parking_lot::Mutex;
 
-use crate::loader::{Assembly, Type};
+use crate::loader::{Assembly, Type, known};
 use crate::vm::threading::waiting::Awaited;
 use crate::vm::{Deadline, Fault, Object, Result, Root, Thread, Thrown, WaitQueue};
 
@@ -124,10 +124,7 @@ impl Initializers {
             return Err(thrown);
         }
         let name = thread.new_string(&ty.def().map(ToString::to_string).unwrap_or_default())?;
-        let class = thread.core_type("System.TypeInitializationException")?;
-        let params = [thread.vm.loader.basics().string, thread.core_type("System.Exception")?];
-        thread
-            .construct(thread.load(class.constructor(&params))?, &[&name, &thread.as_exception(cause)?])
-            .map(Some)
+        let constructor = thread.known(known::TypeInitializationException::new)?;
+        thread.construct(constructor, &[&name, &thread.as_exception(cause)?]).map(Some)
     }
 }

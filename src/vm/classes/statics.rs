@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use parking_lot::Mutex;
 
 use crate::gc::RootsId;
-use crate::loader::{self, Field, LoadError, StaticPlace, Type};
+use crate::loader::{self, Field, Known, LoadError, StaticPlace, Type, known};
 use crate::vm::{ByRef, Fault, Result, Thread, Vm};
 
 #[derive(Default)]
@@ -55,7 +55,7 @@ impl Statics {
             unsafe { thread.vm.heap.add_roots(base, &layout.references) };
         }
         if ty == thread.vm.loader.basics().string
-            && let StaticPlace::Shared(offset) = ty.field("Empty")?.static_place()?
+            && let StaticPlace::Shared(offset) = known::String::Empty.resolve(ty.loader)?.static_place()?
         {
             // SAFETY: that field is a string, in the new block.
             unsafe { ByRef::new(base + offset as usize) }

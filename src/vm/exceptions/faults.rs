@@ -3,7 +3,7 @@
 use once_cell::sync::OnceCell;
 
 use crate::abi::Trap;
-use crate::loader::{self, LoadError, LoadErrorKind};
+use crate::loader::{self, Known, KnownType, LoadError, LoadErrorKind, known};
 use crate::vm::{ByRef, Object, Root, Str, Thread, loader_events, trace};
 
 pub type Result<T> = std::result::Result<T, Thrown>;
@@ -17,17 +17,17 @@ pub enum Thrown {
 }
 
 macro_rules! faults {
-    ($($namespace:literal: $($name:ident)*;)*) => {
+    ($($name:ident = $class:ident,)*) => {
         /// An exception class of the core library.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Fault {
-            $($($name,)*)*
+            $($name,)*
         }
 
         impl Fault {
-            fn class_name(self) -> &'static str {
+            fn class(self) -> KnownType {
                 match self {
-                    $($(Fault::$name => concat!($namespace, ".", stringify!($name), "Exception"),)*)*
+                    $(Fault::$name => known::$class,)*
                 }
             }
         }
@@ -35,20 +35,45 @@ macro_rules! faults {
 }
 
 faults! {
-    "System": Argument ArgumentNull ArgumentOutOfRange Arithmetic ArrayTypeMismatch BadImageFormat
-        DivideByZero DllNotFound DuplicateWaitObject EntryPointNotFound ExecutionEngine FieldAccess IndexOutOfRange
-        InvalidCast InvalidOperation InvalidProgram MemberAccess MissingField MissingMethod NotSupported
-        NullReference OutOfMemory Overflow StackOverflow TypeLoad;
-    "System.IO": FileNotFound;
-    "System.Reflection": CustomAttributeFormat Target TargetParameterCount;
-    "System.Runtime": AmbiguousImplementation;
-    "System.Runtime.InteropServices": MarshalDirective;
-    "System.Threading": SynchronizationLock ThreadInterrupted ThreadState;
+    AmbiguousImplementation = AmbiguousImplementationException,
+    Argument = ArgumentException,
+    ArgumentNull = ArgumentNullException,
+    ArgumentOutOfRange = ArgumentOutOfRangeException,
+    Arithmetic = ArithmeticException,
+    ArrayTypeMismatch = ArrayTypeMismatchException,
+    BadImageFormat = BadImageFormatException,
+    CustomAttributeFormat = CustomAttributeFormatException,
+    DivideByZero = DivideByZeroException,
+    DllNotFound = DllNotFoundException,
+    DuplicateWaitObject = DuplicateWaitObjectException,
+    EntryPointNotFound = EntryPointNotFoundException,
+    ExecutionEngine = ExecutionEngineException,
+    FieldAccess = FieldAccessException,
+    FileNotFound = FileNotFoundException,
+    IndexOutOfRange = IndexOutOfRangeException,
+    InvalidCast = InvalidCastException,
+    InvalidOperation = InvalidOperationException,
+    InvalidProgram = InvalidProgramException,
+    MarshalDirective = MarshalDirectiveException,
+    MemberAccess = MemberAccessException,
+    MissingField = MissingFieldException,
+    MissingMethod = MissingMethodException,
+    NotSupported = NotSupportedException,
+    NullReference = NullReferenceException,
+    OutOfMemory = OutOfMemoryException,
+    Overflow = OverflowException,
+    StackOverflow = StackOverflowException,
+    SynchronizationLock = SynchronizationLockException,
+    Target = TargetException,
+    TargetParameterCount = TargetParameterCountException,
+    ThreadInterrupted = ThreadInterruptedException,
+    ThreadState = ThreadStateException,
+    TypeLoad = TypeLoadException,
 }
 
 impl Fault {
     pub(in crate::vm) fn is_class_of(self, exception: Object) -> bool {
-        self.class_name().rsplit_once('.').is_some_and(|(namespace, name)| exception.ty().is(namespace, name))
+        self.class().is(exception.ty())
     }
 }
 
@@ -65,7 +90,7 @@ impl Thread {
     /// An exception with its class's usual message.
     #[cold]
     pub fn fault(&self, fault: Fault) -> Thrown {
-        let make = || self.construct(self.load(self.core_type(fault.class_name())?.constructor(&[]))?, &[]);
+        let make = || self.construct(self.load(self.known(fault.class())?.constructor(&[]))?, &[]);
         make().map_or_else(|failure| failure, Thrown::Exception)
     }
 
@@ -73,7 +98,7 @@ impl Thread {
     #[cold]
     pub fn throw(&self, fault: Fault, message: &str) -> Thrown {
         // Reporting a failure to load an exception class would need another one.
-        let class = self.vm.loader.core_type(fault.class_name());
+        let class = fault.class().resolve(self.vm.loader);
         let Ok(constructor) = class.and_then(|class| class.constructor(&[self.vm.loader.basics().string]))
         else {
             return self.without_constructor(Fault::TypeLoad, message);
@@ -129,7 +154,7 @@ impl Thread {
         let thrown = self.throw(fault, &error.to_string());
         if let (Thrown::Exception(exception), Some(assembly)) = (thrown, error.missing_assembly())
             && let (Ok(field), Ok(name)) =
-                (exception.field("<FileName>k__BackingField"), self.new_string(assembly))
+                (exception.field(self.vm.loader.library.exception.missing_file), self.new_string(assembly))
         {
             field.set(self, Some(name));
         }
@@ -190,7 +215,10 @@ impl Thread {
 
     /// Whether the object is such an exception, which the library may have kept and thrown on another thread.
     pub(in crate::vm) fn is_stop_exception(&self, exception: Object) -> bool {
-        let message = exception.field::<Option<Str>>("_message").ok().and_then(ByRef::get);
+        let message = exception
+            .field::<Option<Str>>(self.vm.loader.library.exception.message)
+            .ok()
+            .and_then(ByRef::get);
         Fault::ThreadInterrupted.is_class_of(exception)
             && message.is_some_and(|text| text.to_string() == STOPPED)
     }
@@ -209,17 +237,17 @@ impl Thread {
 
     /// An exception that is made without running managed code.
     fn bare_exception(&self, fault: Fault, message: &str) -> loader::Result<Object> {
-        let vtable = self.vm.vtable(self.vm.loader.core_type(fault.class_name())?)?;
+        let vtable = self.vm.vtable(fault.class().resolve(self.vm.loader)?)?;
         let exception = self.try_allocate(vtable, 0).ok_or_else(LoadError::out_of_memory)?;
         let message = self.try_new_string(&message.encode_utf16().collect::<Vec<_>>())?;
-        exception.field("_message")?.set(self, Some(message));
+        exception.field(self.vm.loader.library.exception.message)?.set(self, Some(message));
         Ok(exception)
     }
 
     /// `System.Exception`, if the object is one.
     pub fn exception_class(&self, object: Object) -> Option<loader::Type> {
         let class = object.ty().ancestors().ok()?.get(1).copied().unwrap_or(object.ty());
-        class.is("System", "Exception").then_some(class)
+        known::Exception.is(class).then_some(class)
     }
 
     /// A thrown object as an `Exception`: itself, or a wrapper.
@@ -227,7 +255,6 @@ impl Thread {
         if self.exception_class(thrown).is_some() {
             return Ok(thrown);
         }
-        let wrapper = self.core_type("System.Runtime.CompilerServices.RuntimeWrappedException")?;
-        self.construct(self.load(wrapper.constructor(&[self.vm.loader.basics().object]))?, &[&thrown])
+        self.construct(self.known(known::RuntimeWrappedException::new)?, &[&thrown])
     }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::loader::known;
 use crate::vm::{Object, Result, Str, Thread, trace};
 
 /// What an exception says of itself.
@@ -31,7 +32,8 @@ pub fn describe(thread: &Thread, exception: Object) -> Report {
         trace::of_exception(thread, exception).iter().map(|frame| format!("  at {}", frame.method)).collect();
     drop(units);
     let trace = lines.join("\n");
-    let message = message_of(thread, exception).unwrap_or_else(|_| exception.field("_message").ok()?.get());
+    let message = message_of(thread, exception)
+        .unwrap_or_else(|_| exception.field(thread.vm.loader.library.exception.message).ok()?.get());
     let message = message.map(|text| text.to_string()).unwrap_or_default();
     let was_reporting = thread.is_reporting.replace(true);
     let text = thread.display(exception).unwrap_or_else(|_| format!("{class}: {message}\n{trace}"));
@@ -40,6 +42,8 @@ pub fn describe(thread: &Thread, exception: Object) -> Report {
 }
 
 fn message_of(thread: &Thread, exception: Object) -> Result<Option<Str>> {
-    let Some(class) = thread.exception_class(exception) else { return Ok(None) };
-    thread.call_virtual(thread.load(class.method("get_Message", 0))?, exception, &[])
+    if thread.exception_class(exception).is_none() {
+        return Ok(None);
+    }
+    thread.call_virtual(thread.known(known::Exception::get_Message)?, exception, &[])
 }

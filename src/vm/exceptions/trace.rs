@@ -73,13 +73,12 @@ pub fn of_exception(thread: &Thread, exception: Object) -> Vec<TraceFrame> {
     records_of(thread, exception).into_iter().flat_map(expand).collect()
 }
 
-fn trace_field(thread: &Thread, exception: Object) -> Option<ByRef<Option<Object>>> {
-    let class = thread.exception_class(exception)?;
-    exception.start().field(class, "_stackTrace").ok()
+fn trace_field(exception: Object) -> Option<ByRef<Option<Object>>> {
+    exception.field(exception.ty().loader.library.exception.trace).ok()
 }
 
 fn records_of(thread: &Thread, exception: Object) -> Vec<Record> {
-    let mut words = trace_field(thread, exception).and_then(|field| field.get()?.as_array());
+    let mut words = trace_field(exception).and_then(|field| field.get()?.as_array());
     if let Some(list) = words.filter(|array| array.element_type() == thread.vm.loader.basics().object) {
         words = list.iter::<Option<Object>>().next().flatten().and_then(Object::as_array);
     }
@@ -89,7 +88,7 @@ fn records_of(thread: &Thread, exception: Object) -> Vec<Record> {
 }
 
 pub(in crate::vm) fn clear(thread: &Thread, exception: Object) {
-    if let Some(field) = trace_field(thread, exception) {
+    if let Some(field) = trace_field(exception) {
         field.set(thread, None);
     }
 }
@@ -104,7 +103,7 @@ pub(in crate::vm) fn ends_in(thread: &Thread, exception: Object, frame: &Frame) 
 /// Adds frames to an exception's trace, if there is memory for them.
 pub(in crate::vm) fn extend(thread: &Thread, exception: Object, frames: &[Record]) -> Option<()> {
     let _units = thread.vm.units.hold();
-    let (field, mut records) = (trace_field(thread, exception)?, records_of(thread, exception));
+    let (field, mut records) = (trace_field(exception)?, records_of(thread, exception));
     records.extend(frames);
     records.truncate(MAX_FRAMES);
     let (basics, words) = (thread.vm.loader.basics(), records.as_flattened());

@@ -8,6 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::trace::MAX_FRAMES;
 use crate::jit::Selector;
+use crate::loader::known;
 use crate::vm::threading::stack::Frame;
 use crate::vm::{Object, Thread, Thrown, trace};
 
@@ -87,10 +88,10 @@ fn accepted(thread: &Thread, frame: &Frame, selector: Selector, exception: Objec
 
 /// A thrown object that is no exception travels in a wrapper, which only assemblies that ask for it see.
 fn as_seen_by(frame: &Frame, exception: Object) -> Object {
-    let is_wrapper = exception.ty().is("System.Runtime.CompilerServices", "RuntimeWrappedException");
+    let is_wrapper = known::RuntimeWrappedException.is(exception.ty());
     if is_wrapper
         && frame.code.method.is_some_and(|method| !method.def.owner.assembly.wraps_thrown_objects())
-        && let Ok(field) = exception.field::<Option<Object>>("_wrappedException")
+        && let Ok(field) = exception.field::<Option<Object>>(exception.ty().loader.library.exception.wrapped)
     {
         return field.get().unwrap_or(exception);
     }

@@ -9,7 +9,7 @@ use super::strings::Str;
 use crate::abi::VTable;
 use crate::abi::object::Bounds;
 use crate::gc::{HandleKind, Scarcity};
-use crate::loader::{self, LoadError, Type, TypeKind};
+use crate::loader::{self, Known, LoadError, Type, TypeKind};
 use crate::vm::{Fault, Result, Thread};
 
 impl Thread {
@@ -148,9 +148,10 @@ impl Thread {
     pub(in crate::vm) fn try_type_object(&self, ty: Type) -> loader::Result<Object> {
         let mut address = ty.reflection.load(Acquire);
         if address == 0 {
-            let vtable = self.vm.vtable(self.vm.loader.core_type("System.RuntimeType")?)?;
+            let handles = &self.vm.loader.library.handles;
+            let vtable = self.vm.vtable(handles.type_class.resolve(self.vm.loader)?)?;
             let object = self.try_allocate(vtable, 0).ok_or_else(loader::LoadError::out_of_memory)?;
-            object.field("_impl")?.set(self, Some(ty));
+            object.field(handles.type_of_object)?.set(self, Some(ty));
             self.make_immortal(object);
             address = ty
                 .reflection
@@ -164,7 +165,7 @@ impl Thread {
 
     /// The type that a `System.Type` stands for.
     pub fn type_of(&self, object: Object) -> Result<Type> {
-        let ty: Option<Type> = object.get(self, "_impl")?;
+        let ty: Option<Type> = object.get(self, self.vm.loader.library.handles.type_of_object)?;
         ty.ok_or_else(|| self.throw(Fault::Argument, "The type was not made by the runtime."))
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::abi::Entry;
 use crate::jit::{Prototype, Stub};
-use crate::loader::Method;
+use crate::loader::{DelegateKind, Method, Type};
 use crate::vm::{ByRef, Fault, Object, Result, Storable, Thread};
 
 /// The field of a delegate at one of the offsets of `DelegateFields`.
@@ -15,32 +15,31 @@ fn field<T: Storable>(delegate: Object, offset: i32) -> ByRef<T> {
 /// else with the arguments of `Invoke` alone, and then virtually if the method is virtual.
 pub fn bind(thread: &Thread, delegate: Object, target: Option<Object>, method: Method) -> Result<()> {
     let fields = thread.vm.compiler.delegates;
-    let invoke = thread.load(delegate.ty().delegate_invoke().and_then(Method::signature))?;
-    let signature = thread.load(method.signature())?;
-    match (signature.params.len() + usize::from(signature.has_this)).checked_sub(invoke.params.len()) {
-        Some(1) => {
-            let is_boxed = signature.has_this && method.owner.is_value_type();
-            let first =
-                target.map_or(0, |target| if is_boxed { target.value().address() } else { target.address() });
-            route(thread, delegate, &method.data().entry, first);
+    let Some(kind) = thread.load(DelegateKind::of(delegate.ty(), method))? else {
+        return Err(thread.throw(Fault::Argument, &format!("'{method}' does not fit '{}'.", delegate.ty())));
+    };
+    let entry = &method.data().entry;
+    match kind {
+        DelegateKind::Closed => route(thread, delegate, entry, target.map_or(0, Object::address)),
+        DelegateKind::ClosedOverValue => {
+            route(thread, delegate, entry, target.map_or(0, |target| target.value().address()));
         }
-        Some(0) if signature.has_this && method.def.is_virtual() && method.owner.is_reference() => {
-            route_through(thread, delegate, Stub::OpenVirtualDelegate)?;
-        }
-        Some(0) => route_through(thread, delegate, Stub::OpenDelegate)?,
-        _ => {
-            return Err(
-                thread.throw(Fault::Argument, &format!("'{method}' does not fit '{}'.", delegate.ty()))
-            );
-        }
+        DelegateKind::Open => route_through(thread, delegate, Stub::OpenDelegate)?,
+        DelegateKind::OpenVirtual => route_through(thread, delegate, Stub::OpenVirtualDelegate)?,
     }
     if let Some(unit) = method.def.unit {
-        // The keeper of a dynamic method is its `MethodInfo`.
-        delegate.set(thread, "method_info", thread.vm.keeper_of(unit))?;
+        delegate.set(thread, thread.vm.loader.library.delegate.keeper, thread.vm.keeper_of(unit))?;
     }
     field(delegate, fields.method).set(thread, Some(method));
     field(delegate, fields.target).set(thread, target);
     Ok(())
+}
+
+/// A new delegate of type `ty`, which is [bound](bind) to `method`.
+pub fn new(thread: &Thread, ty: Type, target: Option<Object>, method: Method) -> Result<Object> {
+    let delegate = thread.new_object(ty)?;
+    bind(thread, delegate, target, method)?;
+    Ok(delegate)
 }
 
 /// A delegate of the same type that calls each in its list, which is still to be set.
@@ -59,14 +58,14 @@ fn route_through(thread: &Thread, delegate: Object, stub: Stub) -> Result<()> {
 
 fn route(thread: &Thread, delegate: Object, entry: &'static Entry, first_argument: usize) {
     let fields = thread.vm.compiler.delegates;
-    field(delegate, fields.invoke_impl).set(thread, std::ptr::from_ref(entry) as usize);
-    field(delegate, fields.extra_arg).set(thread, first_argument);
+    field(delegate, fields.entry).set(thread, std::ptr::from_ref(entry) as usize);
+    field(delegate, fields.first_argument).set(thread, first_argument);
 }
 
 /// If `copy` is a delegate that passed its original to a stub, makes it pass itself.
 pub(in crate::vm) fn adopt_clone(thread: &Thread, original: Object, copy: Object) {
     if copy.ty().is_delegate() {
-        let first_argument = field::<usize>(copy, thread.vm.compiler.delegates.extra_arg);
+        let first_argument = field::<usize>(copy, thread.vm.compiler.delegates.first_argument);
         if first_argument.get() == original.address() {
             first_argument.set(thread, copy.address());
         }

@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering::SeqCst;
 
 use once_cell::sync::OnceCell;
 
+use crate::loader::known;
 use crate::vm::threading::native_stack::scrub_stack;
 use crate::vm::{Deadline, Object, Result, Thread, Vm, WaitQueue};
 
@@ -62,7 +63,7 @@ impl Finalizer {
 
     #[inline(never)]
     fn drain(&self, thread: &Thread) -> Result<()> {
-        let finalize = thread.load(thread.vm.loader.basics().object.method("Finalize", 0))?;
+        let finalize = thread.known(known::Object::Finalize)?;
         while let Some(object) = thread.vm.heap.next_finalizable() {
             thread.call_virtual::<()>(finalize, Object(object), &[])?;
         }

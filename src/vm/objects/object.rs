@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use crate::abi::{VTable, object};
 use crate::gc::{self, Handle, HandleKind, Heap};
-use crate::loader::{self, Method, Type};
+use crate::loader::{self, KnownField, Method, Type};
 use crate::vm::{Array, Result, Str, Thread};
 
 /// A reference that is not null.
@@ -93,16 +93,14 @@ impl ByRef<()> {
         unsafe { self.0.copy_from(bits.to_le_bytes().as_ptr(), primitive.size() as usize) };
     }
 
-    /// The field of this name, if this points to a value of type `ty` or to the start of an object of it.
-    pub fn field<T: Storable>(self, ty: Type, name: &str) -> loader::Result<ByRef<T>> {
-        let field = ty.field(name)?;
-        let layout = field.value_layout()?;
-        let fits =
-            layout.size as usize == size_of::<T>() && layout.references.is_empty() != T::HAS_REFERENCES;
-        if field.def.is_static() || !fits {
-            return Err(ty.unloadable(&format!("its field '{name}' is not what the runtime expects")));
+    /// A field of the value of type `ty` that this points to, or of the object of it that starts here.
+    #[inline]
+    pub fn field<T: Storable>(self, ty: Type, field: KnownField) -> loader::Result<ByRef<T>> {
+        let place = field.place_in(ty)?;
+        if place.size as usize != size_of::<T>() || place.has_references != T::HAS_REFERENCES {
+            return Err(field.unexpected(ty));
         }
-        Ok(ByRef(self.0.wrapping_add(field.offset()? as usize), PhantomData))
+        Ok(ByRef(self.0.wrapping_add(place.offset as usize), PhantomData))
     }
 }
 
@@ -143,18 +141,18 @@ impl Object {
         ByRef(self.0.as_ptr().cast::<u8>().wrapping_add(object::FIELDS as usize), PhantomData)
     }
 
-    /// The instance field of this name, which must have the size and kind of a `T`.
-    pub fn field<T: Storable>(self, name: &str) -> loader::Result<ByRef<T>> {
+    /// An instance field, which must have the size and kind of a `T`.
+    pub fn field<T: Storable>(self, field: KnownField) -> loader::Result<ByRef<T>> {
         let start = if self.ty().is_reference() { self.start() } else { self.value() };
-        start.field(self.ty(), name)
+        start.field(self.ty(), field)
     }
 
-    pub fn get<T: Storable>(self, thread: &Thread, name: &str) -> Result<T> {
-        Ok(thread.load(self.field(name))?.get())
+    pub fn get<T: Storable>(self, thread: &Thread, field: KnownField) -> Result<T> {
+        Ok(thread.load(self.field(field))?.get())
     }
 
-    pub fn set<T: Storable>(self, thread: &Thread, name: &str, value: T) -> Result<()> {
-        thread.load(self.field(name))?.set(thread, value);
+    pub fn set<T: Storable>(self, thread: &Thread, field: KnownField, value: T) -> Result<()> {
+        thread.load(self.field(field))?.set(thread, value);
         Ok(())
     }
 

@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::abi::{WORD, object};
-use crate::loader::{Primitive, Storage, Type};
+use crate::loader::{self, Field, Nullable, Primitive, Storage, Type};
 use crate::vm::{Array, ByRef, Fault, Object, Result, Thread, delegates};
 
 /// Copies `size` bytes that may hold references, and may overlap, with the write barrier.
@@ -76,9 +76,9 @@ pub fn boxed(thread: &Thread, ty: Type, from: ByRef<()>) -> Result<Option<Object
     if ty.is_reference() {
         // SAFETY: a variable of a reference type holds an object or null.
         return Ok(unsafe { ByRef::<Option<Object>>::new(from.address()) }.get());
-    } else if let Some(inner) = ty.nullable_value() {
-        let (has_value, value) = nullable_fields(thread, ty, from)?;
-        return if has_value.get() == 0 { Ok(None) } else { boxed(thread, inner, value) };
+    } else if let Some(nullable) = ty.as_nullable() {
+        let (has_value, value) = nullable_fields(thread, nullable, from)?;
+        return if has_value.get() == 0 { Ok(None) } else { boxed(thread, nullable.value, value) };
     }
     let boxed = thread.new_object(ty)?;
     copy(thread, ty, boxed.value(), from, 1)?;
@@ -92,9 +92,9 @@ pub fn unbox_into(thread: &Thread, ty: Type, object: Option<Object>, to: ByRef<(
         // SAFETY: the variable has a reference type.
         unsafe { ByRef::new(to.address()) }.set(thread, Some(object));
         Ok(())
-    } else if let Some(inner) = ty.nullable_value() {
-        let (has_value, value) = nullable_fields(thread, ty, to)?;
-        unbox_into(thread, inner, Some(object), value)?;
+    } else if let Some(nullable) = ty.as_nullable() {
+        let (has_value, value) = nullable_fields(thread, nullable, to)?;
+        unbox_into(thread, nullable.value, Some(object), value)?;
         has_value.set(thread, 1);
         Ok(())
     } else if !ty.is_reference() && object.ty().unboxes_as(ty) {
@@ -104,12 +104,18 @@ pub fn unbox_into(thread: &Thread, ty: Type, object: Option<Object>, to: ByRef<(
     }
 }
 
-fn nullable_fields(thread: &Thread, ty: Type, nullable: ByRef<()>) -> Result<(ByRef<u8>, ByRef<()>)> {
-    let offset = thread.load(ty.field("value").and_then(|field| field.offset()))?;
-    // SAFETY: that field is in the value.
-    Ok((thread.load(nullable.field(ty, "hasValue"))?, unsafe {
-        ByRef::new(nullable.address() + offset as usize)
-    }))
+/// The flag and the value of the `Nullable<T>` at `variable`.
+fn nullable_fields(
+    thread: &Thread,
+    nullable: Nullable,
+    variable: ByRef<()>,
+) -> Result<(ByRef<u8>, ByRef<()>)> {
+    let address = |field: loader::Result<Field>| {
+        Ok(variable.address() + thread.load(field.and_then(Field::offset))? as usize)
+    };
+    let (flag, value) = (address(nullable.flag_field())?, address(nullable.value_field())?);
+    // SAFETY: both fields are in the variable, and the flag is a `bool`.
+    Ok(unsafe { (ByRef::new(flag), ByRef::new(value)) })
 }
 
 /// A shallow copy.

@@ -27,7 +27,16 @@ impl Natives for Faulty {
 fn a_panic_in_a_helper_ends_the_runtime_and_is_no_exception() {
     let settings = Config::new().class_library(ClassLibrary::Builtin).settings();
     let machine = Machine::new(Settings { natives: Box::new(Faulty), ..settings }).unwrap();
-    let collect = machine.vm().loader.core_type("System.GC").unwrap().method("Collect", 0).unwrap();
+    let collect = machine
+        .vm()
+        .loader
+        .core()
+        .require_type("System", "GC")
+        .unwrap()
+        .as_type()
+        .unwrap()
+        .method("Collect", 0)
+        .unwrap();
     assert!(machine.vm().attach(|thread| matches!(thread.call::<()>(collect, &[]), Err(Thrown::Halt))));
     assert!(
         matches!(machine.vm().threads.halted(), Some(Halt::Unhandled(why)) if why.text.contains("a fault"))

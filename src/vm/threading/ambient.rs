@@ -3,11 +3,8 @@
 
 use std::cell::OnceCell;
 
+use crate::loader::description::{self, ThreadVariable};
 use crate::vm::{ByRef, Object, Result, Thread};
-
-const COUNT: usize = 5;
-/// The flag of an `ExecutionContext` whose flow is suppressed.
-const IS_FLOW_SUPPRESSED: u32 = 2;
 
 type Variable = ByRef<Option<Object>>;
 
@@ -16,37 +13,47 @@ type Variable = ByRef<Option<Object>>;
 pub struct Ambient(OnceCell<Option<Variables>>);
 
 struct Variables {
-    /// The execution context is the first.
-    all: [Variable; COUNT],
+    context: Variable,
+    others: Vec<Variable>,
     /// While this is set, the library copies the execution context before it changes it.
     is_context_shared: ByRef<u8>,
     flags_offset: u32,
+    /// The flag of an execution context whose flow is suppressed.
+    is_flow_suppressed: u32,
 }
 
 /// The values before a call. This stays on the stack, where the collector sees them.
 #[derive(Default)]
-pub struct Snapshot([Option<Object>; COUNT]);
+pub struct Snapshot {
+    context: Option<Object>,
+    others: [Option<Object>; description::Ambient::MOST_OTHERS],
+}
 
 impl Variables {
     fn find(thread: &Thread, this: Object) -> Result<Option<Self>> {
-        let Ok(context) = this.field("m_ExecutionContext") else { return Ok(None) };
-        let Some(internal) = this.get::<Option<Object>>(thread, "internal_thread")? else { return Ok(None) };
-        let thread_static = |name| -> Result<Variable> {
-            let place = thread.vm.statics.field(thread, thread.load(this.ty().field(name))?)?;
-            // SAFETY: the field is a culture, and is there for as long as this thread is attached.
-            Ok(unsafe { ByRef::new(place.address()) })
-        };
-        let flags = thread.core_type("System.Threading.ExecutionContext")?.field("_flags");
+        let Some(ambient) = thread.vm.loader.library.ambient else { return Ok(None) };
+        let mut others = Vec::new();
+        for &variable in ambient.others {
+            others.push(match variable {
+                ThreadVariable::Field(field) => thread.load(this.field(field))?,
+                ThreadVariable::Within(outer, field) => match this.get::<Option<Object>>(thread, outer)? {
+                    Some(outer) => thread.load(outer.field(field))?,
+                    None => return Ok(None),
+                },
+                ThreadVariable::Static(field) => {
+                    let place = thread.vm.statics.field(thread, thread.known(field)?)?;
+                    // SAFETY: the field is a reference, and is there for as long as this thread is attached.
+                    unsafe { ByRef::new(place.address()) }
+                }
+            });
+        }
+        let (flags, is_flow_suppressed) = ambient.is_flow_suppressed;
         Ok(Some(Self {
-            all: [
-                context,
-                thread.load(this.field("principal"))?,
-                thread.load(internal.field("_serialized_principal"))?,
-                thread_static("m_CurrentCulture")?,
-                thread_static("m_CurrentUICulture")?,
-            ],
-            is_context_shared: thread.load(this.field("m_ExecutionContextBelongsToOuterScope"))?,
-            flags_offset: thread.load(flags.and_then(|flags| flags.offset()))?,
+            context: thread.load(this.field(ambient.context))?,
+            others,
+            is_context_shared: thread.load(this.field(ambient.is_context_shared))?,
+            flags_offset: thread.load(thread.known(flags)?.offset())?,
+            is_flow_suppressed,
         }))
     }
 }
@@ -55,21 +62,23 @@ impl Ambient {
     #[inline]
     pub fn save(&self, thread: &Thread) -> Snapshot {
         let Some(variables) = self.variables(thread) else { return Snapshot::default() };
-        let values = variables.all.map(ByRef::get);
-        if let Some(context) = values[0] {
+        let others = std::array::from_fn(|index| variables.others.get(index)?.get());
+        let snapshot = Snapshot { context: variables.context.get(), others };
+        if let Some(context) = snapshot.context {
             // SAFETY: the object is an execution context.
             let flags = unsafe { ByRef::<u32>::new(context.address() + variables.flags_offset as usize) };
             // To restore the flow takes the very context that suppressed it.
-            if flags.get() & IS_FLOW_SUPPRESSED == 0 {
+            if flags.get() & variables.is_flow_suppressed == 0 {
                 variables.is_context_shared.set(thread, 1);
             }
         }
-        Snapshot(values)
+        snapshot
     }
 
     pub fn restore(&self, thread: &Thread, snapshot: &Snapshot) {
         let Some(variables) = self.variables(thread) else { return };
-        for (variable, value) in variables.all.into_iter().zip(snapshot.0) {
+        variables.context.set(thread, snapshot.context);
+        for (variable, value) in variables.others.iter().zip(snapshot.others) {
             variable.set(thread, value);
         }
     }

@@ -103,7 +103,7 @@ impl Thread {
         let calls = |frame: Frame| frame.code.frames_at(frame.native.pc);
         match calls(innermost).next() {
             Some((method, _)) if !method.def.is_of_library() => Place::Program,
-            Some((method, _)) if method.owner.is("System.Threading", "Monitor") => {
+            Some((method, _)) if (method.owner.loader.library.only_locks)(method.owner) => {
                 let mut callers = calls(innermost).chain(frames.flat_map(calls));
                 match callers.find(|(caller, _)| caller.owner != method.owner) {
                     Some((caller, _)) if caller.def.is_of_library() => Place::Library,

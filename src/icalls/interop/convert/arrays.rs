@@ -7,7 +7,7 @@ use crate::icalls::interop::Planned;
 use crate::icalls::interop::crossing::Crossing;
 use crate::icalls::interop::directive::Directive;
 use crate::icalls::pointer::Pointer;
-use crate::loader::{Type, TypeKind};
+use crate::loader::{Known, Type, TypeKind};
 use crate::vm::{Array, Fault, Object, Result, Thread};
 
 /// Values of one type that lie one after another.
@@ -148,10 +148,9 @@ pub struct WithOffset {
 
 impl WithOffset {
     pub fn new(ty: Type) -> Planned<Self> {
-        Ok(Self {
-            array: ty.field("m_array")?.offset()? as usize,
-            offset: ty.field("m_offset")?.offset()? as usize,
-        })
+        let [array, offset] =
+            ty.loader.library.interop.array_with_offset.map(|field| field.resolve(ty.loader)?.offset());
+        Ok(Self { array: array? as usize, offset: offset? as usize })
     }
 }
 

@@ -9,11 +9,9 @@ use crate::icalls::interop::directive::MarshalerName;
 use crate::icalls::interop::{Planned, unsupported};
 use crate::icalls::pointer::Pointer;
 use crate::icalls::reflection::type_parser;
-use crate::loader::Type;
+use crate::loader::{KnownMethod, Type, known};
 use crate::vm::glue::{FromCell, IntoCell};
 use crate::vm::{Fault, Object, Result, Thread};
-
-const INTERFACE: &str = "System.Runtime.InteropServices.ICustomMarshaler";
 
 /// A reference of type `ty`. As a [`Converter`] it is a result, which changes owner as it crosses.
 pub struct Custom {
@@ -38,27 +36,27 @@ impl Custom {
         }
         let MarshalerName { home, class, cookie } = self.name;
         let class = type_parser::named(thread, home, class).map_err(|error| error.into_thrown(thread))?;
-        let marshal = thread.core_type("System.Runtime.InteropServices.Marshal")?;
-        let find = thread.load(marshal.method("GetCustomMarshalerInstance", 2))?;
+        let find = thread.known(thread.vm.loader.library.interop.custom_marshaler)?;
         let found: Object = thread.call(find, &[&thread.type_object(class)?, &thread.new_string(cookie)?])?;
         self.marshaler.get_or_init(|| heap.new_handle(HandleKind::Strong, Some(found.0)));
         Ok(found)
     }
 
-    fn ask<R: FromCell>(&self, thread: &Thread, name: &str, argument: &dyn IntoCell) -> Result<R> {
-        let method = thread.load(thread.core_type(INTERFACE)?.method(name, 1))?;
-        thread.call_virtual(method, self.marshaler(thread)?, &[argument])
+    fn ask<R: FromCell>(&self, thread: &Thread, method: KnownMethod, argument: &dyn IntoCell) -> Result<R> {
+        thread.call_virtual(thread.known(method)?, self.marshaler(thread)?, &[argument])
     }
 
     pub fn make_native(&self, thread: &Thread, object: Option<Object>) -> Result<usize> {
-        object.map_or(Ok(0), |object| self.ask(thread, "MarshalManagedToNative", &object))
+        object.map_or(Ok(0), |object| {
+            self.ask(thread, known::ICustomMarshaler::MarshalManagedToNative, &object)
+        })
     }
 
     pub fn make_managed(&self, thread: &Thread, native: usize) -> Result<Option<Object>> {
         if native == 0 {
             return Ok(None);
         }
-        match self.ask::<Option<Object>>(thread, "MarshalNativeToManaged", &native)? {
+        match self.ask::<Option<Object>>(thread, known::ICustomMarshaler::MarshalNativeToManaged, &native)? {
             Some(object) if !thread.load(object.is_instance_of(self.ty))? => {
                 Err(thread.fault(Fault::InvalidCast))
             }
@@ -67,11 +65,15 @@ impl Custom {
     }
 
     pub fn clean_native(&self, thread: &Thread, native: usize) -> Result<()> {
-        if native == 0 { Ok(()) } else { self.ask(thread, "CleanUpNativeData", &native) }
+        if native == 0 {
+            Ok(())
+        } else {
+            self.ask(thread, known::ICustomMarshaler::CleanUpNativeData, &native)
+        }
     }
 
     pub fn clean_managed(&self, thread: &Thread, object: Option<Object>) -> Result<()> {
-        object.map_or(Ok(()), |object| self.ask(thread, "CleanUpManagedData", &object))
+        object.map_or(Ok(()), |object| self.ask(thread, known::ICustomMarshaler::CleanUpManagedData, &object))
     }
 }
 

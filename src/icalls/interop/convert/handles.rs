@@ -1,10 +1,10 @@
 //! `SafeHandle`, `CriticalHandle` and `HandleRef`, of which C gets the raw handle.
 
-use super::{Converter, INTEROP, Position};
+use super::{Converter, Position};
 use crate::icalls::interop::Planned;
 use crate::icalls::interop::crossing::Crossing;
 use crate::icalls::pointer::Pointer;
-use crate::loader::{Method, Type};
+use crate::loader::{Known, Method, Type, known};
 use crate::vm::{Fault, Object, Result, Thread};
 
 /// A `HandleRef`. The argument keeps the wrapper alive.
@@ -16,7 +16,10 @@ pub struct HandleRef {
 
 impl HandleRef {
     pub fn new(ty: Type, position: Position) -> Planned<Self> {
-        Ok(Self { offset: ty.field("_handle")?.offset()? as usize, is_field: position != Position::Argument })
+        Ok(Self {
+            offset: ty.loader.library.interop.referenced_handle.resolve(ty.loader)?.offset()? as usize,
+            is_field: position != Position::Argument,
+        })
     }
 }
 
@@ -36,7 +39,7 @@ impl Converter for HandleRef {
 
 /// `SafeHandle` or `CriticalHandle`, if the type is or extends one.
 pub fn handle_class(ty: Type) -> Planned<Option<Type>> {
-    Ok(ty.lineage()?.find(|class| class.is(INTEROP, "SafeHandle") || class.is(INTEROP, "CriticalHandle")))
+    Ok(ty.lineage()?.find(|&class| known::SafeHandle.is(class) || known::CriticalHandle.is(class)))
 }
 
 /// A `SafeHandle`, which stays open until the call ends wherever it is among the arguments, or a `CriticalHandle`.
@@ -52,12 +55,16 @@ pub struct Handle {
 impl Handle {
     /// `class` is the [`handle_class`] of `ty`.
     pub fn new(ty: Type, class: Type, position: Position) -> Planned<Self> {
-        let counting = if class.is(INTEROP, "SafeHandle") {
-            Some((class.method("DangerousAddRef", 1)?, class.method("DangerousRelease", 0)?))
+        let (handle, counting) = if known::SafeHandle.is(class) {
+            let add_reference = known::SafeHandle::DangerousAddRef.resolve(ty.loader)?;
+            (
+                known::SafeHandle::handle,
+                Some((add_reference, known::SafeHandle::DangerousRelease.resolve(ty.loader)?)),
+            )
         } else {
-            None
+            (known::CriticalHandle::handle, None)
         };
-        let offset = class.field("handle")?.offset()? as usize;
+        let offset = handle.resolve(ty.loader)?.offset()? as usize;
         Ok(Self { ty, offset, counting, is_field: position != Position::Argument })
     }
 

@@ -5,7 +5,7 @@ use crate::ir::{Address, Alias, Callee, Cond, Mem, Symbol, SymbolKind, Ty, Value
 use crate::jit::import::calls::dispatch::{Target, devirtualize};
 use crate::jit::import::{Deferred, Importer, Item, KnownClass, Place, invalid};
 use crate::jit::{Prototype, Service, Stub};
-use crate::loader::{Method, Primitive, Result, Storage, Type};
+use crate::loader::{DelegateKind, Method, Primitive, Result, Storage, Type};
 use crate::metadata::Token;
 use crate::metadata::cil::Prefixes;
 use crate::sharing::SlotKey;
@@ -99,23 +99,32 @@ impl Importer<'_> {
         method: Method,
         entry: Value,
     ) -> Result<bool> {
-        let invoke = ty.delegate_invoke()?.signature()?;
-        if method.signature()?.params.len() != invoke.params.len() || method.def.unit.is_some() {
-            return Ok(false);
-        }
-        let (invoke_impl, first) = if method.def.is_static() {
-            let stub = self.ir.host.stub(Stub::OpenDelegate, Prototype::of(invoke)?);
-            (self.ir.symbol(Symbol::of(SymbolKind::Entry, stub)), delegate)
-        } else {
-            let null = self.ir.word(0);
-            self.ir.check(Cond::Eq, target, null, Trap::NullDelegateTarget);
-            let is_boxed = method.owner.is_value_type();
-            (entry, if is_boxed { self.ir.address_of(Address::at(target, object::FIELDS)) } else { target })
+        use DelegateKind::{Closed, ClosedOverValue, Open};
+        let (callee, first) = match (DelegateKind::of(ty, method)?, method.def.is_static()) {
+            _ if method.def.unit.is_some() => return Ok(false),
+            (Some(Open), true) => {
+                let prototype = Prototype::of(ty.delegate_invoke()?.signature()?)?;
+                let stub = self.ir.host.stub(Stub::OpenDelegate, prototype);
+                (self.ir.symbol(Symbol::of(SymbolKind::Entry, stub)), delegate)
+            }
+            (Some(kind @ (Closed | ClosedOverValue)), false) => {
+                let null = self.ir.word(0);
+                self.ir.check(Cond::Eq, target, null, Trap::NullDelegateTarget);
+                (
+                    entry,
+                    if kind == Closed {
+                        target
+                    } else {
+                        self.ir.address_of(Address::at(target, object::FIELDS))
+                    },
+                )
+            }
+            _ => return Ok(false),
         };
         let fields = self.compiler.delegates;
         let field = |offset| Place::new(delegate, offset, Alias::Field);
-        self.ir.assign(field(fields.invoke_impl), invoke_impl);
-        self.ir.assign(field(fields.extra_arg), first);
+        self.ir.assign(field(fields.entry), callee);
+        self.ir.assign(field(fields.first_argument), first);
         self.ir.assign(field(fields.method), entry);
         self.ir.write(Mem::Ref, field(fields.target), target);
         Ok(true)

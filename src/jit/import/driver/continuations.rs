@@ -78,7 +78,7 @@ impl Importer<'_> {
 
     /// The class library keeps no such pointer beyond the call that made it.
     fn note_pinned_reference(&self) {
-        if !self.cursor.method.def.owner.assembly.is_library {
+        if !self.cursor.method.def.is_of_library() {
             self.compiler.pins_references.store(true, Relaxed);
         }
     }

@@ -15,7 +15,7 @@ use crate::jit::import::{
 };
 use crate::jit::{Compiler, Continuation, Host, Prototype, Service};
 use crate::loader::queries::{is_initialized_eagerly, triggers_initialization};
-use crate::loader::{Body, Convention, Method, Result, Type};
+use crate::loader::{Body, Convention, Method, Result, Type, known};
 use crate::metadata::flags::ImplFlags;
 use crate::sharing::{ContextSource, Refusal, SlotKey};
 
@@ -316,7 +316,7 @@ impl<'a> Importer<'a> {
         }
         self.load_variable(Name::Argument(self.cursor.arguments.len() as u16 - 1))?;
         let list = self.pop_index()?;
-        let handle = self.wrap_word("System.RuntimeArgumentHandle", list)?;
+        let handle = self.wrap_word(known::RuntimeArgumentHandle, list)?;
         self.push(handle)
     }
 

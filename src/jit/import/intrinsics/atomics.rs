@@ -1,6 +1,6 @@
 //! `Interlocked` and `Volatile`.
 
-use super::Intrinsic;
+use super::Expansion;
 use crate::ir::{Alias, AtomicOp, BinaryOp, Mem, Op, Value};
 use crate::jit::import::{Importer, Item, Place, invalid};
 use crate::jit::mem_of;
@@ -14,10 +14,10 @@ fn variable_type(method: Method) -> Result<Option<Type>> {
     })
 }
 
-pub fn find(method: Method) -> Result<Option<Intrinsic>> {
+pub fn find(method: Method) -> Result<Option<Expansion>> {
     let (signature, Some(ty)) = (method.signature()?, variable_type(method)?) else { return Ok(None) };
     let is_wide = ty.size()? >= 4;
-    // Mono's library also has forms that pass every operand by reference. The public ones do without them.
+    // A library may also have forms that pass every operand by reference. The public ones do without them.
     let is_plain = signature.params.iter().skip(1).all(|param| param.storage != Storage::ByRef);
     Ok(Some(match (method.def.name, is_plain) {
         ("Read", true) if method.def.owner.name == "Interlocked" => read_locked,

@@ -61,7 +61,7 @@ pub fn set_element(importer: &mut Importer<'_>, method: Method) -> Result<()> {
     importer.store(element, ty, value)
 }
 
-/// `UnsafeMov<S, R>`: an enum as an integer that may be wider, or one reference as another.
+/// An enum as an integer that may be wider, or one reference as another.
 pub fn reinterpret(importer: &mut Importer<'_>, method: Method) -> Result<()> {
     let ret = method.signature()?.ret;
     let item = match (importer.pop()?, mem_of(ret.storage)) {

@@ -4,7 +4,7 @@ use crate::abi::{Trap, object, vtable};
 use crate::ir::{Address, Alias, Cond, Mem, Ty, Value};
 use crate::jit::emitter::Emitter;
 use crate::jit::import::{Deferred, Importer, Item, KnownClass, Place, invalid, invalid_in};
-use crate::loader::{LoadError, Primitive, Result, Storage, Type};
+use crate::loader::{LoadError, Nullable, Primitive, Result, Storage, Type};
 use crate::metadata::Token;
 use crate::metadata::cil::OpCode;
 
@@ -28,10 +28,11 @@ impl Importer<'_> {
     }
 
     pub fn box_value(&mut self, ty: Type) -> Result<()> {
-        if ty.nullable_value().is_some() && self.tests_for_null_next() {
-            return self.push_presence(ty);
-        } else if ty.nullable_value().is_some() {
-            return self.call_expanded(ty.method("Box", 1)?);
+        if let Some(nullable) = ty.as_nullable() {
+            if self.tests_for_null_next() {
+                return self.push_presence(nullable);
+            }
+            return self.call_expanded(nullable.boxing()?);
         } else if ty.is_reference() {
             // A deferred item that is a reference can stay so.
             return self.stack_index(0).map(drop);
@@ -53,11 +54,11 @@ impl Importer<'_> {
     }
 
     /// Replaces a nullable value with a stand-in for its box, which is good only for a comparison with null.
-    fn push_presence(&mut self, nullable: Type) -> Result<()> {
+    fn push_presence(&mut self, nullable: Nullable) -> Result<()> {
         let value = self.pop()?;
-        let place = self.spill(nullable, value)?;
+        let place = self.spill(nullable.ty, value)?;
         self.push(Item::Address(place))?;
-        self.call_expanded(nullable.method("get_HasValue", 0)?)?;
+        self.call_expanded(nullable.has_value()?)?;
         let has_value = self.pop_scalar(Storage::Primitive(Primitive::I4))?;
         let word = self.ir.resize(has_value, Ty::WORD, false);
         self.push(Item::Ref(word, KnownClass::Unknown))
@@ -90,13 +91,13 @@ impl Importer<'_> {
         if ty.is_reference() {
             return self.cast(ty);
         }
-        match (self.pop_raw()?, ty.nullable_value()) {
+        match (self.pop_raw()?, ty.as_nullable()) {
             (Item::Deferred(Deferred::Box(own, value)), _) if own.unboxes_as(ty) => self.push(*value),
-            (other, Some(value)) => {
+            (other, Some(nullable)) => {
                 self.push(other)?;
                 // A nullable enum, unlike a bare one, is not unboxed from its underlying type.
-                self.cast(value)?;
-                self.call_expanded(ty.method("Unbox", 1)?)
+                self.cast(nullable.value)?;
+                self.call_expanded(nullable.unboxing()?)
             }
             (other, None) => {
                 self.push(other)?;

@@ -1,15 +1,14 @@
 //! `newobj`, and typed references.
 
-use smallvec::smallvec;
-
 use crate::abi::Trap;
 use crate::abi::object::{ALIGNMENT, INLINE_ALLOCATION_LIMIT};
 use crate::ir::{Cond, Op, Ty, Value};
 use crate::jit::Service;
 use crate::jit::convention::Repr;
 use crate::jit::import::{Importer, Item, KnownClass, invalid};
-use crate::loader::ArrayMethod;
+use crate::loader::description::ReferencePart;
 use crate::loader::queries::{has_finalizer, instance_size};
+use crate::loader::{ArrayMethod, known};
 use crate::loader::{LoadError, LoadErrorKind, Member, Method, Result, Storage, Type};
 use crate::metadata::Token;
 use crate::sharing::SlotKey;
@@ -71,11 +70,15 @@ impl Importer<'_> {
         self.push(value)
     }
 
-    /// `mkrefany`. The fields are the type's handle, the pointer, and the handle again.
+    /// `mkrefany`
     pub fn make_typed_reference(&mut self, ty: Type) -> Result<()> {
         let pointer = self.pop_scalar(Storage::ByRef)?;
         let handle = self.handle(SlotKey::TypeHandle(ty))?;
-        self.push(Item::Struct(self.basics.typed_reference, smallvec![handle, pointer, handle]))
+        let parts = self.compiler.loader.library.typed_reference.iter().map(|part| match part {
+            ReferencePart::Type => handle,
+            ReferencePart::Pointer => pointer,
+        });
+        self.push(Item::Struct(self.basics.typed_reference, parts.collect()))
     }
 
     /// `refanyval`
@@ -89,16 +92,20 @@ impl Importer<'_> {
     /// `refanytype`
     pub fn typed_reference_type(&mut self) -> Result<()> {
         let (handle, _) = self.pop_typed_reference()?;
-        let handle = self.wrap_word("System.RuntimeTypeHandle", handle)?;
+        let handle = self.record_handle(known::RuntimeTypeHandle, handle)?;
         self.push(handle)
     }
 
     fn pop_typed_reference(&mut self) -> Result<(Value, Value)> {
-        match self.pop()? {
-            Item::Struct(ty, parts) if ty == self.basics.typed_reference && parts.len() == 3 => {
-                Ok((parts[0], parts[1]))
+        let (item, layout) = (self.pop()?, self.compiler.loader.library.typed_reference);
+        let position = |wanted| layout.iter().position(|&part| part == wanted);
+        match (&item, position(ReferencePart::Type), position(ReferencePart::Pointer)) {
+            (Item::Struct(ty, parts), Some(handle), Some(pointer))
+                if *ty == self.basics.typed_reference && parts.len() == layout.len() =>
+            {
+                Ok((parts[handle], parts[pointer]))
             }
-            other => Err(other.mismatch("a typed reference")),
+            _ => Err(item.mismatch("a typed reference")),
         }
     }
 }

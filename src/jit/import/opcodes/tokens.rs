@@ -7,8 +7,9 @@ use smallvec::smallvec;
 use crate::ir::{Lookup, LookupForm, LookupKey, Op, Purity, SymbolKind, Ty, Value};
 use crate::jit::Service;
 use crate::jit::import::{Deferred, Importer, Item, KnownClass, invalid};
+use crate::loader::description::HandleForm;
 use crate::loader::queries::{has_static_constructor, may_be_equal};
-use crate::loader::{Member, Result, Type, TypeDef};
+use crate::loader::{Known, KnownType, Member, Result, Type, TypeDef, known};
 use crate::metadata::Token;
 use crate::sharing::{Need, SlotKey};
 
@@ -116,19 +117,26 @@ impl Importer<'_> {
         let (class, key) = match self.cursor.member(token)? {
             Member::Type(ty) => return self.push_deferred(Deferred::Token(ty)),
             Member::Method(method) | Member::VarArgCall(method, _) => {
-                ("System.RuntimeMethodHandle", SlotKey::Entry(method))
+                (known::RuntimeMethodHandle, SlotKey::Entry(method))
             }
-            Member::Field(field) => ("System.RuntimeFieldHandle", SlotKey::FieldHandle(field)),
+            Member::Field(field) => (known::RuntimeFieldHandle, SlotKey::FieldHandle(field)),
             Member::ArrayMethod(..) => return Err(invalid("a method of an array type has no handle")),
         };
         let handle = self.handle(key)?;
-        let item = self.wrap_word(class, handle)?;
+        let item = self.record_handle(class, handle)?;
         self.push(item)
     }
 
+    /// The `RuntimeTypeHandle`, or the like, for the record at `address`.
+    pub fn record_handle(&mut self, class: KnownType, address: Value) -> Result<Item> {
+        match self.compiler.loader.library.handles.form {
+            HandleForm::Address => self.wrap_word(class, address),
+        }
+    }
+
     /// A struct of the core library whose one field is `word`.
-    pub fn wrap_word(&mut self, class: &str, word: Value) -> Result<Item> {
-        Ok(Item::Struct(self.compiler.loader.core_type(class)?, smallvec![word]))
+    pub fn wrap_word(&mut self, class: KnownType, word: Value) -> Result<Item> {
+        Ok(Item::Struct(class.resolve(self.compiler.loader)?, smallvec![word]))
     }
 
     /// Makes a deferred value that is no box.
@@ -137,7 +145,7 @@ impl Importer<'_> {
             Deferred::Box(ty, value) => return self.allocate_box(ty, *value),
             Deferred::Token(ty) => {
                 let handle = self.handle(SlotKey::TypeHandle(ty))?;
-                return self.wrap_word("System.RuntimeTypeHandle", handle);
+                return self.record_handle(known::RuntimeTypeHandle, handle);
             }
             Deferred::Function(method) => {
                 return self.handle(SlotKey::FunctionPointer(method)).map(Item::Native);
@@ -148,7 +156,8 @@ impl Importer<'_> {
             Deferred::TypeOf(ty) => self.handle(SlotKey::Reflection(ty))?,
             Deferred::TypeOfVTable(vtable) => self.ir.service_value(Service::Reflect, &[vtable], Ty::WORD),
         };
-        Ok(Item::Ref(type_object, KnownClass::Exactly(self.compiler.loader.core_type("System.RuntimeType")?)))
+        let loader = self.compiler.loader;
+        Ok(Item::Ref(type_object, KnownClass::Exactly(loader.library.handles.type_class.resolve(loader)?)))
     }
 
     /// Two words that are equal just if two deferred `System.Type`s are the same.

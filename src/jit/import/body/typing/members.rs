@@ -4,7 +4,7 @@ use smallvec::smallvec;
 
 use super::fit::{self, Fit, is_passed_as};
 use super::{Importer, Kind, Kinds, Typing, invalid, kinds_of};
-use crate::loader::{ArrayMethod, Member, Method, Result, Signature, Type, TypeKind, Types};
+use crate::loader::{ArrayMethod, Known, Member, Method, Result, Signature, Type, TypeKind, Types, known};
 use crate::metadata::Token;
 use crate::metadata::cil::OpCode;
 
@@ -31,11 +31,11 @@ impl Typing<'_> {
 
     pub(super) fn load_token(&mut self, token: Token) -> Result<()> {
         let handle = match self.body.scope.member(token)? {
-            Member::Type(_) => "System.RuntimeTypeHandle",
-            Member::Field(_) => "System.RuntimeFieldHandle",
-            _ => "System.RuntimeMethodHandle",
+            Member::Type(_) => known::RuntimeTypeHandle,
+            Member::Field(_) => known::RuntimeFieldHandle,
+            _ => known::RuntimeMethodHandle,
         };
-        self.push_a(self.method.owner.loader.core_type(handle)?)
+        self.push_a(handle.resolve(self.method.owner.loader)?)
     }
 
     pub(super) fn access_field(&mut self, opcode: OpCode, token: Token) -> Result<()> {

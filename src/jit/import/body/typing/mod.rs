@@ -103,7 +103,7 @@ pub struct Doubts {
 ///
 /// The first `flow` that a method is asked with starts at its first instruction: a continuation comes later.
 pub fn doubts_about(def: &'static MethodDef, flow: &Flow) -> Result<Option<Doubts>> {
-    if def.owner.assembly.is_library
+    if def.is_of_library()
         || def.token.is_null()
         || def.is_proven.get_or_try_init(|| check(def, flow).map(|doubts| doubts.is_none()))?
     {

@@ -1,24 +1,27 @@
-//! The few methods of Mono's core library that would lose data or a result, mended as their CIL is read.
+//! The few methods of Mono's core library that would lose data or a result, and what takes their place.
 //!
 //! A correction names members and not offsets, so it fits every version of the library that is accepted.
 
-use super::{Body, MethodDef, Result};
+use super::known::{Delegate, FileStream, SafeHandle};
+use crate::loader::description::Replacement;
+use crate::loader::{Body, Known, MethodDef, Result};
 use crate::metadata::Token;
 use crate::metadata::cil::ClauseKind;
 
-pub(super) fn apply(method: &MethodDef, body: &mut Body) -> Result<()> {
-    if !method.owner.assembly.is_core {
-        return Ok(());
-    }
-    match (method.owner.name, method.name) {
-        // The console's writers swallow every error, so a full disk would go unnoticed.
-        ("UnexceptionalStreamWriter" | "CStreamWriter", _) => {
-            body.clauses.retain(|clause| !matches!(clause.kind, ClauseKind::Catch(_)));
-        }
-        ("FileStream", "Dispose") => dispose_of_handle(method, body)?,
-        ("Delegate", "CreateDelegate") if !method.flags.is_public() => pass_on_refusal(method, body)?,
-        _ => {}
-    }
+pub fn replacement(method: &MethodDef) -> Option<Replacement> {
+    Some(match (method.owner.name, method.name) {
+        ("UnexceptionalStreamWriter" | "CStreamWriter", _) => Replacement::Cil(pass_on_errors),
+        ("FileStream", "Dispose") => Replacement::Cil(dispose_of_handle),
+        ("Delegate", "CreateDelegate") if !method.flags.is_public() => Replacement::Cil(pass_on_refusal),
+        // It would close its descriptor as a stream does, and the runtime has to tell the two apart.
+        ("SafeFileHandle", "ReleaseHandle") => Replacement::Rust,
+        _ => return None,
+    })
+}
+
+/// The console's writers swallow every error, so a full disk would go unnoticed.
+fn pass_on_errors(_: &MethodDef, body: &mut Body) -> Result<()> {
+    body.clauses.retain(|clause| !matches!(clause.kind, ClauseKind::Catch(_)));
     Ok(())
 }
 
@@ -33,15 +36,16 @@ fn dispose_of_handle(method: &MethodDef, body: &mut Body) -> Result<()> {
     const LDFLD: u8 = 0x7b;
     let Some((&RET, start)) = body.code.split_last() else { return Ok(()) };
     let with = |opcode: u8, token: Token| [&[opcode][..], &token.0.to_le_bytes()].concat();
-    let field = method.owner.as_type()?.field("safeHandle")?;
-    let (class, handle) = (field.ty()?, [vec![LDARG_0], with(LDFLD, field.def.token)].concat());
-    let owns_handle = [handle.clone(), with(LDFLD, class.field("_ownsHandle")?.def.token)].concat();
+    let loader = method.owner.loader();
+    let handle = [vec![LDARG_0], with(LDFLD, FileStream::safeHandle.resolve(loader)?.def.token)].concat();
+    let owns_handle =
+        [handle.clone(), with(LDFLD, SafeHandle::_ownsHandle.resolve(loader)?.def.token)].concat();
 
-    let mut end = [handle.clone(), with(CALLVIRT, class.method("Dispose", 0)?.def.token)].concat();
+    let mut end = [handle.clone(), with(CALLVIRT, SafeHandle::Dispose.resolve(loader)?.def.token)].concat();
     for condition in [owns_handle, handle, vec![LDARG_1]] {
         end = [condition, vec![BRFALSE_S, end.len() as u8], end].concat();
     }
-    body.code = method.owner.loader().arena.alloc([start, &end, &[RET]].concat()).as_slice();
+    body.code = loader.arena.alloc([start, &end, &[RET]].concat()).as_slice();
     Ok(())
 }
 
@@ -51,7 +55,7 @@ fn pass_on_refusal(method: &MethodDef, body: &mut Body) -> Result<()> {
     const CALL: u8 = 0x28;
     /// `dup; brtrue.s +1; ret`
     const RETURN_IF_NULL: [u8; 4] = [0x25, 0x2d, 1, 0x2a];
-    let bind = method.owner.as_type()?.method("CreateDelegate_internal", 4)?;
+    let bind = Delegate::CreateDelegate_internal.resolve(method.owner.loader())?;
     let call = [&[CALL][..], &bind.def.token.0.to_le_bytes()].concat();
     let Some(start) = body.code.windows(call.len()).position(|bytes| bytes == call) else { return Ok(()) };
     let (before, after) = body.code.split_at(start + call.len());

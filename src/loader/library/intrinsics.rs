@@ -1,0 +1,73 @@
+//! The methods of a core library that the compiler expands itself, because their CIL is absent, wrong or slow.
+//!
+//! This says only which method is which. The importer expands it, where its arguments allow that.
+
+use crate::loader::MethodDef;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Intrinsic {
+    /// A constructor that does nothing. That of a struct may call it too, with its pointer.
+    EmptyConstructor,
+    TypeOfObject,
+    TypeOfHandle,
+    TypeEquality,
+    IsValueType,
+    /// Whether the method's type argument is a reference, or has one.
+    HasReferences,
+
+    /// Of a string or an array.
+    Length,
+    Character,
+    OffsetToCharacters,
+    /// The address of a vector's first element.
+    FirstElement,
+    /// Copies an element of a vector to a variable.
+    GetElement,
+    /// Copies a variable to an element of a vector.
+    SetElement,
+    /// An enum as an integer that may be wider, or one reference as another.
+    Reinterpret,
+    /// Stores a managed pointer in a struct that consists of one.
+    SetByReference,
+    GetByReference,
+    KeepAlive,
+    SquareRoot,
+    Absolute,
+
+    Fence,
+    /// A method of `Interlocked` or `Volatile`, or an older one of their kind. Its name says what it does.
+    Atomic,
+}
+
+impl Intrinsic {
+    /// What a public method of any core library is.
+    pub(super) fn of_public(method: &MethodDef) -> Option<Self> {
+        const SYSTEM: &str = "System";
+        const THREADING: &str = "System.Threading";
+        const COMPILER_SERVICES: &str = "System.Runtime.CompilerServices";
+        Some(match (method.owner.name, method.name, method.owner.namespace) {
+            ("Object" | "ValueType", ".ctor", SYSTEM) => Self::EmptyConstructor,
+            ("Object", "GetType", SYSTEM) => Self::TypeOfObject,
+            ("Type", "GetTypeFromHandle", SYSTEM) => Self::TypeOfHandle,
+            ("Type", "op_Equality" | "op_Inequality", SYSTEM) => Self::TypeEquality,
+            ("Type", "get_IsValueType", SYSTEM) => Self::IsValueType,
+            ("RuntimeHelpers", "IsReferenceOrContainsReferences", COMPILER_SERVICES) => Self::HasReferences,
+            ("String" | "Array", "get_Length", SYSTEM) => Self::Length,
+            ("String", "get_Chars", SYSTEM) => Self::Character,
+            ("RuntimeHelpers", "get_OffsetToStringData", COMPILER_SERVICES) => Self::OffsetToCharacters,
+            ("GC", "KeepAlive", SYSTEM) => Self::KeepAlive,
+            ("Math" | "MathF", "Sqrt", SYSTEM) => Self::SquareRoot,
+            ("Math" | "MathF", "Abs", SYSTEM) => Self::Absolute,
+            ("Interlocked" | "Thread", "MemoryBarrier", THREADING) => Self::Fence,
+            ("Interlocked" | "Volatile", _, THREADING) => Self::Atomic,
+            ("Thread", "VolatileRead" | "VolatileWrite", THREADING) => Self::Atomic,
+            _ => return None,
+        })
+    }
+}
+
+impl MethodDef {
+    pub fn intrinsic(&self) -> Option<Intrinsic> {
+        if self.owner.assembly.is_core { (self.owner.loader().library.intrinsic)(self) } else { None }
+    }
+}

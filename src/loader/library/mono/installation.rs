@@ -1,0 +1,36 @@
+//! What Mono installs around its class library.
+//!
+//! The library of a prefix is in `PREFIX/lib/mono/4.5`, its cache in `PREFIX/lib/mono/gac`, and its settings in
+//! `PREFIX/etc/mono`, or `/etc/mono` for `/usr`. Only the library has to exist.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use super::version::CORE_FILE;
+use crate::loader::library::installation::Places;
+
+/// Where a package has put the library, if one has.
+pub fn installed_folder() -> Option<PathBuf> {
+    let folders = ["/usr/lib/mono/4.5", "/usr/local/lib/mono/4.5"].map(Path::new);
+    folders.into_iter().find(|folder| folder.join(CORE_FILE).is_file()).map(Path::to_owned)
+}
+
+pub fn places(folder: Option<&Path>) -> Places {
+    let other_caches = listed("MONO_GAC_PREFIX").into_iter().map(|prefix| prefix.join("lib/mono/gac"));
+    let native_folder = folder.and_then(|folder| folder.ancestors().nth(2));
+    let root = |prefix| if prefix == Path::new("/usr") { Path::new("/") } else { prefix };
+    Places {
+        facades: folder.map(|folder| folder.join("Facades")),
+        search_path: listed("MONO_PATH"),
+        caches: other_caches.chain(folder.map(|folder| folder.with_file_name("gac"))).collect(),
+        native_folder: native_folder.map(Path::to_owned),
+        native_folder_variable: "$mono_libdir",
+        settings: native_folder.and_then(Path::parent).map(|prefix| root(prefix).join("etc/mono")),
+    }
+}
+
+/// The folders that an environment variable lists.
+fn listed(variable: &str) -> Vec<PathBuf> {
+    let list = env::var_os(variable).unwrap_or_default();
+    env::split_paths(&list).filter_map(|folder| std::path::absolute(folder).ok()).collect()
+}

@@ -84,7 +84,9 @@ impl CSignature {
         let assignment = &self.assignment;
         let mut image: SmallVec<[usize; 32]> = smallvec![0; c_convention::STACK + assignment.stack];
         let (arguments, result) = self.extended(values);
-        assignment.arguments.iter().zip(arguments).for_each(|(&place, word)| image[place] = *word);
+        for (&place, word) in assignment.arguments.iter().zip(arguments) {
+            image[place] = *word;
+        }
         if let Some((place, _)) = assignment.result_address {
             image[place] = result.as_mut_ptr().expose_provenance();
         }
@@ -95,7 +97,9 @@ impl CSignature {
                 image.as_mut_ptr(),
             )
         };
-        assignment.result.iter().zip(result).for_each(|(&place, word)| *word = image[place]);
+        for (&place, word) in assignment.result.iter().zip(result) {
+            *word = image[place];
+        }
     }
 
     /// Answers a call from C. `work` gets the arguments among the values, and stores the result there.
@@ -107,10 +111,14 @@ impl CSignature {
         let mut values = self.new_values();
         // SAFETY: the image has each place of the assignment, and C has provided the memory for a result.
         unsafe {
-            assignment.arguments.iter().zip(&mut values).for_each(|(&place, word)| *word = *image.add(place));
+            for (&place, word) in assignment.arguments.iter().zip(&mut values) {
+                *word = *image.add(place);
+            }
             work(&mut values);
             let result = &*self.extended(&mut values).1;
-            assignment.result.iter().zip(result).for_each(|(&place, &word)| *image.add(place) = word);
+            for (&place, &word) in assignment.result.iter().zip(result) {
+                *image.add(place) = word;
+            }
             if let Some((passed, returned)) = assignment.result_address {
                 let address = *image.add(passed);
                 std::ptr::copy_nonoverlapping(result.as_ptr().cast(), address as *mut u8, self.result.size());

@@ -20,7 +20,7 @@ use super::frame::LINK_SIZE;
 use crate::abi::WORD;
 use crate::ir::lower::{Order, SlotLayout};
 use crate::ir::regalloc::{Allocation, RegSet};
-use crate::ir::{Function, KeptContext, SlotId};
+use crate::ir::{FrameSlotId, Function, KeptContext};
 
 /// A frame of up to this size may reach below the stack limit, into the room that the runtime leaves there.
 pub const SMALL_FRAME: u32 = 1024;
@@ -111,7 +111,7 @@ impl Layout {
         self.spills_start + (index * SPILL_SIZE) as i32
     }
 
-    pub fn slot(&self, slot: SlotId) -> i32 {
+    pub fn slot(&self, slot: FrameSlotId) -> i32 {
         self.slots_start + self.slots.offset(slot) as i32
     }
 }

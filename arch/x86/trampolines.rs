@@ -112,14 +112,18 @@ impl Writer {
         let ty = |reg: Reg| if FLOATS.has(reg) { Ty::F64 } else { Ty::WORD };
         self.asm.reserve((VOLATILE.size() as u32 + 2) * CELL as u32);
         self.asm.alu(forms::AND, Ty::WORD, SP, -(STACK_ALIGNMENT as i32));
-        places().for_each(|(reg, place)| self.asm.mov(ty(reg), place, reg));
+        for (reg, place) in places() {
+            self.asm.mov(ty(reg), place, reg);
+        }
         fill_cells(&mut self.asm);
         self.asm.constant(Ty::WORD, AX, helper as usize as i64);
         self.call_and_obey(Addr::at(SP, 0));
         if let Some(result) = result {
             self.asm.mov(Ty::WORD, result, Addr::at(SP, 0));
         }
-        places().for_each(|(reg, place)| self.asm.mov(ty(reg), reg, place));
+        for (reg, place) in places() {
+            self.asm.mov(ty(reg), reg, place);
+        }
     }
 
     /// A routine has two arguments and a result, or one argument and none. Either way it pops one word.
@@ -141,8 +145,14 @@ impl Writer {
         const SAVED: [Reg; 2] = [AX, BX];
         let (start, miss, asm) = (self.start(), self.asm.new_label(), &mut self.asm);
         let argument = |index: usize| Addr::at(SP, ((SAVED.len() + 1 + index) * WORD) as i32);
-        let restore = |asm: &mut Asm| SAVED.into_iter().rev().for_each(|reg| asm.pop_word(reg));
-        SAVED.into_iter().for_each(|reg| asm.push_word(reg));
+        let restore = |asm: &mut Asm| {
+            for reg in SAVED.into_iter().rev() {
+                asm.pop_word(reg);
+            }
+        };
+        for reg in SAVED {
+            asm.push_word(reg);
+        }
         asm.mov(Ty::WORD, AX, argument(0));
         asm.mov(Ty::WORD, BX, argument(1));
         asm.mov(Ty::WORD, AX, Addr::at(AX, 0));
@@ -197,9 +207,13 @@ impl Writer {
         let field = |offset: usize| Addr::at(BX, offset as i32);
         let (start, asm) = (self.start(), &mut self.asm);
         asm.link();
-        PRESERVED.for_each(|reg| asm.push_word(reg));
+        for reg in PRESERVED {
+            asm.push_word(reg);
+        }
         mode::receive_c_arguments(asm);
-        NESTED.into_iter().for_each(|offset| asm.push_word(in_thread(offset)));
+        for offset in NESTED {
+            asm.push_word(in_thread(offset));
+        }
         let depth = LINK_SIZE as u32 + ((PRESERVED.size() + NESTED.len()) * WORD) as u32;
         let room = (depth + WORD as u32).next_multiple_of(STACK_ALIGNMENT) - depth;
         asm.reserve(room);
@@ -223,7 +237,9 @@ impl Writer {
             asm.pop_word(BX);
             asm.mov(Ty::WORD, in_thread(offset), BX);
         }
-        PRESERVED.rev().for_each(|reg| asm.pop_word(reg));
+        for reg in PRESERVED.rev() {
+            asm.pop_word(reg);
+        }
         asm.pop_word(FP);
         asm.ret(0);
 

@@ -4,8 +4,8 @@
 
 use super::fold::Folded;
 use super::{
-    Address, Alias, BinaryOp, Block, BlockId, Call, Callee, Cond, Conversion, Function, Inst, Mem, Op,
-    Signature, Site, SlotId, Symbol, Terminator, Ty, Value, Values,
+    Address, Alias, BinaryOp, Block, BlockId, Call, Callee, Cond, Conversion, FrameSlotId, Function, Inst,
+    Mem, Op, Signature, Site, Symbol, Terminator, Ty, Value, Values,
 };
 use crate::abi::Trap;
 
@@ -63,7 +63,7 @@ impl Builder {
         block
     }
 
-    pub fn new_slot(&mut self, size: u32) -> SlotId {
+    pub fn new_slot(&mut self, size: u32) -> FrameSlotId {
         self.function.add_slot(size)
     }
 

@@ -30,7 +30,7 @@ entities! {
     /// A basic block.
     BlockId = "block";
     /// A piece of the frame.
-    SlotId = "frame";
+    FrameSlotId = "frame";
     /// A place in the source, with its inlining and its protected regions. Only the producer of the IR knows
     /// what it means; the back end maps each return address to one.
     Site = "site";

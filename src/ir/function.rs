@@ -10,7 +10,7 @@ use std::ops::{Index, IndexMut};
 
 use smallvec::SmallVec;
 
-use super::{BlockId, Op, Site, SlotId, Terminator, Ty, Value};
+use super::{BlockId, FrameSlotId, Op, Site, Terminator, Ty, Value};
 
 /// The types that a function takes and returns, besides the hidden argument.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -129,9 +129,9 @@ impl Function {
         BlockId::new(self.blocks.len() - 1)
     }
 
-    pub fn add_slot(&mut self, size: u32) -> SlotId {
+    pub fn add_slot(&mut self, size: u32) -> FrameSlotId {
         self.slots.push(FrameSlot { size, pinned: false, transient: false });
-        SlotId::new(self.slots.len() - 1)
+        FrameSlotId::new(self.slots.len() - 1)
     }
 
     /// The phis that a block starts with.

@@ -20,7 +20,7 @@ mod verify;
 
 pub use builder::Builder;
 pub use cfg::{Cfg, Dominators, Loops};
-pub use entities::{BlockId, LookupKey, Site, SlotId, Value};
+pub use entities::{BlockId, FrameSlotId, LookupKey, Site, Value};
 pub use function::{Block, Function, Handler, HandlerKind, Inst, KeptContext, Signature};
 pub use op::{
     Address, Alias, AtomicOp, Base, BinaryOp, Call, Callee, CheckedOp, Cond, Conversion, Lookup, LookupForm,

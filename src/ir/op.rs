@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{BlockId, LookupKey, Mem, Site, SlotId, Symbol, Ty, Value};
+use super::{BlockId, FrameSlotId, LookupKey, Mem, Site, Symbol, Ty, Value};
 use crate::abi::Trap;
 
 /// A short list of operands.
@@ -12,7 +12,7 @@ pub type Values = SmallVec<[Value; 4]>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Base {
     Value(Value),
-    Slot(SlotId),
+    Slot(FrameSlotId),
 }
 
 /// `base + index * scale + offset`. The index is a word, and the scale is 1, 2, 4 or 8.
@@ -28,7 +28,7 @@ impl Address {
         Self { base: Base::Value(pointer), index: None, offset }
     }
 
-    pub fn slot(slot: SlotId) -> Self {
+    pub fn slot(slot: FrameSlotId) -> Self {
         Self { base: Base::Slot(slot), index: None, offset: 0 }
     }
 

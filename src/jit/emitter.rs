@@ -232,7 +232,9 @@ impl<'a> Emitter<'a> {
             let (to, from) = (to.address.plus(start), from.address.plus(start));
             let copy = Op::Copy { to, from, size: range.end - range.start };
             if is_volatile {
-                [Op::Fence, copy, Op::Fence].into_iter().for_each(|op| self.effect(op));
+                for op in [Op::Fence, copy, Op::Fence] {
+                    self.effect(op);
+                }
             } else {
                 self.effect(copy);
             }

@@ -26,21 +26,21 @@ pub const STACK: usize = 20;
 
 /// The kind of register for one word of a value. Where fields share a word, the greater class wins.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Class {
+enum RegisterClass {
     Float,
     Integer,
 }
 
 /// The class of each word, or `None` for a value that is passed in memory.
-fn classify(ty: &CType) -> Option<Vec<Class>> {
+fn classify(ty: &CType) -> Option<Vec<RegisterClass>> {
     let mut classes = [None; 2];
     let classes = classes.get_mut(..ty.words())?;
     merge(ty, 0, classes)?;
     // A word without fields is what C would declare as an array of bytes.
-    Some(classes.iter().map(|class| class.unwrap_or(Class::Integer)).collect())
+    Some(classes.iter().map(|class| class.unwrap_or(RegisterClass::Integer)).collect())
 }
 
-fn merge(ty: &CType, offset: usize, classes: &mut [Option<Class>]) -> Option<()> {
+fn merge(ty: &CType, offset: usize, classes: &mut [Option<RegisterClass>]) -> Option<()> {
     let class = match ty {
         CType::Void => return Some(()),
         CType::Struct { fields, .. } => {
@@ -50,8 +50,8 @@ fn merge(ty: &CType, offset: usize, classes: &mut [Option<Class>]) -> Option<()>
             return (0..*count)
                 .try_for_each(|index| merge(element, offset + index * element.size(), classes));
         }
-        CType::Float(_) => Class::Float,
-        CType::Signed(_) | CType::Unsigned(_) => Class::Integer,
+        CType::Float(_) => RegisterClass::Float,
+        CType::Signed(_) | CType::Unsigned(_) => RegisterClass::Integer,
     };
     let word = classes.get_mut(offset / WORD).filter(|_| offset.is_multiple_of(ty.align()))?;
     *word = (*word).max(Some(class));
@@ -69,7 +69,8 @@ impl Registers {
     /// A register for each word of a value, or for none.
     fn take(&mut self, ty: &CType) -> Option<Vec<usize>> {
         let mut left = self.clone();
-        let next = |class| if class == Class::Float { left.floats.next() } else { left.integers.next() };
+        let next =
+            |class| if class == RegisterClass::Float { left.floats.next() } else { left.integers.next() };
         let taken = classify(ty)?.into_iter().map(next).collect::<Option<_>>()?;
         *self = left;
         Some(taken)

@@ -33,7 +33,9 @@ impl Emitter<'_> {
             return;
         }
         self.asm.link();
-        kept.into_iter().chain(layout.saved).for_each(|reg| self.asm.push_word(reg));
+        for reg in kept.into_iter().chain(layout.saved) {
+            self.asm.push_word(reg);
+        }
         let rest = layout.size - layout.pushed;
         if layout.size > SMALL_FRAME {
             self.check_large_frame(rest);
@@ -71,7 +73,9 @@ impl Emitter<'_> {
         if !layout.saved.is_empty() && !is_at_saved {
             self.asm.lea(Ty::WORD, SP, Addr::at(FP, -(layout.pushed as i32)));
         }
-        layout.saved.rev().for_each(|reg| self.asm.pop_word(reg));
+        for reg in layout.saved.rev() {
+            self.asm.pop_word(reg);
+        }
         if layout.kept_context.is_none() && (is_at_saved || !layout.saved.is_empty()) {
             self.asm.pop_word(FP);
         } else {

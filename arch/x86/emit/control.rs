@@ -74,8 +74,11 @@ impl Emitter<'_> {
             let is_empty = steps.len() == 1 && self.allocation.moves_before(steps.start).next().is_none();
             (is_empty && !self.has_moves(block, target)).then_some(target)
         };
-        let target = forwards_to(block).filter(|&target| forwards_to(target).is_none());
-        target.inspect(|target| self.labels[block.index()] = self.labels[target.index()]).is_some()
+        let Some(target) = forwards_to(block).filter(|&target| forwards_to(target).is_none()) else {
+            return false;
+        };
+        self.labels[block.index()] = self.labels[target.index()];
+        true
     }
 
     pub(super) fn terminator(&mut self, block: BlockId, next: Option<BlockId>) {
@@ -117,7 +120,9 @@ impl Emitter<'_> {
     }
 
     fn go(&mut self, from: BlockId, target: BlockId, next: Option<Label>) {
-        self.allocation.moves_between(from, target).for_each(|action| self.perform(action));
+        for action in self.allocation.moves_between(from, target) {
+            self.perform(action);
+        }
         if next != Some(self.labels[target.index()]) {
             self.asm.jump(self.labels[target.index()]);
         }
@@ -142,7 +147,9 @@ impl Emitter<'_> {
         self.asm.compare(Ty::I32, index, targets.len() as i32);
         self.asm.jump_if(Cc::AboveOrEqual, default);
         let table = self.defer(|this| {
-            labels.into_iter().zip(0..).for_each(|(label, index)| this.asm.distance_to(label, 4 * index));
+            for (label, index) in labels.into_iter().zip(0..) {
+                this.asm.distance_to(label, 4 * index);
+            }
         });
         mode::load_label(&mut self.asm, base, table);
         let load = if LONG_MODE { forms::LOAD_I32 } else { forms::LOAD };

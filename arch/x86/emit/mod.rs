@@ -117,7 +117,9 @@ impl<'a> Emitter<'a> {
     fn steps(&mut self, block: BlockId, next: Option<BlockId>) {
         let allocation = self.allocation;
         for step in allocation.steps(block) {
-            allocation.moves_before(step).for_each(|action| self.perform(action));
+            for action in allocation.moves_before(step) {
+                self.perform(action);
+            }
             self.operands = allocation.operands(step);
             match allocation.inst(step) {
                 Some(inst) => self.instruction(inst),

@@ -21,12 +21,17 @@ pub fn select(selector: &mut Selector<'_>, op: PairOp, operands: &[Value], resul
     use PairOp::*;
     let registers: &[Reg] = match op {
         Join => {
-            operands.iter().for_each(|&half| selector.place(half, Use));
+            for &half in operands {
+                selector.place(half, Use);
+            }
             return selector.def(results[0]);
         }
         Halves => {
             selector.reg(operands[0], Use);
-            return results.iter().for_each(|&half| selector.def(half));
+            for &half in results {
+                selector.def(half);
+            }
+            return;
         }
         Product => {
             selector.place(operands[1], LateUse);
@@ -38,13 +43,19 @@ pub fn select(selector: &mut Selector<'_>, op: PairOp, operands: &[Value], resul
             &[SI, BX, CX, AX, DX]
         }
         _ => {
-            operands[2..].iter().for_each(|&half| selector.any(half, LateUse));
+            for &half in &operands[2..] {
+                selector.any(half, LateUse);
+            }
             &[AX, DX]
         }
     };
-    operands.iter().zip(registers).for_each(|(&value, &reg)| selector.fixed(value, Use, reg));
+    for (&value, &reg) in operands.iter().zip(registers) {
+        selector.fixed(value, Use, reg);
+    }
     selector.clobber(RegSet::of(&[AX, DX]));
-    results.iter().zip([AX, DX]).for_each(|(&value, reg)| selector.fixed(value, Def, reg));
+    for (&value, reg) in results.iter().zip([AX, DX]) {
+        selector.fixed(value, Def, reg);
+    }
 }
 
 pub fn emit(emitter: &mut Emitter<'_>, op: PairOp, operands: &[Value]) {

@@ -7,7 +7,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 
-use crate::ir::{Address, Base, BlockId, Cfg, Function, Op, SlotId, Value};
+use crate::ir::{Address, Base, BlockId, Cfg, FrameSlotId, Function, Op, Value};
 
 const ALIGNMENT: u64 = 8;
 const END: u32 = u32::MAX;
@@ -58,7 +58,7 @@ impl SlotLayout {
         layout
     }
 
-    pub fn offset(&self, slot: SlotId) -> u64 {
+    pub fn offset(&self, slot: FrameSlotId) -> u64 {
         self.offsets[slot.index()]
     }
 }
@@ -105,7 +105,7 @@ struct Walk<'a> {
     function: &'a Function,
     lives: Vec<Option<Life>>,
     /// For each value, the slot that it is known to point into.
-    pointees: Vec<Option<SlotId>>,
+    pointees: Vec<Option<FrameSlotId>>,
     block: BlockId,
     at: u32,
 }
@@ -155,7 +155,7 @@ impl Walk<'_> {
         }
     }
 
-    fn slot_at(&mut self, address: Address) -> Option<SlotId> {
+    fn slot_at(&mut self, address: Address) -> Option<FrameSlotId> {
         if let Some((index, _)) = address.index {
             self.lose_sight_of(index);
         }
@@ -174,7 +174,7 @@ impl Walk<'_> {
         }
     }
 
-    fn mention(&mut self, slot: SlotId, overwrites: bool) {
+    fn mention(&mut self, slot: FrameSlotId, overwrites: bool) {
         let fresh_in = overwrites.then_some(self.block);
         let life = self.lives[slot.index()].get_or_insert(Life { first: self.at, last: 0, fresh_in });
         life.last = life.last.max(self.at);
@@ -187,7 +187,7 @@ impl Walk<'_> {
         }
     }
 
-    fn keep_to_the_end(&mut self, slot: SlotId) {
+    fn keep_to_the_end(&mut self, slot: FrameSlotId) {
         let first = self.lives[slot.index()].map_or(self.at, |life| life.first);
         // One short of the end, which stands for "no handler".
         self.lives[slot.index()] = Some(Life { first, last: END - 1, fresh_in: None });

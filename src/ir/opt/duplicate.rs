@@ -6,7 +6,7 @@
 use smallvec::SmallVec;
 
 use super::support::{homes, reopen, successors, with_builder};
-use crate::ir::{Address, Alias, Block, BlockId, Builder, Cfg, Function, Inst, Mem, Op, SlotId, Value};
+use crate::ir::{Address, Alias, Block, BlockId, Builder, Cfg, FrameSlotId, Function, Inst, Mem, Op, Value};
 
 /// Prepares blocks to be copied: neither they nor their successors have phis, and no other block uses their
 /// values. Edges into and out of them can then be added and redirected freely.
@@ -16,7 +16,9 @@ pub fn isolate(function: &mut Function, cfg: &Cfg, blocks: &[BlockId]) {
     for &block in blocks {
         chosen[block.index()] = true;
         loses_phis[block.index()] = true;
-        successors(function, block).iter().for_each(|target| loses_phis[target.index()] = true);
+        for target in successors(function, block) {
+            loses_phis[target.index()] = true;
+        }
     }
     let homes = homes(function, cfg);
     let home = |value: Value| homes.get(value.index()).copied().filter(|home| chosen[home.index()]);
@@ -58,7 +60,7 @@ pub fn isolate(function: &mut Function, cfg: &Cfg, blocks: &[BlockId]) {
     });
 }
 
-fn store_at_end(builder: &mut Builder, block: BlockId, slot: SlotId, value: Value) {
+fn store_at_end(builder: &mut Builder, block: BlockId, slot: FrameSlotId, value: Value) {
     builder.block = block;
     builder.store(Mem::of(builder.ty(value)), Address::slot(slot), value, Alias::Any);
 }
@@ -77,8 +79,8 @@ fn demote_phi(builder: &mut Builder, phi: Value) {
 
 /// The values that leave their blocks through slots.
 struct Exports {
-    slots: Vec<Option<SlotId>>,
-    stores: Vec<(BlockId, SlotId, Value)>,
+    slots: Vec<Option<FrameSlotId>>,
+    stores: Vec<(BlockId, FrameSlotId, Value)>,
 }
 
 impl Exports {

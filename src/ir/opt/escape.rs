@@ -5,15 +5,15 @@
 //! the latest allocation, and one slot serves them all.
 
 use crate::abi::object;
-use crate::ir::{Address, Alias, Base, Cfg, Function, Op, SlotId};
+use crate::ir::{Address, Alias, Base, Cfg, FrameSlotId, Function, Op};
 
 const MAX_SIZE: u32 = 128;
 
 #[derive(Clone, Copy, Default)]
-struct Object {
+struct Allocation {
     /// How many uses are not accesses to a field.
     escapes: u32,
-    slot: Option<SlotId>,
+    slot: Option<FrameSlotId>,
 }
 
 /// Returns whether it replaced any object.
@@ -43,8 +43,8 @@ pub fn run(function: &mut Function, cfg: &Cfg) -> bool {
     true
 }
 
-fn count_escapes(function: &Function, cfg: &Cfg) -> Vec<Object> {
-    let mut objects = vec![Object::default(); function.insts.len()];
+fn count_escapes(function: &Function, cfg: &Cfg) -> Vec<Allocation> {
+    let mut objects = vec![Allocation::default(); function.insts.len()];
     for &block in cfg.order() {
         function[block].terminator.visit_values(|operand| objects[operand.index()].escapes += 1);
         for &value in &function[block].insts {
@@ -70,7 +70,7 @@ fn count_escapes(function: &Function, cfg: &Cfg) -> Vec<Object> {
     objects
 }
 
-fn move_to_frame(op: &mut Op, objects: &[Object]) {
+fn move_to_frame(op: &mut Op, objects: &[Allocation]) {
     let rebase = |address: &mut Address| {
         let Base::Value(base) = address.base else { return false };
         objects[base.index()].slot.map(|slot| address.base = Base::Slot(slot)).is_some()

@@ -32,8 +32,12 @@ pub fn run(function: &mut Function, graph: &Graph) -> bool {
     duplicate::isolate(function, &graph.cfg, &bodies.concat());
     for body in bodies {
         let copies = duplicate::region(function, &body);
-        copies.iter().for_each(|&copy| function[copy].cold = true);
-        throwers(body[0]).iter().for_each(|&from| redirect(function, from, body[0], copies[0]));
+        for &copy in &copies {
+            function[copy].cold = true;
+        }
+        for &from in throwers(body[0]) {
+            redirect(function, from, body[0], copies[0]);
+        }
     }
     true
 }

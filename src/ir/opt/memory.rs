@@ -106,7 +106,9 @@ impl Writes {
         if regions == Regions::ALL {
             self.0.fill(time);
         } else {
-            regions.indices().for_each(|index| self.0[index] = time);
+            for index in regions.indices() {
+                self.0[index] = time;
+            }
         }
     }
 

@@ -10,7 +10,10 @@ use crate::ir::{BlockId, Cfg, Function, Op, Value};
 
 pub fn run(function: &mut Function, cfg: Cfg) {
     if function.handlers.is_empty() && !cfg.has_backward_edge() {
-        return cfg.order().iter().for_each(|&block| remove(function, block, None));
+        for &block in cfg.order() {
+            remove(function, block, None);
+        }
+        return;
     }
     let graph = Graph::new(cfg);
     let tangled = tangled_blocks(function, &graph);
@@ -35,7 +38,9 @@ pub fn run(function: &mut Function, cfg: Cfg) {
         settled[index] = true;
         let counted = if leaves[index] { CountedLoop::new(function, &graph, index, body) } else { None };
         let kept = if counted.is_some() { None } else { Some(poll) };
-        body.iter().for_each(|&block| remove(function, block, kept));
+        for &block in body {
+            remove(function, block, kept);
+        }
         if let Some(counted) = counted.filter(|counted| !counted.fits_one_strip(function)) {
             long_loops.push((counted, poll));
         }

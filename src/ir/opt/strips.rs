@@ -154,7 +154,9 @@ fn branch(cond: Cond, left: Value, right: Value, then: BlockId, otherwise: Block
 fn rename_predecessor(function: &mut Function, block: BlockId, old: BlockId, new: BlockId) {
     for phi in function.phis(block).to_vec() {
         if let Op::Phi(inputs) = &mut function[phi].op {
-            inputs.iter_mut().filter(|input| input.0 == old).for_each(|input| input.0 = new);
+            for input in inputs.iter_mut().filter(|input| input.0 == old) {
+                input.0 = new;
+            }
         }
     }
 }

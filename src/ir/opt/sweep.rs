@@ -4,7 +4,7 @@
 //! so an object that is only written goes, with its stores. A slot that nothing names is left with size zero.
 
 use super::support::Lists;
-use crate::ir::{Alias, Base, Cfg, Function, Op, Value};
+use crate::ir::{Alias, Base, Cfg, Function, Op};
 
 pub fn run(function: &mut Function, cfg: &Cfg) {
     // Values and slots are numbered together, the slots last.
@@ -28,10 +28,14 @@ pub fn run(function: &mut Function, cfg: &Cfg) {
         function[block].terminator.visit_values(|operand| needs.add(operand.index()));
     }
     while let Some(index) = needs.pending.pop() {
-        stores_into.get(index).for_each(|store: Value| needs.add(store.index()));
+        for store in stores_into.get(index) {
+            needs.add(store.index());
+        }
         if let Some(inst) = function.insts.get(index) {
             inst.op.visit_values(|operand| needs.add(operand.index()));
-            inst.op.addresses().into_iter().flatten().for_each(|address| needs.add(number(address.base)));
+            for address in inst.op.addresses().into_iter().flatten() {
+                needs.add(number(address.base));
+            }
         }
     }
     for &block in cfg.order() {

@@ -3,7 +3,7 @@
 //! Locals start at zero, so each struct that stays in the frame is cleared on entry. That takes time, and it
 //! makes the lives of all such slots overlap.
 
-use crate::ir::{Address, Base, BlockId, Cfg, Function, Op, SlotId, Value};
+use crate::ir::{Address, Base, BlockId, Cfg, FrameSlotId, Function, Op, Value};
 
 /// A bit for each slot that is looked at. Any further ones stay cleared.
 type Slots = u64;
@@ -61,7 +61,9 @@ impl Cleared {
                 cleared.bits[slot.index()] = bit;
                 cleared.by.push(inst);
             }
-            op.addresses().into_iter().filter_map(slot_at).for_each(|slot| is_mentioned[slot.index()] = true);
+            for slot in op.addresses().into_iter().filter_map(slot_at) {
+                is_mentioned[slot.index()] = true;
+            }
         }
         cleared
     }
@@ -84,7 +86,7 @@ impl Cleared {
     }
 }
 
-fn slot_at(address: Option<&Address>) -> Option<SlotId> {
+fn slot_at(address: Option<&Address>) -> Option<FrameSlotId> {
     match address?.base {
         Base::Slot(slot) => Some(slot),
         Base::Value(_) => None,
@@ -92,7 +94,7 @@ fn slot_at(address: Option<&Address>) -> Option<SlotId> {
 }
 
 /// The slot that an operation writes from end to end.
-fn overwritten(function: &Function, op: &Op) -> Option<SlotId> {
+fn overwritten(function: &Function, op: &Op) -> Option<FrameSlotId> {
     let (to, size) = match *op {
         Op::Zero { to, size } | Op::Copy { to, size, .. } => (to, size),
         Op::Store(mem, to, ..) => (to, mem.size()),

@@ -72,8 +72,9 @@ impl Scan<'_> {
     fn place_phis(&mut self, from: BlockId) {
         let mut phis = self.arriving_phis(from);
         phis.retain(|&mut (phi, arrival)| {
-            let reg = arrival.filter(|&reg| !self.taken.has(reg));
-            reg.inspect(|&reg| self.define(phi, reg)).is_none()
+            let Some(reg) = arrival.filter(|&reg| !self.taken.has(reg)) else { return true };
+            self.define(phi, reg);
+            false
         });
         for (phi, _) in phis {
             let free = (self.machine.allocatable - self.taken) & RegSet::class(self.ty(phi));
@@ -168,7 +169,9 @@ impl Scan<'_> {
         for group in [saved, registers] {
             chosen.retain(|&mut (candidate, allowed)| {
                 let reg = candidate.reg.filter(|&reg| allowed == group && (allowed - self.taken).has(reg));
-                reg.inspect(|&reg| self.carry(candidate.value, reg)).is_none()
+                let Some(reg) = reg else { return true };
+                self.carry(candidate.value, reg);
+                false
             });
             for (candidate, _) in chosen.iter().filter(|(_, allowed)| *allowed == group) {
                 self.carry(candidate.value, self.choose(candidate.value, group - self.taken, None));

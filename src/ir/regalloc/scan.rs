@@ -183,7 +183,9 @@ impl<'a> Scan<'a> {
             unsettled |= !self.settle_in_place(index);
         }
         if unsettled {
-            step.operands.range().for_each(|index| self.settle(index));
+            for index in step.operands.range() {
+                self.settle(index);
+            }
         }
         let mut vacated = None;
         for index in step.operands.range() {
@@ -249,8 +251,9 @@ impl<'a> Scan<'a> {
             (_, Rule::In(allowed)) => allowed,
             (_, Rule::Anywhere) => RegSet::ALL,
         };
-        let reg = self.values[value.index()].reg.filter(|&reg| allowed.has(reg));
-        reg.inspect(|&reg| self.occupy(index, reg)).is_some()
+        let Some(reg) = self.values[value.index()].reg.filter(|&reg| allowed.has(reg)) else { return false };
+        self.occupy(index, reg);
+        true
     }
 
     /// Finds a place for a use or a temporary that has none yet.

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use crate::ir::{Address, Alias, Base, BlockId, Cfg, Function, Mem, Op, SlotId, Value};
+use crate::ir::{Address, Alias, Base, BlockId, Cfg, FrameSlotId, Function, Mem, Op, Value};
 
 /// A slot with more pieces is more like an array than like variables.
 const MAX_PIECES: usize = 64;
@@ -29,7 +29,7 @@ impl Piece {
 /// A piece that is being promoted.
 #[derive(Clone, Copy)]
 pub struct Variable {
-    pub slot: SlotId,
+    pub slot: FrameSlotId,
     pub piece: Piece,
 }
 
@@ -89,7 +89,7 @@ pub struct Layout {
     pub accesses: Vec<(BlockId, Value)>,
 }
 
-pub fn slot_of(address: &Address) -> Option<SlotId> {
+pub fn slot_of(address: &Address) -> Option<FrameSlotId> {
     if let Base::Slot(slot) = address.base { Some(slot) } else { None }
 }
 
@@ -182,7 +182,8 @@ impl Layout {
         let mut variables = Vec::with_capacity(self.shapes.len());
         for (index, shape) in self.shapes.iter_mut().enumerate().filter(|(_, shape)| shape.is_promotable()) {
             shape.first_variable = variables.len() as u32;
-            variables.extend(shape.pieces.iter().map(|&piece| Variable { slot: SlotId::new(index), piece }));
+            variables
+                .extend(shape.pieces.iter().map(|&piece| Variable { slot: FrameSlotId::new(index), piece }));
         }
         variables
     }

@@ -100,7 +100,9 @@ impl Renamer<'_> {
                 self.placement.homes[first] != Home::Values
             }
             _ => {
-                variables.for_each(|variable| self.clear(variable));
+                for variable in variables {
+                    self.clear(variable);
+                }
                 false
             }
         }

@@ -117,3 +117,9 @@ impl Prototype {
         ir::Signature { params, results: self.result.results() }
     }
 }
+
+/// Whether the bytes of one struct can be taken for the other.
+pub fn is_laid_out_alike(a: Type, b: Type) -> Result<bool> {
+    let (a, b) = (a.layout()?, b.layout()?);
+    Ok(a.size == b.size && a.references == b.references)
+}

@@ -4,11 +4,10 @@ use std::ops::Range;
 
 use smallvec::{SmallVec, smallvec};
 
-use crate::jit::import::invalid;
+use crate::jit::import::body::clauses::{filter_range, handler_range, try_range};
+use crate::jit::import::errors::invalid;
 use crate::loader::{Body, Result};
-use crate::metadata::cil::{
-    Clause, ClauseKind, Instruction, Instructions, OpCode, Operand, without_unknown_opcodes,
-};
+use crate::metadata::cil::{Clause, Instruction, Instructions, OpCode, Operand, without_unknown_opcodes};
 
 /// A list that takes no allocation in a small method.
 type Short<T> = SmallVec<[T; 8]>;
@@ -52,22 +51,6 @@ pub struct Flow {
     pub allocates: bool,
     pub returns: bool,
     pub has_loop: bool,
-}
-
-/// The offsets of a clause's filter; empty unless it has one.
-pub fn filter_range(clause: &Clause) -> Range<u32> {
-    match clause.kind {
-        ClauseKind::Filter { filter_offset } => filter_offset..clause.handler_offset,
-        _ => 0..0,
-    }
-}
-
-pub fn try_range(clause: &Clause) -> Range<u32> {
-    clause.try_offset..clause.try_end()
-}
-
-pub fn handler_range(clause: &Clause) -> Range<u32> {
-    clause.handler_offset..clause.handler_end()
 }
 
 impl Flow {

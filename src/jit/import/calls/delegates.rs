@@ -2,19 +2,18 @@
 
 use crate::abi::{Trap, object};
 use crate::ir::{Address, Alias, Callee, Cond, Mem, Symbol, SymbolKind, Ty, Value};
+use crate::jit::emitter::Place;
+use crate::jit::import::body::operands::argument_types;
 use crate::jit::import::calls::dispatch::{Target, devirtualize};
-use crate::jit::import::{Deferred, Importer, Item, KnownClass, Place, invalid};
+use crate::jit::import::errors::invalid;
+use crate::jit::import::importer::Importer;
+use crate::jit::import::state::item::{Deferred, Item, KnownClass};
 use crate::jit::{Prototype, Service, Stub};
 use crate::loader::{DelegateKind, Method, Primitive, Result, Storage, Type};
-use crate::metadata::Token;
 use crate::metadata::cil::Prefixes;
 use crate::sharing::SlotKey;
 
 impl Importer<'_> {
-    pub fn method(&self, token: Token) -> Result<Method> {
-        self.cursor.scope.method(token)?.substitute(self.cursor.method.generics())?.validate()
-    }
-
     /// `ldftn`
     pub fn load_function(&mut self, method: Method, prefixes: &Prefixes) -> Result<()> {
         let target = match prefixes.constrained {
@@ -46,7 +45,7 @@ impl Importer<'_> {
             (_, signature) if !signature.has_this => return Ok(false),
             (".ctor", signature) if signature.params.len() == 2 => self.bind_delegate(method.owner)?,
             ("Invoke", _) => {
-                let args = self.pop_arguments(&Self::argument_types(method)?)?;
+                let args = self.pop_arguments(&argument_types(method)?)?;
                 let delegate = self.scalar(&args[0], Storage::Reference)?;
                 self.ir.check_not_null(delegate);
                 self.call_delegate(method, delegate, &args, is_tail)?;
@@ -57,7 +56,7 @@ impl Importer<'_> {
     }
 
     fn bind_delegate(&mut self, ty: Type) -> Result<()> {
-        let function = self.pop_raw()?;
+        let function = self.stack.pop()?;
         let ((target, class), (delegate, _)) = (self.pop_ref()?, self.pop_object()?);
         let entry = match function {
             Item::Deferred(Deferred::Function(method)) => {
@@ -80,10 +79,10 @@ impl Importer<'_> {
 
     /// In a guarded method, casts the target of a delegate of type `ty` to what `method` takes it for.
     fn guard_target(&mut self, target: Value, class: KnownClass, ty: Type, method: Method) -> Result<()> {
-        if !self.cursor.is_guarded {
+        if !self.cursor.is_guarded() {
             return Ok(());
         }
-        let takes = Self::argument_types(method)?;
+        let takes = argument_types(method)?;
         if takes.len() <= ty.delegate_invoke()?.signature()?.params.len() {
             return Ok(());
         }

@@ -2,7 +2,9 @@
 
 use crate::abi::{object, vtable};
 use crate::ir::{Address, Alias, Callee, Mem, Op, Ty, Value};
-use crate::jit::import::{Deferred, Importer, Item, KnownClass, Place};
+use crate::jit::emitter::Place;
+use crate::jit::import::importer::Importer;
+use crate::jit::import::state::item::{Deferred, Item, KnownClass};
 use crate::loader::{Method, Result, Storage, Type};
 use crate::sharing::{Need, SlotKey};
 
@@ -37,21 +39,17 @@ fn cannot_be_overridden(method: Method) -> bool {
 }
 
 impl Importer<'_> {
-    pub fn receiver_index(&self, method: Method) -> Result<usize> {
-        self.stack_index(Self::argument_types(method)?.len() - 1)
-    }
-
     /// Decides what `callvirt` runs, and leaves the receiver on the stack as that expects it.
     pub fn dispatch(&mut self, declared: Method) -> Result<Target> {
-        let at = self.receiver_index(declared)?;
-        let receiver = self.cursor.stack[at].clone();
+        let at = self.stack.receiver_index(declared)?;
+        let receiver = self.stack[at].clone();
         match &receiver {
             Item::Deferred(Deferred::Box(ty, value)) => {
                 if declared.def.is_virtual() {
-                    self.require_exact(*ty, Need::Call)?;
+                    self.sharing.require_exact(&self.cursor, *ty, Need::Call)?;
                 }
                 if let Some(own) = self.method_on_value(*ty, declared)? {
-                    self.cursor.stack[at] = Item::Address(self.spill(*ty, (**value).clone())?);
+                    self.stack[at] = Item::Address(self.spill(*ty, (**value).clone())?);
                     return Ok(Target::Known(own));
                 } else if cannot_be_overridden(declared) {
                     return Ok(Target::Known(declared));
@@ -72,19 +70,19 @@ impl Importer<'_> {
         };
         self.ir.check_not_null(object);
         self.guard(object, class, declared.owner)?;
-        self.cursor.stack[at] = Item::Ref(object, class);
+        self.stack[at] = Item::Ref(object, class);
         let Some(method) = devirtualize(class, declared)? else {
             return Ok(Target::Virtual(object, class));
         };
         if method.owner.is_value_type() {
-            self.cursor.stack[at] = Item::Address(Place::new(object, object::FIELDS, Alias::Field));
+            self.stack[at] = Item::Address(Place::new(object, object::FIELDS, Alias::Field));
         }
         Ok(Target::Known(method))
     }
 
     /// Decides what a call with the `constrained.` prefix runs (ECMA-335 III.2.1).
     pub fn dispatch_constrained(&mut self, ty: Type, declared: Method) -> Result<Target> {
-        self.require_exact(ty, Need::Call)?;
+        self.sharing.require_exact(&self.cursor, ty, Need::Call)?;
         let look_up = |this: &mut Self| {
             Ok(Target::Indirect(Callee::Entry(this.handle(SlotKey::Constrained(ty, declared))?)))
         };
@@ -100,14 +98,14 @@ impl Importer<'_> {
                 return look_up(self);
             }
         }
-        self.depends_on_shape |= ty.def().is_none() && ty.has_holes();
-        let at = self.receiver_index(declared)?;
-        let arguments = self.cursor.stack.split_off(at + 1);
+        self.sharing.note_virtual_call_on(ty);
+        let at = self.stack.receiver_index(declared)?;
+        let arguments = self.stack.take_above(at);
         let place = self.pop_place()?;
-        let value = self.load(place, ty)?;
+        let value = Item::load(&mut self.ir, place, ty)?;
         self.push(value)?;
         self.box_value(ty)?;
-        self.cursor.stack.extend(arguments);
+        self.stack.extend(arguments);
         self.dispatch(declared)
     }
 

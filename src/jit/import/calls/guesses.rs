@@ -3,10 +3,13 @@
 //! interface call with more, and the call of a delegate, test for the target that quick code has mostly seen.
 
 use crate::ir::{Alias, BinaryOp, Callee, Cond, Mem, Op, Symbol, SymbolKind, Ty, Value};
+use crate::jit::emitter::{Emitter, Place};
+use crate::jit::import::body::operands::argument_types;
 use crate::jit::import::calls::dispatch::Target;
-use crate::jit::import::driver::edges::Join;
-use crate::jit::import::{Importer, Item, KnownClass, Place};
-use crate::jit::profile::{CallSite, Record};
+use crate::jit::import::importer::Importer;
+use crate::jit::import::state::item::{Item, KnownClass};
+use crate::jit::import::state::join::Join;
+use crate::jit::profile::Record;
 use crate::loader::{Method, Result, Signature, Type, Types};
 
 /// With more classes than this, the tests cost more than they save.
@@ -23,15 +26,15 @@ impl Importer<'_> {
     ) -> Result<()> {
         if self.is_quick && declared.owner.is_interface() {
             let vtable = self.ir.vtable_of(object);
-            self.observe(self.compiler.profile.of_receivers(self.call_site()), vtable);
+            self.ir.observe(self.compiler.profile.of_receivers(self.cursor.call_site()), vtable);
         }
         let guesses = if is_tail { Types::new() } else { self.guess(declared, class) };
         if guesses.is_empty() {
             let entry = self.virtual_entry(object, declared)?;
             return self.call_unknown(declared, Callee::Entry(entry), is_tail);
         }
-        let args = self.pop_arguments(&Self::argument_types(declared)?)?;
-        let (below, mut join) = (std::mem::take(&mut self.cursor.stack), Join::default());
+        let args = self.pop_arguments(&argument_types(declared)?)?;
+        let (below, mut join) = (self.stack.take(), Join::default());
         let vtable = self.ir.vtable_of(object);
         for (index, &ty) in guesses.iter().enumerate() {
             let expected = self.vtable(ty)?;
@@ -39,20 +42,20 @@ impl Importer<'_> {
             self.ir.function[miss].cold = index + 1 == guesses.len();
             self.ir.branch(Cond::Eq, vtable, expected, hit, miss);
             self.ir.block = hit;
-            self.cursor.stack.extend(args.iter().cloned());
-            self.cursor.stack[0] = Item::Ref(object, KnownClass::Exactly(ty));
+            self.stack.extend(args.iter().cloned());
+            self.stack[0] = Item::Ref(object, KnownClass::Exactly(ty));
             match self.dispatch(declared)? {
                 Target::Known(method) => self.call_direct(method)?,
                 _ => self.call_through_vtable(declared, object)?,
             }
-            join.wait(self.ir.block, std::mem::take(&mut self.cursor.stack));
+            join.wait(self.ir.block, self.stack.take());
             self.ir.block = miss;
         }
-        self.cursor.stack.extend(args);
+        self.stack.extend(args);
         self.call_through_vtable(declared, object)?;
-        join.wait(self.ir.block, std::mem::take(&mut self.cursor.stack));
-        self.enter(&mut join, false)?;
-        self.cursor.stack.splice(..0, below);
+        join.wait(self.ir.block, self.stack.take());
+        self.enter(&mut join, None)?;
+        self.stack.put_under(below);
         Ok(())
     }
 
@@ -78,14 +81,17 @@ impl Importer<'_> {
         };
         if self.is_quick {
             let method = self.ir.read(Mem::WORD, field(fields.method));
-            self.observe(self.compiler.profile.of_delegates(self.call_site()), method);
+            self.ir.observe(self.compiler.profile.of_delegates(self.cursor.call_site()), method);
         }
-        let usual =
-            self.compiler.profile.usual_method(self.call_site()).filter(|_| self.may_guess() && !is_tail);
+        let usual = self
+            .compiler
+            .profile
+            .usual_method(self.cursor.call_site())
+            .filter(|_| self.may_guess() && !is_tail);
         let Some(method) = usual.filter(|&method| can_stand_for(method, signature)) else {
             return call_blindly(self);
         };
-        let (below, mut join) = (std::mem::take(&mut self.cursor.stack), Join::default());
+        let (below, mut join) = (self.stack.take(), Join::default());
         let (found, expected) = (
             self.ir.read(Mem::WORD, field(fields.method)),
             self.ir.address(SymbolKind::Entry, method.address()),
@@ -94,40 +100,23 @@ impl Importer<'_> {
         self.ir.branch(Cond::Eq, found, expected, hit, miss);
         self.ir.block = hit;
         if !method.def.is_static() {
-            let target = self.load(field(fields.target), method.owner)?;
+            let target = Item::load(&mut self.ir, field(fields.target), method.owner)?;
             self.push(target)?;
         }
-        self.cursor.stack.extend(args[1..].iter().cloned());
+        self.stack.extend(args[1..].iter().cloned());
         self.call_direct(method)?;
-        join.wait(self.ir.block, std::mem::take(&mut self.cursor.stack));
+        join.wait(self.ir.block, self.stack.take());
         self.ir.block = miss;
         call_blindly(self)?;
-        join.wait(self.ir.block, std::mem::take(&mut self.cursor.stack));
-        self.enter(&mut join, false)?;
-        self.cursor.stack.splice(..0, below);
+        join.wait(self.ir.block, self.stack.take());
+        self.enter(&mut join, None)?;
+        self.stack.put_under(below);
         Ok(())
-    }
-
-    fn call_site(&self) -> CallSite {
-        (self.cursor.method.def, self.cursor.offset)
-    }
-
-    /// Has the code put `target` on record, and count it if it is not the one before.
-    fn observe(&mut self, record: &Record, target: Value) {
-        let start = self.ir.symbol(Symbol::of(SymbolKind::Counter, record));
-        let [latest, changes] =
-            [Record::LATEST, Record::CHANGES].map(|offset| Place::new(start, offset, Alias::Static));
-        let before = self.ir.read(Mem::WORD, latest);
-        let has_changed = self.ir.value(Op::Compare(Cond::Ne, before, target), Ty::I32);
-        let count = self.ir.read(Mem::I32, changes);
-        let count = self.ir.binary(BinaryOp::Add, count, has_changed);
-        self.ir.assign(changes, count);
-        self.ir.assign(latest, target);
     }
 
     /// Only code that was recompiled because it is hot knows what is in use.
     fn may_guess(&self) -> bool {
-        self.compiler.options.is_tiered && !self.is_quick && self.may_inline && !self.cursor.is_throwing()
+        self.compiler.options.is_tiered && self.inliner.is_thorough() && !self.cursor.is_throwing()
     }
 
     /// The classes to test for.
@@ -139,7 +128,7 @@ impl Importer<'_> {
             class.ty().filter(|ty| !ty.has_holes() && ty.is_subtype_of(declared.owner).unwrap_or(false));
         let mut classes = self.ir.host.classes_in_use(known.unwrap_or(declared.owner), MAX_GUESSES);
         if classes.is_empty() && declared.owner.is_interface() {
-            let usual = self.compiler.profile.usual_class(self.call_site());
+            let usual = self.compiler.profile.usual_class(self.cursor.call_site());
             classes.extend(usual.filter(|ty| ty.is_subtype_of(declared.owner).unwrap_or(false)));
         }
         classes.retain(|ty| matches!(ty.resolve_virtual(declared), Ok(Some(_))));
@@ -159,4 +148,19 @@ fn can_stand_for(method: Method, invoke: &Signature) -> bool {
                 && own.params.iter().zip(&invoke.params).all(|(&a, &b)| is_alike(a, b))
                 && is_alike(own.ret, invoke.ret)
         })
+}
+
+impl Emitter<'_> {
+    /// Has the code put `target` on record, and count it if it is not the one before.
+    fn observe(&mut self, record: &Record, target: Value) {
+        let start = self.symbol(Symbol::of(SymbolKind::Counter, record));
+        let [latest, changes] =
+            [Record::LATEST, Record::CHANGES].map(|offset| Place::new(start, offset, Alias::Static));
+        let before = self.read(Mem::WORD, latest);
+        let has_changed = self.value(Op::Compare(Cond::Ne, before, target), Ty::I32);
+        let count = self.read(Mem::I32, changes);
+        let count = self.binary(BinaryOp::Add, count, has_changed);
+        self.assign(changes, count);
+        self.assign(latest, target);
+    }
 }

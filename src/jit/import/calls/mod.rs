@@ -1,20 +1,22 @@
 //! Calls.
 
-pub mod delegates;
-pub mod dispatch;
-pub mod guesses;
-pub mod inline;
+mod delegates;
+mod dispatch;
+mod guesses;
+mod inline;
 pub mod natives;
-pub mod tail_calls;
+mod tail_calls;
 
 use std::sync::atomic::Ordering::Acquire;
 
 use crate::abi::WORD;
 use crate::ir::{Callee, Symbol, SymbolKind, Terminator, Values};
 use crate::jit::convention::Repr;
+use crate::jit::import::body::operands::{Name, argument_types, passed_types};
 use crate::jit::import::calls::dispatch::Target;
-use crate::jit::import::opcodes::variables::Name;
-use crate::jit::import::{Deferred, Importer, Item, Items, KnownClass, invalid};
+use crate::jit::import::errors::invalid;
+use crate::jit::import::importer::Importer;
+use crate::jit::import::state::item::{Deferred, Item, Items, KnownClass};
 use crate::loader::{
     Convention, LoadError, Member, Method, Primitive, Result, Signature, Storage, Type, Types,
 };
@@ -24,13 +26,6 @@ use crate::metadata::flags::MethodFlags;
 use crate::sharing::{ContextSource, SlotKey};
 
 impl Importer<'_> {
-    /// The types of all that a method is passed.
-    pub fn argument_types(method: Method) -> Result<Types> {
-        let signature = method.signature()?;
-        let this = signature.has_this.then(|| method.this_type()).transpose()?;
-        Ok(argument_types(this, signature))
-    }
-
     /// `call` and `callvirt`.
     pub fn call(&mut self, token: Token, is_virtual: bool, prefixes: &Prefixes) -> Result<()> {
         let declared = match self.cursor.member(token)? {
@@ -47,12 +42,14 @@ impl Importer<'_> {
         if is_virtual && declared.def.is_static() {
             return Err(invalid(format!("'{declared}' is static")));
         }
-        self.note_call(declared.signature()?, declared.def.flags.contains(MethodFlags::PINVOKE));
+        self.pins.note_call(
+            self.cursor.method,
+            declared.signature()?,
+            declared.def.flags.contains(MethodFlags::PINVOKE),
+        );
         if prefixes.tail {
             // A box that is not made would be passed as an address in this frame.
-            let stack = std::mem::take(&mut self.cursor.stack);
-            self.cursor.stack =
-                stack.into_iter().map(|item| self.materialize(item)).collect::<Result<_>>()?;
+            self.stack = self.stack.take().try_map(|item| self.materialize(item))?;
         }
         let target = match prefixes.constrained {
             Some(token) => self.dispatch_constrained(self.cursor.ty(token)?, declared)?,
@@ -74,10 +71,10 @@ impl Importer<'_> {
         if method.def.is_static() || !method.owner.is_reference() {
             return Ok(());
         }
-        let at = self.receiver_index(method)?;
-        match self.cursor.stack[at] {
+        let at = self.stack.receiver_index(method)?;
+        match self.stack[at] {
             Item::Ref(object, class) => self.guard(object, class, method.owner)?,
-            Item::Native(address) => self.cursor.stack[at] = Item::Ref(address, KnownClass::Unknown),
+            Item::Native(address) => self.stack[at] = Item::Ref(address, KnownClass::Unknown),
             _ => {}
         }
         Ok(())
@@ -85,7 +82,7 @@ impl Importer<'_> {
 
     /// Calls something that has the signature of `declared`, with the arguments on the stack.
     pub fn call_unknown(&mut self, declared: Method, callee: Callee, is_tail: bool) -> Result<()> {
-        let mut types = Self::argument_types(declared)?;
+        let mut types = argument_types(declared)?;
         self.retype_receiver(declared.signature()?, &mut types)?;
         let args = self.pop_arguments(&types)?;
         self.emit_call(callee, &args, declared.signature()?.ret, is_tail)
@@ -94,7 +91,7 @@ impl Importer<'_> {
     /// Makes `this` whatever the stack has, an object or a pointer, for a callee that is not known.
     fn retype_receiver(&mut self, signature: &Signature, types: &mut Types) -> Result<()> {
         if signature.has_this {
-            let receiver = &self.cursor.stack[self.stack_index(types.len() - 1)?];
+            let receiver = &self.stack[self.stack.index_under(types.len() - 1)?];
             let is_object = matches!(receiver, Item::Ref(..) | Item::Deferred(_));
             types[0] = if is_object { self.basics.object } else { self.basics.object.by_ref()? };
         }
@@ -121,10 +118,13 @@ impl Importer<'_> {
                 "'{method}' is abstract, and cannot be called directly."
             )));
         }
-        let args = self.pop_arguments(&Self::argument_types(method)?)?;
-        let callee = self.final_code(method).filter(|_| !is_tail).map_or_else(|| self.callee(method), Ok)?;
+        let args = self.pop_arguments(&argument_types(method)?)?;
+        let callee = match self.final_code(method) {
+            Some(code) if !is_tail => code,
+            _ => self.sharing.callee(&mut self.ir, self.compiler, method)?,
+        };
         self.emit_call(callee, &args, method.signature()?.ret, is_tail)?;
-        if !is_tail && self.only_throws(method) {
+        if !is_tail && self.inliner.only_throws(method) {
             self.ir.terminate(Terminator::Unreachable);
             // The rest of the CIL block goes to a block that nothing reaches.
             self.ir.block = self.ir.new_block();
@@ -136,7 +136,7 @@ impl Importer<'_> {
     fn final_code(&self, method: Method) -> Option<Callee> {
         if self.is_quick || method.has_holes() {
             return None;
-        } else if method == self.root.method && !self.root.is_continuation {
+        } else if method == self.root.method && !self.is_continuation {
             return Some(Callee::Itself);
         }
         let code = self.compiler.code.starting_at(method.entry.code.load(Acquire))?;
@@ -144,25 +144,10 @@ impl Importer<'_> {
             .then_some(Callee::Fixed(Symbol::new(SymbolKind::Code, code.start)))
     }
 
-    fn callee(&mut self, method: Method) -> Result<Callee> {
-        // Code that finds its context in `this` needs none from its caller.
-        if method.has_holes()
-            && ContextSource::of(method) == ContextSource::This
-            && !self.compiler.options.exact_entries
-            && !method.def.awaits_body()
-            && method.def.body()?.is_some()
-            && let Some(shape) = self.compiler.contexts.common_entry(method)?
-        {
-            self.depends_on_shape = true;
-            return Ok(Callee::Entry(self.ir.address(SymbolKind::Entry, shape.address())));
-        }
-        self.handle(SlotKey::Entry(method)).map(Callee::Entry)
-    }
-
     pub fn pop_arguments(&mut self, types: &[Type]) -> Result<Items> {
         let mut args = Items::with_capacity(types.len());
         for &ty in types.iter().rev() {
-            let item = self.pop_raw()?;
+            let item = self.stack.pop()?;
             args.push(self.conform(item, ty)?);
         }
         args.reverse();
@@ -175,11 +160,13 @@ impl Importer<'_> {
         if is_tail && self.tail_call(callee, args, &result)? {
             return Ok(());
         }
-        let mut values: Values = args.iter().flat_map(|arg| self.flatten(arg)).collect();
+        let mut values: Values = args.iter().flat_map(|arg| arg.flatten(&mut self.ir)).collect();
         let buffer = if result.is_block() { Some(self.ir.temporary(ret.size()?)) } else { None };
         let blocks =
             args.iter().filter_map(|arg| if let Item::Block(_, place) = *arg { Some(place) } else { None });
-        blocks.chain(buffer).for_each(|place| self.ir.set_transient(place, true));
+        for place in blocks.chain(buffer) {
+            self.ir.set_transient(place, true);
+        }
         values.extend(buffer.map(|buffer| self.ir.pointer_to(buffer)));
         let results = self.ir.call(callee, &values, &result.results());
         match buffer {
@@ -195,8 +182,10 @@ impl Importer<'_> {
         if signature.convention == Convention::Unmanaged {
             return self.call_unmanaged(&signature);
         }
-        let callee = match self.pop_raw()? {
-            Item::Deferred(Deferred::Function(method)) => self.callee(method)?,
+        let callee = match self.stack.pop()? {
+            Item::Deferred(Deferred::Function(method)) => {
+                self.sharing.callee(&mut self.ir, self.compiler, method)?
+            }
             Item::Deferred(Deferred::FunctionOfEntry(entry)) => Callee::Entry(entry),
             other => {
                 self.push(other)?;
@@ -208,7 +197,7 @@ impl Importer<'_> {
         if signature.convention != Convention::Managed {
             self.pack_further_arguments(&signature)?;
         }
-        let mut types = argument_types(signature.has_this.then_some(self.basics.object), &signature);
+        let mut types = passed_types(signature.has_this.then_some(self.basics.object), &signature);
         self.retype_receiver(&signature, &mut types)?;
         let args = self.pop_arguments(&types)?;
         self.emit_call(callee, &args, signature.ret, is_tail)
@@ -216,14 +205,14 @@ impl Importer<'_> {
 
     /// `jmp`
     pub fn jump_to_method(&mut self, method: Method) -> Result<()> {
-        if !self.cursor.stack.is_empty() {
+        if !self.stack.is_empty() {
             return Err(invalid("the stack is not empty"));
         }
-        for index in 0..self.cursor.arguments.len() {
+        for index in 0..self.variables.argument_count() {
             self.load_variable(Name::Argument(index as u16))?;
         }
         self.call_known(method, true, false)?;
-        if self.reachable { self.return_from_method() } else { Ok(()) }
+        if self.blocks.is_reachable() { self.return_from_method() } else { Ok(()) }
     }
 
     /// Replaces the arguments after the fixed ones with the address of a list: their number, then the
@@ -241,10 +230,4 @@ impl Importer<'_> {
         }
         self.push(Item::Address(list))
     }
-}
-
-fn argument_types(this: Option<Type>, signature: &Signature) -> Types {
-    let is_vararg = matches!(signature.convention, Convention::VarArg { .. });
-    let list = is_vararg.then(|| signature.ret.loader.basics().primitive(Primitive::I));
-    this.into_iter().chain(signature.fixed_params().iter().copied()).chain(list).collect()
 }

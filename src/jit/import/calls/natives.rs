@@ -4,7 +4,11 @@ use crate::abi::WORD;
 use crate::ir::{Callee, Symbol, SymbolKind, Values};
 use crate::jit::Native;
 use crate::jit::convention::Repr;
-use crate::jit::import::{Importer, Item, Place, intrinsics};
+use crate::jit::emitter::{Emitter, Place};
+use crate::jit::import::body::operands::argument_types;
+use crate::jit::import::importer::Importer;
+use crate::jit::import::intrinsics;
+use crate::jit::import::state::item::Item;
 use crate::loader::{Method, Primitive, Result, Signature, Storage, Type};
 use crate::metadata::flags::ImplFlags;
 use crate::sharing::Need;
@@ -19,14 +23,14 @@ impl Importer<'_> {
     /// Does what `method` does, with the arguments on the stack, if the runtime can without a call of it.
     pub fn expand_runtime_method(&mut self, method: Method, is_tail: bool) -> Result<bool> {
         let flags = method.def.impl_flags;
-        if let Some(intrinsic) = intrinsics::find(method, &self.cursor.stack)? {
+        if let Some(intrinsic) = intrinsics::find(method, self.stack.items())? {
             intrinsic(self, method)?;
         } else if flags.contains(ImplFlags::RUNTIME) && method.owner.is_delegate() {
             return self.expand_delegate_method(method, is_tail);
         } else if flags.contains(ImplFlags::INTERNAL_CALL)
             && let Ok(native @ Native::Direct(_)) = self.ir.host.native(method)
         {
-            self.call_native(native, &Self::argument_types(method)?, method.signature()?.ret)?;
+            self.call_native(native, &argument_types(method)?, method.signature()?.ret)?;
         } else {
             return Ok(false);
         }
@@ -35,8 +39,8 @@ impl Importer<'_> {
 
     /// `calli` with an unmanaged signature.
     pub fn call_unmanaged(&mut self, signature: &Signature) -> Result<()> {
-        self.require_exact_values(Need::UnmanagedCall)?;
-        self.note_call(signature, true);
+        self.sharing.require_exact_values(&self.cursor, Need::UnmanagedCall)?;
+        self.pins.note_call(self.cursor.method, signature, true);
         let mut types = signature.params.clone();
         types.push(self.basics.primitive(Primitive::I));
         self.call_native(self.ir.host.unmanaged_call(self.cursor.method, signature)?, &types, signature.ret)
@@ -50,9 +54,9 @@ impl Importer<'_> {
         let mut words = Values::new();
         for (item, &ty) in args.into_iter().zip(types) {
             let item = if in_cell(ty)? { item } else { Item::Address(self.spill(ty, item)?) };
-            words.extend(self.flatten(&item));
+            words.extend(item.flatten(&mut self.ir));
         }
-        let buffer = self.native_result_buffer(ret, in_cell(ret)?)?;
+        let buffer = self.ir.native_result_buffer(ret, in_cell(ret)?)?;
         words.extend(buffer.map(|buffer| self.ir.pointer_to(buffer)));
         if let Native::Listed(_, data) = native {
             let list = self.ir.temporary(((words.len() + 1) * WORD) as u32);
@@ -68,18 +72,20 @@ impl Importer<'_> {
         let values = self.ir.call(Callee::Helper(Symbol::helper(function)), &words, &results);
         let result = match buffer {
             _ if ret.storage == Storage::Void => return Ok(()),
-            Some(buffer) => self.borrow(buffer, ret)?,
+            Some(buffer) => Item::borrow(&mut self.ir, buffer, ret)?,
             None => self.conform(Item::of(ret, values), ret)?,
         };
         self.push(result)
     }
+}
 
+impl Emitter<'_> {
     fn native_result_buffer(&mut self, ret: Type, in_cell: bool) -> Result<Option<Place>> {
         if in_cell || ret.storage == Storage::Void {
             return Ok(None);
         }
-        let buffer = self.ir.temporary(ret.size()?);
-        self.ir.clear(&Repr::of(ret)?, buffer);
+        let buffer = self.temporary(ret.size()?);
+        self.clear(&Repr::of(ret)?, buffer);
         Ok(Some(buffer))
     }
 }

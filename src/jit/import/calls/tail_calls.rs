@@ -6,8 +6,10 @@
 use crate::abi::object;
 use crate::ir::{Alias, Call, Callee, Mem, Terminator, Value, Values};
 use crate::jit::convention::Repr;
-use crate::jit::import::driver::continuations::may_hold_address;
-use crate::jit::import::{Importer, Item, Place, invalid};
+use crate::jit::emitter::Place;
+use crate::jit::import::importer::Importer;
+use crate::jit::import::state::item::Item;
+use crate::jit::import::state::pins::may_hold_address;
 use crate::loader::{Result, Type};
 
 /// Whether what a callee returns is, as it stands, the result of its caller.
@@ -36,12 +38,10 @@ impl Importer<'_> {
     /// Ends the method with a call, unless the callee or its result needs this frame. Returns whether it did.
     pub fn tail_call(&mut self, callee: Callee, args: &[Item], result: &Repr) -> Result<bool> {
         self.require_outside_regions()?;
-        if !self.cursor.stack.is_empty() {
-            return Err(invalid("values are left on the stack"));
-        }
+        self.stack.require_empty()?;
         let is_in_frame = |item: &Item| matches!(item, Item::Address(place) if place.is_in_frame());
         let passes_address = args.iter().any(may_be_address);
-        if self.is_synchronized()
+        if self.root.is_synchronized()
             || args.iter().any(is_in_frame)
             || passes_address && self.cursor.flow.allocates
             || !is_returned_as(result, &Repr::of(self.root.method.signature()?.ret)?)
@@ -52,7 +52,7 @@ impl Importer<'_> {
         let mut values = Values::new();
         for (arg, home) in args.iter().zip(homes) {
             let Item::Block(ty, _) = *arg else {
-                values.extend(self.flatten(arg));
+                values.extend(arg.flatten(&mut self.ir));
                 continue;
             };
             let place = match home {
@@ -62,10 +62,10 @@ impl Importer<'_> {
             self.store(place, ty, arg.clone())?;
             values.push(self.ir.pointer_to(place));
         }
-        values.extend(self.result_buffer());
+        values.extend(self.root.result_buffer(&mut self.ir));
         let (call, site) = (Call { callee, args: values, results: result.results() }, self.ir.site);
         self.ir.terminate(Terminator::TailCall(Box::new(call), site));
-        self.reachable = false;
+        self.blocks.end_path();
         Ok(true)
     }
 
@@ -74,7 +74,7 @@ impl Importer<'_> {
     fn homes_of_blocks(&mut self, args: &[Item], passes_address: bool) -> Result<Option<Vec<Option<Value>>>> {
         let is_pointed_to =
             passes_address && self.cursor.flow.arguments.iter().any(|usage| usage.is_addressed);
-        let mut free = if is_pointed_to { Vec::new() } else { self.block_arguments() };
+        let mut free = if is_pointed_to { Vec::new() } else { self.root.block_arguments(&mut self.ir) };
         let mut homes = vec![None; args.len()];
         for (arg, home) in args.iter().zip(&mut homes) {
             let Item::Block(ty, _) = *arg else { continue };

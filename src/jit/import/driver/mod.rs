@@ -1,5 +1,6 @@
 //! The way through a method: its prologue, its blocks, and its ends.
 
-pub mod continuations;
-pub mod edges;
+mod continuations;
+mod edges;
 pub mod root;
+mod walk;

@@ -2,8 +2,11 @@
 
 use super::Expansion;
 use crate::ir::{Alias, AtomicOp, BinaryOp, Mem, Op, Value};
-use crate::jit::import::{Importer, Item, Place, invalid};
-use crate::jit::mem_of;
+use crate::jit::convention::mem_of;
+use crate::jit::emitter::Place;
+use crate::jit::import::errors::invalid;
+use crate::jit::import::importer::Importer;
+use crate::jit::import::state::item::Item;
 use crate::loader::{Method, Result, Storage, Type, TypeKind};
 
 /// The type of the variable that a method works on.

@@ -2,8 +2,11 @@
 
 use crate::abi::object;
 use crate::ir::{Address, Alias, Mem, Op};
-use crate::jit::import::{Importer, Item, Place, invalid};
-use crate::jit::mem_of;
+use crate::jit::convention::mem_of;
+use crate::jit::emitter::Place;
+use crate::jit::import::errors::invalid;
+use crate::jit::import::importer::Importer;
+use crate::jit::import::state::item::Item;
 use crate::loader::{Method, Primitive, Result, Storage, Type};
 
 pub fn length(importer: &mut Importer<'_>, _: Method) -> Result<()> {
@@ -16,7 +19,7 @@ pub fn character(importer: &mut Importer<'_>, _: Method) -> Result<()> {
     let index = importer.pop_scalar(Storage::Primitive(Primitive::I4))?;
     let (string, _) = importer.pop_object()?;
     let length = importer.ir.length_of(string);
-    let place = importer.checked_element(
+    let place = importer.ir.checked_element(
         Address::at(string, object::CHARS),
         index,
         length,
@@ -46,18 +49,18 @@ fn pop_element(importer: &mut Importer<'_>, method: Method) -> Result<(Type, Pla
     }
     let (array, _) = importer.pop_object()?;
     let length = importer.ir.length_of(array);
-    Ok((ty, importer.checked_element(Address::at(array, object::ELEMENTS), index, length, ty)?, other))
+    Ok((ty, importer.ir.checked_element(Address::at(array, object::ELEMENTS), index, length, ty)?, other))
 }
 
 pub fn get_element(importer: &mut Importer<'_>, method: Method) -> Result<()> {
     let (ty, element, result) = pop_element(importer, method)?;
-    let value = importer.borrow(element, ty)?;
+    let value = Item::borrow(&mut importer.ir, element, ty)?;
     importer.store(result, ty, value)
 }
 
 pub fn set_element(importer: &mut Importer<'_>, method: Method) -> Result<()> {
     let (ty, element, source) = pop_element(importer, method)?;
-    let value = importer.borrow(source, ty)?;
+    let value = Item::borrow(&mut importer.ir, source, ty)?;
     importer.store(element, ty, value)
 }
 

@@ -7,8 +7,9 @@ mod atomics;
 mod data;
 mod types;
 
-use super::{Deferred, Importer, Item};
 use crate::ir::UnaryOp;
+use crate::jit::import::importer::Importer;
+use crate::jit::import::state::item::{Deferred, Item};
 use crate::loader::{Intrinsic, Method, Primitive, Result, Storage};
 
 pub type Expansion = for<'a> fn(&mut Importer<'a>, Method) -> Result<()>;
@@ -20,7 +21,7 @@ pub fn find(method: Method, stack: &[Item]) -> Result<Option<Expansion>> {
     let first = method.signature()?.params.first().map(|param| param.storage);
     let takes_float = matches!(first, Some(Storage::Primitive(Primitive::R4 | Primitive::R8)));
     Ok(Some(match intrinsic {
-        Intrinsic::EmptyConstructor => |importer, _| importer.pop_raw().map(drop),
+        Intrinsic::EmptyConstructor => |importer, _| importer.stack.pop().map(drop),
         Intrinsic::TypeOfObject => types::type_of_object,
         Intrinsic::TypeOfHandle if top_is(|top| matches!(top, Deferred::Token(_))) => types::type_of_token,
         Intrinsic::TypeEquality => types::equality,

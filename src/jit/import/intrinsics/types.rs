@@ -1,11 +1,13 @@
 //! Questions about types, answered without a `System.Type` where that can be done.
 
 use crate::ir::Cond;
-use crate::jit::import::{Deferred, Importer, Item, KnownClass, invalid};
+use crate::jit::import::errors::invalid;
+use crate::jit::import::importer::Importer;
+use crate::jit::import::state::item::{Deferred, Item, KnownClass};
 use crate::loader::{Method, Result, Type};
 
 pub fn type_of_object(importer: &mut Importer<'_>, _: Method) -> Result<()> {
-    let deferred = match importer.pop_raw()? {
+    let deferred = match importer.stack.pop()? {
         Item::Deferred(Deferred::Box(ty, _)) => Deferred::TypeOf(ty),
         other => {
             importer.push(other)?;
@@ -19,7 +21,7 @@ pub fn type_of_object(importer: &mut Importer<'_>, _: Method) -> Result<()> {
 }
 
 fn pop_known_type(importer: &mut Importer<'_>) -> Result<Type> {
-    match importer.pop_raw()? {
+    match importer.stack.pop()? {
         Item::Deferred(Deferred::Token(ty) | Deferred::TypeOf(ty)) => Ok(ty),
         other => Err(other.mismatch("a type")),
     }

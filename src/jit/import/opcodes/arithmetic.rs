@@ -3,7 +3,10 @@
 use crate::abi::Trap;
 use crate::ir::{Alias, BinaryOp, CheckedOp, Cond, Op, Ty, UnaryOp, Value};
 use crate::jit::Service;
-use crate::jit::import::{Importer, Item, KnownClass, Place, invalid};
+use crate::jit::emitter::{Emitter, Place};
+use crate::jit::import::errors::invalid;
+use crate::jit::import::importer::Importer;
+use crate::jit::import::state::item::{Item, KnownClass};
 use crate::loader::{Primitive, Result, Storage};
 use crate::metadata::cil::Operand;
 
@@ -32,15 +35,16 @@ impl Importer<'_> {
             (Item::I64(_), _) | (_, Item::I64(_)) => Storage::Primitive(Primitive::I8),
             _ => Storage::Primitive(Primitive::I),
         };
-        let operands = [left, right].map(|item| match (self.reinterpret(item.clone(), common), common) {
-            (Item::I32(value), Storage::Primitive(Primitive::I)) => {
-                Ok(self.ir.resize(value, Ty::WORD, signed))
-            }
-            (Item::I32(value), Storage::Primitive(Primitive::I8)) => {
-                Ok(self.ir.resize(value, Ty::I64, signed))
-            }
-            (item, _) => self.scalar(&item, common),
-        });
+        let operands =
+            [left, right].map(|item| match (item.clone().reinterpret(&mut self.ir, common), common) {
+                (Item::I32(value), Storage::Primitive(Primitive::I)) => {
+                    Ok(self.ir.resize(value, Ty::WORD, signed))
+                }
+                (Item::I32(value), Storage::Primitive(Primitive::I8)) => {
+                    Ok(self.ir.resize(value, Ty::I64, signed))
+                }
+                (item, _) => self.scalar(&item, common),
+            });
         match operands {
             [Ok(left), Ok(right)] => Ok((left, right)),
             _ => Err(invalid(format!("{} cannot be combined with {}", left.describe(), right.describe()))),
@@ -70,10 +74,6 @@ impl Importer<'_> {
         self.push(item)
     }
 
-    fn require_integer(&self, value: Value) -> Result<()> {
-        if self.ir.ty(value).is_float() { Err(Item::Float(value).mismatch("an integer")) } else { Ok(()) }
-    }
-
     /// `add`, `sub` and `mul`.
     pub fn arithmetic(&mut self, op: BinaryOp) -> Result<()> {
         self.combine(true, op != BinaryOp::Mul, |this, left, right| Ok(this.ir.binary(op, left, right)))
@@ -82,7 +82,7 @@ impl Importer<'_> {
     /// `and`, `or` and `xor`.
     pub fn bitwise(&mut self, op: BinaryOp) -> Result<()> {
         self.combine(true, false, |this, left, right| {
-            this.require_integer(left)?;
+            this.ir.require_integer(left)?;
             Ok(this.ir.binary(op, left, right))
         })
     }
@@ -90,7 +90,7 @@ impl Importer<'_> {
     pub fn checked(&mut self, op: CheckedOp) -> Result<()> {
         let signed = matches!(op, CheckedOp::Add | CheckedOp::Sub | CheckedOp::Mul);
         self.combine(signed, matches!(op, CheckedOp::AddU | CheckedOp::SubU), |this, left, right| {
-            this.require_integer(left)?;
+            this.ir.require_integer(left)?;
             let ty = this.ir.ty(left);
             Ok(this.ir.value(Op::Checked(op, left, right), ty))
         })
@@ -100,28 +100,16 @@ impl Importer<'_> {
         self.combine(true, false, |this, left, right| match (op, this.ir.ty(left)) {
             (BinaryOp::Div, Ty::F32 | Ty::F64) => Ok(this.ir.binary(op, left, right)),
             (BinaryOp::Rem, ty @ (Ty::F32 | Ty::F64)) => {
-                let args = [left, right].map(|operand| this.resize_float(operand, Ty::F64));
+                let args = [left, right].map(|operand| this.ir.resize_float(operand, Ty::F64));
                 let remainder = this.ir.service_value(Service::Remainder, &args, Ty::F64);
-                Ok(this.resize_float(remainder, ty))
+                Ok(this.ir.resize_float(remainder, ty))
             }
             (_, ty) => {
-                this.require_integer(left)?;
-                this.check_division(op, ty, left, right);
+                this.ir.require_integer(left)?;
+                this.ir.check_division(op, ty, left, right);
                 Ok(this.ir.binary(op, left, right))
             }
         })
-    }
-
-    fn check_division(&mut self, op: BinaryOp, ty: Ty, left: Value, right: Value) {
-        let zero = self.ir.int(ty, 0);
-        self.ir.check(Cond::Eq, right, zero, Trap::DivideByZero);
-        if matches!(op, BinaryOp::Div | BinaryOp::Rem) {
-            let minus_one = self.ir.int(ty, -1);
-            self.ir.rarely_when(Cond::Eq, right, minus_one, |ir| {
-                let lowest = ir.int(ty, if ty == Ty::I32 { i32::MIN.into() } else { i64::MIN });
-                ir.check(Cond::Eq, left, lowest, Trap::Overflow);
-            });
-        }
     }
 
     pub fn shift(&mut self, op: BinaryOp) -> Result<()> {
@@ -163,5 +151,23 @@ impl Importer<'_> {
         let infinity = self.ir.float(Ty::F64, f64::INFINITY);
         self.ir.check(Cond::GeU, magnitude, infinity, Trap::Overflow);
         self.push(item)
+    }
+}
+
+impl Emitter<'_> {
+    fn require_integer(&self, value: Value) -> Result<()> {
+        if self.ty(value).is_float() { Err(Item::Float(value).mismatch("an integer")) } else { Ok(()) }
+    }
+
+    fn check_division(&mut self, op: BinaryOp, ty: Ty, left: Value, right: Value) {
+        let zero = self.int(ty, 0);
+        self.check(Cond::Eq, right, zero, Trap::DivideByZero);
+        if matches!(op, BinaryOp::Div | BinaryOp::Rem) {
+            let minus_one = self.int(ty, -1);
+            self.rarely_when(Cond::Eq, right, minus_one, |ir| {
+                let lowest = ir.int(ty, if ty == Ty::I32 { i32::MIN.into() } else { i64::MIN });
+                ir.check(Cond::Eq, left, lowest, Trap::Overflow);
+            });
+        }
     }
 }

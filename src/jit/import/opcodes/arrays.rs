@@ -4,11 +4,14 @@ use std::mem::offset_of;
 
 use smallvec::SmallVec;
 
-use crate::abi::object::{self, Bounds};
-use crate::abi::{Trap, VTable, vtable};
+use crate::abi::object::Bounds;
+use crate::abi::{Trap, VTable, object, vtable};
 use crate::ir::{Address, Alias, BinaryOp, Cond, Mem, Op, Ty, Value};
 use crate::jit::Service;
-use crate::jit::import::{Importer, Item, KnownClass, Place, invalid};
+use crate::jit::emitter::{Emitter, Place};
+use crate::jit::import::errors::invalid;
+use crate::jit::import::importer::Importer;
+use crate::jit::import::state::item::{Item, KnownClass};
 use crate::loader::queries::{elements_offset, has_no_subtypes, holds_elements_like};
 use crate::loader::{ArrayMethod, LoadError, Primitive, Result, Storage, Type, TypeKind};
 
@@ -52,7 +55,7 @@ impl Importer<'_> {
     pub fn load_element(&mut self, ty: Type) -> Result<()> {
         let element = self.pop_vector_element(ty)?;
         // Guarded code takes the instruction's word for no class.
-        let named = if self.cursor.is_guarded && ty.is_reference() { self.basics.object } else { ty };
+        let named = if self.cursor.is_guarded() && ty.is_reference() { self.basics.object } else { ty };
         self.push_from(element.place, element.ty(named))
     }
 
@@ -85,7 +88,7 @@ impl Importer<'_> {
 
     /// `newobj` on an array type.
     pub fn new_array(&mut self, ty: Type, count: usize) -> Result<()> {
-        self.stack_index(count.wrapping_sub(1).min(u16::MAX.into()))?;
+        self.stack.index_under(count.wrapping_sub(1).min(u16::MAX.into()))?;
         let list = self.ir.temporary(4 * count as u32);
         for index in (0..count).rev() {
             let value = self.pop_scalar(Storage::Primitive(Primitive::I4))?;
@@ -104,40 +107,14 @@ impl Importer<'_> {
     fn pop_vector_element(&mut self, ty: Type) -> Result<Element> {
         let index = self.pop_index()?;
         let (array, class) = self.pop_object()?;
-        if self.cursor.is_guarded && !class.ty().is_some_and(|known| holds_elements_like(known, ty)) {
+        if self.cursor.is_guarded() && !class.ty().is_some_and(|known| holds_elements_like(known, ty)) {
             self.ir.check_not_null(array);
             let element = self.vtable(ty)?;
             self.ir.service(Service::CheckVector, &[array, element]);
         }
         let length = self.ir.length_of(array);
-        let place = self.checked_element(Address::at(array, object::ELEMENTS), index, length, ty)?;
+        let place = self.ir.checked_element(Address::at(array, object::ELEMENTS), index, length, ty)?;
         Ok(Element { array, class, place })
-    }
-
-    /// Element `index` of those at `first`, after a check against `length`.
-    pub fn checked_element(
-        &mut self,
-        first: Address,
-        index: Value,
-        length: Value,
-        ty: Type,
-    ) -> Result<Place> {
-        let width = self.ir.ty(index);
-        let length = self.ir.resize(length, width, false);
-        self.ir.check(Cond::GeU, index, length, Trap::IndexOutOfRange);
-        self.element_at(first, index, ty)
-    }
-
-    fn element_at(&mut self, first: Address, index: Value, ty: Type) -> Result<Place> {
-        let (size, alias) =
-            (ty.size()?, if ty.is_reference() { Alias::ReferenceElement } else { Alias::Element });
-        let mut index = self.ir.resize(index, Ty::WORD, false);
-        let scale = 1 << size.trailing_zeros().min(3);
-        if scale != size {
-            let factor = self.ir.word((size / scale) as usize);
-            index = self.ir.binary(BinaryOp::Mul, index, factor);
-        }
-        Ok(Place { address: Address { index: Some((index, scale as u8)), ..first }, alias })
     }
 
     /// An element of an array of one dimension, which may be a vector.
@@ -161,7 +138,7 @@ impl Importer<'_> {
         Ok(Element {
             array,
             class,
-            place: self.checked_element(Address::at(first, 0), position, length, ty)?,
+            place: self.ir.checked_element(Address::at(first, 0), position, length, ty)?,
         })
     }
 
@@ -182,12 +159,12 @@ impl Importer<'_> {
             let skipped = self.ir.binary(BinaryOp::Mul, position, length);
             position = self.ir.binary(BinaryOp::Add, skipped, index);
         }
-        let place = self.element_at(Address::at(array, elements_offset(array_type)), position, ty)?;
+        let place = self.ir.element_at(Address::at(array, elements_offset(array_type)), position, ty)?;
         Ok(Element { array, class, place })
     }
 
     fn finish_store(&mut self, element: &Element, ty: Type, value: Item) -> Result<()> {
-        let value = self.reinterpret(value, ty.storage);
+        let value = value.reinterpret(&mut self.ir, ty.storage);
         if let (true, &Item::Ref(object, class)) = (ty.is_reference(), &value) {
             self.check_covariant_store(element, object, class)?;
         }
@@ -225,5 +202,33 @@ impl Importer<'_> {
             self.ir.check(Cond::Ne, actual, expected, Trap::ArrayTypeMismatch);
         }
         self.push(Item::Address(element.place))
+    }
+}
+
+impl Emitter<'_> {
+    /// Element `index` of those at `first`, after a check against `length`.
+    pub fn checked_element(
+        &mut self,
+        first: Address,
+        index: Value,
+        length: Value,
+        ty: Type,
+    ) -> Result<Place> {
+        let width = self.ty(index);
+        let length = self.resize(length, width, false);
+        self.check(Cond::GeU, index, length, Trap::IndexOutOfRange);
+        self.element_at(first, index, ty)
+    }
+
+    fn element_at(&mut self, first: Address, index: Value, ty: Type) -> Result<Place> {
+        let (size, alias) =
+            (ty.size()?, if ty.is_reference() { Alias::ReferenceElement } else { Alias::Element });
+        let mut index = self.resize(index, Ty::WORD, false);
+        let scale = 1 << size.trailing_zeros().min(3);
+        if scale != size {
+            let factor = self.word((size / scale) as usize);
+            index = self.binary(BinaryOp::Mul, index, factor);
+        }
+        Ok(Place { address: Address { index: Some((index, scale as u8)), ..first }, alias })
     }
 }

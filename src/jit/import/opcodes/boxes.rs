@@ -2,8 +2,10 @@
 
 use crate::abi::{Trap, object, vtable};
 use crate::ir::{Address, Alias, Cond, Mem, Ty, Value};
-use crate::jit::emitter::Emitter;
-use crate::jit::import::{Deferred, Importer, Item, KnownClass, Place, invalid, invalid_in};
+use crate::jit::emitter::{Emitter, Place};
+use crate::jit::import::errors::{invalid, invalid_in};
+use crate::jit::import::importer::Importer;
+use crate::jit::import::state::item::{Deferred, Item, KnownClass};
 use crate::loader::{LoadError, Nullable, Primitive, Result, Storage, Type};
 use crate::metadata::Token;
 use crate::metadata::cil::OpCode;
@@ -35,7 +37,7 @@ impl Importer<'_> {
             return self.call_expanded(nullable.boxing()?);
         } else if ty.is_reference() {
             // A deferred item that is a reference can stay so.
-            return self.stack_index(0).map(drop);
+            return self.stack.index_under(0).map(drop);
         } else if ty.storage == Storage::ByRef {
             return Err(invalid("a managed pointer cannot be boxed"));
         }
@@ -67,8 +69,7 @@ impl Importer<'_> {
     pub fn allocate_box(&mut self, ty: Type, value: Item) -> Result<Item> {
         if ty.is_by_ref_like()? {
             self.raise(invalid_in(self.cursor.method, &stays_on_stack(ty)));
-            // The rest of the instruction goes to a block that nothing reaches.
-            (self.ir.block, self.reachable) = (self.ir.new_block(), true);
+            self.blocks.resume_nowhere(&mut self.ir);
         }
         let object = self.allocate(ty)?;
         self.store(Place::new(object, object::FIELDS, Alias::Field), ty, value)?;
@@ -91,7 +92,7 @@ impl Importer<'_> {
         if ty.is_reference() {
             return self.cast(ty);
         }
-        match (self.pop_raw()?, ty.as_nullable()) {
+        match (self.stack.pop()?, ty.as_nullable()) {
             (Item::Deferred(Deferred::Box(own, value)), _) if own.unboxes_as(ty) => self.push(*value),
             (other, Some(nullable)) => {
                 self.push(other)?;
@@ -112,7 +113,7 @@ impl Importer<'_> {
         if ty.is_reference() || ty.storage == Storage::ByRef {
             return Err(invalid(format!("'{ty}' is no value type")));
         }
-        self.require_exact_box(ty)?;
+        self.sharing.require_exact_box(&self.cursor, &self.stack, ty)?;
         let (object, class) = self.pop_object()?;
         let place = Place::new(object, object::FIELDS, Alias::Field);
         if matches!(class, KnownClass::Exactly(known) if known.unboxes_as(ty)) {

@@ -1,7 +1,8 @@
 //! Branches, comparisons and switches.
 
 use crate::ir::{Alias, Cond, Mem, Terminator, Value};
-use crate::jit::import::{Deferred, Importer, Item};
+use crate::jit::import::importer::Importer;
+use crate::jit::import::state::item::{Deferred, Item, KnownClass};
 use crate::loader::Result;
 
 impl Importer<'_> {
@@ -20,7 +21,7 @@ impl Importer<'_> {
 
     /// `brtrue` and `brfalse`.
     pub fn branch_on_zero(&mut self, cond: Cond, target: u32, next: u32) -> Result<()> {
-        let value = match self.pop_raw()? {
+        let value = match self.stack.pop()? {
             Item::Deferred(_) => self.ir.i32(1),
             // Arithmetic on a pointer may give null.
             Item::Address(place) if place.alias == Alias::Any && !place.is_in_frame() => {
@@ -38,7 +39,7 @@ impl Importer<'_> {
 
     pub fn switch(&mut self, offsets: &[u32], next: u32) -> Result<()> {
         let index = self.pop_index()?;
-        let index = self.narrow_index(index);
+        let index = self.ir.narrow_index(index);
         if let Some(known) = self.ir.as_const(index) {
             return self.go_to(offsets.get(known as u32 as usize).copied().unwrap_or(next));
         }
@@ -53,7 +54,7 @@ impl Importer<'_> {
         let targets = offsets.iter().map(|&offset| edge(offset)).collect::<Result<_>>()?;
         let default = edge(next)?;
         self.ir.terminate(Terminator::Switch { index, targets, default });
-        self.reachable = false;
+        self.blocks.end_path();
         Ok(())
     }
 
@@ -64,12 +65,12 @@ impl Importer<'_> {
         let (target, next) = (self.successor(target)?, self.successor(next)?);
         let (then, otherwise) = (self.edge_to(target)?, self.edge_to(next)?);
         self.ir.branch(cond, left, right, then, otherwise);
-        self.reachable = false;
+        self.blocks.end_path();
         Ok(())
     }
 
     fn pop_comparison(&mut self, cond: Cond) -> Result<(Cond, Value, Value)> {
-        let (right, left) = (self.pop_raw()?, self.pop_raw()?);
+        let (right, left) = (self.stack.pop()?, self.stack.pop()?);
         if matches!(cond, Cond::Eq | Cond::Ne)
             && let Some((left, right)) = self.type_comparison(&left, &right)?
         {
@@ -91,7 +92,7 @@ impl Importer<'_> {
         match item {
             Item::Deferred(Deferred::Box(..)) => {
                 let odd = self.ir.function.insts.len() * 2 + 1;
-                Ok(Item::Ref(self.ir.word(odd), crate::jit::import::KnownClass::Unknown))
+                Ok(Item::Ref(self.ir.word(odd), KnownClass::Unknown))
             }
             other => self.materialize(other),
         }

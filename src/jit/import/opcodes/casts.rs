@@ -3,7 +3,8 @@
 use crate::abi::{Trap, vtable};
 use crate::ir::{Address, Alias, Cond, Mem, Op, Ty, Value};
 use crate::jit::emitter::Emitter;
-use crate::jit::import::{Deferred, Importer, Item, KnownClass};
+use crate::jit::import::importer::Importer;
+use crate::jit::import::state::item::{Deferred, Item, KnownClass};
 use crate::loader::queries::{display_offset, has_no_subtypes, may_be_equal};
 use crate::loader::{Result, Type, TypeKind};
 
@@ -60,7 +61,7 @@ impl Importer<'_> {
 
     /// The answer for the item on top of the stack, if it is known. A deferred box stays deferred.
     fn decide_top(&mut self, target: Type) -> Result<Option<bool>> {
-        let item = match self.pop_raw()? {
+        let item = match self.stack.pop()? {
             boxed @ Item::Deferred(Deferred::Box(..)) => boxed,
             other => self.materialize(other)?,
         };
@@ -72,7 +73,7 @@ impl Importer<'_> {
         self.push(item)?;
         let answer = decide(class, target)?;
         if answer.is_none() {
-            self.require_exact_box(target)?;
+            self.sharing.require_exact_box(&self.cursor, &self.stack, target)?;
         }
         Ok(answer)
     }
@@ -83,7 +84,9 @@ impl Importer<'_> {
         let null = self.ir.word(0);
         match answer {
             Some(true) => return Ok(()),
-            Some(false) => return self.pop_raw().and_then(|_| self.push(Item::Ref(null, KnownClass::Null))),
+            Some(false) => {
+                return self.stack.pop().and_then(|_| self.push(Item::Ref(null, KnownClass::Null)));
+            }
             None => {}
         }
         let ((object, class), test) = (self.pop_ref()?, self.test_for(ty)?);
@@ -99,10 +102,10 @@ impl Importer<'_> {
 
     /// In a guarded method, casts an object that is about to be used as a `ty`. Interface calls test for themselves.
     pub fn guard(&mut self, object: Value, class: KnownClass, ty: Type) -> Result<()> {
-        if self.cursor.is_guarded && !ty.is_interface() {
+        if self.cursor.is_guarded() && !ty.is_interface() {
             self.push(Item::Ref(object, class))?;
             self.cast(ty)?;
-            self.pop_raw()?;
+            self.stack.pop()?;
         }
         Ok(())
     }

@@ -2,8 +2,11 @@
 
 use crate::abi::Trap;
 use crate::ir::{BinaryOp, Cond, Conversion, Mem, Ty, Value};
-use crate::jit::import::{Importer, Item};
-use crate::jit::{Service, mem_of};
+use crate::jit::Service;
+use crate::jit::convention::mem_of;
+use crate::jit::emitter::Emitter;
+use crate::jit::import::importer::Importer;
+use crate::jit::import::state::item::Item;
 use crate::loader::{Primitive, Result, Storage};
 use crate::metadata::cil::OpCode;
 
@@ -30,10 +33,6 @@ impl Integer {
 }
 
 impl Importer<'_> {
-    pub fn resize_float(&mut self, value: Value, to: Ty) -> Value {
-        if self.ir.ty(value) == to { value } else { self.ir.convert(Conversion::FloatResize, value, to) }
-    }
-
     /// Pops anything that can be converted: a number, or an address.
     fn pop_convertible(&mut self) -> Result<Value> {
         match self.pop()? {
@@ -41,14 +40,14 @@ impl Importer<'_> {
             address @ (Item::Address(_) | Item::Pointer(_)) => {
                 self.scalar(&address, Storage::Primitive(Primitive::I))
             }
-            item => Ok(self.flatten(&item)[0]),
+            item => Ok(item.flatten(&mut self.ir)[0]),
         }
     }
 
     pub fn convert_to_float(&mut self, to: Ty) -> Result<()> {
         let value = self.pop_convertible()?;
         let result = match self.ir.ty(value) {
-            Ty::F32 | Ty::F64 => self.resize_float(value, to),
+            Ty::F32 | Ty::F64 => self.ir.resize_float(value, to),
             _ => self.ir.convert(Conversion::IntToFloat, value, to),
         };
         self.push(Item::Float(result))
@@ -92,8 +91,8 @@ impl Importer<'_> {
     pub fn convert_checked(&mut self, to: Primitive, signed: bool) -> Result<()> {
         let value = self.pop_convertible()?;
         match self.ir.ty(value) {
-            Ty::F32 | Ty::F64 => self.check_float_range(value, Integer::of(to)),
-            ty => self.check_range(value, Integer { mem: Mem::of(ty), signed }, Integer::of(to)),
+            Ty::F32 | Ty::F64 => self.ir.check_float_range(value, Integer::of(to)),
+            ty => self.ir.check_range(value, Integer { mem: Mem::of(ty), signed }, Integer::of(to)),
         }
         self.push_converted(value, to, signed)
     }
@@ -103,7 +102,7 @@ impl Importer<'_> {
         let integer = match (self.ir.ty(value).is_float(), target.mem, target.signed) {
             (false, ..) => value,
             (true, Mem::I64, false) => {
-                let wide = self.resize_float(value, Ty::F64);
+                let wide = self.ir.resize_float(value, Ty::F64);
                 self.ir.service_value(Service::FloatToUnsigned, &[wide], Ty::I64)
             }
             (true, Mem::I64, true) | (true, Mem::I32, false) => {
@@ -117,16 +116,22 @@ impl Importer<'_> {
         }
         self.push(Item::scalar(Storage::Primitive(to), result))
     }
+}
+
+impl Emitter<'_> {
+    pub fn resize_float(&mut self, value: Value, to: Ty) -> Value {
+        if self.ty(value) == to { value } else { self.convert(Conversion::FloatResize, value, to) }
+    }
 
     fn check_range(&mut self, value: Value, from: Integer, to: Integer) {
         let ty = from.mem.ty();
         if from.min() < to.min() {
-            let min = self.ir.int(ty, to.min() as i64);
-            self.ir.check(Cond::Lt, value, min, Trap::Overflow);
+            let min = self.int(ty, to.min() as i64);
+            self.check(Cond::Lt, value, min, Trap::Overflow);
         }
         if from.max() > to.max() {
-            let max = self.ir.int(ty, to.max() as i64);
-            self.ir.check(if from.signed { Cond::Gt } else { Cond::GtU }, value, max, Trap::Overflow);
+            let max = self.int(ty, to.max() as i64);
+            self.check(if from.signed { Cond::Gt } else { Cond::GtU }, value, max, Trap::Overflow);
         }
     }
 
@@ -134,8 +139,8 @@ impl Importer<'_> {
         let value = self.resize_float(value, Ty::F64);
         // No float lies between the lowest `int64` and the integer below it.
         let below = ((to.min() - 1) as f64).min((to.min() as f64).next_down());
-        let (below, above) = (self.ir.float(Ty::F64, below), self.ir.float(Ty::F64, (to.max() + 1) as f64));
-        self.ir.check(Cond::LeU, value, below, Trap::Overflow);
-        self.ir.check(Cond::GeU, value, above, Trap::Overflow);
+        let (below, above) = (self.float(Ty::F64, below), self.float(Ty::F64, (to.max() + 1) as f64));
+        self.check(Cond::LeU, value, below, Trap::Overflow);
+        self.check(Cond::GeU, value, above, Trap::Overflow);
     }
 }

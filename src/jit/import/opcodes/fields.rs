@@ -1,21 +1,15 @@
-//! Instance and static fields.
+//! Instance fields. Their instructions may name a static one too.
 
-use crate::abi::{WORD, thread};
-use crate::ir::{Address, Alias, BinaryOp, Cond, Mem, Ty, Value};
-use crate::jit::Service;
+use crate::ir::{Alias, BinaryOp, Value};
 use crate::jit::convention::Repr;
-use crate::jit::import::{Importer, Item, Place, invalid};
-use crate::loader::{Field, LoadError, LoadErrorKind, Result, StaticPlace, Storage, Type};
-use crate::metadata::Token;
+use crate::jit::emitter::Place;
+use crate::jit::import::errors::invalid;
+use crate::jit::import::importer::Importer;
+use crate::jit::import::state::item::Item;
+use crate::loader::{Field, Result, Storage, Type};
 use crate::metadata::cil::Prefixes;
-use crate::sharing::SlotKey;
 
 impl Importer<'_> {
-    pub fn field(&self, token: Token) -> Result<Field> {
-        let field = self.cursor.scope.field(token)?.substitute(self.cursor.method.generics())?;
-        field.owner.validate().map(|_| field)
-    }
-
     pub fn load_field(&mut self, field: Field, prefixes: &Prefixes) -> Result<()> {
         let (holder, ty) = (self.pop()?, field.ty()?);
         let place = match holder {
@@ -75,72 +69,6 @@ impl Importer<'_> {
             _ if field.owner.is_reference() => Err(holder.mismatch("an object")),
             _ => Ok(self.dereference(holder)?.plus(offset)),
         }
-    }
-
-    pub fn load_static(&mut self, field: Field, prefixes: &Prefixes) -> Result<()> {
-        let ty = field.ty()?;
-        if !prefixes.volatile
-            && let Some(item) = self.final_item(field, ty)
-        {
-            return self.push(item);
-        }
-        let place = self.static_place(field)?;
-        self.push_from(place.with(prefixes), ty)
-    }
-
-    pub fn store_static(&mut self, field: Field, prefixes: &Prefixes) -> Result<()> {
-        self.note_store(field)?;
-        let value = self.pop()?;
-        let place = self.static_place(field)?;
-        self.store(place.with(prefixes), field.ty()?, value)
-    }
-
-    pub fn static_address(&mut self, field: Field) -> Result<()> {
-        self.note_change(field);
-        let place = self.static_place(field)?;
-        self.push(Item::Address(place))
-    }
-
-    /// Where a static field is, once its class has been initialised.
-    fn static_place(&mut self, field: Field) -> Result<Place> {
-        let owner = field.owner;
-        self.initialize_module_of(field.def.owner)?;
-        // A slot is filled only for an initialised class, so there the lookup is the test.
-        if !owner.has_holes() {
-            self.initialize_class(owner)?;
-        }
-        let (base, offset) = match field.static_place()? {
-            StaticPlace::Shared(offset) => (self.handle(SlotKey::StaticBase(owner))?, offset),
-            StaticPlace::PerThread(offset) => {
-                let index = self.handle(SlotKey::ThreadStatics(owner))?;
-                (self.thread_statics(index), offset)
-            }
-            StaticPlace::Image => (self.handle(SlotKey::FieldData(field))?, 0),
-            StaticPlace::None if field.def.is_static() => {
-                let message = format!("The constant '{field}' has no storage.");
-                return Err(LoadError::new(LoadErrorKind::MissingField, message));
-            }
-            StaticPlace::None => return Err(invalid(format!("'{field}' is not static"))),
-        };
-        Ok(Place::new(base, offset as i32, Alias::Static))
-    }
-
-    /// The current thread's block with this index.
-    fn thread_statics(&mut self, index: Value) -> Value {
-        let null = self.ir.word(0);
-        let block = self.ir.variable(null);
-        let length = self.ir.thread_word(thread::STATICS_LENGTH);
-        self.ir.when(Cond::LtU, index, length, |ir| {
-            let list = Address::at(ir.thread_word(thread::STATICS), 0);
-            let listed = ir.load(Mem::WORD, Address { index: Some((index, WORD as u8)), ..list }, Alias::Any);
-            ir.assign(block, listed);
-        });
-        let listed = self.ir.read(Mem::WORD, block);
-        self.ir.rarely_when(Cond::Eq, listed, null, |ir| {
-            let made = ir.service_value(Service::ThreadStatics, &[index], Ty::WORD);
-            ir.assign(block, made);
-        });
-        self.ir.read(Mem::WORD, block)
     }
 }
 

@@ -1,24 +1,26 @@
 //! Which method imports each opcode. Short forms have been replaced by their long ones.
 
-pub mod arithmetic;
-pub mod arrays;
-pub mod boxes;
-pub mod branches;
-pub mod casts;
-pub mod conversions;
-pub mod exceptions;
-pub mod fields;
-pub mod objects;
-pub mod tokens;
-pub mod variables;
+mod arithmetic;
+mod arrays;
+mod boxes;
+mod branches;
+mod casts;
+mod conversions;
+mod exceptions;
+mod fields;
+mod objects;
+mod statics;
+mod tokens;
+mod variables;
 
 use crate::ir::{BinaryOp, CheckedOp, Cond, Ty, UnaryOp};
 use crate::jit::Service;
-use crate::jit::import::opcodes::variables::Name::{Argument, Local};
-use crate::jit::import::{Importer, invalid};
-use crate::loader::{Primitive, Result, Type};
+use crate::jit::import::body::operands::Name::{Argument, Local};
+use crate::jit::import::errors::invalid;
+use crate::jit::import::importer::Importer;
+use crate::loader::{Primitive, Result};
 use crate::metadata::Token;
-use crate::metadata::cil::{Instruction, OpCode, Operand, Prefixes};
+use crate::metadata::cil::{Instruction, OpCode, Operand};
 
 impl Importer<'_> {
     pub fn import_instruction(&mut self, instruction: &Instruction) -> Result<()> {
@@ -33,11 +35,11 @@ impl Importer<'_> {
             _ => (0, operand.token().unwrap_or(Token(0))),
         };
         let (variable, target) = (number as u16, number);
-        self.check_prefixes(prefixes)?;
+        self.cursor.check_prefixes(prefixes)?;
         match opcode {
             Nop | Break => Ok(()),
             Dup => self.duplicate_top(),
-            Pop => self.pop_raw().map(drop),
+            Pop => self.stack.pop().map(drop),
             Ldnull | LdcI4 | LdcI8 | LdcR4 | LdcR8 => self.constant(operand),
             Ldstr => self.load_string(token),
             Ldtoken => self.load_token(token),
@@ -119,10 +121,10 @@ impl Importer<'_> {
 
             Call | Callvirt => self.call(token, opcode == Callvirt, prefixes),
             Calli => self.call_indirect(token, prefixes.tail),
-            Jmp => self.jump_to_method(self.method(token)?),
+            Jmp => self.jump_to_method(self.cursor.named_method(token)?),
             Ret => self.return_from_method(),
-            Ldftn => self.load_function(self.method(token)?, prefixes),
-            Ldvirtftn => self.load_virtual_function(self.method(token)?),
+            Ldftn => self.load_function(self.cursor.named_method(token)?, prefixes),
+            Ldvirtftn => self.load_virtual_function(self.cursor.named_method(token)?),
 
             Throw => self.throw(),
             Rethrow => self.rethrow(),
@@ -130,19 +132,19 @@ impl Importer<'_> {
             Endfinally => self.end_finally(),
             Endfilter => self.end_filter(),
 
-            Ldfld => self.load_field(self.field(token)?, prefixes),
-            Stfld => self.store_field(self.field(token)?, prefixes),
-            Ldflda => self.field_address(self.field(token)?),
-            Ldsfld => self.load_static(self.field(token)?, prefixes),
-            Stsfld => self.store_static(self.field(token)?, prefixes),
-            Ldsflda => self.static_address(self.field(token)?),
+            Ldfld => self.load_field(self.cursor.field(token)?, prefixes),
+            Stfld => self.store_field(self.cursor.field(token)?, prefixes),
+            Ldflda => self.field_address(self.cursor.field(token)?),
+            Ldsfld => self.load_static(self.cursor.field(token)?, prefixes),
+            Stsfld => self.store_static(self.cursor.field(token)?, prefixes),
+            Ldsflda => self.static_address(self.cursor.field(token)?),
 
             Ldobj | LdindI1 | LdindU1 | LdindI2 | LdindU2 | LdindI4 | LdindU4 | LdindI8 | LdindI
             | LdindR4 | LdindR8 | LdindRef => {
-                self.load_indirect(self.accessed_type(opcode, token)?, prefixes)
+                self.load_indirect(self.cursor.accessed_type(opcode, token)?, prefixes)
             }
             Stobj | StindI1 | StindI2 | StindI4 | StindI8 | StindI | StindR4 | StindR8 | StindRef => {
-                self.store_indirect(self.accessed_type(opcode, token)?, prefixes)
+                self.store_indirect(self.cursor.accessed_type(opcode, token)?, prefixes)
             }
             Cpobj => self.copy_object(self.cursor.ty(token)?),
             Initobj => self.init_object(self.cursor.ty(token)?),
@@ -155,9 +157,9 @@ impl Importer<'_> {
             Ldlen => self.load_length(),
             Ldelema => self.element_address(self.cursor.ty(token)?, prefixes.readonly),
             Ldelem | LdelemI1 | LdelemU1 | LdelemI2 | LdelemU2 | LdelemI4 | LdelemU4 | LdelemI8 | LdelemI
-            | LdelemR4 | LdelemR8 | LdelemRef => self.load_element(self.accessed_type(opcode, token)?),
+            | LdelemR4 | LdelemR8 | LdelemRef => self.load_element(self.cursor.accessed_type(opcode, token)?),
             Stelem | StelemI1 | StelemI2 | StelemI4 | StelemI8 | StelemI | StelemR4 | StelemR8
-            | StelemRef => self.store_element(self.accessed_type(opcode, token)?),
+            | StelemRef => self.store_element(self.cursor.accessed_type(opcode, token)?),
 
             Newobj => self.new_object(token),
             Isinst => self.is_instance(self.cursor.ty(token)?),
@@ -172,43 +174,4 @@ impl Importer<'_> {
             _ => Err(invalid("it cannot stand alone")),
         }
     }
-
-    /// The decoder has checked that each prefix suits its instruction.
-    fn check_prefixes(&self, prefixes: &Prefixes) -> Result<()> {
-        let next = || self.cursor.flow.instructions.get(self.cursor.instruction + 1);
-        if prefixes.tail && next().is_none_or(|next| next.opcode != OpCode::Ret) {
-            return Err(invalid("no ret follows the tail call"));
-        } else if !matches!(prefixes.unaligned, None | Some(1 | 2 | 4)) {
-            return Err(invalid("an alignment is 1, 2 or 4"));
-        }
-        Ok(())
-    }
-
-    /// The type that a load or a store names, in its opcode or by its token.
-    fn accessed_type(&self, opcode: OpCode, token: Token) -> Result<Type> {
-        match (implied_primitive(opcode), opcode) {
-            (Some(primitive), _) => Ok(self.basics.primitive(primitive)),
-            (_, OpCode::LdindRef | OpCode::StindRef | OpCode::LdelemRef | OpCode::StelemRef) => {
-                Ok(self.basics.object)
-            }
-            _ => self.cursor.ty(token),
-        }
-    }
-}
-
-/// The primitive type that a load or a store names in its opcode.
-pub fn implied_primitive(opcode: OpCode) -> Option<Primitive> {
-    use OpCode::*;
-    Some(match opcode {
-        LdindI1 | StindI1 | LdelemI1 | StelemI1 => Primitive::I1,
-        LdindU1 | LdelemU1 => Primitive::U1,
-        LdindI2 | StindI2 | LdelemI2 | StelemI2 => Primitive::I2,
-        LdindU2 | LdelemU2 => Primitive::U2,
-        LdindI4 | LdindU4 | StindI4 | LdelemI4 | LdelemU4 | StelemI4 => Primitive::I4,
-        LdindI8 | StindI8 | LdelemI8 | StelemI8 => Primitive::I8,
-        LdindI | StindI | LdelemI | StelemI => Primitive::I,
-        LdindR4 | StindR4 | LdelemR4 | StelemR4 => Primitive::R4,
-        LdindR8 | StindR8 | LdelemR8 | StelemR8 => Primitive::R8,
-        _ => return None,
-    })
 }

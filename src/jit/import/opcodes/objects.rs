@@ -5,11 +5,13 @@ use crate::abi::object::{ALIGNMENT, INLINE_ALLOCATION_LIMIT};
 use crate::ir::{Cond, Op, Ty, Value};
 use crate::jit::Service;
 use crate::jit::convention::Repr;
-use crate::jit::import::{Importer, Item, KnownClass, invalid};
+use crate::jit::import::body::operands::argument_types;
+use crate::jit::import::errors::invalid;
+use crate::jit::import::importer::Importer;
+use crate::jit::import::state::item::{Item, KnownClass};
 use crate::loader::description::ReferencePart;
 use crate::loader::queries::{has_finalizer, instance_size};
-use crate::loader::{ArrayMethod, known};
-use crate::loader::{LoadError, LoadErrorKind, Member, Method, Result, Storage, Type};
+use crate::loader::{ArrayMethod, LoadError, LoadErrorKind, Member, Method, Result, Storage, Type, known};
 use crate::metadata::Token;
 use crate::sharing::SlotKey;
 
@@ -47,12 +49,12 @@ impl Importer<'_> {
         } else if ty.is_abstract() {
             return Err(LoadError::new(LoadErrorKind::InvalidOperation, format!("'{ty}' is abstract.")));
         }
-        let count = Self::argument_types(constructor)?.len() - 1;
-        let at = if count == 0 { self.cursor.stack.len() } else { self.stack_index(count - 1)? };
+        let count = argument_types(constructor)?.len() - 1;
+        let at = if count == 0 { self.stack.len() } else { self.stack.index_under(count - 1)? };
         if ty.is_reference() {
             let (value, is_finalized) = (self.allocate(ty)?, has_finalizer(ty)?);
             let object = Item::Ref(value, KnownClass::Exactly(ty));
-            self.cursor.stack.insert(at, object.clone());
+            self.stack.insert(at, object.clone());
             if is_finalized {
                 self.ir.service(Service::BeginConstruction, &[value]);
             }
@@ -64,9 +66,9 @@ impl Importer<'_> {
         }
         let place = self.ir.temporary(ty.size()?);
         self.ir.clear(&Repr::of(ty)?, place);
-        self.cursor.stack.insert(at, Item::Address(place));
+        self.stack.insert(at, Item::Address(place));
         self.call_direct(constructor)?;
-        let value = self.borrow(place, ty)?;
+        let value = Item::borrow(&mut self.ir, place, ty)?;
         self.push(value)
     }
 

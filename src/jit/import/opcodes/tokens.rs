@@ -1,112 +1,19 @@
-//! What code needs to know about types and members at run time: a constant if it can be, else a lookup.
-
-use std::sync::atomic::Ordering::Acquire;
+//! `ldstr` and `ldtoken`, and the handles and `System.Type`s that are made only if they are needed.
 
 use smallvec::smallvec;
 
-use crate::ir::{Lookup, LookupForm, LookupKey, Op, Purity, SymbolKind, Ty, Value};
+use crate::ir::{SymbolKind, Ty, Value};
 use crate::jit::Service;
-use crate::jit::import::{Deferred, Importer, Item, KnownClass, invalid};
+use crate::jit::import::errors::invalid;
+use crate::jit::import::importer::Importer;
+use crate::jit::import::state::item::{Deferred, Item, KnownClass};
 use crate::loader::description::HandleForm;
-use crate::loader::queries::{has_static_constructor, may_be_equal};
-use crate::loader::{Known, KnownType, Member, Result, Type, TypeDef, known};
+use crate::loader::queries::may_be_equal;
+use crate::loader::{Known, KnownType, Member, Result, known};
 use crate::metadata::Token;
 use crate::sharing::{Need, SlotKey};
 
-/// Whether the static constructor of `ty` is known to have finished.
-pub fn is_initialized(ty: Type) -> bool {
-    ty.vtable.get().is_some_and(|vtable| vtable.initialized.load(Acquire))
-}
-
-/// What the value of a key is the address of. `None` for a number.
-fn symbol_kind(key: SlotKey) -> Option<SymbolKind> {
-    Some(match key {
-        SlotKey::VTable(_) => SymbolKind::VTable,
-        SlotKey::TypeHandle(_) => SymbolKind::Type,
-        SlotKey::Reflection(_) => SymbolKind::Object,
-        SlotKey::StaticBase(_) | SlotKey::FieldData(_) => SymbolKind::Statics,
-        SlotKey::Entry(_) | SlotKey::Constrained(..) => SymbolKind::Entry,
-        SlotKey::FunctionPointer(_) => SymbolKind::Code,
-        SlotKey::FieldHandle(_) => SymbolKind::Field,
-        SlotKey::ThreadStatics(_) => return None,
-    })
-}
-
 impl Importer<'_> {
-    /// The word that `key` stands for in the instantiation that is running.
-    pub fn handle(&mut self, key: SlotKey) -> Result<Value> {
-        if !key.has_holes() {
-            let constant = self.ir.host.constant(key)?;
-            return Ok(match symbol_kind(key) {
-                Some(kind) => self.ir.address(kind, constant),
-                None => self.ir.word(constant),
-            });
-        }
-        let purity = self.purity(key)?;
-        let index = self.keys.iter().position(|&known| known == key).unwrap_or(self.keys.len());
-        if let Some(&(value, block)) = self.looked_up.get(index)
-            && self.ir.has_been_through(block)
-            && (block == self.ir.block || !self.root.has_handlers)
-        {
-            return Ok(value);
-        }
-        let context = self.context()?;
-        let lookup =
-            Lookup { context, key: LookupKey::new(index), purity, slot: 0, form: LookupForm::Checked };
-        let made = (self.ir.value(Op::Lookup(lookup), Ty::WORD), self.ir.block);
-        if let Some(latest) = self.looked_up.get_mut(index) {
-            *latest = made;
-        } else {
-            self.keys.push(key);
-            self.looked_up.push(made);
-        }
-        Ok(made.0)
-    }
-
-    /// The types that make up the running instantiation are loaded. Any other may prove too large, or break a
-    /// constraint, once its holes are filled.
-    fn purity(&self, key: SlotKey) -> Result<Purity> {
-        let root = self.root.method;
-        let is_loaded = |ty: Type| ty == root.owner || ty.kind.parts().is_empty();
-        let cannot_fail = match key {
-            SlotKey::StaticBase(ty) | SlotKey::ThreadStatics(ty) if has_static_constructor(ty)? => {
-                return Ok(Purity::Impure);
-            }
-            SlotKey::Constrained(..) => return Ok(Purity::Impure),
-            SlotKey::VTable(ty)
-            | SlotKey::TypeHandle(ty)
-            | SlotKey::Reflection(ty)
-            | SlotKey::StaticBase(ty)
-            | SlotKey::ThreadStatics(ty) => is_loaded(ty),
-            SlotKey::Entry(method) => method == root || method.owner == root.owner && method.args.is_empty(),
-            _ => false,
-        };
-        Ok(if cannot_fail { Purity::Pure } else { Purity::Fallible })
-    }
-
-    pub fn vtable(&mut self, ty: Type) -> Result<Value> {
-        self.handle(SlotKey::VTable(ty))
-    }
-
-    /// Runs the static constructor of `ty`, unless it is known to have started.
-    pub fn initialize_class(&mut self, ty: Type) -> Result<()> {
-        if !is_initialized(ty) && self.root.initialized != Some(ty) && has_static_constructor(ty)? {
-            let vtable = self.vtable(ty)?;
-            self.ir.effect(Op::InitClass(vtable));
-        }
-        Ok(())
-    }
-
-    /// Runs the initialiser of the module that defines `def`, unless the code at hand is of that module.
-    pub fn initialize_module_of(&mut self, def: &TypeDef) -> Result<()> {
-        if def.assembly != self.cursor.method.def.owner.assembly
-            && let Some(globals) = def.assembly.initializer()?
-        {
-            self.initialize_class(globals)?;
-        }
-        Ok(())
-    }
-
     pub fn load_string(&mut self, token: Token) -> Result<()> {
         let string = self.ir.host.string(&self.cursor.scope.string(token)?, self.root.method.def)?;
         let string = self.ir.address(SymbolKind::Object, string);
@@ -169,8 +76,8 @@ impl Importer<'_> {
                 (self.ir.i32((a == b).into()), self.ir.i32(1))
             }
             (&TypeOf(a), &TypeOf(b)) => {
-                self.require_exact(a, Need::Comparison)?;
-                self.require_exact(b, Need::Comparison)?;
+                self.sharing.require_exact(&self.cursor, a, Need::Comparison)?;
+                self.sharing.require_exact(&self.cursor, b, Need::Comparison)?;
                 (self.vtable(a)?, self.vtable(b)?)
             }
             (&TypeOf(ty), &TypeOfVTable(vtable)) | (&TypeOfVTable(vtable), &TypeOf(ty)) => {

@@ -1,65 +1,124 @@
-//! The state of one method body while it is imported, and the walk over its blocks.
+//! Where the importer is in a body, and what tokens mean there.
 
 use std::rc::Rc;
 
-use crate::ir::{Site, Symbol, SymbolKind};
-use crate::jit::Service;
-use crate::jit::import::body::flow::Flow;
-use crate::jit::import::driver::edges::Join;
-use crate::jit::import::opcodes::variables::Variable;
-use crate::jit::import::{Importer, Item, Position, body::typing, invalid_at, invalid_in, is_fatal};
-use crate::loader::{Body, LoadError, LoadErrorKind, Member, Method, Result, Scope, Type};
+use crate::jit::code::Position;
+use crate::jit::import::body::clauses::Clauses;
+use crate::jit::import::body::flow::{Flow, IlBlock};
+use crate::jit::import::body::operands::{Name, implied_primitive};
+use crate::jit::import::body::typing;
+use crate::jit::import::body::typing::Doubts;
+use crate::jit::import::errors::{invalid, is_fatal};
+use crate::jit::profile::CallSite;
+use crate::loader::{Body, Field, LoadError, Member, Method, Result, Scope, Type};
 use crate::metadata::Token;
-use crate::metadata::cil::{Instruction, OpCode};
-use crate::sharing::Need;
+use crate::metadata::cil::{Instruction, OpCode, Prefixes};
 
-/// The root method, or a callee that is being inlined.
+/// A place in the root method, or in a callee that is being inlined.
 pub struct Cursor {
     pub method: Method,
     pub scope: &'static dyn Scope,
     pub flow: Rc<Flow>,
+    /// Only the root method has any.
+    pub clauses: Clauses,
     /// What [`Position::frame`] is for its instructions.
-    pub number: u32,
+    number: u32,
     /// How many callers it is inlined in.
-    pub depth: u32,
-    pub arguments: Vec<Variable>,
-    pub locals: Vec<Variable>,
-    pub stack: Vec<Item>,
-    /// What has arrived at each block.
-    pub joins: Vec<Join>,
-    /// What has arrived at the end of an inlined callee.
-    pub exit: Join,
-    /// The block that is being imported, and the index and offset of the instruction.
-    pub block: usize,
-    pub instruction: usize,
-    pub offset: u32,
+    depth: u32,
     /// Whether the call that it replaces is in a loop.
-    pub is_called_in_loop: bool,
-    /// Whether the [classes of its objects](crate::jit::import::body::typing) are in doubt, and so are tested at run time.
-    pub is_guarded: bool,
-    pub doubts: typing::Doubts,
+    is_called_in_loop: bool,
+    /// The block that is being imported, and the index and offset of the instruction.
+    block: usize,
+    instruction: usize,
+    offset: u32,
+    /// Set if the [classes of its objects](typing) are in doubt.
+    doubts: Option<Doubts>,
 }
 
 impl Cursor {
-    pub fn new(method: Method, body: Option<&Body>, flow: Rc<Flow>) -> Self {
+    /// Before the first instruction of a method, which may have no body.
+    pub fn prologue(method: Method) -> Self {
+        Self::start(method, method.def.owner.assembly, Rc::default())
+    }
+
+    /// At the start of the root method's body.
+    pub fn root(method: Method, body: &'static Body, flow: Flow) -> Result<Self> {
+        Ok(Self { clauses: Clauses::new(body)?, ..Self::start(method, body.scope, Rc::new(flow)) })
+    }
+
+    /// At the start of a body that is inlined here, and whose positions have this number.
+    pub fn callee(&self, method: Method, body: &Body, flow: Flow, number: u32) -> Self {
+        let (depth, is_called_in_loop) = (self.depth + 1, self.is_in_loop());
+        Self { number, depth, is_called_in_loop, ..Self::start(method, body.scope, Rc::new(flow)) }
+    }
+
+    fn start(method: Method, scope: &'static dyn Scope, flow: Rc<Flow>) -> Self {
         Self {
             method,
-            scope: body.map_or(method.def.owner.assembly, |body| body.scope),
-            joins: flow.blocks.iter().map(|_| Join::default()).collect(),
+            scope,
             flow,
+            clauses: Clauses::default(),
             number: 0,
             depth: 0,
-            arguments: Vec::new(),
-            locals: Vec::new(),
-            stack: Vec::new(),
-            exit: Join::default(),
+            is_called_in_loop: false,
             block: 0,
             instruction: 0,
             offset: Position::PROLOGUE.offset,
-            is_called_in_loop: false,
-            is_guarded: false,
-            doubts: typing::Doubts::default(),
+            doubts: None,
         }
+    }
+
+    pub fn start_block(&mut self, index: usize) {
+        self.block = index;
+    }
+
+    pub fn start_instruction(&mut self, index: usize) {
+        self.instruction = index;
+    }
+
+    pub fn move_to(&mut self, offset: u32) {
+        self.offset = offset;
+    }
+
+    pub fn block(&self) -> &IlBlock {
+        &self.flow.blocks[self.block]
+    }
+
+    pub fn instruction(&self) -> &Instruction {
+        &self.flow.instructions[self.instruction]
+    }
+
+    pub fn offset(&self) -> u32 {
+        self.offset
+    }
+
+    pub fn depth(&self) -> u32 {
+        self.depth
+    }
+
+    pub fn is_inlined(&self) -> bool {
+        self.depth > 0
+    }
+
+    /// Finds out whether the body's types are in doubt.
+    pub fn check_types(&mut self) -> Result<()> {
+        self.doubts = typing::doubts_about(self.method.def, &self.flow)?;
+        Ok(())
+    }
+
+    /// Whether the classes of objects are tested at run time.
+    pub fn is_guarded(&self) -> bool {
+        self.doubts.is_some()
+    }
+
+    /// How the current instruction would misuse memory, if it would.
+    pub fn misuse(&self) -> Option<&LoadError> {
+        self.doubts.as_ref()?.misuses.get(&self.offset)
+    }
+
+    /// Whether a variable may be given an object of another class than it declares.
+    pub fn is_misdeclared(&self, name: Name) -> bool {
+        self.doubts.as_ref().is_some_and(|doubts| doubts.misdeclared.contains(&name))
     }
 
     pub fn is_in_loop(&self) -> bool {
@@ -105,71 +164,51 @@ impl Cursor {
             Member::Field(field) => Member::Field(field.substitute(generics)?),
         })
     }
-}
 
-impl Importer<'_> {
-    /// Imports the current frame's body, starting in the current block of the IR.
-    pub fn import_blocks(&mut self) -> Result<()> {
-        let flow = self.cursor.flow.clone();
-        if let Some(doubts) = typing::doubts_about(self.cursor.method.def, &flow)? {
-            (self.cursor.is_guarded, self.cursor.doubts) = (true, doubts);
+    pub fn call_site(&self) -> CallSite {
+        (self.method.def, self.offset)
+    }
+
+    pub fn named_method(&self, token: Token) -> Result<Method> {
+        self.scope.method(token)?.substitute(self.method.generics())?.validate()
+    }
+
+    pub fn field(&self, token: Token) -> Result<Field> {
+        let field = self.scope.field(token)?.substitute(self.method.generics())?;
+        field.owner.validate().map(|_| field)
+    }
+
+    /// The type that a load or a store names, in its opcode or by its token.
+    pub fn accessed_type(&self, opcode: OpCode, token: Token) -> Result<Type> {
+        match (implied_primitive(opcode), opcode) {
+            (Some(primitive), _) => Ok(self.method.owner.loader.basics().primitive(primitive)),
+            (_, OpCode::LdindRef | OpCode::StindRef | OpCode::LdelemRef | OpCode::StelemRef) => {
+                Ok(self.method.owner.loader.basics().object)
+            }
+            _ => self.ty(token),
         }
-        self.arrive(flow.order[0])?;
-        for &index in &flow.order {
-            let block = &flow.blocks[index];
-            self.cursor.block = index;
-            self.move_to(block.offset);
-            if !self.enter_block(index)? {
-                continue;
+    }
+
+    /// A local whose class cannot be loaded can only be null, which harms no path that leaves it so.
+    pub fn local_type(&self, declared: Type) -> Result<Type> {
+        match declared.substitute(self.method.generics()).and_then(Type::validate) {
+            Err(error)
+                if declared.is_reference() && !declared.kind.parts().is_empty() && !is_fatal(&error) =>
+            {
+                Ok(self.method.owner.loader.basics().object)
             }
-            self.count_turn();
-            self.open_regions(|clause| clause.try_offset == block.offset)?;
-            for at in block.instructions.clone() {
-                let instruction = &flow.instructions[at];
-                self.cursor.instruction = at;
-                self.move_to(instruction.offset);
-                if let Some(why) = self.cursor.doubts.misuses.get(&instruction.offset) {
-                    self.raise(invalid_in(self.cursor.method, &invalid_at(instruction, why)));
-                } else if let Err(error) = self.import_instruction(instruction) {
-                    self.fail_instruction(instruction, error)?;
-                }
-                if !self.reachable {
-                    break;
-                }
-            }
-            if self.reachable {
-                self.go_to(flow.instructions[block.instructions.end - 1].end)?;
-            }
+            loaded => loaded,
+        }
+    }
+
+    /// The decoder has checked that each prefix suits its instruction.
+    pub fn check_prefixes(&self, prefixes: &Prefixes) -> Result<()> {
+        let next = || self.flow.instructions.get(self.instruction + 1);
+        if prefixes.tail && next().is_none_or(|next| next.opcode != OpCode::Ret) {
+            return Err(invalid("no ret follows the tail call"));
+        } else if !matches!(prefixes.unaligned, None | Some(1 | 2 | 4)) {
+            return Err(invalid("an alignment is 1, 2 or 4"));
         }
         Ok(())
-    }
-
-    /// Makes `offset` the position of what is emitted next.
-    pub fn move_to(&mut self, offset: u32) {
-        self.cursor.offset = offset;
-        self.ir.site = Site::new(self.positions.len());
-        self.positions.push(self.cursor.position());
-    }
-
-    fn fail_instruction(&mut self, instruction: &Instruction, error: LoadError) -> Result<()> {
-        if error.kind() == LoadErrorKind::InvalidProgram {
-            return Err(invalid_at(instruction, &error));
-        } else if is_fatal(&error) {
-            return Err(error);
-        } else if self.cursor.depth > 0 && error.missing_assembly().is_some() {
-            // This has the method imported without inlining: the assembly may be there by the time of the call.
-            return Err(invalid_at(instruction, &error));
-        }
-        self.require_exact_values(Need::Error)?;
-        self.raise(error);
-        Ok(())
-    }
-
-    /// Ends the path with a throw.
-    pub fn raise(&mut self, error: LoadError) {
-        let error = self.root.method.def.arena().alloc(error);
-        let error = self.ir.symbol(Symbol::of(SymbolKind::HelperData, error));
-        self.ir.raise(Service::ThrowLoadError, &[error]);
-        self.reachable = false;
     }
 }

@@ -1,10 +1,11 @@
-//! The evaluation stack, as the importer models it.
+//! An item of the evaluation stack: its values in the IR, and what is known about it.
 
 use smallvec::{SmallVec, smallvec};
 
-use crate::ir::{Alias, BinaryOp, Cond, Ty, Value, Values};
+use crate::ir::{Value, Values};
 use crate::jit::convention::Repr;
-use crate::jit::import::{Importer, Place, invalid};
+use crate::jit::emitter::{Emitter, Place};
+use crate::jit::import::errors::invalid;
 use crate::loader::queries::has_no_subtypes;
 use crate::loader::{LoadError, Method, Primitive, Result, Storage, Type};
 
@@ -140,155 +141,78 @@ impl Item {
     pub fn mismatch(&self, wanted: &str) -> LoadError {
         invalid(format!("the stack has {} where {wanted} is needed", self.describe()))
     }
-}
 
-impl Importer<'_> {
-    pub fn push(&mut self, item: Item) -> Result<()> {
-        self.cursor.stack.push(item);
-        Ok(())
+    /// The default value of a type.
+    pub fn default_of(ir: &mut Emitter<'_>, ty: Type) -> Result<Item> {
+        Ok(match Repr::of(ty)? {
+            Repr::Scalars(parts) => Item::of(ty, parts.iter().map(|part| ir.zero(part.mem)).collect()),
+            block => {
+                let place = ir.temporary(ty.size()?);
+                ir.clear(&block, place);
+                Item::Block(ty, place)
+            }
+        })
     }
 
-    pub fn push_deferred(&mut self, deferred: Deferred) -> Result<()> {
-        self.push(Item::Deferred(deferred))
-    }
-
-    pub fn push_bool(&mut self, value: bool) -> Result<()> {
-        let value = self.ir.i32(value.into());
-        self.push(Item::I32(value))
-    }
-
-    /// The index of the item that has `above` items over it.
-    pub fn stack_index(&self, above: usize) -> Result<usize> {
-        self.cursor.stack.len().checked_sub(above + 1).ok_or_else(underflow)
-    }
-
-    /// The top item, which may be deferred.
-    pub fn pop_raw(&mut self) -> Result<Item> {
-        self.cursor.stack.pop().ok_or_else(underflow)
-    }
-
-    pub fn pop(&mut self) -> Result<Item> {
-        let item = self.pop_raw()?;
-        self.materialize(item)
-    }
-
-    pub fn pop_ref(&mut self) -> Result<(Value, KnownClass)> {
-        match self.pop()? {
-            Item::Ref(value, class) => Ok((value, class)),
-            zero if self.is_zero(&zero) => Ok((self.ir.word(0), KnownClass::Null)),
-            other => Err(other.mismatch("an object")),
+    /// The value at `place`. A block is not copied, so it must be used before anything else is written.
+    pub fn borrow(ir: &mut Emitter<'_>, place: Place, ty: Type) -> Result<Item> {
+        match Repr::of(ty)? {
+            _ if ty.storage == Storage::Void => Err(invalid("void has no values")),
+            Repr::Scalars(parts) => Ok(Item::of(ty, ir.read_parts(&parts, place))),
+            Repr::Block { .. } => Ok(Item::Block(ty, place)),
         }
     }
 
-    /// Pops a reference, and throws if it is null.
-    pub fn pop_object(&mut self) -> Result<(Value, KnownClass)> {
-        let (object, class) = self.pop_ref()?;
-        self.ir.check_not_null(object);
-        Ok((object, class))
-    }
-
-    /// Pops an `int32` or a native integer, as it is.
-    pub fn pop_index(&mut self) -> Result<Value> {
-        match self.pop()? {
-            Item::I32(value) | Item::Native(value) => Ok(value),
-            // Mono takes an int64 too, and so does .NET where it is native.
-            Item::I64(value) => Ok(self.narrow_index(value)),
-            other => Err(other.mismatch("an int32 or a native int")),
+    /// The value at `place`.
+    pub fn load(ir: &mut Emitter<'_>, place: Place, ty: Type) -> Result<Item> {
+        match Item::borrow(ir, place, ty)? {
+            block @ Item::Block(..) => block.private_copy(ir),
+            scalars => Ok(scalars),
         }
     }
 
-    /// An index as an `I32`. One that no array or table can reach stays so.
-    pub fn narrow_index(&mut self, index: Value) -> Value {
-        if self.ir.ty(index) == Ty::I32 {
-            return index;
-        }
-        let (zero, limit) = (self.ir.i32(0), self.ir.int(Ty::I64, i32::MAX.into()));
-        let is_beyond = self.ir.compare(Cond::GtU, index, limit);
-        let mask = self.ir.binary(BinaryOp::Sub, zero, is_beyond);
-        let low = self.ir.resize(index, Ty::I32, true);
-        self.ir.binary(BinaryOp::Or, low, mask)
-    }
-
-    /// Pops a number of bytes, as a word. It has no sign.
-    pub fn pop_size(&mut self) -> Result<Value> {
-        match self.pop()? {
-            Item::I32(size) => Ok(self.ir.resize(size, Ty::WORD, false)),
-            other => self.scalar(&other, Storage::Primitive(Primitive::U)),
-        }
-    }
-
-    /// Pops a value of a type that is no struct.
-    pub fn pop_scalar(&mut self, storage: Storage) -> Result<Value> {
-        let item = self.pop()?;
-        self.scalar(&item, storage)
-    }
-
-    /// Pops a pointer, and throws if it is null.
-    pub fn pop_place(&mut self) -> Result<Place> {
-        let item = self.pop()?;
-        self.dereference(&item)
-    }
-
-    pub fn dereference(&mut self, item: &Item) -> Result<Place> {
-        if let Item::Address(place) = item {
-            return Ok(*place);
-        }
-        let pointer = if self.is_zero(item) { self.ir.word(0) } else { self.scalar(item, Storage::ByRef)? };
-        self.ir.check_not_null(pointer);
-        Ok(Place::new(pointer, 0, Alias::Any))
-    }
-
-    pub fn materialize(&mut self, item: Item) -> Result<Item> {
-        match item {
-            Item::Deferred(Deferred::Box(ty, value)) => self.allocate_box(ty, *value),
-            Item::Deferred(deferred) => self.make_handle(deferred),
-            other => Ok(other),
-        }
-    }
-
-    /// The values that an item is passed as. It is not deferred.
-    pub fn flatten(&mut self, item: &Item) -> Values {
-        match *item {
+    /// The values that it is passed as. It is not deferred.
+    pub fn flatten(&self, ir: &mut Emitter<'_>) -> Values {
+        match *self {
             Item::I32(value)
             | Item::I64(value)
             | Item::Native(value)
             | Item::Float(value)
             | Item::Ref(value, _)
             | Item::Pointer(value) => smallvec![value],
-            Item::Address(place) | Item::Block(_, place) => smallvec![self.ir.pointer_to(place)],
+            Item::Address(place) | Item::Block(_, place) => smallvec![ir.pointer_to(place)],
             Item::Struct(_, ref parts) => parts.clone(),
             Item::Deferred(_) => Values::new(),
         }
     }
 
-    /// The default value of a type.
-    pub fn default_value(&mut self, ty: Type) -> Result<Item> {
-        Ok(match Repr::of(ty)? {
-            Repr::Scalars(parts) => Item::of(ty, parts.iter().map(|part| self.ir.zero(part.mem)).collect()),
-            block => {
-                let place = self.ir.temporary(ty.size()?);
-                self.ir.clear(&block, place);
-                Item::Block(ty, place)
+    /// An equal item that does not share memory with this one.
+    pub fn private_copy(&self, ir: &mut Emitter<'_>) -> Result<Item> {
+        Ok(match *self {
+            Item::Block(ty, place) => Item::Block(ty, ir.duplicate(place, ty.size()?)),
+            _ => self.clone(),
+        })
+    }
+
+    /// Whether it is an integer that stands for null.
+    pub fn is_zero(&self, ir: &Emitter<'_>) -> bool {
+        matches!(*self, Item::I32(value) | Item::Native(value) if ir.as_const(value) == Some(0))
+    }
+
+    /// What a store, a return or an operator makes of an address that is of another kind than `storage`. A call
+    /// takes no such argument.
+    pub fn reinterpret(self, ir: &mut Emitter<'_>, storage: Storage) -> Item {
+        use Primitive::{I, I4, I8, U, U4, U8};
+        match (&self, storage) {
+            (_, Storage::Reference | Storage::ByRef) if self.is_zero(ir) => {
+                Item::Ref(ir.word(0), KnownClass::Null)
             }
-        })
+            (Item::Ref(_, KnownClass::Null), Storage::Primitive(I4 | U4)) => Item::I32(ir.i32(0)),
+            (&Item::Native(address), Storage::Reference) => Item::Ref(address, KnownClass::Unknown),
+            (&Item::Ref(address, _), Storage::ByRef | Storage::Primitive(I | U | I8 | U8)) => {
+                Item::Native(address)
+            }
+            _ => self,
+        }
     }
-
-    pub fn duplicate_top(&mut self) -> Result<()> {
-        let item = self.pop()?;
-        let copy = self.private_copy(&item)?;
-        self.push(item)?;
-        self.push(copy)
-    }
-
-    /// An equal item that does not share memory with `item`.
-    pub fn private_copy(&mut self, item: &Item) -> Result<Item> {
-        Ok(match *item {
-            Item::Block(ty, place) => Item::Block(ty, self.ir.duplicate(place, ty.size()?)),
-            _ => item.clone(),
-        })
-    }
-}
-
-fn underflow() -> LoadError {
-    invalid("the stack is empty")
 }

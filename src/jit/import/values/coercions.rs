@@ -4,33 +4,12 @@
 //! native integer on AMD64, so the three integer types mix here on every target. An `int32` is always sign-extended.
 
 use crate::ir::{Conversion, Ty, Value};
-use crate::jit::convention::{Repr, mem_of};
-use crate::jit::import::{Importer, Item, KnownClass};
-use crate::loader::{Primitive, Result, Storage, Type};
+use crate::jit::convention::{Repr, is_laid_out_alike, mem_of};
+use crate::jit::import::importer::Importer;
+use crate::jit::import::state::item::{Item, KnownClass};
+use crate::loader::{Result, Storage, Type};
 
 impl Importer<'_> {
-    /// Whether `item` is an integer that stands for null.
-    pub fn is_zero(&self, item: &Item) -> bool {
-        matches!(*item, Item::I32(value) | Item::Native(value) if self.ir.as_const(value) == Some(0))
-    }
-
-    /// What a store, a return or an operator makes of an address that is of another kind than `storage`. A call
-    /// takes no such argument.
-    pub fn reinterpret(&mut self, item: Item, storage: Storage) -> Item {
-        use Primitive::{I, I4, I8, U, U4, U8};
-        match (&item, storage) {
-            (_, Storage::Reference | Storage::ByRef) if self.is_zero(&item) => {
-                Item::Ref(self.ir.word(0), KnownClass::Null)
-            }
-            (Item::Ref(_, KnownClass::Null), Storage::Primitive(I4 | U4)) => Item::I32(self.ir.i32(0)),
-            (&Item::Native(address), Storage::Reference) => Item::Ref(address, KnownClass::Unknown),
-            (&Item::Ref(address, _), Storage::ByRef | Storage::Primitive(I | U | I8 | U8)) => {
-                Item::Native(address)
-            }
-            _ => item,
-        }
-    }
-
     /// The value that `item` becomes as a `storage`, which is no struct.
     pub fn scalar(&mut self, item: &Item, storage: Storage) -> Result<Value> {
         let mem = mem_of(storage).ok_or_else(|| item.mismatch("a struct"))?;
@@ -44,15 +23,15 @@ impl Importer<'_> {
             {
                 value
             }
-            Item::Float(value) if mem.ty().is_float() => return Ok(self.resize_float(value, mem.ty())),
+            Item::Float(value) if mem.ty().is_float() => return Ok(self.ir.resize_float(value, mem.ty())),
             Item::I32(value) if is_integer => value,
             Item::I64(value) | Item::Native(value) if takes_address => value,
             Item::Pointer(value) if takes_address && mem.size() >= Ty::WORD.size() => {
-                self.note_pointer(None, storage);
+                self.pins.note_pointer(self.cursor.method, None, storage);
                 value
             }
             Item::Address(place) if takes_address && mem.size() >= Ty::WORD.size() => {
-                self.note_pointer(Some(place), storage);
+                self.pins.note_pointer(self.cursor.method, Some(place), storage);
                 self.ir.pointer_to(place)
             }
             _ => return Err(item.mismatch(describe_storage(storage))),
@@ -75,7 +54,7 @@ impl Importer<'_> {
                 if is_laid_out_alike(own, ty)? =>
             {
                 let place = self.spill(own, item)?;
-                self.borrow(place, ty)
+                Item::borrow(&mut self.ir, place, ty)
             }
             (other, Storage::Struct) => Err(other.mismatch(&format!("a {}", ty.short_name()))),
             (other, storage) => Ok(Item::scalar(storage, self.scalar(&other, storage)?)),
@@ -85,12 +64,6 @@ impl Importer<'_> {
 
 fn same_repr(a: Type, b: Type) -> Result<bool> {
     Ok(a == b || Repr::of(a)? == Repr::of(b)?)
-}
-
-/// Whether the bytes of one struct can be taken for the other.
-pub fn is_laid_out_alike(a: Type, b: Type) -> Result<bool> {
-    let (a, b) = (a.layout()?, b.layout()?);
-    Ok(a.size == b.size && a.references == b.references)
 }
 
 fn describe_storage(storage: Storage) -> &'static str {

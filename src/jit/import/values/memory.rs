@@ -2,9 +2,12 @@
 
 use crate::abi::Trap;
 use crate::ir::{Alias, Cond, Op, Ty};
-use crate::jit::convention::Repr;
-use crate::jit::import::{Importer, Item, Place, invalid};
-use crate::jit::{Service, mem_of};
+use crate::jit::Service;
+use crate::jit::convention::{Repr, mem_of};
+use crate::jit::emitter::Place;
+use crate::jit::import::errors::invalid;
+use crate::jit::import::importer::Importer;
+use crate::jit::import::state::item::Item;
 use crate::loader::{Primitive, Result, Storage, Type};
 use crate::metadata::cil::{OpCode, Prefixes};
 
@@ -16,36 +19,23 @@ impl Place {
 }
 
 impl Importer<'_> {
-    /// The value at `place`. A block is not copied, so it must be used before anything else is written.
-    pub fn borrow(&mut self, place: Place, ty: Type) -> Result<Item> {
-        match Repr::of(ty)? {
-            _ if ty.storage == Storage::Void => Err(invalid("void has no values")),
-            Repr::Scalars(parts) => Ok(Item::of(ty, self.ir.read_parts(&parts, place))),
-            Repr::Block { .. } => Ok(Item::Block(ty, place)),
-        }
-    }
-
-    /// The value at `place`.
-    pub fn load(&mut self, place: Place, ty: Type) -> Result<Item> {
-        match self.borrow(place, ty)? {
-            block @ Item::Block(..) => self.private_copy(&block),
-            scalars => Ok(scalars),
-        }
-    }
-
     /// Pushes the value at `place`, as the last thing that the current instruction does.
     pub fn push_from(&mut self, place: Place, ty: Type) -> Result<()> {
         use OpCode::*;
         let is_consumed = ty.storage == Storage::Struct
             && place.alias != Alias::Volatile
             && self.cursor.is_followed_by(&[Stloc, Starg, Stfld, Stobj, Stelem, Ldfld, Pop]);
-        let item = if is_consumed { self.borrow(place, ty)? } else { self.load(place, ty)? };
+        let item = if is_consumed {
+            Item::borrow(&mut self.ir, place, ty)?
+        } else {
+            Item::load(&mut self.ir, place, ty)?
+        };
         self.push(item)
     }
 
     pub fn store(&mut self, place: Place, ty: Type, item: Item) -> Result<()> {
         let item = self.materialize(item)?;
-        let item = self.reinterpret(item, ty.storage);
+        let item = item.reinterpret(&mut self.ir, ty.storage);
         if let (&Item::Ref(object, class), true) = (&item, ty.is_reference()) {
             self.guard(object, class, ty)?;
         }
@@ -61,7 +51,7 @@ impl Importer<'_> {
                 self.ir.copy(place, from, size, references)
             }
             (item, repr) => {
-                let values = self.flatten(&item);
+                let values = item.flatten(&mut self.ir);
                 self.ir.write_parts(repr.parts(), place, &values);
             }
         }
@@ -98,7 +88,7 @@ impl Importer<'_> {
 
     pub fn copy_object(&mut self, ty: Type) -> Result<()> {
         let (from, to) = (self.pop_place()?, self.pop_place()?);
-        let item = self.borrow(from, ty)?;
+        let item = Item::borrow(&mut self.ir, from, ty)?;
         self.store(to, ty, item)
     }
 
@@ -117,9 +107,9 @@ impl Importer<'_> {
     /// `cpblk` and `initblk`.
     pub fn block_operation(&mut self, service: Service) -> Result<()> {
         let (size, source, to) = (self.pop_size()?, self.pop()?, self.pop()?);
-        let source = self.reinterpret(source, Storage::Primitive(Primitive::U));
+        let source = source.reinterpret(&mut self.ir, Storage::Primitive(Primitive::U));
         let source = self.scalar(&source, Storage::Primitive(Primitive::U))?;
-        let to = if self.is_zero(&to) { self.ir.word(0) } else { self.scalar(&to, Storage::ByRef)? };
+        let to = if to.is_zero(&self.ir) { self.ir.word(0) } else { self.scalar(&to, Storage::ByRef)? };
         let zero = self.ir.word(0);
         self.ir.when(Cond::Ne, size, zero, |ir| {
             ir.check(Cond::Eq, to, zero, Trap::NullReference);
@@ -133,10 +123,10 @@ impl Importer<'_> {
 
     pub fn allocate_on_stack(&mut self) -> Result<()> {
         let size = self.pop_size()?;
-        self.require_outside_handlers()?;
+        self.cursor.clauses.require_outside_handlers(self.cursor.offset())?;
         // `mcs` leaves the closure there when a lambda captures the pointer.
-        let is_captured = self.cursor.stack.len() == 1 && self.cursor.is_followed_by(&[OpCode::Stfld]);
-        if !self.cursor.stack.is_empty() && !is_captured {
+        let is_captured = self.stack.len() == 1 && self.cursor.is_followed_by(&[OpCode::Stfld]);
+        if !self.stack.is_empty() && !is_captured {
             return Err(invalid("the stack has more than the size"));
         }
         let pointer = self.ir.value(Op::StackAlloc(size), Ty::WORD);

@@ -1,4 +1,5 @@
 //! What every instruction does with its operands: pop them, coerce them, load and store them.
 
-pub mod coercions;
-pub mod memory;
+mod coercions;
+mod memory;
+mod operands;

@@ -3,8 +3,7 @@
 //! A number where an object is needed, and the like, fits here: the importer refuses it.
 
 use super::Kind;
-use crate::jit::import::values::coercions::is_laid_out_alike;
-use crate::jit::mem_of;
+use crate::jit::convention::{is_laid_out_alike, mem_of};
 use crate::loader::{Storage, Type, TypeKind};
 
 /// For how many objects and type arguments a use is right.

@@ -2,10 +2,10 @@
 
 use smallvec::smallvec;
 
-use super::fit::{self, Fit, is_param};
-use super::{Kind, Kinds, Typing, invalid, kinds_of};
-use crate::jit::import::opcodes::implied_primitive;
-use crate::jit::import::opcodes::variables::Name;
+use super::fit::{Fit, is_param};
+use super::{Kind, Kinds, Typing, fit, kinds_of};
+use crate::jit::import::body::operands::{Name, implied_primitive};
+use crate::jit::import::errors::invalid;
 use crate::loader::queries::holds_elements_like;
 use crate::loader::{Result, Type, TypeKind};
 use crate::metadata::Token;

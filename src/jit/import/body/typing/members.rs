@@ -2,8 +2,10 @@
 
 use smallvec::smallvec;
 
-use super::fit::{self, Fit, is_passed_as};
-use super::{Importer, Kind, Kinds, Typing, invalid, kinds_of};
+use super::fit::{Fit, is_passed_as};
+use super::{Kind, Kinds, Typing, fit, kinds_of};
+use crate::jit::import::body::operands::argument_types;
+use crate::jit::import::errors::invalid;
 use crate::loader::{ArrayMethod, Known, Member, Method, Result, Signature, Type, TypeKind, Types, known};
 use crate::metadata::Token;
 use crate::metadata::cil::OpCode;
@@ -140,7 +142,7 @@ impl Typing<'_> {
 
     pub(super) fn jump(&mut self, token: Token) -> Result<()> {
         let target = self.own_method(self.body.scope.method(token)?)?;
-        let (own, theirs) = (&self.arguments, Importer::argument_types(target)?);
+        let (own, theirs) = (&self.arguments, argument_types(target)?);
         if own.len() != theirs.len() || !accepts(&[], target.signature()?, &[], self.method.signature()?) {
             return Err(invalid(format!("'{target}' has another signature")));
         }
@@ -161,7 +163,7 @@ impl Typing<'_> {
         let invoke = delegate.delegate_invoke()?.signature()?;
         for kind in functions {
             let Kind::Function(method) = kind else { continue };
-            let takes: Types = Importer::argument_types(method)?;
+            let takes: Types = argument_types(method)?;
             let (first, rest) = takes.split_at(usize::from(takes.len() > invoke.params.len()));
             let fits = rest.len() == invoke.params.len()
                 && first.iter().all(|first| first.is_reference() || !method.def.is_static())

@@ -23,8 +23,8 @@ use fit::Fit;
 use smallvec::{SmallVec, smallvec};
 
 use crate::jit::import::body::flow::Flow;
-use crate::jit::import::opcodes::variables::Name;
-use crate::jit::import::{Importer, invalid, invalid_at};
+use crate::jit::import::body::operands::{Name, argument_types};
+use crate::jit::import::errors::{invalid, invalid_at};
 use crate::loader::{
     Body, LoadError, LoadErrorKind, Method, MethodDef, Result, Storage, Type, TypeKind, Types,
 };
@@ -116,7 +116,7 @@ pub fn doubts_about(def: &'static MethodDef, flow: &Flow) -> Result<Option<Doubt
 fn check(def: &'static MethodDef, flow: &Flow) -> Result<Option<Doubts>> {
     let Some(body) = def.body()? else { return Ok(None) };
     let method = def.on(def.owner.as_type()?)?;
-    let (arguments, entries) = (Importer::argument_types(method)?, vec![None; flow.blocks.len()]);
+    let (arguments, entries) = (argument_types(method)?, vec![None; flow.blocks.len()]);
     let (stack, doubts) = Default::default();
     let mut typing =
         Typing { method, body, flow, arguments, stack, entries, offset: 0, is_proven: true, doubts };

@@ -7,13 +7,8 @@
 use hashbrown::HashSet;
 use parking_lot::Mutex;
 
-use crate::ir::{Conversion, Op, SymbolKind, Ty};
-use crate::jit::import::opcodes::tokens::is_initialized;
-use crate::jit::import::{Importer, Item, KnownClass};
-use crate::jit::{FinalValue, mem_of};
-use crate::loader::{Assembly, Field, FieldDef, LoadError, LoadErrorKind, Result, Scope, Type};
+use crate::loader::{Assembly, FieldDef, Result, Scope};
 use crate::metadata::cil::{Instructions, OpCode};
-use crate::metadata::flags::FieldFlags;
 use crate::metadata::{TableId, Token};
 
 /// Which read-only statics are constants, and which must not become so.
@@ -42,7 +37,7 @@ impl Reference {
 
 impl Finals {
     /// Whether the field can be built into code. If so, nothing changes it from now on.
-    fn build_in(&self, field: &'static FieldDef) -> bool {
+    pub fn build_in(&self, field: &'static FieldDef) -> bool {
         // The class library keeps to its own declarations.
         if !field.owner.assembly.is_library {
             for assembly in
@@ -61,7 +56,7 @@ impl Finals {
     }
 
     /// Whether code may change the field. If so, it is never built in.
-    fn keep_variable(&self, field: &'static FieldDef) -> bool {
+    pub fn keep_variable(&self, field: &'static FieldDef) -> bool {
         let mut known = self.0.lock();
         known.changing.insert(Reference::Defined(field.owner.assembly, field.token));
         !known.built_in.contains(field)
@@ -109,56 +104,4 @@ fn statics_changed_by(assembly: &'static Assembly, row: u32) -> Result<Vec<Refer
         }
     }
     Ok(changed)
-}
-
-fn is_read_only(field: Field) -> bool {
-    field.def.is_static() && field.def.flags.contains(FieldFlags::INIT_ONLY)
-}
-
-impl Importer<'_> {
-    /// The value of a static field of type `ty`, if it is a constant. Quick code spares itself the search for stores.
-    pub fn final_item(&mut self, field: Field, ty: Type) -> Option<Item> {
-        let mem = mem_of(ty.storage)?;
-        if !is_read_only(field)
-            || field.owner.has_holes()
-            || self.is_quick && !field.def.owner.assembly.is_library
-            || !is_initialized(field.owner)
-            || !self.compiler.finals.build_in(field.def)
-        {
-            return None;
-        }
-        Some(match self.ir.host.final_value(field)? {
-            FinalValue::Object(address, class) => {
-                Item::Ref(self.ir.address(SymbolKind::Object, address), KnownClass::Exactly(class))
-            }
-            FinalValue::Bits(bits) if mem.ty().is_float() => {
-                Item::Float(self.ir.value(Op::Const(bits as i64), mem.ty()))
-            }
-            FinalValue::Bits(bits) => {
-                let mut value = self.ir.int(mem.ty(), bits as i64);
-                if mem.size() < 4 {
-                    value = self.ir.convert(Conversion::Narrow(mem), value, Ty::I32);
-                }
-                Item::scalar(ty.storage, value)
-            }
-        })
-    }
-
-    /// Notes that the current instruction may change a field, and says whether all code will see that.
-    pub fn note_change(&self, field: Field) -> bool {
-        let def = self.cursor.method.def;
-        let is_initializer = def.name == ".cctor" && def.owner == field.def.owner;
-        !is_read_only(field)
-            || is_initializer
-            || def.is_of_library()
-            || self.compiler.finals.keep_variable(field.def)
-    }
-
-    /// The same for a store, which throws if some code would not.
-    pub fn note_store(&self, field: Field) -> Result<()> {
-        if self.note_change(field) {
-            return Ok(());
-        }
-        Err(LoadError::new(LoadErrorKind::FieldAccess, format!("'{field}' is read-only.")))
-    }
 }

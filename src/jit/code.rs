@@ -12,17 +12,17 @@ use crate::sharing::ContextSource;
 /// An instruction of the compiled method, or of one that was inlined into it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Position {
-    /// Zero for the compiled method, else one more than an index into [`Code::inlined`].
-    pub frame: u32,
+    /// Zero for the compiled method, else one more than an index into [`NativeCode::inlined`].
+    pub body: u32,
     /// The offset in that method's CIL.
     pub offset: u32,
 }
 
 impl Position {
     /// Before the first instruction, outside every protected region.
-    pub const PROLOGUE: Position = Position { frame: 0, offset: u32::MAX };
+    pub const PROLOGUE: Position = Position { body: 0, offset: u32::MAX };
     /// In quick code whose call goes on in a continuation. The frame is in no stack trace.
-    pub const CONTINUED: Position = Position { frame: 0, offset: u32::MAX - 1 };
+    pub const CONTINUED: Position = Position { body: 0, offset: u32::MAX - 1 };
 }
 
 /// A call that was replaced by the callee's body.
@@ -56,7 +56,7 @@ pub struct Protection {
 
 /// One native body.
 #[derive(Default)]
-pub struct Code {
+pub struct NativeCode {
     /// The method or shape that it was compiled from; `None` for a stub.
     pub method: Option<Method>,
     pub start: usize,
@@ -77,7 +77,7 @@ pub struct Code {
     pub protections: Box<[Protection]>,
 }
 
-impl Code {
+impl NativeCode {
     /// The methods that are active at a return address, innermost first, each with its offset.
     pub fn frames_at(&self, pc: usize) -> impl Iterator<Item = (Method, u32)> {
         self.positions_at(pc).filter(|&position| position != Position::CONTINUED).filter_map(|position| {
@@ -100,16 +100,16 @@ impl Code {
     }
 
     fn inlinee(&self, position: Position) -> Option<&Inlined> {
-        self.inlined.get((position.frame as usize).wrapping_sub(1))
+        self.inlined.get((position.body as usize).wrapping_sub(1))
     }
 }
 
 /// One runtime's code, by address.
 #[derive(Default)]
-pub struct CodeMap(RwLock<BTreeMap<usize, &'static Code>>);
+pub struct CodeMap(RwLock<BTreeMap<usize, &'static NativeCode>>);
 
 impl CodeMap {
-    pub(super) fn insert(&self, code: &'static Code) {
+    pub(super) fn insert(&self, code: &'static NativeCode) {
         self.0.write().insert(code.start, code);
     }
 
@@ -118,14 +118,14 @@ impl CodeMap {
     }
 
     /// The code that a return address is in. A call that never returns may be its last instruction.
-    pub fn find(&self, pc: usize) -> Option<&'static Code> {
+    pub fn find(&self, pc: usize) -> Option<&'static NativeCode> {
         let map = self.0.read();
         let code = *map.range(..pc).next_back()?.1;
         (pc <= code.start + code.size).then_some(code)
     }
 
     /// The code whose first instruction is at `start`.
-    pub fn starting_at(&self, start: usize) -> Option<&'static Code> {
+    pub fn starting_at(&self, start: usize) -> Option<&'static NativeCode> {
         self.0.read().get(&start).copied()
     }
 }

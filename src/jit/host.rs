@@ -1,6 +1,6 @@
 //! All that the compiler asks of the virtual machine.
 
-use super::{Prototype, Stub};
+use super::convention::Prototype;
 use crate::abi::{Entry, HelperFn};
 use crate::loader::{Field, Method, MethodDef, Result, Signature, Type, Types};
 use crate::sharing::SlotKey;
@@ -90,4 +90,17 @@ pub enum Service {
     Remainder,
     /// `(float64) -> uint64`
     FloatToUnsigned,
+}
+
+/// The kinds of stub.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Stub {
+    /// `(entry, list)`: calls the entry. The list has a pointer to each argument, then one for the result.
+    Invoke,
+    /// Calls a delegate's method with the arguments that follow the delegate.
+    OpenDelegate,
+    /// The same, for a method that is chosen by the class of the first of them.
+    OpenVirtualDelegate,
+    /// Calls each delegate in a multicast delegate's list.
+    MulticastDelegate,
 }

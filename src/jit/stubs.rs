@@ -6,28 +6,15 @@
 //! with a target those are the method and the target, and no stub runs. For any other they are a stub here
 //! and the delegate itself.
 
-use super::Host;
 use super::convention::{Prototype, Repr};
 use super::emitter::{Emitter, Place};
+use super::host::{Host, Stub};
 use crate::abi::{WORD, object};
 use crate::ir::{
     self, Address, Alias, BinaryOp, Call, Callee, Cond, Function, Mem, Op, Site, Terminator, Ty,
 };
 use crate::ir::{Value, Values};
 use crate::loader::{Known, KnownField, Loader, Result};
-
-/// The kinds of stub.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Stub {
-    /// `(entry, list)`: calls the entry. The list has a pointer to each argument, then one for the result.
-    Invoke,
-    /// Calls a delegate's method with the arguments that follow the delegate.
-    OpenDelegate,
-    /// The same, for a method that is chosen by the class of the first of them.
-    OpenVirtualDelegate,
-    /// Calls each delegate in a multicast delegate's list.
-    MulticastDelegate,
-}
 
 /// Where the fields of a delegate are.
 #[derive(Clone, Copy)]

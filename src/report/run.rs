@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::Reason;
 use super::names::{self, Names};
 use crate::api::{Error, Result, Runtime, Statistics};
-use crate::jit::Code;
+use crate::jit::NativeCode;
 use crate::loader::{Method, MethodDef};
 use crate::sharing::Owner;
 use crate::vm::{Thread, Vm};
@@ -107,7 +107,7 @@ pub struct Copies {
 }
 
 /// A body, its shape, and the methods that have run it.
-type Group = (&'static Code, Method, Vec<Method>);
+type Group = (&'static NativeCode, Method, Vec<Method>);
 
 impl Runtime {
     /// What has been shared so far. The runtime must [record](crate::Config::record_instantiations) that. It may
@@ -184,7 +184,7 @@ fn tables(vm: &Vm) -> Vec<Tables> {
 }
 
 fn specialized(vm: &Vm) -> Vec<Specialized> {
-    let describe = |code: &Code| {
+    let describe = |code: &NativeCode| {
         Some(Specialized { name: Names::default().method(code.method?), native_bytes: code.size })
     };
     let mut copies: Vec<_> = vm.tiers.specializer.copies().into_iter().filter_map(describe).collect();

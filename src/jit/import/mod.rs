@@ -1,8 +1,8 @@
 //! The importer: CIL to IR.
 //!
 //! It compiles a shape exactly as it does an exact method. Whatever it needs to know about a type at run time
-//! it asks of `Sharing`, which answers with a constant or a lookup, so no opcode has a shared and
-//! an unshared implementation. An inlined callee's tokens are rewritten in the root method's holes.
+//! it asks of `Sharing`, which answers with a constant or a lookup, so no opcode has a shared and an unshared
+//! implementation. An inlined callee's tokens are rewritten in the root method's holes.
 //!
 //! An instruction that needs something which cannot be loaded becomes a throw. Invalid CIL fails the method.
 //!
@@ -29,17 +29,17 @@ mod values;
 
 use std::cell::Cell;
 
+pub use calls::natives::supplies;
+use driver::root;
+use errors::{invalid, invalid_in, is_fatal};
+use importer::Attempt;
+pub use importer::Imported;
+use state::join::Widenings;
+
 use crate::ir::Level;
 use crate::jit::{Compiler, Continuation, Host};
 use crate::loader::{LoadErrorKind, Method, Result};
 use crate::sharing::{Need, Owner, Refusal};
-use driver::root;
-use errors::{invalid, invalid_in, is_fatal};
-use importer::Attempt;
-use state::join::Widenings;
-
-pub use calls::natives::supplies;
-pub use importer::Imported;
 
 /// Imports an exact method or a shape. `None` means that the shape has been refused, which is on record.
 pub fn import(
@@ -48,13 +48,10 @@ pub fn import(
     method: Method,
     may_be_quick: bool,
 ) -> Result<Option<Imported>> {
-    let refusal = Cell::new(None);
+    let refusal = &Cell::new(None);
     let attempt = |may_inline| {
         Widenings::settle(|widenings| {
-            root::method(
-                Attempt { compiler, host, method, may_inline, refusal: &refusal, widenings },
-                may_be_quick,
-            )
+            root::method(Attempt { compiler, host, method, may_inline, refusal, widenings }, may_be_quick)
         })
     };
     let first = attempt(compiler.options.level == Level::Full);
@@ -89,12 +86,9 @@ pub fn import_continuation(
     from: Continuation,
 ) -> Result<Imported> {
     let attempt = |may_inline| {
-        let refusal = Cell::new(None);
+        let refusal = &Cell::new(None);
         let imported = Widenings::settle(|widenings| {
-            root::continuation(
-                Attempt { compiler, host, method, may_inline, refusal: &refusal, widenings },
-                from,
-            )
+            root::continuation(Attempt { compiler, host, method, may_inline, refusal, widenings }, from)
         })?;
         refusal.get().map_or(Ok(imported), |_| Err(invalid("a loop needs its exact types")))
     };

@@ -9,7 +9,7 @@ use std::time::Instant;
 use hashbrown::HashMap;
 use parking_lot::Mutex;
 
-use crate::jit::{Code, Compiler, Continuation};
+use crate::jit::{Compiler, Continuation, NativeCode};
 use crate::loader::{self, Method};
 use crate::vm::{Result, Thread, loader_events};
 
@@ -17,14 +17,14 @@ use crate::vm::{Result, Thread, loader_events};
 #[derive(Default)]
 pub struct Bodies {
     /// The code of each exact method or shape that has been compiled.
-    compiled: Mutex<HashMap<Method, &'static Code>>,
+    compiled: Mutex<HashMap<Method, &'static NativeCode>>,
     /// What the entries of refused shapes run.
-    forwarders: Mutex<Vec<&'static Code>>,
+    forwarders: Mutex<Vec<&'static NativeCode>>,
     /// Each exact method that has been called, with the code that it first ran. Kept only on request.
-    called: Mutex<HashMap<Method, &'static Code>>,
+    called: Mutex<HashMap<Method, &'static NativeCode>>,
     /// The quick code that has been replaced. Frames of it may still be running.
-    retired: Mutex<HashMap<Method, &'static Code>>,
-    continuations: Mutex<HashMap<(Method, Continuation), &'static Code>>,
+    retired: Mutex<HashMap<Method, &'static NativeCode>>,
+    continuations: Mutex<HashMap<(Method, Continuation), &'static NativeCode>>,
     perf_map: Option<File>,
     pub jit_nanoseconds: AtomicU64,
     /// The size of all that has been compiled.
@@ -36,20 +36,20 @@ impl Bodies {
         Self { perf_map, ..Self::default() }
     }
 
-    pub fn all(&self) -> Vec<&'static Code> {
+    pub fn all(&self) -> Vec<&'static NativeCode> {
         self.compiled.lock().values().chain(self.forwarders.lock().iter()).copied().collect()
     }
 
-    pub fn continuations(&self) -> Vec<&'static Code> {
+    pub fn continuations(&self) -> Vec<&'static NativeCode> {
         self.continuations.lock().values().copied().collect()
     }
 
-    pub fn retired(&self) -> Vec<&'static Code> {
+    pub fn retired(&self) -> Vec<&'static NativeCode> {
         self.retired.lock().values().copied().collect()
     }
 
     /// Has the method of some quick code compiled again, with optimisation, when it is next asked for.
-    pub(super) fn retire(&self, method: Method, quick: &'static Code) {
+    pub(super) fn retire(&self, method: Method, quick: &'static NativeCode) {
         let mut compiled = self.compiled.lock();
         if compiled.get(&method).is_some_and(|&code| std::ptr::eq(code, quick)) {
             compiled.remove(&method);
@@ -57,12 +57,12 @@ impl Bodies {
         }
     }
 
-    pub(super) fn note_call(&self, method: Method, code: &'static Code) {
+    pub(super) fn note_call(&self, method: Method, code: &'static NativeCode) {
         self.called.lock().insert(method, code);
     }
 
     pub(in crate::vm) fn forget_dead_methods(&self) {
-        let is_kept = |code: &Code| {
+        let is_kept = |code: &NativeCode| {
             let is_dead = code.method.is_some_and(|method| method.def.is_dead());
             if is_dead {
                 self.bytes.fetch_sub(code.size, Relaxed);
@@ -76,12 +76,12 @@ impl Bodies {
         self.called.lock().retain(|method, _| !method.def.is_dead());
     }
 
-    pub fn called(&self) -> Vec<(Method, &'static Code)> {
+    pub fn called(&self) -> Vec<(Method, &'static NativeCode)> {
         self.called.lock().iter().map(|(&method, &code)| (method, code)).collect()
     }
 
     /// The code of the most general shape of `method` that the compiler takes.
-    pub(in crate::vm) fn code_for(&self, thread: &Thread, method: Method) -> Result<&'static Code> {
+    pub(in crate::vm) fn code_for(&self, thread: &Thread, method: Method) -> Result<&'static NativeCode> {
         while let Some(shape) = thread.load(thread.vm.contexts.plan(method))?.code {
             if let Some(code) = self.body_of(thread, shape)? {
                 return Ok(code);
@@ -93,12 +93,16 @@ impl Bodies {
     }
 
     /// The code of an exact method or a shape, which is compiled if it has none. A shape may be refused.
-    fn body_of(&self, thread: &Thread, method: Method) -> Result<Option<&'static Code>> {
+    fn body_of(&self, thread: &Thread, method: Method) -> Result<Option<&'static NativeCode>> {
         self.find_or_compile(thread, method, || !self.retired.lock().contains_key(&method))
     }
 
     /// The same, for a method that is known to be hot.
-    pub(super) fn optimized_body_of(&self, thread: &Thread, method: Method) -> Result<Option<&'static Code>> {
+    pub(super) fn optimized_body_of(
+        &self,
+        thread: &Thread,
+        method: Method,
+    ) -> Result<Option<&'static NativeCode>> {
         self.find_or_compile(thread, method, || false)
     }
 
@@ -107,7 +111,7 @@ impl Bodies {
         thread: &Thread,
         method: Method,
         may_be_quick: impl Fn() -> bool,
-    ) -> Result<Option<&'static Code>> {
+    ) -> Result<Option<&'static NativeCode>> {
         if let Some(code) = self.compiled.lock().get(&method) {
             return Ok(Some(code));
         }
@@ -120,7 +124,7 @@ impl Bodies {
         thread: &Thread,
         method: Method,
         from: Continuation,
-    ) -> Result<&'static Code> {
+    ) -> Result<&'static NativeCode> {
         if let Some(code) = self.continuations.lock().get(&(method, from)) {
             return Ok(code);
         }
@@ -129,7 +133,7 @@ impl Bodies {
     }
 
     /// Runs the compiler, and accounts for what it makes.
-    pub(in crate::vm) fn compile<C: Copy + Into<Option<&'static Code>>>(
+    pub(in crate::vm) fn compile<C: Copy + Into<Option<&'static NativeCode>>>(
         &self,
         thread: &Thread,
         compile: impl Fn(&Compiler) -> loader::Result<C>,

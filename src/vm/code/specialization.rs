@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use hashbrown::HashMap;
 use parking_lot::Mutex;
 
-use crate::jit::Code;
+use crate::jit::NativeCode;
 use crate::loader::Method;
 use crate::vm::{Thread, Vm};
 
@@ -28,7 +28,7 @@ pub enum Specialization {
 
 pub struct Specializer {
     mode: Specialization,
-    copies: Mutex<HashMap<Method, &'static Code>>,
+    copies: Mutex<HashMap<Method, &'static NativeCode>>,
     bytes: AtomicUsize,
 }
 
@@ -43,12 +43,12 @@ impl Specializer {
         }
     }
 
-    pub fn copies(&self) -> Vec<&'static Code> {
+    pub fn copies(&self) -> Vec<&'static NativeCode> {
         self.copies.lock().values().copied().collect()
     }
 
     /// Whether the instantiations that run `shared` are to get copies once they are hot.
-    pub(super) fn would_copy(&self, vm: &Vm, shared: &Code) -> bool {
+    pub(super) fn would_copy(&self, vm: &Vm, shared: &NativeCode) -> bool {
         match self.mode {
             Specialization::WhenHot => {
                 shared.would_gain_from_types
@@ -65,7 +65,12 @@ impl Specializer {
     }
 
     /// The code for `method` alone, or else `shared`, which meets whatever stopped the compiler only if it needs to.
-    pub(super) fn copy(&self, thread: &Thread, method: Method, shared: &'static Code) -> &'static Code {
+    pub(super) fn copy(
+        &self,
+        thread: &Thread,
+        method: Method,
+        shared: &'static NativeCode,
+    ) -> &'static NativeCode {
         let Ok(Some(copy)) = thread.vm.bodies.optimized_body_of(thread, method) else { return shared };
         if self.copies.lock().insert(method, copy).is_none() {
             self.bytes.fetch_add(copy.size, Relaxed);

@@ -13,7 +13,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use super::entries::new_entry;
 use super::specialization::{Specialization, Specializer};
 use crate::abi::{Entry, Tier};
-use crate::jit::{Code, Continuation};
+use crate::jit::{Continuation, NativeCode};
 use crate::loader::{Method, queries};
 use crate::sharing::{ContextSource, Owner};
 use crate::vm::{Fault, Result, Thread};
@@ -79,7 +79,7 @@ impl Tiers {
     }
 
     /// Adds the calls that `method` has made to the heat of its code, and returns what it is to run now.
-    fn heat(&self, thread: &Thread, method: Method, tier: Tier) -> Result<&'static Code> {
+    fn heat(&self, thread: &Thread, method: Method, tier: Tier) -> Result<&'static NativeCode> {
         let bodies = &thread.vm.bodies;
         let code = bodies.code_for(thread, method)?;
         let Some(compiled) = code.method.filter(|_| code.is_quick) else { return Ok(code) };
@@ -93,7 +93,7 @@ impl Tiers {
     }
 
     /// How many calls a method counts by itself before it adds them to its code.
-    fn batch(&self, quick: &Code) -> u16 {
+    fn batch(&self, quick: &NativeCode) -> u16 {
         if self.heats_quickly {
             1
         } else if quick.has_loop {
@@ -104,11 +104,11 @@ impl Tiers {
     }
 
     /// The calls after which quick code has lost about as much time as optimising it takes.
-    fn quick_calls(&self, quick: &Code) -> u32 {
+    fn quick_calls(&self, quick: &NativeCode) -> u32 {
         if self.heats_quickly { STRESS_CALLS.into() } else { 500 + 4 * quick.size as u32 }
     }
 
-    fn shared_calls(&self, shared: &Code) -> u16 {
+    fn shared_calls(&self, shared: &NativeCode) -> u16 {
         if self.heats_quickly {
             STRESS_CALLS
         } else if shared.has_loop {
@@ -135,7 +135,7 @@ fn make_callable(thread: &Thread, method: Method) -> Result<bool> {
 }
 
 /// Points the entry of a method to its slot table, if `code` looks for that there.
-fn give_context(thread: &Thread, method: Method, code: &'static Code) -> Result<()> {
+fn give_context(thread: &Thread, method: Method, code: &'static NativeCode) -> Result<()> {
     let vm = thread.vm;
     if code.context == Some(ContextSource::Hidden)
         && let Some(context) = thread.load(vm.contexts.context(Owner::of(method)))?
@@ -149,7 +149,7 @@ fn give_context(thread: &Thread, method: Method, code: &'static Code) -> Result<
 }
 
 /// Sends the calls of `method` to `code` by way of the trampoline.
-fn hold_back(method: Method, tier: Tier, code: &Code) -> &'static Entry {
+fn hold_back(method: Method, tier: Tier, code: &NativeCode) -> &'static Entry {
     let detour = method.tier.detour.get_or_init(|| {
         let detour = new_entry(method.def.arena(), code.start, method.address());
         detour.table.store(method.entry.table.load(Relaxed), Relaxed);
@@ -161,7 +161,7 @@ fn hold_back(method: Method, tier: Tier, code: &Code) -> &'static Entry {
 }
 
 /// Makes calls of `method` go straight to `code`, unless another thread has chosen already.
-fn publish(thread: &Thread, method: Method, code: &Code) -> &'static Entry {
+fn publish(thread: &Thread, method: Method, code: &NativeCode) -> &'static Entry {
     let (entry, lazy) = (&method.data().entry, thread.vm.compiler.trampolines.lazy_compile);
     let _ = entry.code.compare_exchange(lazy, code.start, Release, Acquire);
     method.tier.set(Tier::Final);

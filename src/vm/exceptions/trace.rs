@@ -6,7 +6,7 @@
 //! If some of the code belongs to [units](crate::vm::code::units), the field holds a list of objects instead: those words, and
 //! then the keepers.
 
-use crate::jit::Code;
+use crate::jit::NativeCode;
 use crate::loader::{Method, Primitive, Type, Types};
 use crate::metadata::flags::ImplFlags;
 use crate::sharing::Owner;
@@ -37,7 +37,7 @@ impl Frame {
     }
 }
 
-fn code_of([code, ..]: Record) -> &'static Code {
+fn code_of([code, ..]: Record) -> &'static NativeCode {
     // SAFETY: the words come from `Frame::record`, and that frame or a trace keeps the code.
     unsafe { &*std::ptr::with_exposed_provenance(code) }
 }

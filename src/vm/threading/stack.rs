@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::arch;
-use crate::jit::Code;
+use crate::jit::NativeCode;
 use crate::loader::Type;
 use crate::sharing::{Context, ContextSource, Found, Owner};
 use crate::vm::{Object, Thread};
@@ -22,7 +22,7 @@ pub struct Activation {
 #[derive(Clone, Copy)]
 pub struct Frame {
     pub native: arch::NativeFrame,
-    pub code: &'static Code,
+    pub code: &'static NativeCode,
 }
 
 impl Frame {

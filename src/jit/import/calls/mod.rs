@@ -1,4 +1,4 @@
-//! Calls.
+//! Calls: from a token and the arguments on the stack to a callee, and from there to its result.
 
 mod delegates;
 mod dispatch;

@@ -1,4 +1,4 @@
-//! Which method imports each opcode. Short forms have been replaced by their long ones.
+//! Which method translates each opcode. Short forms have been replaced by their long ones.
 
 mod arithmetic;
 mod arrays;

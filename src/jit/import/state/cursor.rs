@@ -21,7 +21,7 @@ pub struct Cursor {
     pub flow: Rc<Flow>,
     /// Only the root method has any.
     pub clauses: Clauses,
-    /// What [`Position::frame`] is for its instructions.
+    /// What [`Position::body`] is for its instructions.
     number: u32,
     /// How many callers it is inlined in.
     depth: u32,
@@ -142,7 +142,7 @@ impl Cursor {
     }
 
     pub fn position(&self) -> Position {
-        Position { frame: self.number, offset: self.offset }
+        Position { body: self.number, offset: self.offset }
     }
 
     /// The type that a token names in this instantiation.

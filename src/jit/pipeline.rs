@@ -1,0 +1,139 @@
+//! The stages of a compilation: import, optimise, give lookups their slots, generate code, and install it.
+
+use super::code::{NativeCode, Position, Protection, Selector};
+use super::compiler::{Compiler, Continuation};
+use super::convention::Prototype;
+use super::host::{Host, Stub};
+use super::import::Imported;
+use super::{import, stubs};
+use crate::ir::{Cfg, Function, Level, LookupForm, Op};
+use crate::loader::{LoadError, Method, Result, Unit};
+use crate::sharing::{ContextSource, Owner, SlotKey};
+use crate::{arch, ir};
+
+impl Compiler {
+    /// Compiles an exact method or a shape. `None` means that the shape has been refused.
+    pub fn compile(
+        &self,
+        host: &dyn Host,
+        method: Method,
+        may_be_quick: bool,
+    ) -> Result<Option<&'static NativeCode>> {
+        import::import(self, host, method, may_be_quick && self.options.is_tiered)?
+            .map(|imported| self.translate(method, imported))
+            .transpose()
+    }
+
+    /// Compiles what the entry of a refused shape runs: a jump to the instantiation that `this` has.
+    pub fn compile_forwarder(&self, host: &dyn Host, shape: Method) -> Result<&'static NativeCode> {
+        self.translate(shape, import::import_forwarder(self, host, shape)?)
+    }
+
+    /// Compiles the rest of a call whose quick code is in one of its loops.
+    pub fn compile_continuation(
+        &self,
+        host: &dyn Host,
+        method: Method,
+        from: Continuation,
+    ) -> Result<&'static NativeCode> {
+        self.translate(method, import::import_continuation(self, host, method, from)?)
+    }
+
+    pub fn compile_stub(
+        &self,
+        host: &dyn Host,
+        stub: Stub,
+        prototype: &Prototype,
+    ) -> Result<&'static NativeCode> {
+        let mut function = stubs::build(host, &self.delegates, stub, prototype);
+        ir::optimize(&mut function, self.options.level);
+        Ok(self.register(self.assemble(function, None)?.1))
+    }
+
+    fn translate(&self, method: Method, imported: Imported) -> Result<&'static NativeCode> {
+        let Imported {
+            mut function,
+            keys,
+            positions,
+            inlined,
+            regions,
+            depends_on_shape,
+            is_quick,
+            has_loop,
+        } = imported;
+        ir::optimize(&mut function, if is_quick { Level::None } else { self.options.level });
+        let has_lookups = !keys.is_empty() && self.assign_slots(method, &mut function, &keys, is_quick)?;
+        let (compiled, code) = self.assemble(function, method.def.unit)?;
+
+        let address = |handler: usize| code.start + compiled.handlers[handler] as usize;
+        let protections = regions.into_iter().map(|region| Protection {
+            selector: match region.selector {
+                Selector::Filter(handler) => Selector::Filter(address(handler)),
+                other => other,
+            },
+            landing: address(region.landing),
+            ..region
+        });
+        let position = |site: ir::Site| positions.get(site.index()).copied().unwrap_or(Position::PROLOGUE);
+        Ok(self.register(NativeCode {
+            method: Some(method),
+            context: method.has_holes().then(|| ContextSource::of(method)),
+            is_quick,
+            would_gain_from_types: has_lookups || depends_on_shape,
+            has_loop,
+            sites: compiled.sites.iter().map(|&(offset, site)| (offset, position(site))).collect(),
+            inlined: inlined.into(),
+            protections: protections.collect(),
+            ..code
+        }))
+    }
+
+    /// Gives a slot to each lookup that optimisation has left, and says whether there is one.
+    pub(super) fn assign_slots(
+        &self,
+        method: Method,
+        function: &mut Function,
+        keys: &[SlotKey],
+        is_quick: bool,
+    ) -> Result<bool> {
+        let (layout, mut has_lookups) = (self.contexts.layout(Owner::of(method))?, false);
+        for &block in Cfg::new(function).order() {
+            for value in &function.blocks[block.index()].insts {
+                if let Op::Lookup(lookup) = &mut function.insts[value.index()].op {
+                    let slot = layout.slot(keys[lookup.key.index()]);
+                    lookup.slot = slot.0;
+                    lookup.form = match layout.is_in_every_table(slot) {
+                        _ if is_quick => LookupForm::Compact,
+                        true => LookupForm::Unchecked,
+                        false => LookupForm::Checked,
+                    };
+                    has_lookups = true;
+                }
+            }
+        }
+        Ok(has_lookups)
+    }
+
+    pub(super) fn generate(&self, function: Function) -> Result<arch::Compiled> {
+        arch::compile(function, &self.trampolines, self.options.target)
+            .map_err(|error| LoadError::invalid_program(error.to_string()))
+    }
+
+    fn assemble(
+        &self,
+        function: Function,
+        unit: Option<&'static Unit>,
+    ) -> Result<(arch::Compiled, NativeCode)> {
+        let compiled = self.generate(function)?;
+        let (link, size) = (|copy: &mut [u8], start| compiled.link(copy, start), compiled.code.len());
+        let start = self.install_linked(unit, &compiled.code, link)?;
+        let code = NativeCode { start, size, frame_size: compiled.frame_size, ..NativeCode::default() };
+        Ok((compiled, code))
+    }
+
+    fn register(&self, code: NativeCode) -> &'static NativeCode {
+        let code = code.method.map_or(self.loader.arena, |method| method.def.arena()).alloc(code);
+        self.code.insert(code);
+        code
+    }
+}

@@ -8,6 +8,7 @@ namespace System.Runtime.CompilerServices
     public static class IsExternalInit { }
 
     public sealed class CompilerLoweringPreserveAttribute : Attribute { }
+    public sealed class DisableRuntimeMarshallingAttribute : Attribute { }
     public sealed class InterpolatedStringHandlerAttribute : Attribute { }
     public sealed class IsUnmanagedAttribute : Attribute { }
     public sealed class ModuleInitializerAttribute : Attribute { }

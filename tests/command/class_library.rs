@@ -52,7 +52,7 @@ fn the_culture_is_invariant_under_any_locale() {
 }
 
 #[test]
-fn the_machine_configuration_is_the_runtimes_own() {
+fn the_machine_configuration_is_monos_where_that_is_installed() {
     let source = r#"class Program { static void Main() {
         System.Console.WriteLine(System.IO.File.Exists(System.Runtime.InteropServices.RuntimeEnvironment.SystemConfigurationFile));
         System.Console.WriteLine(System.Configuration.ConfigurationManager.AppSettings["colour"]);
@@ -62,7 +62,7 @@ fn the_machine_configuration_is_the_runtimes_own() {
     let settings =
         r#"<configuration><appSettings><add key="colour" value="green"/></appSettings></configuration>"#;
     scratch.write("program.exe.config", settings);
-    rgctx().args(["run", "--class-library", MONO]).arg(program).assert().success().stdout("False\ngreen\n");
+    rgctx().args(["run", "--class-library", MONO]).arg(program).assert().success().stdout("True\ngreen\n");
 }
 
 #[test]

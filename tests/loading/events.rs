@@ -1,6 +1,7 @@
 //! `AssemblyResolve` and its kin.
 
 use super::{Trial, build, copy};
+use crate::support::command::patient;
 use crate::support::scratch::Scratch;
 
 /// Builds an assembly in the folder `far` for each name, and returns the flags that refer to them.
@@ -158,7 +159,11 @@ fn the_events_say_who_wants_what_and_come_once() {
     let apart = source
         .replace("static string Early", "[MethodImpl(MethodImplOptions.NoInlining)] static string Early");
     program(&scratch, &apart, &references);
-    Trial::new(&scratch, "p.exe").prints(&expected);
+    let trial = Trial::new(&scratch, "p.exe");
+    trial.prints_on_rgctx(&expected);
+    // Mono asks twice for what it does not get, and announces an assembly at each `LoadFrom`.
+    let repeated = format!("resolve {gone} for p\nno {gone}\nload Two\n");
+    trial.check(&mut patient("mono"), &expected.replace(&format!("no {gone}\n"), &repeated));
 }
 
 #[test]

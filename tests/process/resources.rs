@@ -36,6 +36,11 @@ fn maps() -> String {
     fs::read_to_string("/proc/self/maps").unwrap()
 }
 
+/// Only a code heap is mapped both shared and executable.
+fn has_code_heap() -> bool {
+    maps().contains(" r-xs ")
+}
+
 fn status(field: &str) -> String {
     let status = fs::read_to_string("/proc/self/status").unwrap();
     let value = status.lines().find_map(|line| line.strip_prefix(field)?.split_whitespace().nth(1));
@@ -76,7 +81,7 @@ pub fn a_runtime_leaves_its_process_as_it_was() -> Result<()> {
     let handlers = status("SigCgt");
     let first = busy_runtime()?;
     assert_eq!(status("SigCgt"), handlers, "a signal handler was installed");
-    assert!(maps().contains("rgctx-code"));
+    assert!(has_code_heap());
     assert_eq!(maps().lines().find(|line| line.contains(" rwx") || line.contains(" -wx")), None);
     drop(first);
 
@@ -94,6 +99,6 @@ pub fn a_runtime_leaves_its_process_as_it_was() -> Result<()> {
     for ((name, before, slack), (_, after, _)) in before.into_iter().zip(usage()) {
         assert!(after <= before + slack, "{name} grew from {before} to {after}");
     }
-    assert!(!maps().contains("rgctx-code"));
+    assert!(!has_code_heap());
     Ok(())
 }

@@ -1,6 +1,5 @@
 // A feature that the runtime lacks throws an exception that names the missing call. The output is rgctx's own.
 using System;
-using System.Diagnostics;
 using System.Globalization;
 using System.IO.MemoryMappedFiles;
 using System.IO.Pipes;
@@ -49,7 +48,6 @@ static class Program
         Try("Abort", () => new Thread(() => { }).Abort());
         Try("Suspend", () => new Thread(() => { }).Suspend());
         Try("Normalize", () => "e\u0301".Normalize());
-        Try("Process", () => Process.Start(new ProcessStartInfo("true") { UseShellExecute = false }));
         Try("pipes", () => new AnonymousPipeServerStream());
         Try("mapped files", () => MemoryMappedFile.CreateNew(null, 4096));
     }

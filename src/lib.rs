@@ -1,4 +1,13 @@
 //! An embeddable .NET (ECMA-335) runtime built around shared generic code.
+//!
+//! # What is safe
+//!
+//! No function here is `unsafe`. Each value is checked against its managed type, a handle works only in its own
+//! runtime and while that lives, and the [builder](emit::Builder) makes only type-safe code.
+//!
+//! Managed code itself is trusted, as a C library that you link is. An assembly with unsafe or unverifiable code can
+//! corrupt the process. So can a method that takes an address or skips a check, such as `Marshal.WriteInt32` or
+//! `Unsafe.As`, whether the host calls it or built code does: its requirements are the caller's to meet.
 
 // In layer order: a module imports only those above it.
 mod abi;

@@ -65,12 +65,14 @@ impl Runtime {
 
     /// Loads the assembly at `path`. The assemblies that it refers to are looked for beside it, when needed.
     /// The file is copied into memory, so it may change afterwards. Loading it again gives the same assembly.
+    ///
+    /// Its code is [trusted](crate#what-is-safe).
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Assembly> {
         let path = path.as_ref();
         self.enter(|call| Ok(Assembly::new(call, call.loader().load_file(path)?)))
     }
 
-    /// Loads an assembly from memory.
+    /// Loads an assembly from memory. Its code is [trusted](crate#what-is-safe).
     pub fn load_bytes(&self, bytes: impl Into<Box<[u8]>>) -> Result<Assembly> {
         let bytes = Bytes::Owned(bytes.into());
         self.enter(|call| Ok(Assembly::new(call, call.loader().load_bytes(bytes)?)))

@@ -19,6 +19,9 @@ use crate::vm::Machine;
 ///
 /// A value is taken where its own type is wanted, and a reference also where a type that it has is. Anything
 /// else needs [`convert`](Builder::convert). Operands are pushed in the order in which they are listed here.
+///
+/// The finished code is type-safe. It may call any method that the host can, and so also one that
+/// [is not](crate#what-is-safe).
 pub struct Builder {
     code: Code,
     method: Link<loader::Method>,

@@ -6,5 +6,6 @@ mod guest;
 mod host_code;
 mod hosts;
 mod lifetimes;
+mod misuse;
 mod stopping;
 mod survival;

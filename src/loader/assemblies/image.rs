@@ -1,9 +1,54 @@
-//! Whether some bytes are an assembly that can be loaded, and the reason if they are not.
+//! Makes some bytes an assembly, or gives the reason why they are none.
 
 use std::path::Path;
+use std::sync::atomic::AtomicBool;
 
-use crate::loader::{Description, Origin, Refusal, Result, Unfit};
-use crate::metadata::{AssemblyName, Image, Token};
+use once_cell::sync::OnceCell;
+
+use super::assembly::Link;
+use super::origin::Source;
+use super::row_cache::RowCache;
+use crate::loader::definitions::token_cache::TokenCache;
+use crate::loader::library::support;
+use crate::loader::{Assembly, Description, Loader, Origin, Refusal, Result, Unfit};
+use crate::metadata::{AssemblyName, Bytes, Image, TableId, Token};
+
+impl Assembly {
+    pub(super) fn new(
+        loader: &'static Loader,
+        bytes: &'static Bytes,
+        source: Option<Source>,
+        origin: Origin,
+    ) -> Result<Self> {
+        let (path, link_path, is_in_library) = match source {
+            Some(Source { path, link: link_path, is_in_library }) => (Some(path), link_path, is_in_library),
+            None => (None, None, false),
+        };
+        let (image, name) = parse(loader.library, bytes, path.as_deref(), origin)?;
+        let additions = loader.library.additions;
+        let is_support = additions.is_some_and(|additions| **bytes == *additions.image);
+        Ok(Self {
+            name,
+            is_library: origin == Origin::Core
+                || is_support
+                || is_in_library && (loader.library.trusts)(&name),
+            was_supplied: AtomicBool::new(false),
+            configuration: OnceCell::new(),
+            links: (0..image.row_count(TableId::AssemblyRef)).map(|_| Link::default()).collect(),
+            sees_support: additions.is_some() && support::targets_current_dotnet(&image),
+            definitions: RowCache::new(&image, TableId::TypeDef),
+            references: RowCache::new(&image, TableId::TypeRef),
+            by_name: OnceCell::new(),
+            tokens: TokenCache::new(&image),
+            loader,
+            image,
+            path,
+            link_path,
+            origin,
+            is_core: origin == Origin::Core,
+        })
+    }
+}
 
 /// The image and its name, unless the bytes are no assembly that can be loaded in this way.
 pub(super) fn parse<'a>(

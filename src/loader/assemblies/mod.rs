@@ -7,5 +7,6 @@ mod image;
 pub mod notices;
 pub mod origin;
 pub mod probe;
+mod references;
 mod registry;
 pub mod row_cache;

@@ -57,6 +57,18 @@ fn layers() -> Vec<String> {
     cells.map(str::to_owned).collect()
 }
 
+/// The name that a path starts with, or that each path in a list does.
+fn first_names(path: &str) -> Vec<&str> {
+    let paths = match path.strip_prefix('{') {
+        Some(list) => list.split(", ").collect(),
+        None => vec![path],
+    };
+    paths
+        .into_iter()
+        .filter_map(|path| path.split(|c: char| !c.is_alphanumeric() && c != '_').next())
+        .collect()
+}
+
 #[test]
 fn a_folder_imports_only_those_above_it() {
     let (layers, mut mistakes) = (layers(), Vec::new());
@@ -69,8 +81,7 @@ fn a_folder_imports_only_those_above_it() {
         }
         let product = text.lines().take_while(|&line| line != "mod tests {");
         for line in product.filter(|line| !line.trim_start().starts_with("//")) {
-            for rest in line.split("crate::").skip(1) {
-                let module = rest.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap();
+            for module in line.split("crate::").skip(1).flat_map(first_names) {
                 let layer = layers.iter().position(|folder| folder.trim_start_matches("src/") == module);
                 // What is in no folder is a name of the public interface, or of the command's own crate.
                 let is_allowed = match layer {

@@ -18,6 +18,7 @@
 //! | `target + 1` | no |
 //! | another | ask [`Helpers::is_subtype`](super::Helpers::is_subtype), which caches its answer there |
 
+use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 use super::{WORD, displacement, object};
@@ -53,11 +54,28 @@ pub struct VTable {
     pub element: usize,
     /// The address of the current [dispatch table](super::dispatch).
     pub dispatch: AtomicUsize,
-    /// The address of the loader's type.
-    pub owner: usize,
+    pub owner: Owner,
     /// The address of the vtable of the ancestor at each depth, starting at 1; the class itself included.
     pub display: [usize; DISPLAY_DEPTH],
     pub cast_cache: [AtomicUsize; CAST_CACHE_SIZE],
+}
+
+/// The address of the loader's type that a vtable was built for. Only the collector's tests have none.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(transparent)]
+pub struct Owner(Option<NonZeroUsize>);
+
+impl Owner {
+    /// # Safety
+    /// The address is that of a type of the loader, which lasts as long as the vtable.
+    pub unsafe fn new(address: usize) -> Self {
+        Self(NonZeroUsize::new(address))
+    }
+
+    #[inline]
+    pub fn address(self) -> usize {
+        self.0.expect("the VM gives every vtable its type").get()
+    }
 }
 
 impl VTable {

@@ -127,8 +127,8 @@ impl Type {
 
     /// The type that a vtable was built for.
     pub fn of(vtable: &VTable) -> Self {
-        // SAFETY: the VM builds every vtable from a type of the same runtime, and records it there.
-        unsafe { Self::from_address(vtable.owner) }
+        // SAFETY: the promise to `Owner::new`.
+        unsafe { Self::from_address(vtable.owner.address()) }
     }
 
     pub fn data(self) -> &'static TypeData {

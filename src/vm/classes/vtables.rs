@@ -86,7 +86,8 @@ impl Vm {
             cast_offset: queries::display_offset(ty)?.unwrap_or_else(cached) as u16,
             initialized: AtomicBool::new(!queries::has_static_constructor(ty)?),
             dispatch: AtomicUsize::new(self.dispatch.empty),
-            owner: ty.address(),
+            // SAFETY: it is a type, and both last as long as the runtime.
+            owner: unsafe { vtable::Owner::new(ty.address()) },
             ..VTable::default()
         };
         match ty.kind {

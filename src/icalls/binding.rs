@@ -1,8 +1,16 @@
 //! The tables of bindings, and how a method is found in them.
 
 use crate::abi::HelperFn;
+use crate::jit::Native;
 use crate::loader::{Method, Result, Storage, Type, TypeDef, TypeKind};
 use crate::vm::glue::Kind;
+
+/// What serves one family of class libraries.
+pub struct Room {
+    pub tables: &'static [&'static [Class]],
+    /// What implements a method that no table can name, such as a delegate's `BeginInvoke`.
+    pub unlisted: fn(Method) -> Option<Native>,
+}
 
 /// The bindings of one managed class.
 #[derive(Clone, Copy)]

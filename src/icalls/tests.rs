@@ -2,7 +2,8 @@
 
 use hashbrown::HashSet;
 
-use super::{TABLES, binding};
+use super::binding;
+use super::mono::ROOM;
 use crate::abi::{Arena, WORD};
 use crate::loader::{Assembly, Library, Loader, Method, Primitive, Storage, Type, TypeKind};
 use crate::metadata::TableId;
@@ -86,7 +87,7 @@ fn every_binding_has_the_signature_of_a_method_of_the_library() {
     let libraries = [Library::Builtin, Library::Directory("/usr/lib/mono/4.5".into())];
     let (mut used, mut wrong) = (HashSet::new(), Vec::new());
     for method in libraries.into_iter().chain(other).flat_map(internal_calls) {
-        let Some(binding) = binding::find(TABLES, method).unwrap() else { continue };
+        let Some(binding) = binding::find(ROOM.tables, method).unwrap() else { continue };
         used.insert(std::ptr::from_ref(binding));
         if !is_right((binding.kinds)(), method) {
             wrong.push(format!(
@@ -96,7 +97,7 @@ fn every_binding_has_the_signature_of_a_method_of_the_library() {
             ));
         }
     }
-    for class in TABLES.iter().copied().flatten() {
+    for class in ROOM.tables.iter().copied().flatten() {
         for binding in class.bindings.iter().filter(|&binding| !used.contains(&std::ptr::from_ref(binding))) {
             // What Mono 6.12 has renamed ends so.
             if has_every_library || !["_icall(", "_native("].iter().any(|end| binding.signature.contains(end))

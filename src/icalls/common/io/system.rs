@@ -1,0 +1,23 @@
+//! System calls that may block.
+
+use std::ffi::c_int;
+use std::io;
+
+use crate::vm::Thread;
+
+/// Makes a system call during which the collector may run, again if a signal interrupts it.
+pub fn system_call<T>(thread: &Thread, mut call: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+    thread.mutator.blocking(|| {
+        loop {
+            match call() {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                result => return result,
+            }
+        }
+    })
+}
+
+/// The outcome of a C function that returns -1 and sets `errno` when it fails.
+pub fn checked(status: c_int) -> io::Result<()> {
+    if status == -1 { Err(io::Error::last_os_error()) } else { Ok(()) }
+}

@@ -1,0 +1,5 @@
+//! Processes: this one, its children, and any other that `/proc` shows.
+
+pub mod command;
+pub mod record;
+pub mod status;

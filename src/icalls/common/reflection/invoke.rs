@@ -1,0 +1,167 @@
+//! Calling a method with its arguments as objects. The library has converted each to its parameter's type.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::access::{bits, load, suits, unsuited, variable, widened};
+use super::error::{Result, raise};
+use crate::abi::Cell;
+use crate::loader::{Method, Storage, Type, TypeKind};
+use crate::vm::glue::IntoCell;
+use crate::vm::{Array, ByRef, Fault, Object, Thread};
+
+/// Does what invoking a method means, once [`check`] has let it: a virtual call, a construction, or a class's
+/// initialisation.
+pub fn dispatch(
+    thread: &Thread,
+    method: Method,
+    target: Option<Object>,
+    args: Option<Array>,
+) -> Result<Option<Object>> {
+    match (method.def.name, target) {
+        (".cctor", _) => Ok(thread.vm.initializers.run(thread, method.owner).map(|_| None)?),
+        (".ctor", None) => construct(thread, method, args),
+        (_, Some(target)) if !method.def.is_static() => {
+            let ty = if method.owner.nullable_value().is_some() { method.owner } else { target.ty() };
+            let exact = if method.def.is_virtual() { thread.resolve_virtual(ty, method)? } else { method };
+            call(thread, exact, Some(this_pointer(thread, exact, target)?), args)
+        }
+        _ => call(thread, method, None, args),
+    }
+}
+
+/// Fails with what reflection throws if it refuses this call.
+pub fn check(method: Method, target: Option<Object>, args: Option<Array>) -> Result<()> {
+    let (signature, owner) = (method.signature()?, method.owner);
+    let mut is_stack_only = false;
+    for &ty in signature.params.iter().chain([&signature.ret]).chain(signature.has_this.then_some(&owner)) {
+        is_stack_only |= referent(ty).is_by_ref_like()?;
+    }
+    let fits = |target: Object| target.is_instance_of(owner).unwrap_or(false);
+    let (fault, message) = if !method.is_closed() {
+        (Fault::InvalidOperation, "Late bound operations cannot be performed on open types or methods.")
+    } else if is_stack_only {
+        (Fault::NotSupported, "Cannot invoke method with stack pointers via reflection")
+    } else if args.map_or(0, Array::len) != signature.params.len() {
+        (Fault::TargetParameterCount, "Number of parameters specified does not match the expected number.")
+    } else if signature.has_this && !target.map_or(method.def.name == ".ctor", fits) {
+        (Fault::Target, "Object does not match target type.")
+    } else if signature.has_this && target.is_none() && owner.is_abstract() {
+        (Fault::Target, "Cannot invoke constructor of an abstract class.")
+    } else {
+        for (value, &ty) in args.into_iter().flat_map(Array::iter::<Option<Object>>).zip(&signature.params) {
+            if let Some(value) = value
+                && !suits(value, referent(ty))?
+            {
+                return Err(unsuited(value, ty));
+            }
+        }
+        return Ok(());
+    };
+    Err(raise(fault, message))
+}
+
+fn this_pointer(thread: &Thread, method: Method, target: Object) -> Result<ByRef<()>> {
+    Ok(match method.owner {
+        owner if owner.is_reference() => target.start(),
+        owner if owner.nullable_value().is_some() => variable(thread, owner, Some(target))?.1,
+        _ => target.value(),
+    })
+}
+
+pub fn construct(thread: &Thread, constructor: Method, args: Option<Array>) -> Result<Option<Object>> {
+    let owner = constructor.owner;
+    if owner == owner.loader.basics().string {
+        return call(thread, constructor.string_factory()?, None, args);
+    } else if owner.array_element().is_some() {
+        let sizes = args.into_iter().flat_map(Array::iter::<Option<Object>>);
+        let sizes = sizes.map(|size| Ok(size.map_or(Ok(0), |size| bits(thread, size))? as i32));
+        return Ok(Some(*thread.construct_array(owner, &sizes.collect::<Result<Vec<_>>>()?)?));
+    } else if owner.is_value_type() {
+        let (_, value) = variable(thread, owner, None)?;
+        call(thread, constructor, Some(value), args)?;
+        return load(thread, owner, value);
+    }
+    let object = thread.new_object(owner)?;
+    if let Err(error) = call(thread, constructor, Some(object.start()), args) {
+        let thrown = error.into_thrown(thread);
+        thread.constructions.abandon(thread, object, thrown);
+        return Err(thrown.into());
+    }
+    Ok(Some(object))
+}
+
+/// Calls exactly `method`. What it leaves in a parameter that is passed by reference goes back into `args`.
+pub fn call(
+    thread: &Thread,
+    method: Method,
+    this: Option<ByRef<()>>,
+    args: Option<Array>,
+) -> Result<Option<Object>> {
+    let signature = method.signature()?;
+    let argument = |index| args.and_then(|args| args.element::<Option<Object>>(index));
+    // A cell for `this` and each argument. The objects in them stay alive through `args` and `variables`.
+    let mut cells: SmallVec<[Cell; 8]> = smallvec![this.cell(); signature.params.len() + 1];
+    let mut list = SmallVec::<[usize; 8]>::new();
+    list.extend(this.map(|_| cells.as_mut_ptr().expose_provenance()));
+    let needs_variable = |ty: &Type| matches!(ty.storage, Storage::ByRef | Storage::Struct);
+    let variables = signature.params.iter().any(needs_variable);
+    let variables =
+        variables.then(|| thread.new_vector(method.owner.loader.basics().object, cells.len())).transpose()?;
+    let kept = |index| variables.and_then(|variables| variables.element::<Option<Array>>(index));
+
+    for ((index, &ty), cell) in signature.params.iter().enumerate().zip(&mut cells[1..]) {
+        let value = argument(index).and_then(ByRef::get);
+        *cell = match (ty.storage, kept(index)) {
+            (Storage::ByRef | Storage::Struct, Some(kept)) => {
+                let (array, place) = variable(thread, referent(ty), value)?;
+                kept.set(thread, Some(array));
+                place.cell()
+            }
+            (Storage::Primitive(_), _) => match value {
+                Some(value) => widened(value, ty).map_or_else(|| bits(thread, value), Ok)?,
+                None => 0,
+            },
+            _ => value.cell(),
+        };
+        list.push(if ty.storage == Storage::Struct {
+            *cell as usize
+        } else {
+            std::ptr::from_mut(cell).expose_provenance()
+        });
+    }
+    let result = finish_call(thread, method, list)?;
+    std::hint::black_box((this, args, variables));
+
+    for (index, &ty) in signature.params.iter().enumerate().filter(|(_, ty)| ty.storage == Storage::ByRef) {
+        if let Some((place, argument)) =
+            kept(index).and_then(|kept| kept.get()?.range(0, 1)).zip(argument(index))
+        {
+            argument.set(thread, load(thread, referent(ty), place)?);
+        }
+    }
+    Ok(result)
+}
+
+fn referent(ty: Type) -> Type {
+    if let TypeKind::ByRef(target) = ty.kind { target } else { ty }
+}
+
+/// Calls `method` with the arguments whose addresses are in `list`, and gives its result as an object.
+fn finish_call(thread: &Thread, method: Method, mut list: SmallVec<[usize; 8]>) -> Result<Option<Object>> {
+    let (ty, mut cell): (_, Cell) = (method.signature()?.ret, 0);
+    let result = match ty.storage {
+        Storage::Struct => variable(thread, ty, None)?.1,
+        // SAFETY: any other result fits a cell.
+        _ => unsafe { ByRef::new((&raw mut cell).expose_provenance()) },
+    };
+    list.push(result.address());
+    // SAFETY: `call` made a variable of the right type for each argument, and keeps their objects alive.
+    unsafe { thread.invoke(method, &list) }?;
+    match ty.kind {
+        _ if ty.storage == Storage::Void => Ok(None),
+        TypeKind::ByRef(_) if cell as usize == 0 => Err(thread.fault(Fault::NullReference).into()),
+        // SAFETY: the method returned a pointer to such a variable.
+        TypeKind::ByRef(target) => load(thread, target, unsafe { ByRef::new(cell as usize) }),
+        _ => load(thread, ty, result),
+    }
+}

@@ -1,0 +1,53 @@
+//! The thread that sees a process end, and completes the waits for it.
+
+use std::io;
+use std::os::fd::AsFd;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use rustix::event::PollFlags;
+use rustix::process::{PidfdFlags, pidfd_open};
+
+use super::waitable::Handle;
+use super::waits::table;
+use crate::icalls::common::io::transfer::becomes_ready;
+use crate::icalls::common::process::record::Process;
+use crate::vm::{Deadline, Result, Thread};
+
+impl Process {
+    /// Sees to it that the waits for `handle` end when the process does.
+    pub fn watch(self: &Arc<Self>, thread: &Thread, handle: Handle) -> io::Result<()> {
+        const STACK: usize = 64 << 10;
+        if self.is_watched.swap(true, Relaxed) {
+            return Ok(());
+        }
+        self.update();
+        let process = self.clone();
+        let body = move |thread: &Thread| process.wait_for_end(thread, handle);
+        if self.end().is_some() || thread.vm.spawn(thread.vm.threads.new_record(), Some(STACK), body) {
+            return Ok(());
+        }
+        self.is_watched.store(false, Relaxed);
+        Err(io::ErrorKind::OutOfMemory.into())
+    }
+
+    fn wait_for_end(&self, thread: &Thread, handle: Handle) -> Result<()> {
+        /// How often to look for a halt, and at the process where the kernel has no descriptor for one.
+        const PAUSE: Duration = Duration::from_millis(20);
+        let descriptor = pidfd_open(self.id, PidfdFlags::empty()).ok();
+        self.update();
+        while self.end().is_none() && (self.is_child || table(thread).get(handle).is_some()) {
+            thread.safepoint()?;
+            let may_have_ended = match &descriptor {
+                Some(it) => thread.mutator.blocking(|| becomes_ready(it.as_fd(), PollFlags::IN, PAUSE)),
+                None => thread.park_until(Deadline::after(PAUSE), || None::<()>)?.is_none(),
+            };
+            if may_have_ended {
+                self.update();
+            }
+        }
+        table(thread).change(thread, handle, |_| ());
+        Ok(())
+    }
+}

@@ -1,0 +1,121 @@
+//! `GC` and `GCHandle`. There are two generations: the objects that have survived a collection, and the rest.
+
+use once_cell::sync::OnceCell;
+
+use crate::gc::{Handle, HandleKind};
+use crate::icalls::binding::{Class, bindings};
+use crate::vm::{Array, Object, Result, Root, Thread};
+
+pub const BINDINGS: &[Class] = bindings! {
+    "System.GC" {
+        "InternalCollect(int32)" => |thread: &Thread, generation: i32| thread.collect(generation >= OLD),
+        "GetMaxGeneration()" => |_: &Thread| OLD,
+        "GetGeneration(object)" => |thread: &Thread, object: Object| i32::from(thread.vm.heap.is_old(object.0)),
+        "GetCollectionCount(int32)" => collection_count,
+        "GetTotalMemory(bool)" => total_memory,
+        "GetAllocatedBytesForCurrentThread()" => |thread: &Thread| thread.mutator.bytes_allocated(),
+        // Only the heap's own growth decides when to collect.
+        "RecordPressure(int64)" => |_: &Thread, _: i64| (),
+        "WaitForPendingFinalizers()" => |thread: &Thread| thread.vm.finalizer.wait(thread),
+        "_SuppressFinalize(object)" => |thread: &Thread, object: Object| thread.vm.heap.suppress_finalizer(object.0),
+        "_ReRegisterForFinalize(object)" => |thread: &Thread, object: Object| {
+            thread.vm.heap.register_finalizer(object.0);
+        },
+        "get_ephemeron_tombstone()" => tombstone,
+        "register_ephemeron_array(Ephemeron[])" => register_ephemerons,
+    }
+    "System.Runtime.InteropServices.GCHandle" {
+        "GetTarget(int32)" => target,
+        "GetTargetHandle(object, int32, GCHandleType)" => set_target,
+        "FreeHandle(int32)" => free,
+        "GetAddrOfPinnedObject(int32)" => pinned_address,
+        "CheckCurrentDomain(int32)" => |_: &Thread, value: u32| handle(value).is_some(),
+    }
+};
+
+const OLD: i32 = 1;
+
+fn collection_count(thread: &Thread, generation: i32) -> i32 {
+    let statistics = thread.vm.heap.statistics();
+    match generation {
+        0 => (statistics.minor_collections + statistics.full_collections) as i32,
+        OLD => statistics.full_collections as i32,
+        _ => 0,
+    }
+}
+
+fn total_memory(thread: &Thread, collect_first: bool) -> i64 {
+    if collect_first {
+        thread.collect(true);
+    }
+    thread.vm.heap.statistics().bytes_in_use as i64
+}
+
+#[derive(Default)]
+struct Tombstone(OnceCell<Root>);
+
+/// What replaces a dead key in a `ConditionalWeakTable`.
+fn tombstone(thread: &Thread) -> Result<Object> {
+    // Made first, because a thread that waits for the cell would hold up a collection.
+    let fresh = thread.new_object(thread.vm.loader.basics().object)?;
+    let install = || {
+        thread.vm.heap.set_tombstone(fresh.0);
+        Root::new(thread, fresh)
+    };
+    thread.vm.state::<Tombstone>().0.get_or_init(install).get(thread)
+}
+
+fn register_ephemerons(thread: &Thread, array: Array) -> Result<()> {
+    tombstone(thread).map(|_| thread.vm.heap.register_ephemerons(array.0))
+}
+
+// A `GCHandle` is the number of a handle, above its `GCHandleType`.
+const TYPE_BITS: u32 = 2;
+const WEAK: u32 = 0;
+const WEAK_TRACKING_RESURRECTION: u32 = 1;
+const PINNED: u32 = 3;
+/// In place of a type, this asks for a change of target.
+const SAME_TYPE: u32 = u32::MAX;
+
+fn handle(value: u32) -> Option<Handle> {
+    Handle::from_number(value >> TYPE_BITS)
+}
+
+fn target(thread: &Thread, value: u32) -> Option<Object> {
+    thread.vm.heap.handle_target(handle(value)?).map(Object)
+}
+
+fn set_target(thread: &Thread, target: Option<Object>, value: u32, handle_type: u32) -> u32 {
+    let (heap, target) = (&thread.vm.heap, target.map(|object| object.0));
+    let kind = match handle_type {
+        SAME_TYPE => {
+            if let Some(handle) = handle(value) {
+                heap.set_handle_target(handle, target);
+            }
+            return value;
+        }
+        WEAK => HandleKind::Weak,
+        WEAK_TRACKING_RESURRECTION => HandleKind::WeakTrackingResurrection,
+        // No object ever moves, so a pinned handle is just a strong one.
+        _ => HandleKind::Strong,
+    };
+    heap.new_handle(kind, target).number() << TYPE_BITS | handle_type & PINNED
+}
+
+fn free(thread: &Thread, value: u32) {
+    if let Some(handle) = handle(value) {
+        thread.vm.heap.free_handle(handle);
+    }
+}
+
+/// Where the target's characters, elements or fields are.
+fn pinned_address(thread: &Thread, value: u32) -> isize {
+    const NOT_PINNED: isize = -2;
+    if value & PINNED != PINNED {
+        return NOT_PINNED;
+    }
+    let Some(object) = target(thread, value) else { return 0 };
+    let characters = object.as_str().map(|string| string.chars().as_ptr().expose_provenance());
+    let elements = || Some(object.as_array()?.range(0, 0)?.address());
+    characters.or_else(elements).unwrap_or(object.value().address()) as isize
+}

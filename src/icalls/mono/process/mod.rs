@@ -1,0 +1,5 @@
+//! `System.Diagnostics.Process`
+
+mod figures;
+pub mod handles;
+pub mod start;

@@ -1,0 +1,160 @@
+//! Fields.
+
+use super::invoke::convert;
+use super::members::{field_object, field_of};
+use super::modifiers;
+use super::objects::Info;
+use crate::abi::object::FIELDS;
+use crate::icalls::binding::{Class, bindings};
+use crate::icalls::common::pointer::Pointer;
+use crate::icalls::common::records::Handle;
+use crate::icalls::common::reflection::access::{load, place, store};
+use crate::icalls::common::reflection::constants::Constant;
+use crate::icalls::common::reflection::error::{Result, raise};
+use crate::loader::{Field, Type, mono};
+use crate::metadata::flags::FieldFlags;
+use crate::metadata::signature;
+use crate::vm::{Array, ByRef, Fault, Object, Thread, values};
+
+pub const BINDINGS: &[Class] = bindings! {
+    "System.Reflection.FieldInfo" {
+        "get_marshal_info()" => marshal_as,
+        "internal_from_handle_type(nint, nint)" => from_handle,
+    }
+    "System.Reflection.RuntimeFieldInfo" {
+        "get_metadata_token(RuntimeFieldInfo)" =>
+            |_: &Thread, this: Object| field_of(this).map(|field| field.def.token.0),
+        "GetFieldOffset()" => offset,
+        "GetParentType(bool)" => parent_type,
+        "GetRawConstantValue()" => raw_constant,
+        "GetTypeModifiers(bool)" => type_modifiers,
+        "GetValueInternal(object)" => get_value,
+        "ResolveType()" => field_type,
+        "SetValueInternal(FieldInfo, object, object)" => set_value,
+        "UnsafeGetValue(object)" => get_value,
+    }
+    "System.RuntimeFieldHandle" {
+        "GetValueDirect(RuntimeFieldInfo, RuntimeType, void*, RuntimeType)" => get_direct,
+        "SetValueDirect(RuntimeFieldInfo, RuntimeType, void*, object, RuntimeType)" => set_direct,
+        "SetValueInternal(FieldInfo, object, object)" => set_value,
+    }
+};
+
+/// Null if the type has no such field.
+fn from_handle(
+    thread: &Thread,
+    Handle(field): Handle<Field>,
+    reflected: Option<Type>,
+) -> Result<Option<Object>> {
+    let reflected = reflected.unwrap_or(field.owner);
+    let owner = reflected.as_instance_of(field.def.owner)?;
+    owner.map(|owner| field_object(thread, Field { owner, def: field.def }, reflected)).transpose()
+}
+
+fn field_type(_: &Thread, this: Object) -> Result<Info<Type>> {
+    Ok(Info(field_of(this)?.ty()?))
+}
+
+fn parent_type(thread: &Thread, this: Object, declaring: bool) -> Result<Info<Option<Type>>> {
+    Ok(Info(if declaring {
+        Some(field_of(this)?.owner)
+    } else {
+        this.get(thread, mono::RuntimeFieldInfo::klass)?
+    }))
+}
+
+/// Counted from the first field.
+fn offset(_: &Thread, this: Object) -> Result<u32> {
+    let field = field_of(this)?;
+    let header = if field.owner.is_reference() { FIELDS as u32 } else { 0 };
+    Ok(field.offset()?.saturating_sub(header))
+}
+
+fn marshal_as(thread: &Thread, this: Object) -> Result<Option<Object>> {
+    let def = field_of(this)?.def;
+    modifiers::marshal_as(thread, def.owner.assembly, def.token)
+}
+
+fn type_modifiers(thread: &Thread, this: Object, optional: bool) -> Result<Option<Array>> {
+    let def = field_of(this)?.def;
+    modifiers::array(thread, def.owner.assembly, &signature::field(def.signature_blob()?)?, optional)
+}
+
+fn constant(field: Field) -> Result<Constant> {
+    let constant = Constant::of(field.def.owner.assembly, field.def.token)?;
+    constant.ok_or_else(|| raise(Fault::InvalidOperation, format!("'{field}' is not a constant.")))
+}
+
+fn raw_constant(thread: &Thread, this: Object) -> Result<Option<Object>> {
+    constant(field_of(this)?)?.boxed(thread, None)
+}
+
+fn get_value(thread: &Thread, this: Object, target: Option<Object>) -> Result<Option<Object>> {
+    let field = field_of(this)?;
+    if field.def.flags.contains(FieldFlags::LITERAL) {
+        return constant(field)?.boxed(thread, Some(field.ty()?).filter(|ty| ty.is_closed()));
+    }
+    load(thread, field.ty()?, place(thread, field, target)?)
+}
+
+fn set_value(thread: &Thread, this: Object, target: Option<Object>, value: Option<Object>) -> Result<()> {
+    let field = field_of(this)?;
+    if field.def.flags.contains(FieldFlags::LITERAL) {
+        return Err(raise(Fault::FieldAccess, "Cannot set a constant field"));
+    }
+    let place = place(thread, field, target)?;
+    // Compiled code may have the value built in, unless the static constructor is still running.
+    let is_final = field.def.is_static() && field.def.flags.contains(FieldFlags::INIT_ONLY);
+    if is_final && thread.vm.initializers.run(thread, field.owner)? {
+        return Err(raise(
+            Fault::FieldAccess,
+            format!("'{field}' is read-only once its class is initialised."),
+        ));
+    }
+    store(thread, field.ty()?, value, place)
+}
+
+/// Where a field is in the variable that the `TypedReference` at `reference` refers to.
+fn place_in_variable(thread: &Thread, field: Field, reference: Pointer) -> Result<ByRef<()>> {
+    let class = thread.vm.loader.basics().typed_reference;
+    let ty: Option<Type> = reference.as_variable().field(class, mono::TypedReference::ty)?.get();
+    let address = reference.as_variable().field(class, mono::TypedReference::Value)?.get();
+    // SAFETY: a typed reference has the address of a variable of its type.
+    let variable = unsafe { ByRef::new(address) };
+    match ty {
+        Some(ty) if ty.is_reference() => place(thread, field, values::boxed(thread, ty, variable)?),
+        Some(ty) if ty == field.owner => {
+            // SAFETY: the variable has this field.
+            Ok(unsafe { ByRef::new(variable.address() + field.offset()? as usize) })
+        }
+        _ => place(thread, field, None),
+    }
+}
+
+fn get_direct(
+    thread: &Thread,
+    this: Object,
+    _: Option<Object>,
+    reference: Pointer,
+) -> Result<Option<Object>> {
+    let field = field_of(this)?;
+    if field.def.is_static() {
+        return get_value(thread, this, None);
+    }
+    load(thread, field.ty()?, place_in_variable(thread, field, reference)?)
+}
+
+fn set_direct(
+    thread: &Thread,
+    this: Object,
+    _: Option<Object>,
+    reference: Pointer,
+    value: Option<Object>,
+) -> Result<()> {
+    let field = field_of(this)?;
+    let value = convert(thread, field.ty()?, value)?;
+    if field.def.is_static() {
+        return set_value(thread, this, None, value);
+    }
+    store(thread, field.ty()?, value, place_in_variable(thread, field, reference)?)
+}

@@ -1,0 +1,12 @@
+//! `System.String`
+
+use crate::icalls::binding::{Class, bindings};
+use crate::vm::{Str, Thread};
+
+pub const BINDINGS: &[Class] = bindings! {
+    "System.String" {
+        "FastAllocateString(int32)" => Thread::allocate_string,
+        "InternalIntern(string)" => |thread: &Thread, string: Str| thread.vm.strings.intern(thread, string),
+        "InternalIsInterned(string)" => |thread: &Thread, string: Str| thread.vm.strings.find(thread, string.chars()),
+    }
+};

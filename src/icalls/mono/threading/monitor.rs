@@ -1,0 +1,66 @@
+//! `Monitor`, and what the compiler does not expand of `Interlocked`.
+
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::SeqCst;
+
+use crate::icalls::binding::{Class, bindings};
+use crate::vm::{ByRef, Deadline, Fault, Object, Result, Thread};
+
+pub const BINDINGS: &[Class] = bindings! {
+    "System.Threading.Monitor" {
+        "Enter(object)" => |thread: &Thread, object| thread.vm.monitors.enter(thread, required(thread, object)?),
+        "Exit(object)" => |thread: &Thread, object| thread.vm.monitors.exit(thread, required(thread, object)?),
+        "try_enter_with_atomic_var(object, int32, bool&)" => try_enter,
+        "Monitor_test_owner(object)" => |thread: &Thread, object: Object| thread.vm.monitors.is_owned(thread, object),
+        "Monitor_test_synchronised(object)" => |thread: &Thread, object: Object| thread.vm.monitors.is_locked(object),
+        "Monitor_wait(object, int32)" => wait,
+        "Monitor_pulse(object)" => |thread: &Thread, object: Object| thread.vm.monitors.pulse(thread, object, 1),
+        "Monitor_pulse_all(object)" => |thread: &Thread, object: Object| thread.vm.monitors.pulse(thread, object, usize::MAX),
+    }
+    "System.Threading.Interlocked" {
+        "Exchange(object&, object&, object&)" => exchange,
+        "CompareExchange(object&, object&, object&, object&)" => compare_exchange,
+        // A collection stops every thread, which orders all their accesses.
+        "MemoryBarrierProcessWide()" => |thread: &Thread| thread.collect(false),
+    }
+};
+
+fn required(thread: &Thread, object: Option<Object>) -> Result<Object> {
+    object.ok_or_else(|| thread.throw(Fault::ArgumentNull, "obj"))
+}
+
+fn try_enter(thread: &Thread, object: Option<Object>, timeout: i32, taken: ByRef<u8>) -> Result<()> {
+    taken.set(thread, thread.vm.monitors.try_enter(thread, required(thread, object)?, timeout)?.into());
+    Ok(())
+}
+
+fn wait(thread: &Thread, object: Object, timeout: i32) -> Result<bool> {
+    thread.vm.monitors.wait(thread, object, Deadline::after_milliseconds(timeout))
+}
+
+type Variable = ByRef<Option<Object>>;
+
+fn exchange(thread: &Thread, variable: Variable, value: Variable, old: Variable) {
+    update(thread, variable, old, |cell| cell.swap(address_in(value), SeqCst));
+}
+
+fn compare_exchange(thread: &Thread, variable: Variable, value: Variable, expected: Variable, old: Variable) {
+    update(thread, variable, old, |cell| {
+        let outcome = cell.compare_exchange(address_in(expected), address_in(value), SeqCst, SeqCst);
+        outcome.unwrap_or_else(|found| found)
+    });
+}
+
+fn address_in(variable: Variable) -> usize {
+    variable.get().map_or(0, Object::address)
+}
+
+/// Stores in `old` what `replace` has found in `variable`.
+fn update(thread: &Thread, variable: Variable, old: Variable, replace: impl FnOnce(&AtomicUsize) -> usize) {
+    // SAFETY: a variable that holds a reference is an aligned word.
+    let cell = unsafe { AtomicUsize::from_ptr(std::ptr::with_exposed_provenance_mut(variable.address())) };
+    let found = replace(cell);
+    thread.vm.heap.write_barrier(variable.address());
+    // SAFETY: the variable held this reference, and no collection has run since.
+    old.set(thread, (found != 0).then(|| unsafe { Object::from_address(found) }));
+}

@@ -173,7 +173,7 @@ impl Typing<'_> {
     }
 
     fn go_on_from(&mut self, last: &Instruction) -> Result<()> {
-        let next = last.opcode.falls_through().then(|| last.end);
+        let next = last.opcode.falls_through().then_some(last.end);
         let targets = last.operand.branch_targets().iter().copied();
         targets.chain(next).try_for_each(|offset| self.arrive(offset))
     }

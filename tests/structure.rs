@@ -96,3 +96,45 @@ fn a_folder_imports_only_those_above_it() {
     }
     assert_eq!(mistakes, [""; 0]);
 }
+
+/// The words of a text, with the underscores in them.
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+}
+
+#[test]
+fn monos_names_are_only_in_files_that_say_so() {
+    /// These choose among the libraries, so they name Mono's family and its module.
+    const CHOOSERS: [&str; 3] = ["src/icalls/mod.rs", "src/loader/library/mod.rs", "src/loader/mod.rs"];
+    const PUBLIC: [&str; 3] = ["src/api/", "src/cli/", "src/ffi/"];
+    let table = fs::read_to_string(repository("src/loader/library/mono/known.rs")).unwrap();
+    let members: Vec<_> = words(table.split_once("table!").unwrap().1)
+        .filter(|&word| word.contains('_') && word != "_")
+        .collect();
+    assert!(members.contains(&"invoke_impl"));
+    let is_private = |word: &str| {
+        word == "mscorlib"
+            || word.strip_prefix("Mono").is_some_and(|rest| rest.starts_with(char::is_uppercase))
+            || ["mono_", "MONO_", "InternalArray__"].iter().any(|start| word.starts_with(start))
+            || word.ends_with("_icall")
+            || members.contains(&word) && (word.starts_with('_') || word.starts_with("m_"))
+    };
+    let mut mistakes = Vec::new();
+    for (path, text) in
+        sources().iter().filter(|(path, _)| !path.contains("/mono") && !path.contains("/tests"))
+    {
+        for line in text.lines().take_while(|&line| line != "mod tests {").map(str::trim) {
+            if line.starts_with("///") && PUBLIC.iter().any(|folder| path.starts_with(folder)) {
+                continue;
+            }
+            // A comment may say that a rule is Mono's.
+            let may_name_it = line.starts_with("//") || CHOOSERS.contains(&path.as_str());
+            if words(line).any(|word| is_private(word) || word.eq_ignore_ascii_case("mono") && !may_name_it)
+                || members.iter().any(|member| line.contains(&format!("\"{member}\"")))
+            {
+                mistakes.push(format!("{path}: {line}"));
+            }
+        }
+    }
+    assert_eq!(mistakes, [""; 0]);
+}

@@ -1,4 +1,4 @@
-//! The public functions of `System.Math` and `System.MathF`, as tables for any library. `Abs` and `Sqrt` are intrinsics.
+//! The functions of `System.Math` and `System.MathF` that every library asks for. `Abs` and `Sqrt` are intrinsics.
 
 use crate::icalls::binding::{Class, bindings};
 use crate::vm::{ByRef, Thread};

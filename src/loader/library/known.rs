@@ -8,6 +8,8 @@ super::table::table! {
     Common:
     "System" {
         Attribute;
+        DateTime { FromOADate(_), ToOADate() };
+        Decimal { FromOACurrency(_), ToOACurrency(_) };
         Exception { get_Message() };
         Nullable = "Nullable`1" [hasValue, value] { new(_), get_HasValue() };
         Object { Finalize(), ToString() };
@@ -69,13 +71,18 @@ super::table::table! {
         RuntimeWrappedException { new(Object) };
     }
     "System.Runtime.InteropServices" {
+        ArrayWithOffset;
         CriticalHandle [handle];
+        HandleRef;
         ICustomMarshaler {
             CleanUpManagedData(_), CleanUpNativeData(_), MarshalManagedToNative(_), MarshalNativeToManaged(_),
         };
         Marshal { GetExceptionForHR(_, _) };
         MarshalDirectiveException;
         SafeHandle [handle] { DangerousAddRef(_), DangerousRelease() };
+    }
+    "System.Text" {
+        StringBuilder { new(String), Append(String), get_Capacity(), set_Length(_), ToString() };
     }
     "System.Threading" {
         Monitor;

@@ -1,6 +1,6 @@
 //! Stack traces.
 //!
-//! A throw records three words per frame in the exception's `_stackTrace`: the code, the return address and the
+//! A throw records three words per frame in a field of the exception: the code, the return address and the
 //! generic context. They are turned into exact methods only if someone reads the trace.
 //!
 //! If some of the code belongs to [units](crate::vm::code::units), the field holds a list of objects instead: those words, and

@@ -3,6 +3,8 @@
 //! A signature is turned once into a [`plan::Plan`], which Rust then runs for each call in either direction.
 //! Neither a managed exception nor a panic ever unwinds a frame of C.
 //!
+//! Planning is recursive, since a struct has fields and a delegate has a signature of its own.
+//!
 //! | file | job |
 //! | --- | --- |
 //! | `directive` | what metadata says about a parameter or a field |

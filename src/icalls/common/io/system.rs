@@ -1,6 +1,5 @@
 //! System calls that may block.
 
-use std::ffi::c_int;
 use std::io;
 
 use crate::vm::Thread;
@@ -15,9 +14,4 @@ pub fn system_call<T>(thread: &Thread, mut call: impl FnMut() -> io::Result<T>) 
             }
         }
     })
-}
-
-/// The outcome of a C function that returns -1 and sets `errno` when it fails.
-pub fn checked(status: c_int) -> io::Result<()> {
-    if status == -1 { Err(io::Error::last_os_error()) } else { Ok(()) }
 }

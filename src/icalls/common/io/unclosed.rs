@@ -1,7 +1,7 @@
 //! What a `FileStream` still holds when its program ends, or its runtime is dropped.
 //!
-//! The buffers are read from the objects, and not written by their finalisers. So no managed code
-//! runs: this works in a runtime that has been halted, and no finaliser of the program can hold it up.
+//! The buffers are read from the objects, and not written by their finalisers. So no managed code runs: this works
+//! in a runtime that has been halted, and no finaliser of the program can hold it up.
 
 use std::io::{self, Write};
 use std::os::fd::AsFd;

@@ -38,7 +38,9 @@ impl<'a> Parser<'a> {
     }
 
     fn eat(&mut self, symbol: char) -> bool {
-        self.0.trim_start().strip_prefix(symbol).map(|rest| self.0 = rest).is_some()
+        let Some(rest) = self.0.trim_start().strip_prefix(symbol) else { return false };
+        self.0 = rest;
+        true
     }
 
     fn identifier(&mut self) -> Option<String> {

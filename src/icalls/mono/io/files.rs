@@ -19,7 +19,7 @@ use crate::icalls::binding::{Class, bindings};
 use crate::icalls::common::io::console::{STDERR, STDIN, STDOUT};
 use crate::icalls::common::io::descriptors::{Descriptors, Kind, OpenFile, READ, WRITE};
 use crate::icalls::common::io::errors::{WindowsError, errno_of, io_exception};
-use crate::icalls::common::io::system::{checked, system_call};
+use crate::icalls::common::io::system::system_call;
 use crate::icalls::common::io::{console, pipes, transfer, unclosed};
 use crate::icalls::common::permission::PlatformInvoke;
 use crate::icalls::common::pointer::Pointer;
@@ -277,7 +277,8 @@ fn lock<const TAKES: bool>(thread: &Thread, handle: usize, l_start: i64, l_len: 
         let range =
             libc::flock64 { l_type: kind as _, l_whence: libc::SEEK_SET as _, l_start, l_len, l_pid: 0 };
         // SAFETY: the command takes this struct.
-        checked(unsafe { fcntl64(file.as_raw_fd(), libc::F_OFD_SETLK, &raw const range) })
+        let status = unsafe { fcntl64(file.as_raw_fd(), libc::F_OFD_SETLK, &raw const range) };
+        if status == -1 { Err(io::Error::last_os_error()) } else { Ok(()) }
     };
     report(thread, out, with_file(thread, handle, set).map_err(|_| WindowsError::LockViolation));
 }

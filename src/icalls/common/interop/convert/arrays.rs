@@ -70,7 +70,9 @@ impl Elements {
     }
 
     pub fn release(&self, native: Pointer, count: usize) {
-        (0..count).for_each(|index| self.converter.release(native.plus(index * self.native_size)));
+        for index in 0..count {
+            self.converter.release(native.plus(index * self.native_size));
+        }
     }
 }
 

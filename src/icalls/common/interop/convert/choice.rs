@@ -5,13 +5,11 @@ use super::converter::{Converter, Position, is_any_delegate};
 use super::custom::Custom;
 use super::handles::handle_class;
 use super::structs::Structure;
-use super::{arrays, handles, ole, scalars, structs, text};
+use super::{arrays, delegates, handles, ole, scalars, structs, text};
 use crate::arch::CType;
 use crate::icalls::common::interop::directive::{Directive, native};
 use crate::icalls::common::interop::refusal::{Planned, unsupported};
-use crate::loader::{Primitive, Storage, Type};
-
-const INTEROP: &str = "System.Runtime.InteropServices";
+use crate::loader::{Primitive, Storage, Type, known};
 
 /// The converter for a variable of type `ty`.
 pub fn converter(ty: Type, directive: Directive, position: Position) -> Planned<Box<dyn Converter>> {
@@ -34,13 +32,13 @@ pub fn converter(ty: Type, directive: Directive, position: Position) -> Planned<
 
 fn struct_converter(ty: Type, directive: Directive, position: Position) -> Planned<Box<dyn Converter>> {
     Ok(match directive.native {
-        Some(native::CURRENCY) if ty.is("System", "Decimal") => Box::new(ole::Currency::new(ty)?),
+        Some(native::CURRENCY) if known::Decimal.is(ty) => Box::new(ole::Currency::new(ty)?),
         Some(native::STRUCT_POINTER) if position == Position::Argument => {
             Box::new(structs::StructPointer(converter(ty, directive.without_form(), position)?))
         }
-        _ if ty.is("System", "DateTime") => Box::new(ole::Date::new(ty)?),
-        _ if ty.is(INTEROP, "HandleRef") => Box::new(handles::HandleRef::new(ty, position)?),
-        _ if ty.is(INTEROP, "ArrayWithOffset") => Box::new(arrays::WithOffset::new(ty)?),
+        _ if known::DateTime.is(ty) => Box::new(ole::Date::new(ty)?),
+        _ if known::HandleRef.is(ty) => Box::new(handles::HandleRef::new(ty, position)?),
+        _ if known::ArrayWithOffset.is(ty) => Box::new(arrays::WithOffset::new(ty)?),
         _ => Box::new(Structure::of(ty, position)?),
     })
 }
@@ -57,10 +55,8 @@ fn reference_converter(ty: Type, directive: Directive, position: Position) -> Pl
             Box::new(arrays::InlineArray { ty, run: arrays::Run { elements, count: directive.count } })
         }
         (Some(_), _) => return unsupported(ty, "an array must be a parameter, or a ByValArray field"),
-        _ if !is_field && ty.is("System.Text", "StringBuilder") => {
-            Box::new(text::Builder::new(ty, directive)?)
-        }
-        _ if is_any_delegate(ty)? => Box::new(scalars::FunctionPointer(ty)),
+        _ if !is_field && known::StringBuilder.is(ty) => Box::new(text::Builder::new(ty, directive)?),
+        _ if is_any_delegate(ty)? => Box::new(delegates::FunctionPointer(ty)),
         _ => match handle_class(ty)? {
             Some(class) => Box::new(handles::Handle::new(ty, class, position)?),
             None if is_field => Box::new(structs::InlineClass(Structure::of(ty, position)?)),

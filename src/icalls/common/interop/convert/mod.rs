@@ -7,6 +7,7 @@ pub mod arrays;
 pub mod choice;
 pub mod converter;
 pub mod custom;
+mod delegates;
 pub mod handles;
 mod ole;
 mod scalars;

@@ -5,7 +5,7 @@ use crate::arch::CType;
 use crate::icalls::common::interop::crossing::Crossing;
 use crate::icalls::common::interop::refusal::Planned;
 use crate::icalls::common::pointer::Pointer;
-use crate::loader::{Method, Type};
+use crate::loader::{Known, Method, Type, known};
 use crate::vm::Result;
 
 /// A `DateTime`, as the days since 30 December 1899.
@@ -16,7 +16,10 @@ pub struct Date {
 
 impl Date {
     pub fn new(ty: Type) -> Planned<Self> {
-        Ok(Self { to_days: ty.method("ToOADate", 0)?, from_days: ty.method("FromOADate", 1)? })
+        Ok(Self {
+            to_days: known::DateTime::ToOADate.resolve(ty.loader)?,
+            from_days: known::DateTime::FromOADate.resolve(ty.loader)?,
+        })
     }
 }
 
@@ -44,7 +47,10 @@ pub struct Currency {
 
 impl Currency {
     pub fn new(ty: Type) -> Planned<Self> {
-        Ok(Self { to_units: ty.method("ToOACurrency", 1)?, from_units: ty.method("FromOACurrency", 1)? })
+        Ok(Self {
+            to_units: known::Decimal::ToOACurrency.resolve(ty.loader)?,
+            from_units: known::Decimal::FromOACurrency.resolve(ty.loader)?,
+        })
     }
 }
 

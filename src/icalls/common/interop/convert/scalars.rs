@@ -1,14 +1,13 @@
-//! The values that are one number or one opaque pointer in C.
+//! The values that are one number in C.
 
 use super::converter::Converter;
 use crate::arch::CType;
 use crate::icalls::common::interop::crossing::Crossing;
 use crate::icalls::common::interop::directive::{Directive, Encoding, native};
-use crate::icalls::common::interop::imports;
 use crate::icalls::common::interop::refusal::{Planned, unsupported};
 use crate::icalls::common::pointer::Pointer;
 use crate::loader::{Primitive, Type};
-use crate::vm::{Object, Result};
+use crate::vm::Result;
 
 /// A value that needs no conversion.
 pub struct Same(pub CType);
@@ -95,23 +94,6 @@ impl Converter for NarrowChar {
 
     fn to_managed(&self, cx: &Crossing<'_>, native: Pointer, managed: Pointer) -> Result<()> {
         managed.set(cx, u16::from(native.get::<u8>()));
-        Ok(())
-    }
-}
-
-/// A delegate of this type.
-pub struct FunctionPointer(pub Type);
-
-impl Converter for FunctionPointer {
-    fn to_native(&self, cx: &Crossing<'_>, managed: Pointer, native: Pointer) -> Result<()> {
-        let delegate: Option<Object> = managed.get();
-        native.set(cx, delegate.map_or(Ok(0), |delegate| imports::pointer_for(cx, delegate))?);
-        Ok(())
-    }
-
-    fn to_managed(&self, cx: &Crossing<'_>, native: Pointer, managed: Pointer) -> Result<()> {
-        let function = native.target().map(|function| imports::delegate_for(cx, function, self.0));
-        managed.set(cx, function.transpose()?);
         Ok(())
     }
 }

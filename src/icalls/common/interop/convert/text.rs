@@ -7,7 +7,7 @@ use crate::icalls::common::interop::crossing::Crossing;
 use crate::icalls::common::interop::directive::{Directive, Encoding, native};
 use crate::icalls::common::interop::refusal::{Planned, unsupported};
 use crate::icalls::common::pointer::{Pointer, allocate, allocate_text};
-use crate::loader::{Method, Type};
+use crate::loader::{Known, Method, Type, known};
 use crate::vm::{Object, Result, Str, Thread};
 
 impl Encoding {
@@ -177,17 +177,13 @@ pub struct Builder {
 
 impl Builder {
     pub fn new(ty: Type, directive: Directive) -> Planned<Self> {
-        let string = ty.loader.basics().string;
-        let append =
-            ty.find_method("Append", |def| def.signature().is_ok_and(|s| s.params[..] == [string]))?;
-        let Some(append) = append else { return unsupported(ty, "it cannot append a string") };
         Ok(Self {
             encoding: Encoding::of(ty, directive)?,
-            constructor: ty.constructor(&[string])?,
-            text: ty.method("ToString", 0)?,
-            capacity: ty.method("get_Capacity", 0)?,
-            set_length: ty.method("set_Length", 1)?,
-            append,
+            constructor: known::StringBuilder::new.resolve(ty.loader)?,
+            text: known::StringBuilder::ToString.resolve(ty.loader)?,
+            capacity: known::StringBuilder::get_Capacity.resolve(ty.loader)?,
+            set_length: known::StringBuilder::set_Length.resolve(ty.loader)?,
+            append: known::StringBuilder::Append.resolve(ty.loader)?,
         })
     }
 

@@ -12,7 +12,7 @@ use crate::icalls::common::interop::convert::structs::Structure;
 use crate::icalls::common::interop::convert::text::Prefixed;
 use crate::icalls::common::interop::directive::{Directive, Encoding, native};
 use crate::icalls::common::interop::refusal::{Planned, unsupported};
-use crate::loader::{Storage, Type, TypeKind};
+use crate::loader::{Storage, Type, TypeKind, known};
 
 /// The parameter for an argument of type `ty`, in a function that takes `all`.
 pub fn parameter(ty: Type, directive: Directive, all: &[Type]) -> Planned<Box<dyn Parameter>> {
@@ -30,7 +30,7 @@ pub fn parameter(ty: Type, directive: Directive, all: &[Type]) -> Planned<Box<dy
             None => buffer(Source::Variable, Elements::new(target, directive, position)?),
         },
         (TypeKind::Vector(element) | TypeKind::Array(element, _), _) => {
-            if element.is("System.Text", "StringBuilder") {
+            if known::StringBuilder.is(element) {
                 return unsupported(ty, "its builders could not be filled");
             }
             let source = Source::Array(ty, length::Length::of(directive, all));
@@ -43,7 +43,7 @@ pub fn parameter(ty: Type, directive: Directive, all: &[Type]) -> Planned<Box<dy
         _ if ty == basics.string && matches!(Encoding::of(ty, directive), Ok(Encoding::Utf16)) => {
             Box::new(text::WideString)
         }
-        _ if ty.is("System.Text", "StringBuilder") => Box::new(text::BuilderBuffer::new(ty, directive)?),
+        _ if known::StringBuilder.is(ty) => Box::new(text::BuilderBuffer::new(ty, directive)?),
         _ if !ty.is_reference()
             || ty == basics.string
             || is_any_delegate(ty)?

@@ -12,7 +12,7 @@ use crate::icalls::common::interop::convert::converter::Position;
 use crate::icalls::common::interop::crossing::Crossing;
 use crate::icalls::common::interop::directive::Directive;
 use crate::icalls::common::interop::refusal::{Planned, Refusal, unsupported};
-use crate::loader::Type;
+use crate::loader::{Type, known};
 use crate::vm::{Fault, Object, Result};
 
 pub struct Dynamic {
@@ -35,7 +35,7 @@ impl Dynamic {
     fn plan(&self, ty: Type) -> Planned<Arc<dyn Parameter>> {
         if ty == ty.loader.basics().string {
             return Ok(Arc::new(Value(converter(ty, self.directive.without_form(), Position::Argument)?)));
-        } else if ty.is("System.Text", "StringBuilder") {
+        } else if known::StringBuilder.is(ty) {
             return Ok(parameter(ty, self.directive.without_form(), &[])?.into());
         } else if ty.array_element().is_some() {
             return Ok(parameter(ty, self.directive, &[])?.into());

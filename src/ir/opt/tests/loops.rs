@@ -112,7 +112,7 @@ fn a_length_leaves_a_loop_that_makes_calls() {
 /// How many loops each poll is in, and how many the deepest block is.
 fn poll_depths(function: &Function) -> (Vec<u32>, u32) {
     let graph = Graph::new(Cfg::new(function));
-    let depths = || graph.cfg.order().iter().map(|&block| (block, graph.loops.depth(block) as u32));
+    let depths = || graph.cfg.order().iter().map(|&block| (block, graph.loops.depth(block)));
     let has_poll = |block: BlockId| function[block].insts.iter().any(|&value| polls(&function[value].op));
     let mut polling: Vec<_> = depths().filter(|at| has_poll(at.0)).map(|at| at.1).collect();
     polling.sort_unstable();

@@ -106,7 +106,7 @@ impl Error {
     /// The error with which a [`Callback`](super::Callback) throws this exception object.
     pub fn throw(exception: &Object) -> Self {
         let Err(error) =
-            exception.enter(|_, object| Err::<std::convert::Infallible, _>(Thrown::Exception(object).into()));
+            exception.enter(|_, object| Err::<std::convert::Infallible, _>(Thrown::of(object).into()));
         error
     }
 
@@ -138,8 +138,8 @@ impl Call<'_> {
             Failure::Thrown(thrown) => thrown,
         };
         host_calls::note_failure(self.thread, thrown);
-        let error = match thrown {
-            Thrown::Exception(object) if !self.thread.is_halted() => {
+        let error = match thrown.exception(self.thread) {
+            Some(object) if !self.thread.is_halted() => {
                 let report = Arc::new(report::describe(self.thread, object));
                 Error::Exception(Exception { report, object: self.root(object).ok() })
             }
@@ -159,7 +159,7 @@ impl Call<'_> {
         if let Error::Exception(Exception { object: Some(object), .. }) = &*error
             && let Ok(object) = self.object(object)
         {
-            return Thrown::Exception(object);
+            return Thrown::of(object);
         }
         self.thread.throw(Fault::InvalidOperation, &error.to_string())
     }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::Result;
-use super::link::{Call, Link, Step};
+use super::link::{AnyObject, Call, Link, Step};
 use crate::gc::{Handle, HandleKind};
 use crate::{loader, vm};
 
@@ -22,25 +22,28 @@ pub struct Method(pub(crate) Link<loader::Method>);
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Object(Arc<Rooted>);
 
-struct Rooted(Link<vm::Object>, Handle);
+struct Rooted(Link<AnyObject>, Handle);
 
 impl Object {
-    pub(crate) fn enter<R>(&self, work: impl FnOnce(Call<'_>, vm::Object) -> Step<R>) -> Result<R> {
+    pub(crate) fn enter<R>(
+        &self,
+        work: impl for<'t> FnOnce(Call<'t>, vm::Object<'t>) -> Step<R>,
+    ) -> Result<R> {
         self.0.0.enter(work)
     }
 }
 
-impl Call<'_> {
+impl<'t> Call<'t> {
     pub(crate) fn root(self, object: vm::Object) -> Step<Object> {
         let heap = &self.thread.vm.heap;
         let handle = heap.new_handle(HandleKind::Strong, Some(object.0));
-        heap.handle_target(handle).ok_or_else(|| self.thread.out_of_memory())?;
+        vm::Object::of_handle(self.thread, handle).ok_or_else(|| self.thread.out_of_memory())?;
         Ok(Object(Arc::new(Rooted(self.link(object), handle))))
     }
 
     /// The object, if it is of this runtime.
     #[inline]
-    pub(crate) fn object(self, object: &Object) -> Step<vm::Object> {
+    pub(crate) fn object(self, object: &Object) -> Step<vm::Object<'t>> {
         self.follow(&object.0.0)
     }
 }

@@ -89,52 +89,57 @@ fn conclude(machine: &Machine, error: Error) -> Error {
 }
 
 /// Something that has a fixed address in a runtime.
-pub trait Record: Copy {
-    fn address(self) -> usize;
+pub trait Record {
+    /// How a call that lasts for `'t` holds it.
+    type Held<'t>: Copy;
 
     /// # Safety
     /// The address is that of such a record, which is still alive.
-    unsafe fn from_address(address: usize) -> Self;
+    unsafe fn from_address<'t>(address: usize) -> Self::Held<'t>;
+}
+
+/// What a [`Link`] can be made from.
+pub trait Linkable: Copy {
+    type Record: Record;
+
+    fn address(self) -> usize;
 }
 
 macro_rules! records {
-    ($($name:ty),*) => {$(
-        impl Record for $name {
-            fn address(self) -> usize {
-                <$name>::address(&self)
-            }
+    ($($record:ty, held as $held:ty: |$address:ident| $from:expr, |$value:ident| $into:expr;)*) => {$(
+        impl Record for $record {
+            type Held<'t> = $held;
 
             #[inline]
-            unsafe fn from_address(address: usize) -> Self {
+            unsafe fn from_address<'t>($address: usize) -> Self::Held<'t> {
                 // SAFETY: the caller's promise.
-                unsafe { <$name>::from_address(address) }
+                unsafe { $from }
+            }
+        }
+
+        #[allow(clippy::extra_unused_lifetimes, reason = "only an object has one")]
+        impl<'t> Linkable for $held {
+            type Record = $record;
+
+            fn address(self) -> usize {
+                let $value = self;
+                $into
             }
         }
     )*};
 }
 
-records!(loader::Type, loader::Method);
+/// Stands for an object in a [`Link`], which outlasts any one call.
+#[derive(Clone)]
+pub enum AnyObject {}
 
-impl Record for vm::Object {
-    fn address(self) -> usize {
-        vm::Object::address(self)
-    }
-
-    unsafe fn from_address(address: usize) -> Self {
-        // SAFETY: the caller's promise.
-        unsafe { vm::Object::from_address(address) }
-    }
-}
-
-impl Record for &'static loader::Assembly {
-    fn address(self) -> usize {
-        std::ptr::from_ref(self).expose_provenance()
-    }
-
-    unsafe fn from_address(address: usize) -> Self {
-        // SAFETY: the caller's promise.
-        unsafe { &*std::ptr::with_exposed_provenance(address) }
-    }
+records! {
+    loader::Type, held as loader::Type: |address| loader::Type::from_address(address), |ty| loader::Type::address(&ty);
+    loader::Method, held as loader::Method:
+        |address| loader::Method::from_address(address), |method| loader::Method::address(&method);
+    AnyObject, held as vm::Object<'t>: |address| vm::Object::from_address(address), |object| vm::Object::address(object);
+    &'static loader::Assembly, held as &'static loader::Assembly:
+        |address| &*std::ptr::with_exposed_provenance(address), |assembly| std::ptr::from_ref(assembly).expose_provenance();
 }
 
 /// A record and its runtime, which may have been dropped. The holder of a link to an object also roots it.
@@ -148,7 +153,7 @@ pub struct Link<T> {
 impl<T: Record> Link<T> {
     /// Runs `work` as a call into the record's runtime.
     #[inline]
-    pub fn enter<R>(&self, work: impl FnOnce(Call<'_>, T) -> Step<R>) -> Result<R> {
+    pub fn enter<R>(&self, work: impl for<'t> FnOnce(Call<'t>, T::Held<'t>) -> Step<R>) -> Result<R> {
         // SAFETY: the record is alive while its runtime is.
         enter(&self.machine, |call| work(call, unsafe { T::from_address(self.address) }))
     }
@@ -170,7 +175,11 @@ impl<T> Hash for Link<T> {
 
 impl<T: Record> Link<T> {
     /// Writes what `name` says of the record. This needs no call, so it also works in a halted runtime.
-    pub fn show(&self, f: &mut std::fmt::Formatter<'_>, name: impl FnOnce(T) -> String) -> std::fmt::Result {
+    pub fn show(
+        &self,
+        f: &mut std::fmt::Formatter<'_>,
+        name: impl FnOnce(T::Held<'_>) -> String,
+    ) -> std::fmt::Result {
         match self.machine.upgrade() {
             // SAFETY: the record is alive while its runtime is.
             Some(_alive) => f.pad(&name(unsafe { T::from_address(self.address) })),
@@ -179,7 +188,7 @@ impl<T: Record> Link<T> {
     }
 }
 
-impl Call<'_> {
+impl<'t> Call<'t> {
     #[inline(always)]
     fn run<R>(self, work: impl FnOnce(Call<'_>) -> Step<R>) -> Step<R> {
         self.thread.check_entry()?;
@@ -207,13 +216,13 @@ impl Call<'_> {
     }
 
     /// A link to a record of this runtime.
-    pub fn link<T: Record>(self, record: T) -> Link<T> {
+    pub fn link<T: Linkable>(self, record: T) -> Link<T::Record> {
         Link { machine: self.machine.clone(), address: record.address(), record: PhantomData }
     }
 
     /// The record behind a link, if it is of this runtime.
     #[inline]
-    pub fn follow<T: Record>(self, link: &Link<T>) -> Step<T> {
+    pub fn follow<T: Record>(self, link: &Link<T>) -> Step<T::Held<'t>> {
         if !link.machine.ptr_eq(self.machine) {
             return Err(Error::WrongRuntime.into());
         }

@@ -121,7 +121,7 @@ fn call_site(thread: &Thread, site: usize, list: usize) -> vm::Result<()> {
 impl Delegates {
     fn find(&self, heap: &Heap, target: usize) -> Option<Closure> {
         let (handle, closure) = self.closures.get(&target)?;
-        heap.handle_target(*handle).map(|_| closure.clone())
+        heap.has_target(*handle).then(|| closure.clone())
     }
 
     /// Adds a closure, and returns some whose delegates are gone.
@@ -129,7 +129,7 @@ impl Delegates {
         let handle = heap.new_handle(HandleKind::WeakTrackingResurrection, Some(target.0));
         let mut dead = Vec::from_iter(self.closures.insert(target.address(), (handle, closure)));
         if self.closures.len() >= self.sweep_at {
-            let gone = self.closures.extract_if(|_, (handle, _)| heap.handle_target(*handle).is_none());
+            let gone = self.closures.extract_if(|_, (handle, _)| !heap.has_target(*handle));
             dead.extend(gone.map(|(_, entry)| entry));
             self.sweep_at = 2 * self.closures.len();
         }

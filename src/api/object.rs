@@ -37,7 +37,7 @@ impl Object {
     }
 }
 
-pub(crate) fn instance_field(object: vm::Object, name: &str) -> Step<Variable<'static>> {
+pub(crate) fn instance_field<'t>(object: vm::Object<'t>, name: &str) -> Step<Variable<'t>> {
     Variable::field_of(object, members::field(object.ty(), name)?)
 }
 

@@ -13,7 +13,7 @@ use crate::api::object::instance_field;
 use crate::api::types::closed;
 use crate::{Error, Object, loader, vm};
 
-fn as_array(object: vm::Object) -> Step<vm::Array> {
+fn as_array(object: vm::Object<'_>) -> Step<vm::Array<'_>> {
     Ok(object.as_array().ok_or_else(|| Error::Mismatch(format!("A '{}' is not an array.", object.ty())))?)
 }
 

@@ -145,9 +145,14 @@ impl Heap {
         self.handles.lock().create(kind, target.map(Allocated::of))
     }
 
+    /// Whether the handle has a target. Any thread may ask.
+    pub fn has_target(&self, handle: Handle) -> bool {
+        self.handles.target(handle).is_some()
+    }
+
     #[inline]
-    pub fn handle_target(&self, handle: Handle) -> Option<Object> {
-        self.handles.target(handle).map(Allocated::object)
+    pub(super) fn handle_target(&self, handle: Handle) -> Option<Object<'_>> {
+        Some(self.handles.target(handle)?.object(self))
     }
 
     pub fn set_handle_target(&self, handle: Handle, target: Option<Object>) {
@@ -189,11 +194,10 @@ impl Heap {
         }
     }
 
-    /// Takes an object off the finalisation queue, which has kept it alive.
-    pub fn next_finalizable(&self) -> Option<Object> {
+    pub(super) fn next_finalizable(&self) -> Option<Object<'_>> {
         self.update_watched(|watched| {
             watched.in_finalizer = watched.ready.pop();
-            watched.in_finalizer.map(Allocated::object)
+            Some(watched.in_finalizer?.object(self))
         })
     }
 
@@ -203,7 +207,7 @@ impl Heap {
         let _world = self.world.stop(|| true);
         let watched = self.watched.lock();
         let queued = watched.ready.iter().chain(watched.in_finalizer);
-        watched.finalizable.iter().chain(queued).map(Allocated::object).for_each(visit);
+        watched.finalizable.iter().chain(queued).map(|queued| queued.object(self)).for_each(visit);
     }
 
     /// Whether the finalisation queue has an object. This is one load.

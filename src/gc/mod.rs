@@ -4,7 +4,7 @@
 //! keeps the bits, so it traces only young objects; a full one clears them first. For that to be right,
 //! every store of a reference to an object or a registered root must dirty a card before the next safepoint.
 //!
-//! An [`Object`] passed to this module must be a live object of the same heap, held by a running thread.
+//! Only a [`Mutator`] hands out an [`Object`], which cannot outlive it.
 
 mod anchors;
 mod bitmap;

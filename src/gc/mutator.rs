@@ -5,10 +5,10 @@
 
 use std::cell::Cell;
 use std::marker::PhantomData;
-use std::ptr::NonNull;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
+use super::handles::Handle;
 use super::heap::{Cause, Heap, Request};
 use super::object::Object;
 use super::world::{Member, POLL_REQUESTED};
@@ -73,7 +73,7 @@ impl Mutator {
     /// A zeroed object with its header written, or `None` if a full collection leaves no room for it.
     /// `length` is ignored unless the type is an array or a string. The thread must be running.
     #[inline]
-    pub fn allocate(&self, vtable: &'static VTable, length: u32) -> Option<Object> {
+    pub fn allocate(&self, vtable: &'static VTable, length: u32) -> Option<Object<'_>> {
         debug_assert!(self.member.is_running());
         let is_sequence = vtable.element_size != 0;
         if is_sequence && i32::try_from(length).is_err() {
@@ -84,14 +84,15 @@ impl Mutator {
         // tend to be allocated right after their targets.
         let gap = if vtable.has_finalizer && size < INLINE_ALLOCATION_LIMIT { ALIGNMENT } else { 0 };
         let address = self.bump(gap + size).or_else(|| self.allocate_slowly(gap + size))? + gap;
-        let object = NonNull::new(address as *mut Header)?;
+        let header = address as *mut Header;
         // SAFETY: the memory is this thread's, and an instance is at least as large as its header.
-        unsafe {
-            object.write(Header { vtable });
+        let object = unsafe {
+            header.write(Header { vtable });
             if is_sequence {
-                (*object.cast::<SequenceHeader>().as_ptr()).length = length;
+                (*header.cast::<SequenceHeader>()).length = length;
             }
-        }
+            Object::at(address)
+        };
         if vtable.has_finalizer {
             self.heap.register_finalizer(object);
         }
@@ -119,6 +120,16 @@ impl Mutator {
         };
         let run = attempt(false).or_else(|| after(Cause::Allocation(self.heap.collections())));
         Some(run.or_else(|| after(Cause::Full))?.start)
+    }
+
+    #[inline]
+    pub fn handle_target(&self, handle: Handle) -> Option<Object<'_>> {
+        self.heap.handle_target(handle)
+    }
+
+    /// Takes an object off the finalisation queue, which has kept it alive.
+    pub fn next_finalizable(&self) -> Option<Object<'_>> {
+        self.heap.next_finalizable()
     }
 
     /// Makes compiled code call the runtime for its next allocation.

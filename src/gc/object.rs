@@ -2,6 +2,7 @@
 //!
 //! Making an [`Allocated`] or a [`Slot`] is unsafe, so that using one is not.
 
+use std::marker::PhantomData;
 use std::num::NonZeroUsize;
 use std::ptr::NonNull;
 
@@ -10,8 +11,25 @@ use super::marks::Marks;
 use crate::abi::VTable;
 use crate::abi::object::{ALIGNMENT, Header, SequenceHeader};
 
-/// A reference to a managed object.
-pub type Object = NonNull<Header>;
+/// A reference to a managed object, which its thread may use for `'t`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct Object<'t>(NonNull<Header>, PhantomData<&'t ()>);
+
+impl Object<'_> {
+    /// # Safety
+    /// A live object is at `address`, and the current thread is attached to its heap for the result's lifetime.
+    #[inline]
+    pub unsafe fn at(address: usize) -> Self {
+        // SAFETY: no object is at zero.
+        Self(unsafe { NonNull::new_unchecked(std::ptr::with_exposed_provenance_mut(address)) }, PhantomData)
+    }
+
+    #[inline]
+    pub fn header(self) -> NonNull<Header> {
+        self.0
+    }
+}
 
 /// An object in a chunk, with its header written, whose memory has not been swept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -25,14 +43,14 @@ impl Allocated {
         NonZeroUsize::new(address).map(Allocated)
     }
 
-    /// Takes the word of the runtime, which passes only live objects (see the header of `gc`).
     pub fn of(object: Object) -> Allocated {
-        Allocated(object.addr())
+        Allocated(object.0.addr())
     }
 
-    pub fn object(self) -> Object {
-        // SAFETY: the address is not zero.
-        unsafe { NonNull::new_unchecked(self.address() as *mut Header) }
+    /// The object, for a thread of its heap that is attached for as long as `_thread` is borrowed.
+    pub fn object<T>(self, _thread: &T) -> Object<'_> {
+        // SAFETY: this module hands out objects only to such a thread.
+        unsafe { Object::at(self.address()) }
     }
 
     #[inline]

@@ -37,7 +37,13 @@ macro_rules! bindings {
             bindings: &[$($crate::icalls::binding::Binding {
                 signature: $signature,
                 function: $crate::vm::glue::helper!($function),
-                kinds: || $crate::vm::glue::Helper::kinds(&$function),
+                kinds: {
+                    #[allow(clippy::extra_unused_lifetimes, reason = "a closure may name it")]
+                    fn kinds<'t>() -> &'static [$crate::vm::glue::Kind] {
+                        $crate::vm::glue::Helper::kinds(&$function)
+                    }
+                    kinds
+                },
             }),*],
         }),*]
     };

@@ -2,10 +2,13 @@
 //! function's types: it takes the [`Thread`], then a [`FromCell`] for each argument.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::AtomicUsize;
 
-use super::{Array, ByRef, Fault, Object, Result, Storable, Str, Thread, Thrown, loader_events, unwind};
-use crate::abi::{Cell, Outcome, ThreadState, VTable};
-use crate::loader::{Field, Method, Type};
+use super::{
+    Array, ByRef, Fault, Object, Result, Storable, Str, Thread, Thrown, Variable, loader_events, unwind,
+};
+use crate::abi::{Cell, Entry, Outcome, ThreadState, VTable};
+use crate::loader::{Field, LoadError, Method, Storage, Type, TypeKind};
 
 /// What a cell holds, as far as a signature can be checked against it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,8 +26,8 @@ pub enum Kind {
     ByRef(usize),
 }
 
-/// A type that an argument can have.
-pub trait FromCell: Sized {
+/// A type that an argument can have, in a call that lasts for `'t`.
+pub trait FromCell<'t>: Sized {
     const KIND: Kind;
 
     /// `None` for a null where the type has no room for one.
@@ -37,11 +40,39 @@ pub trait FromCell: Sized {
 /// A type that a result, or an argument for managed code, can have.
 pub trait IntoCell {
     fn cell(&self) -> Cell;
+
+    /// Whether a parameter of this type can take the value.
+    fn suits(&self, param: Type) -> bool {
+        is_plain(param)
+    }
+}
+
+/// Whether the values of a type are bits that the collector has no interest in.
+fn is_plain(ty: Type) -> bool {
+    match ty.storage {
+        Storage::Void | Storage::Primitive(_) => true,
+        Storage::Struct => ty.value_layout().is_ok_and(|layout| layout.references.is_empty()),
+        _ => false,
+    }
+}
+
+impl Kind {
+    /// Whether a result of this type can be taken as this kind.
+    pub(super) fn takes(self, result: Type) -> bool {
+        match self {
+            Kind::Void => true,
+            Kind::Integer(_) | Kind::Float(_) | Kind::Word => is_plain(result),
+            Kind::Object => result.is_reference(),
+            Kind::String => result == result.loader.basics().string,
+            Kind::Array => result.array_element().is_some(),
+            Kind::ByRef(_) => result.storage == Storage::ByRef,
+        }
+    }
 }
 
 macro_rules! scalars {
     ($($name:ty: $kind:expr, |$cell:ident| $from:expr, |$value:ident| $into:expr;)*) => {$(
-        impl FromCell for $name {
+        impl<'t> FromCell<'t> for $name {
             const KIND: Kind = $kind;
             unsafe fn from_cell($cell: Cell) -> Option<Self> {
                 Some($from)
@@ -74,7 +105,7 @@ scalars! {
 /// Implements the conversions for types that are one address, which is never null.
 macro_rules! addresses {
     ($($name:ty: $kind:expr, |$address:ident| $from:expr, |$value:ident| $into:expr;)*) => {$(
-        impl FromCell for $name {
+        impl<'t> FromCell<'t> for $name {
             const KIND: Kind = $kind;
             unsafe fn from_cell(cell: Cell) -> Option<Self> {
                 let $address = cell as usize;
@@ -93,16 +124,60 @@ macro_rules! addresses {
 }
 
 addresses! {
-    Object: Kind::Object, |address| Object::from_address(address), |object| object.address();
-    Str: Kind::String, |address| Str::new(Object::from_address(address)), |string| string.address();
-    Array: Kind::Array, |address| Array::new(Object::from_address(address)), |array| array.address();
     Type: Kind::Word, |address| Type::from_address(address), |ty| ty.address();
     Method: Kind::Word, |address| Method::from_address(address), |method| method.address();
     &'static Field: Kind::Word, |address| &*(address as *const Field), |field| std::ptr::from_ref(field) as usize;
     &'static VTable: Kind::Word, |address| &*(address as *const VTable), |vtable| std::ptr::from_ref(vtable) as usize;
 }
 
-impl<T: FromCell> FromCell for Option<T> {
+/// The same for the records that only compiled code passes.
+macro_rules! records {
+    ($($name:ty),*) => {$(
+        impl FromCell<'_> for &'static $name {
+            const KIND: Kind = Kind::Word;
+            unsafe fn from_cell(cell: Cell) -> Option<Self> {
+                // SAFETY: the caller's promise.
+                unsafe { std::ptr::with_exposed_provenance::<$name>(cell as usize).as_ref() }
+            }
+        }
+    )*};
+}
+
+records!(Entry, LoadError, AtomicUsize);
+
+/// The same for references to objects.
+macro_rules! references {
+    ($($name:ident: $kind:expr, |$object:ident| $from:expr;)*) => {$(
+        impl<'t> FromCell<'t> for $name<'t> {
+            const KIND: Kind = $kind;
+            unsafe fn from_cell(cell: Cell) -> Option<Self> {
+                // SAFETY: the caller's promise.
+                (cell as usize != 0).then(|| unsafe {
+                    let $object = Object::from_address(cell as usize);
+                    $from
+                })
+            }
+        }
+
+        impl IntoCell for $name<'_> {
+            fn cell(&self) -> Cell {
+                self.address() as Cell
+            }
+
+            fn suits(&self, param: Type) -> bool {
+                param.is_reference() && matches!(self.is_instance_of(param), Ok(true))
+            }
+        }
+    )*};
+}
+
+references! {
+    Object: Kind::Object, |object| object;
+    Str: Kind::String, |object| Str::new(object);
+    Array: Kind::Array, |object| Array::new(object);
+}
+
+impl<'t, T: FromCell<'t>> FromCell<'t> for Option<T> {
     const KIND: Kind = T::KIND;
     unsafe fn from_cell(cell: Cell) -> Option<Self> {
         // SAFETY: the caller's promise.
@@ -114,9 +189,13 @@ impl<T: IntoCell> IntoCell for Option<T> {
     fn cell(&self) -> Cell {
         self.as_ref().map_or(0, T::cell)
     }
+
+    fn suits(&self, param: Type) -> bool {
+        self.as_ref().is_none_or(|value| value.suits(param))
+    }
 }
 
-impl<T: Storable> FromCell for ByRef<T> {
+impl<'t, T: Storable<'t>> FromCell<'t> for ByRef<'t, T> {
     const KIND: Kind = Kind::ByRef(size_of::<T>());
     unsafe fn from_cell(cell: Cell) -> Option<Self> {
         // SAFETY: the caller's promise.
@@ -124,9 +203,25 @@ impl<T: Storable> FromCell for ByRef<T> {
     }
 }
 
-impl<T: Storable> IntoCell for ByRef<T> {
+impl<'t, T: Storable<'t>> IntoCell for ByRef<'t, T> {
     fn cell(&self) -> Cell {
         self.address() as Cell
+    }
+
+    fn suits(&self, param: Type) -> bool {
+        let TypeKind::ByRef(target) = param.kind else { return false };
+        let has_room = target.size().is_ok_and(|size| size as usize == size_of::<T>());
+        has_room && is_plain(target) != T::HAS_REFERENCES
+    }
+}
+
+impl IntoCell for Variable<'_> {
+    fn cell(&self) -> Cell {
+        self.address() as Cell
+    }
+
+    fn suits(&self, param: Type) -> bool {
+        matches!(param.kind, TypeKind::ByRef(target) if target == self.ty())
     }
 }
 
@@ -140,7 +235,7 @@ pub trait Returned {
     fn finish(self, thread: &Thread) -> Result<Option<Cell>>;
 }
 
-impl<T: FromCell + IntoCell> Returned for T {
+impl<'t, T: FromCell<'t> + IntoCell> Returned for T {
     const KIND: Kind = T::KIND;
     fn finish(self, _: &Thread) -> Result<Option<Cell>> {
         Ok(Some(self.cell()))
@@ -162,13 +257,13 @@ impl Returned for Jumped {
 }
 
 /// A function that compiled code can call. `Args` is the tuple of its argument types.
-pub trait Helper<Args> {
+pub trait Helper<'t, Args> {
     /// The kind of the result, then that of each argument.
     fn kinds(&self) -> &'static [Kind];
 
     /// # Safety
     /// There is a cell for each argument, holding a value of its type.
-    unsafe fn call(&self, thread: &Thread, cells: *const Cell) -> Result<Option<Cell>>;
+    unsafe fn call(&self, thread: &'t Thread, cells: *const Cell) -> Result<Option<Cell>>;
 }
 
 macro_rules! helpers {
@@ -178,14 +273,14 @@ macro_rules! helpers {
         helpers!($($rest)*);
     };
     (@one $($arg:ident)*) => {
-        impl<F: Fn(&Thread, $($arg),*) -> R, R: Returned, $($arg: FromCell),*> Helper<($($arg,)*)> for F {
+        impl<'t, F: Fn(&'t Thread, $($arg),*) -> R, R: Returned, $($arg: FromCell<'t>),*> Helper<'t, ($($arg,)*)> for F {
             fn kinds(&self) -> &'static [Kind] {
                 &[R::KIND, $($arg::KIND),*]
             }
 
             #[inline(always)]
             #[allow(unused_variables, unused_mut, reason = "a helper may have no arguments")]
-            unsafe fn call(&self, thread: &Thread, cells: *const Cell) -> Result<Option<Cell>> {
+            unsafe fn call(&self, thread: &'t Thread, cells: *const Cell) -> Result<Option<Cell>> {
                 let mut cells = (0..).map(|index| cells.wrapping_add(index));
                 self(thread, $({
                     // SAFETY: the caller's promise.
@@ -204,7 +299,11 @@ helpers!(A B C D E G H I J K L M);
 /// # Safety
 /// Compiled code made this call, with the arguments that `function` takes.
 #[inline(always)]
-pub unsafe fn run<Args>(state: *const ThreadState, cells: *mut Cell, function: impl Helper<Args>) -> Outcome {
+pub unsafe fn run<'t, Args>(
+    state: *const ThreadState,
+    cells: *mut Cell,
+    function: impl Helper<'t, Args>,
+) -> Outcome {
     // SAFETY: compiled code runs only on an attached thread.
     let thread = unsafe { Thread::of(state) };
     loop {
@@ -235,9 +334,11 @@ fn fail(thread: &Thread, failure: std::thread::Result<Thrown>) -> Outcome {
 }
 
 /// The [`HelperFn`](crate::abi::HelperFn) for a function, or for a closure that captures nothing.
+/// The call lasts for `'t`, which a closure names if it returns an object.
 macro_rules! helper {
     ($function:expr) => {{
-        unsafe extern "C" fn helper(
+        #[allow(clippy::extra_unused_lifetimes, reason = "a closure may name it")]
+        unsafe extern "C" fn helper<'t>(
             state: *const $crate::abi::ThreadState,
             cells: *mut $crate::abi::Cell,
         ) -> $crate::abi::Outcome {

@@ -25,7 +25,9 @@ impl Host for Thread {
     fn final_value(&self, field: Field) -> Option<FinalValue> {
         let StaticPlace::Shared(offset) = field.static_place().ok()? else { return None };
         let mem = mem_of(field.ty().ok()?.storage)?;
-        self.vm.vtable(field.owner).ok()?.initialized.load(Acquire).then_some(())?;
+        if !self.vm.vtable(field.owner).ok()?.initialized.load(Acquire) {
+            return None;
+        }
         let address = self.vm.statics.base(self, field.owner).ok()? + offset as usize;
         if mem != Mem::Ref {
             let mut bytes = [0; 8];

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::glue::{FromCell, IntoCell};
 use super::threading::stack::Activation;
-use super::{Fault, Object, Result, Thread, unwind};
+use super::{Fault, Object, Result, Thread, Thrown, Variable, unwind};
 use crate::abi::Cell;
 use crate::jit::{Prototype, Stub};
 use crate::loader::{Known, Method, Storage, Type, known};
@@ -51,34 +51,66 @@ impl Thread {
         self.load(ty.require_virtual(declared))
     }
 
-    /// Calls a method of the class library whose arguments and result each fit a cell.
-    pub fn call<R: FromCell>(&self, method: Method, args: &[&dyn IntoCell]) -> Result<R> {
+    /// Calls a static method whose arguments and result each fit a cell. Their types are checked.
+    pub fn call<'t, R: FromCell<'t>>(&'t self, method: Method, args: &[&dyn IntoCell]) -> Result<R> {
+        self.call_with(method, None, args)
+    }
+
+    /// `this` is an instance of the method's class, or a pointer to one of its struct.
+    fn call_with<'t, R: FromCell<'t>>(
+        &'t self,
+        method: Method,
+        this: Option<usize>,
+        args: &[&dyn IntoCell],
+    ) -> Result<R> {
         const MAX_CELLS: usize = 16;
         let signature = self.load(method.signature())?;
         let fits = |ty: &Type| {
             ty.storage != Storage::Struct || ty.size().is_ok_and(|size| size as usize <= size_of::<Cell>())
         };
-        let count = signature.params.len() + usize::from(signature.has_this);
-        if count != args.len()
-            || count >= MAX_CELLS
-            || !signature.params.iter().chain([&signature.ret]).all(fits)
-        {
-            return Err(
-                self.throw(Fault::MissingMethod, &format!("'{method}' is not what the runtime expects."))
-            );
+        let count = args.len() + usize::from(this.is_some());
+        let is_expected = signature.has_this == this.is_some()
+            && signature.params.len() == args.len()
+            && count < MAX_CELLS
+            && signature.params.iter().chain([&signature.ret]).all(fits)
+            && args.iter().zip(&signature.params).all(|(arg, &param)| arg.suits(param))
+            && R::KIND.takes(signature.ret);
+        if !is_expected {
+            return Err(self.unexpected(method));
         }
         let mut cells = [0; MAX_CELLS];
-        cells.iter_mut().zip(args).for_each(|(cell, arg)| *cell = arg.cell());
+        let values = this.iter().map(IntoCell::cell).chain(args.iter().map(|arg| arg.cell()));
+        for (cell, value) in cells.iter_mut().zip(values) {
+            *cell = value;
+        }
         let list: SmallVec<[usize; MAX_CELLS]> =
             cells[..=count].iter_mut().map(|cell| std::ptr::from_mut(cell).expose_provenance()).collect();
-        // SAFETY: each value fits its cell, in the low bytes. The runtime knows the library's signatures.
+        // SAFETY: each value suits its parameter and fits its cell, in the low bytes. So does the result.
         let result = unsafe { self.invoke(method, &list).map(|()| R::from_cell(cells[count])) }?;
         result.ok_or_else(|| self.fault(Fault::NullReference))
     }
 
+    #[cold]
+    fn unexpected(&self, method: Method) -> Thrown {
+        self.throw(Fault::MissingMethod, &format!("'{method}' is not what the runtime expects."))
+    }
+
+    /// Calls a method of a struct on a variable of that struct.
+    pub fn call_on_value<'t, R: FromCell<'t>>(
+        &'t self,
+        method: Method,
+        this: Variable,
+        args: &[&dyn IntoCell],
+    ) -> Result<R> {
+        if this.ty() != method.owner || method.owner.is_reference() {
+            return Err(self.unexpected(method));
+        }
+        self.call_with(method, Some(this.address()), args)
+    }
+
     /// Calls what `declared` runs on `this`.
-    pub fn call_virtual<R: FromCell>(
-        &self,
+    pub fn call_virtual<'t, R: FromCell<'t>>(
+        &'t self,
         declared: Method,
         this: Object,
         args: &[&dyn IntoCell],
@@ -88,15 +120,21 @@ impl Thread {
     }
 
     /// Calls exactly `method` on an object, which may be a box.
-    pub fn call_on<R: FromCell>(&self, method: Method, this: Object, args: &[&dyn IntoCell]) -> Result<R> {
-        let this = if method.owner.is_value_type() { this.value().address() } else { this.address() };
-        let all: SmallVec<[&dyn IntoCell; 8]> =
-            [&this as &dyn IntoCell].into_iter().chain(args.iter().copied()).collect();
-        self.call(method, &all)
+    pub fn call_on<'t, R: FromCell<'t>>(
+        &'t self,
+        method: Method,
+        this: Object,
+        args: &[&dyn IntoCell],
+    ) -> Result<R> {
+        if !self.load(this.ty().is_subtype_of(method.owner))? {
+            return Err(self.unexpected(method));
+        }
+        let this = if method.owner.is_value_type() { this.value() } else { this.start() };
+        self.call_with(method, Some(this.address()), args)
     }
 
     /// A new object, or a box, on which `constructor` has run.
-    pub fn construct(&self, constructor: Method, args: &[&dyn IntoCell]) -> Result<Object> {
+    pub fn construct(&self, constructor: Method, args: &[&dyn IntoCell]) -> Result<Object<'_>> {
         let object = self.new_object(constructor.owner)?;
         if let Err(thrown) = self.call_on::<()>(constructor, object, args) {
             self.constructions.abandon(self, object, thrown);
@@ -105,7 +143,11 @@ impl Thread {
         Ok(object)
     }
 
-    pub fn call_delegate<R: FromCell>(&self, delegate: Object, args: &[&dyn IntoCell]) -> Result<R> {
+    pub fn call_delegate<'t, R: FromCell<'t>>(
+        &'t self,
+        delegate: Object,
+        args: &[&dyn IntoCell],
+    ) -> Result<R> {
         self.call_on(self.load(delegate.ty().delegate_invoke())?, delegate, args)
     }
 

@@ -34,5 +34,5 @@ fn pass_on(thread: &Thread, is_due: fn(Notice) -> bool) -> Result<bool> {
 #[cold]
 pub(super) fn is_worth_retrying(thread: &Thread, thrown: Thrown) -> bool {
     let outdated = thread.outdated_failure.take();
-    matches!(thrown, Thrown::Exception(exception) if exception.address() == outdated)
+    thrown.exception(thread).is_some_and(|exception| exception.address() == outdated)
 }

@@ -4,9 +4,9 @@ use std::sync::atomic::AtomicUsize;
 
 use super::code::entries::method_of;
 use super::exceptions::unwind::Catcher;
-use super::glue::{Jumped, helper};
+use super::glue::{FromCell, Jumped, Kind, helper};
 use super::{Array, Fault, Object, Result, Thread, Thrown, delegates, slots, tiers, unwind};
-use crate::abi::{Entry, HelperFn, Helpers, Trap, VTable};
+use crate::abi::{Cell, Entry, HelperFn, Helpers, Trap, VTable};
 use crate::jit::Service;
 use crate::loader::queries::holds_elements_like;
 use crate::loader::{LoadError, Method, Type};
@@ -16,12 +16,16 @@ type Class = &'static VTable;
 
 pub fn helpers() -> Helpers {
     Helpers {
-        prepare: helper!(|thread: &Thread, entry: usize, first: usize| thread
+        prepare: helper!(|thread: &Thread, entry: &'static Entry, first: usize| thread
             .vm
             .entries
-            .prepare(thread, entry_at(entry), first)
+            .prepare(thread, entry, first)
             .map(address)),
-        fill_slot: helper!(fill_slot),
+        fill_slot: helper!(|thread: &Thread, context: &'static AtomicUsize, slot: u32| slots::fill(
+            thread,
+            context,
+            Slot(slot)
+        )),
         init_class: helper!(|thread: &Thread, class: Class| thread
             .vm
             .initializers
@@ -45,17 +49,17 @@ pub fn service(service: Service) -> HelperFn {
             helper!(|thread: &Thread, exception: Object| Err::<(), _>(thread.throw_anew(exception)))
         }
         Service::Rethrow => {
-            helper!(|_: &Thread, exception: Object| Err::<(), _>(Thrown::Exception(exception)))
+            helper!(|_: &Thread, exception: Object| Err::<(), _>(Thrown::of(exception)))
         }
         Service::ResumeUnwinding => helper!(resume_unwinding),
         Service::Continue => helper!(continue_loop),
         Service::ThrowLoadError => helper!(throw_load_error),
-        Service::NewObject => helper!(|thread: &Thread, class: Class| thread.allocate(class, 0)),
+        Service::NewObject => helper!(|thread: &'t Thread, class: Class| thread.allocate(class, 0)),
         Service::BeginConstruction => {
             helper!(|thread: &Thread, object: Object| thread.constructions.begin(thread, object))
         }
         Service::EndConstruction => {
-            helper!(|thread: &Thread, object: Object| thread.constructions.end(object))
+            helper!(|thread: &Thread, object: Object| thread.constructions.end(thread, object))
         }
         Service::NewArray => helper!(new_array),
         Service::CheckVector => helper!(check_vector),
@@ -71,8 +75,8 @@ pub fn service(service: Service) -> HelperFn {
         Service::BindDelegate => helper!(bind_delegate),
         Service::EntryOfPointer => helper!(entry_of_pointer),
         Service::PointerOfEntry => {
-            helper!(|thread: &Thread, entry: usize| thread
-                .load(thread.vm.entries.function_pointer(thread, entry_at(entry))))
+            helper!(|thread: &Thread, entry: &'static Entry| thread
+                .load(thread.vm.entries.function_pointer(thread, entry)))
         }
         Service::EnterMonitor => {
             helper!(|thread: &Thread, object: Object| thread.vm.monitors.enter(thread, object))
@@ -80,7 +84,7 @@ pub fn service(service: Service) -> HelperFn {
         Service::ExitMonitor => {
             helper!(|thread: &Thread, object: Object| thread.vm.monitors.exit(thread, object))
         }
-        Service::Reflect => helper!(|thread: &Thread, class: Class| thread.type_object(Type::of(class))),
+        Service::Reflect => helper!(|thread: &'t Thread, class: Class| thread.type_object(Type::of(class))),
         Service::CopyBytes => helper!(copy_bytes),
         Service::FillBytes => helper!(fill_bytes),
         Service::Remainder => helper!(|_: &Thread, dividend: f64, divisor: f64| dividend % divisor),
@@ -95,18 +99,7 @@ fn address(entry: &'static Entry) -> usize {
     std::ptr::from_ref(entry).expose_provenance()
 }
 
-/// The entry whose address compiled code has passed.
-fn entry_at(address: usize) -> &'static Entry {
-    // SAFETY: the callers in this file pass only what the compiler knows to be an entry.
-    unsafe { &*std::ptr::with_exposed_provenance(address) }
-}
-
-fn fill_slot(thread: &Thread, context: usize, slot: u32) -> Result<usize> {
-    // SAFETY: a context is the address of a word in a vtable or an entry.
-    slots::fill(thread, unsafe { &*std::ptr::with_exposed_provenance::<AtomicUsize>(context) }, Slot(slot))
-}
-
-fn allocate(thread: &Thread, class: Class, length: u32) -> Result<Object> {
+fn allocate(thread: &Thread, class: Class, length: u32) -> Result<Object<'_>> {
     thread.allocate(class, if class.element_size == 0 { 0 } else { length })
 }
 
@@ -128,25 +121,38 @@ fn continue_loop(
     method: Method,
     offset: u32,
     keeps_addresses: bool,
-    hidden: usize,
+    context: Option<&'static Entry>,
 ) -> Result<usize> {
-    let context = (hidden != 0).then(|| entry_at(hidden));
     let from = thread.vm.compiler.continuation_at(offset, keeps_addresses);
     tiers::continuation(thread, method, from, context).map(address)
 }
 
-fn throw_load_error(thread: &Thread, error: usize) -> Result<()> {
-    // SAFETY: the compiler put the error in the arena.
-    Err(thread.load_exception(unsafe { &*std::ptr::with_exposed_provenance::<LoadError>(error) }))
+fn throw_load_error(thread: &Thread, error: &'static LoadError) -> Result<()> {
+    Err(thread.load_exception(error))
 }
 
-fn new_array(thread: &Thread, class: Class, count: usize, list: usize) -> Result<Array> {
+/// An address that compiled code has passed, and answers for.
+struct Address(usize);
+
+impl FromCell<'_> for Address {
+    const KIND: Kind = Kind::Word;
+    unsafe fn from_cell(cell: Cell) -> Option<Self> {
+        Some(Self(cell as usize))
+    }
+}
+
+fn new_array(thread: &Thread, class: Class, count: usize, Address(list): Address) -> Result<Array<'_>> {
     // SAFETY: the caller's frame holds that many integers there.
     thread.construct_array(Type::of(class), unsafe { std::slice::from_raw_parts(list as *const i32, count) })
 }
 
-fn bind_delegate(thread: &Thread, delegate: Object, target: Option<Object>, entry: usize) -> Result<()> {
-    delegates::bind(thread, delegate, target, method_of(entry_at(entry)))
+fn bind_delegate(
+    thread: &Thread,
+    delegate: Object,
+    target: Option<Object>,
+    entry: &'static Entry,
+) -> Result<()> {
+    delegates::bind(thread, delegate, target, method_of(entry))
 }
 
 fn entry_of_pointer(thread: &Thread, code: usize) -> Result<usize> {
@@ -155,13 +161,13 @@ fn entry_of_pointer(thread: &Thread, code: usize) -> Result<usize> {
         .ok_or_else(|| thread.throw(Fault::Argument, "The function pointer is not that of a managed method."))
 }
 
-fn copy_bytes(thread: &Thread, to: usize, from: usize, size: usize) {
+fn copy_bytes(thread: &Thread, Address(to): Address, Address(from): Address, size: usize) {
     // SAFETY: `cpblk` is unverifiable; the program answers for its addresses.
     unsafe { std::ptr::copy(from as *const u8, to as *mut u8, size) };
     thread.vm.heap.write_barrier_range(to, size);
 }
 
-fn fill_bytes(_: &Thread, to: usize, byte: u8, size: usize) {
+fn fill_bytes(_: &Thread, Address(to): Address, byte: u8, size: usize) {
     // SAFETY: `initblk` is unverifiable; the program answers for its address.
     unsafe { std::ptr::write_bytes(to as *mut u8, byte, size) };
 }

@@ -7,7 +7,7 @@ use crate::api::{Error, Object};
 use crate::loader::{Loader, Type, TypeKind, known};
 use crate::vm;
 
-fn not_null(call: Call<'_>, from: Variable<'_>) -> Step<vm::Object> {
+fn not_null<'t>(call: Call<'t>, from: Variable<'_>) -> Step<vm::Object<'t>> {
     let null = || Error::Mismatch(format!("The '{}' is null, which only an Option can hold.", from.ty()));
     Ok(from.object(call)?.ok_or_else(null)?)
 }
@@ -92,8 +92,8 @@ impl<T: Load> Load for Vec<T> {
     }
 }
 
-impl Call<'_> {
-    pub(crate) fn new_array(self, element: Type, items: &[impl Store]) -> Step<vm::Object> {
+impl<'t> Call<'t> {
+    pub(crate) fn new_array(self, element: Type, items: &[impl Store]) -> Step<vm::Object<'t>> {
         let array = self.thread.new_vector(element, items.len())?;
         for (index, item) in items.iter().enumerate() {
             item.store(self, Variable::element(array, index)?)?;

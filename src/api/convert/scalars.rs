@@ -7,7 +7,11 @@ use crate::vm::{ByRef, Storable};
 
 /// The variable, if it holds one of these primitives.
 #[inline(always)]
-fn typed<T: Storable + Default>(variable: Variable<'_>, kinds: &[Primitive], name: &str) -> Step<ByRef<T>> {
+fn typed<'t, T: Storable<'t> + Default>(
+    variable: Variable<'t>,
+    kinds: &[Primitive],
+    name: &str,
+) -> Step<ByRef<'t, T>> {
     let fits = matches!(variable.ty().storage, Storage::Primitive(kind) if kinds.contains(&kind));
     fits.then(|| variable.bits()).flatten().ok_or_else(|| variable.mismatch(name))
 }

@@ -1,12 +1,11 @@
 //! Managed variables whose types are known at run time.
 
-use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
 use crate::api::Error;
 use crate::api::link::{Call, Failure, Step};
 use crate::loader::{Field, Storage, Type};
-use crate::vm::{self, Array, ByRef, Storable, values};
+use crate::vm::{self, Array, ByRef, Storable};
 
 /// Room for a small temporary. It must be on the stack, where the collector sees what it holds.
 pub struct Scratch(MaybeUninit<[u64; 4]>);
@@ -15,13 +14,9 @@ impl Scratch {
     pub const EMPTY: Scratch = Scratch(MaybeUninit::uninit());
 }
 
-/// A variable, and its type.
+/// A variable, whose misuse is the host's mistake and so no exception.
 #[derive(Clone, Copy)]
-pub struct Variable<'a> {
-    ty: Type,
-    place: ByRef<()>,
-    storage: PhantomData<&'a Scratch>,
-}
+pub struct Variable<'a>(vm::Variable<'a>);
 
 impl<'a> Variable<'a> {
     /// # Safety
@@ -29,7 +24,7 @@ impl<'a> Variable<'a> {
     #[inline]
     pub unsafe fn at(ty: Type, address: usize) -> Self {
         // SAFETY: the caller's promise.
-        Self { ty, place: unsafe { ByRef::new(address) }, storage: PhantomData }
+        Self(unsafe { vm::Variable::at(ty, address) })
     }
 
     /// A new variable that holds zero: in `scratch` if it fits, and otherwise on the heap.
@@ -40,109 +35,97 @@ impl<'a> Variable<'a> {
             && let Some(boxed) = Self::box_if_large(call, ty)?
         {
             words[0] = boxed.address() as u64;
-            return Ok(Self { ty, place: boxed.value(), storage: PhantomData });
+            // SAFETY: the box is of this type, and the words keep it.
+            return Ok(unsafe { Self::at(ty, boxed.value().address()) });
         }
         // SAFETY: the words are large enough, and zero is a value of every type.
         Ok(unsafe { Self::at(ty, words.as_mut_ptr().expose_provenance()) })
     }
 
-    fn box_if_large(call: Call<'_>, ty: Type) -> Step<Option<vm::Object>> {
+    fn box_if_large(call: Call<'_>, ty: Type) -> Step<Option<vm::Object<'_>>> {
         Ok((ty.size()? as usize > size_of::<Scratch>()).then(|| call.thread.new_object(ty)).transpose()?)
     }
 
-    pub fn element(array: Array, index: usize) -> Step<Self> {
+    pub fn element(array: Array<'a>, index: usize) -> Step<Self> {
         let outside = || Error::Mismatch(format!("The array has no element {index}."));
-        Ok(Self {
-            ty: array.element_type(),
-            place: array.range(index, 1).ok_or_else(outside)?,
-            storage: PhantomData,
-        })
+        Ok(Self(array.variable(index).ok_or_else(outside)?))
     }
 
-    pub fn static_field(call: Call<'_>, field: Field) -> Step<Self> {
-        Ok(Self {
-            ty: field.ty()?,
-            place: call.thread.vm.statics.field(call.thread, field)?,
-            storage: PhantomData,
-        })
+    pub fn static_field(call: Call<'a>, field: Field) -> Step<Self> {
+        Ok(Self(call.thread.vm.statics.field(call.thread, field)?))
     }
 
     /// An instance field of an object or a box.
-    pub fn field_of(object: vm::Object, field: Field) -> Step<Self> {
-        let start = if object.ty().is_reference() { object.start() } else { object.value() };
-        Self { ty: object.ty(), place: start, storage: PhantomData }.member(field)
+    pub fn field_of(object: vm::Object<'a>, field: Field) -> Step<Self> {
+        object.variable(field)?.map(Self).ok_or_else(|| no_field(field, object.ty()))
     }
 
     /// An instance field of this struct.
     pub fn field(self, field: Field) -> Step<Self> {
-        if self.ty.is_value_type() { self.member(field) } else { Err(self.mismatch("a struct")) }
-    }
-
-    fn member(self, field: Field) -> Step<Self> {
-        if field.def.is_static() || !self.ty.lineage()?.any(|owner| owner == field.owner) {
-            return Err(Error::Mismatch(format!("'{field}' is no instance field of '{}'.", self.ty)).into());
+        if !self.ty().is_value_type() {
+            return Err(self.mismatch("a struct"));
         }
-        // SAFETY: the field is there.
-        Ok(unsafe { Self::at(field.ty()?, self.address() + field.offset()? as usize) })
+        self.0.field(field)?.map(Self).ok_or_else(|| no_field(field, self.ty()))
     }
 
     #[inline]
     pub fn ty(self) -> Type {
-        self.ty
+        self.0.ty()
     }
 
     #[inline]
     pub fn address(self) -> usize {
-        self.place.address()
+        self.0.address()
     }
 
     /// The variable as a `T`, if it is a primitive of that size.
     #[inline]
-    pub fn bits<T: Storable + Default>(self) -> Option<ByRef<T>> {
-        let fits =
-            matches!(self.ty.storage, Storage::Primitive(kind) if kind.size() as usize == size_of::<T>());
-        // SAFETY: the variable is that large, and holds no reference.
-        (fits && !T::HAS_REFERENCES).then(|| unsafe { ByRef::new(self.address()) })
+    pub fn bits<T: Storable<'a> + Default>(self) -> Option<ByRef<'a, T>> {
+        self.0.as_number()
     }
 
     /// The value as an object: boxed, unless it is a reference.
-    pub fn object(self, call: Call<'_>) -> Step<Option<vm::Object>> {
-        if !can_be_object(self.ty) {
+    pub fn object(self, call: Call<'_>) -> Step<Option<vm::Object<'_>>> {
+        if !can_be_object(self.ty()) {
             return Err(self.mismatch("an object"));
         }
-        Ok(values::boxed(call.thread, self.ty, self.place)?)
+        Ok(self.0.boxed(call.thread)?)
     }
 
     /// Stores a reference, or the value in a box.
     pub fn set_object(self, call: Call<'_>, object: Option<vm::Object>) -> Step<()> {
         let fits = match object {
             None => self.is_nullable(),
-            Some(object) if self.ty.is_reference() => object.is_instance_of(self.ty)?,
-            Some(object) => object.ty().unboxes_as(self.ty.nullable_value().unwrap_or(self.ty)),
+            Some(object) if self.ty().is_reference() => object.is_instance_of(self.ty())?,
+            Some(object) => object.ty().unboxes_as(self.ty().nullable_value().unwrap_or(self.ty())),
         };
         if !fits {
             return Err(self.mismatch(&object.map_or("null".into(), |object| format!("'{}'", object.ty()))));
         }
-        Ok(values::unbox_into(call.thread, self.ty, object, self.place)?)
+        Ok(self.0.unbox(call.thread, object)?)
     }
 
     pub fn is_nullable(self) -> bool {
-        self.ty.is_reference() || self.ty.nullable_value().is_some()
+        self.ty().is_reference() || self.ty().nullable_value().is_some()
     }
 
     /// Copies a variable of the same type.
     pub fn assign(self, call: Call<'_>, from: Variable<'_>) -> Step<()> {
-        if from.ty != self.ty {
-            return Err(self.mismatch(&format!("'{}'", from.ty)));
+        if from.ty() != self.ty() {
+            return Err(self.mismatch(&format!("'{}'", from.ty())));
         }
-        Ok(values::copy(call.thread, self.ty, self.place, from.place, 1)?)
+        Ok(self.0.assign(call.thread, from.0)?)
     }
 
     #[cold]
     pub fn mismatch(self, other: &str) -> Failure {
-        Error::Mismatch(format!("There is no conversion between '{}' and {other}.", self.ty.short_name()))
+        Error::Mismatch(format!("There is no conversion between '{}' and {other}.", self.ty().short_name()))
             .into()
     }
+}
+
+fn no_field(field: Field, ty: Type) -> Failure {
+    Error::Mismatch(format!("'{field}' is no instance field of '{ty}'.")).into()
 }
 
 /// Whether a value of this type is an object, or can be put in a box.

@@ -11,7 +11,7 @@ use crate::gc::marks::LARGEST_SHARED;
 const ROOT_OFFSETS: &[u32] = &[0, W, 2 * W, 3 * W, 4 * W, 5 * W, 6 * W, 7 * W];
 
 struct Modelled {
-    object: Object,
+    object: Object<'static>,
     vtable: &'static VTable,
     watch: Handle,
     edges: BTreeMap<usize, usize>,

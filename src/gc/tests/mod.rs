@@ -75,11 +75,12 @@ impl Rig {
         Rig { mutator: without_stack(&heap), heap, types: Types::new() }
     }
 
-    fn allocate(&self, vtable: &'static VTable, length: usize) -> Object {
-        self.mutator.allocate(vtable, length as u32).unwrap()
+    fn allocate(&self, vtable: &'static VTable, length: usize) -> Object<'static> {
+        // SAFETY: no test uses an object after it has dropped its rig.
+        unsafe { Object::at(address(self.mutator.allocate(vtable, length as u32).unwrap())) }
     }
 
-    fn node(&self) -> Object {
+    fn node(&self) -> Object<'static> {
         self.allocate(self.types.node, 0)
     }
 
@@ -139,8 +140,10 @@ fn slot(object: Object, index: usize) -> usize {
     address(object) + (part + references[index % references.len()]) as usize
 }
 
-fn load(object: Object, index: usize) -> Option<Object> {
-    Object::new(read(slot(object, index)) as *mut _)
+fn load(object: Object<'_>, index: usize) -> Option<Object<'_>> {
+    let target = read(slot(object, index));
+    // SAFETY: a slot holds an object or null.
+    (target != 0).then(|| unsafe { Object::at(target) })
 }
 
 fn store(heap: &Heap, object: Object, index: usize, target: Option<Object>) {

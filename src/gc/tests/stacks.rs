@@ -79,7 +79,7 @@ fn a_word_that_points_at_a_collected_object_keeps_nothing() {
 
 #[test]
 fn objects_in_rust_locals_survive() {
-    fn build(heap: &Heap, mutator: &Mutator, types: &Types, depth: usize) -> Option<Object> {
+    fn build<'t>(heap: &Heap, mutator: &'t Mutator, types: &Types, depth: usize) -> Option<Object<'t>> {
         let depth = depth.checked_sub(1)?;
         let (left, right) = (build(heap, mutator, types, depth), build(heap, mutator, types, depth));
         let node = mutator.allocate(types.node, 0)?;

@@ -79,7 +79,7 @@ fn suppression_works_on_young_old_and_queued_objects() {
 }
 
 /// A rooted ephemeron array, and the tombstone.
-fn table(rig: &Rig, length: usize) -> (Object, Object) {
+fn table(rig: &Rig, length: usize) -> (Object<'static>, Object<'static>) {
     let (array, tombstone) = (rig.allocate(rig.types.pairs, length), rig.node());
     rig.handle(Strong, array);
     rig.heap.register_ephemerons(array);

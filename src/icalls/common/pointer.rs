@@ -5,8 +5,9 @@
 use std::ffi::CStr;
 
 use crate::abi::Cell;
+use crate::loader::Type;
 use crate::vm::glue::{FromCell, Kind};
-use crate::vm::{Array, ByRef, Result, Storable, Thread};
+use crate::vm::{Array, ByRef, Result, Storable, Thread, Variable};
 
 /// An address that is not null. On the stack, one inside an object keeps the object alive.
 ///
@@ -15,11 +16,23 @@ use crate::vm::{Array, ByRef, Result, Storable, Thread};
 #[derive(Clone, Copy)]
 pub struct Pointer(usize);
 
-impl FromCell for Pointer {
+impl FromCell<'_> for Pointer {
     const KIND: Kind = Kind::Word;
     unsafe fn from_cell(cell: Cell) -> Option<Self> {
         // SAFETY: the caller's promise.
         unsafe { Self::new(cell as usize) }
+    }
+}
+
+/// As an argument, a managed pointer to a struct that the binding knows.
+#[derive(Clone, Copy)]
+pub struct Referent(pub Pointer);
+
+impl FromCell<'_> for Referent {
+    const KIND: Kind = Kind::ByRef(0);
+    unsafe fn from_cell(cell: Cell) -> Option<Self> {
+        // SAFETY: the caller's promise.
+        unsafe { Pointer::new(cell as usize) }.map(Self)
     }
 }
 
@@ -32,7 +45,7 @@ impl Pointer {
 
     /// # Safety
     /// As for [`Pointer::new`].
-    pub unsafe fn to<T: Storable>(variable: ByRef<T>) -> Self {
+    pub unsafe fn to<'t, T: Storable<'t>>(variable: ByRef<'t, T>) -> Self {
         Self(variable.address())
     }
 
@@ -52,16 +65,22 @@ impl Pointer {
         Self(self.0.wrapping_add(offset))
     }
 
-    pub fn as_variable<T: Storable>(self) -> ByRef<T> {
+    pub fn as_variable<'t, T: Storable<'t>>(self) -> ByRef<'t, T> {
         // SAFETY: see `new`.
         unsafe { ByRef::new(self.0) }
     }
 
-    pub fn get<T: Storable>(self) -> T {
+    /// The variable here, which has type `ty`.
+    pub fn of_type<'t>(self, ty: Type) -> Variable<'t> {
+        // SAFETY: see `new`.
+        unsafe { Variable::at(ty, self.0) }
+    }
+
+    pub fn get<'t, T: Storable<'t>>(self) -> T {
         self.as_variable().get()
     }
 
-    pub fn set<T: Storable>(self, thread: &Thread, value: T) {
+    pub fn set<'t, T: Storable<'t>>(self, thread: &Thread, value: T) {
         self.as_variable().set(thread, value);
     }
 

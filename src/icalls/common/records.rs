@@ -6,7 +6,7 @@ use crate::vm::glue::{FromCell, Kind};
 /// As an argument, the record that a handle is the address of.
 pub struct Handle<T: 'static>(pub &'static T);
 
-impl<T> FromCell for Handle<T> {
+impl<T> FromCell<'_> for Handle<T> {
     const KIND: Kind = Kind::Word;
     unsafe fn from_cell(cell: Cell) -> Option<Self> {
         // SAFETY: the caller's promise. Records last as long as the runtime.

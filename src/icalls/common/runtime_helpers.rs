@@ -16,7 +16,7 @@ pub fn initialize_array(thread: &Thread, array: Array, field: &'static Field) ->
 }
 
 /// A copy of a boxed struct, as an assignment would make; anything else as it is.
-pub fn object_value(thread: &Thread, object: Option<Object>) -> Result<Option<Object>> {
+pub fn object_value<'t>(thread: &'t Thread, object: Option<Object<'t>>) -> Result<Option<Object<'t>>> {
     match object {
         Some(boxed) if boxed.ty().storage == Storage::Struct => values::clone_object(thread, boxed).map(Some),
         other => Ok(other),

@@ -3,7 +3,7 @@
 use crate::abi::object::Bounds;
 use crate::icalls::binding::{Class, bindings};
 use crate::loader::{Storage, Type, TypeKind};
-use crate::vm::{Array, ByRef, Fault, Object, Result, Thread, values};
+use crate::vm::{Array, Fault, Object, Result, Thread, Variable, values};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.Array" {
@@ -12,7 +12,7 @@ pub const BINDINGS: &[Class] = bindings! {
         "GetLowerBound(int32)" => |thread: &Thread, this: Array, dimension: i32| Result::Ok(bounds(thread, this, dimension)?.lower),
         "GetValueImpl(int32)" => get,
         "SetValueImpl(object, int32)" => set,
-        "GetValue(int32[])" => |thread: &Thread, this: Array, at: Option<Array>| get(thread, this, position(thread, this, at)?),
+        "GetValue(int32[])" => |thread: &'t Thread, this: Array<'t>, at: Option<Array<'t>>| get(thread, this, position(thread, this, at)?),
         "SetValue(object, int32[])" => |thread: &Thread, this: Array, value: Option<Object>, at: Option<Array>| {
             set(thread, this, value, position(thread, this, at)?)
         },
@@ -24,10 +24,6 @@ pub const BINDINGS: &[Class] = bindings! {
 
 fn bounds(thread: &Thread, array: Array, dimension: i32) -> Result<Bounds> {
     array.bounds(dimension as usize).ok_or_else(|| thread.fault(Fault::IndexOutOfRange))
-}
-
-fn elements(thread: &Thread, array: Array, start: u32, count: u32) -> Result<ByRef<()>> {
-    array.range(start as usize, count as usize).ok_or_else(|| thread.fault(Fault::IndexOutOfRange))
 }
 
 /// The number of the element that has these indexes.
@@ -43,24 +39,26 @@ fn position(thread: &Thread, array: Array, indexes: Option<Array>) -> Result<u32
     })
 }
 
-/// The element type, unless its values cannot be boxed.
-fn boxable_element(thread: &Thread, array: Array) -> Result<Type> {
-    let ty = Some(array.element_type()).filter(|ty| !matches!(ty.kind, TypeKind::Pointer(_)));
-    ty.ok_or_else(|| thread.throw(Fault::NotSupported, "Type is not supported."))
+/// An element, unless its values cannot be boxed.
+fn element<'t>(thread: &Thread, array: Array<'t>, position: u32) -> Result<Variable<'t>> {
+    if matches!(array.element_type().kind, TypeKind::Pointer(_)) {
+        return Err(thread.throw(Fault::NotSupported, "Type is not supported."));
+    }
+    array.variable(position as usize).ok_or_else(|| thread.fault(Fault::IndexOutOfRange))
 }
 
-fn get(thread: &Thread, array: Array, position: u32) -> Result<Option<Object>> {
-    values::boxed(thread, boxable_element(thread, array)?, elements(thread, array, position, 1)?)
+fn get<'t>(thread: &'t Thread, array: Array<'t>, position: u32) -> Result<Option<Object<'t>>> {
+    element(thread, array, position)?.boxed(thread)
 }
 
 fn set(thread: &Thread, array: Array, value: Option<Object>, position: u32) -> Result<()> {
-    let (ty, element) = (boxable_element(thread, array)?, elements(thread, array, position, 1)?);
+    let (ty, element) = (array.element_type(), element(thread, array, position)?);
     let is_number = |ty: Type| matches!(ty.storage, Storage::Primitive(_));
     match value.filter(|value| value.ty() != ty && is_number(value.ty()) && is_number(ty)) {
         Some(_) if ty.is_enum() => Err(thread.fault(Fault::InvalidCast)),
-        Some(number) if values::widen_into(ty, number, element) => Ok(()),
+        Some(number) if element.widen(number) => Ok(()),
         Some(_) => Err(thread.throw(Fault::Argument, "Cannot widen from source type to target type.")),
-        None => values::unbox_into(thread, ty, value, element),
+        None => element.unbox(thread, value),
     }
 }
 
@@ -75,16 +73,25 @@ fn copy(thread: &Thread, source: Array, from: u32, target: Array, to: u32, count
     let has_offsets = |array: Array| array.bounds(0).is_some_and(|bounds| bounds.lower != 0);
     let ranges = source.range(from as usize, count as usize).zip(target.range(to as usize, count as usize));
     match ranges.filter(|_| is_alike && !has_offsets(source) && !has_offsets(target)) {
-        Some((from, to)) => values::copy(thread, ty, to, from, count as usize).map(|()| true),
+        // SAFETY: both ranges are in their arrays, and the target takes each element as it is.
+        Some((from, to)) => unsafe { values::copy(thread, ty, to, from, count as usize) }.map(|()| true),
         None => Ok(false),
     }
 }
 
 fn clear(thread: &Thread, array: Array, start: u32, count: u32) -> Result<()> {
-    values::clear(thread, array.element_type(), elements(thread, array, start, count)?, count as usize)
+    let first =
+        array.range(start as usize, count as usize).ok_or_else(|| thread.fault(Fault::IndexOutOfRange))?;
+    // SAFETY: the array has that many elements from there on.
+    unsafe { values::clear(thread, array.element_type(), first, count as usize) }
 }
 
-fn create(thread: &Thread, element: Object, lengths: Array, lowers: Option<Array>) -> Result<Array> {
+fn create<'t>(
+    thread: &'t Thread,
+    element: Object<'t>,
+    lengths: Array<'t>,
+    lowers: Option<Array<'t>>,
+) -> Result<Array<'t>> {
     let lowers = lowers.into_iter().flat_map(Array::iter::<i32>).chain(std::iter::repeat(0));
     let bounds: Vec<_> = lengths.iter().zip(lowers).map(|(length, lower)| Bounds { length, lower }).collect();
     if bounds.iter().any(|bounds| bounds.length < 0) {

@@ -3,7 +3,7 @@
 use crate::icalls::binding::{Class, bindings};
 use crate::icalls::common::pointer::Pointer;
 use crate::loader::{Storage, Type};
-use crate::vm::{Array, ByRef, Fault, Result, Thread, values};
+use crate::vm::{Array, Fault, Result, Thread, values};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.Buffer" {
@@ -50,12 +50,14 @@ fn move_bytes(_: &Thread, to: Option<Pointer>, from: Option<Pointer>, count: u32
 
 fn move_values(
     thread: &Thread,
-    to: Option<ByRef<()>>,
-    from: Option<ByRef<()>>,
+    to: Option<Pointer>,
+    from: Option<Pointer>,
     count: u32,
     ty: Type,
 ) -> Result<()> {
-    to.zip(from).map_or(Ok(()), |(to, from)| values::copy(thread, ty, to, from, count as usize))
+    let Some((to, from)) = to.zip(from) else { return Ok(()) };
+    // SAFETY: whoever made the pointers vouches for them.
+    unsafe { values::copy(thread, ty, to.as_variable(), from.as_variable(), count as usize) }
 }
 
 fn zero(_: &Thread, start: Option<Pointer>, count: u32) {

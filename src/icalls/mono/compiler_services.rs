@@ -6,7 +6,7 @@ use crate::icalls::common::runtime_helpers::{
     SUFFICIENT_STACK, initialize_array, object_value, run_class_constructor,
 };
 use crate::loader::{Field, Type};
-use crate::vm::{Array, ByRef, Fault, Object, Result, Thread, values};
+use crate::vm::{Array, ByRef, Fault, Object, Result, Thread, Variable};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.Runtime.CompilerServices.RuntimeHelpers" {
@@ -58,9 +58,9 @@ struct ArgIterator {
 }
 
 // SAFETY: only the runtime fills these in, and their defaults are zeros. Both live on the stack alone.
-unsafe impl crate::vm::Storable for TypedReference {}
+unsafe impl crate::vm::Storable<'_> for TypedReference {}
 // SAFETY: as above.
-unsafe impl crate::vm::Storable for ArgIterator {}
+unsafe impl crate::vm::Storable<'_> for ArgIterator {}
 
 impl ArgIterator {
     fn peek(self) -> Option<Argument> {
@@ -78,12 +78,12 @@ fn field_data(thread: &Thread, field: &'static Field, size: ByRef<i32>) -> Resul
     Ok(data.as_ptr().expose_provenance())
 }
 
-fn to_object(thread: &Thread, reference: ByRef<TypedReference>) -> Result<Option<Object>> {
+fn to_object<'t>(thread: &'t Thread, reference: ByRef<'t, TypedReference>) -> Result<Option<Object<'t>>> {
     let TypedReference { handle: Some(ty), value: value @ 1.., .. } = reference.get() else {
         return Ok(None);
     };
     // SAFETY: a typed reference points to a variable of its type.
-    values::boxed(thread, ty, unsafe { ByRef::new(value) })
+    unsafe { Variable::at(ty, value) }.boxed(thread)
 }
 
 fn make_typed_reference(
@@ -93,12 +93,12 @@ fn make_typed_reference(
     path: Array,
     ty: Object,
 ) -> Result<()> {
-    let mut place = if target.ty().is_reference() { target.start() } else { target.value() };
+    let mut place = target.base().address();
     for field in path.iter::<Option<&'static Field>>().flatten() {
-        place = place.plus(thread.load(field.offset())?);
+        place += thread.load(field.offset())? as usize;
     }
     let ty = Some(thread.type_of(ty)?);
-    result.set(thread, TypedReference { handle: ty, value: place.address(), class: ty });
+    result.set(thread, TypedReference { handle: ty, value: place, class: ty });
     Ok(())
 }
 

@@ -89,7 +89,7 @@ fn territory(culture: &LanguageId) -> Option<&'static str> {
 }
 
 /// The cultures that have numbers of their own. The library puts the invariant one in place of a first null.
-fn list(thread: &Thread, wants_neutral: bool, wants_specific: bool) -> Result<Array> {
+fn list(thread: &Thread, wants_neutral: bool, wants_specific: bool) -> Result<Array<'_>> {
     const CUSTOM: u32 = 0x1000;
     let numbers = (1..0x8000).filter(|number| ![INVARIANT, CUSTOM].contains(number));
     let all = numbers.filter_map(|number| <&LanguageId>::try_from(number).ok());

@@ -20,7 +20,7 @@ fn to_utf8(thread: &Thread, text: Option<Str>) -> Result<usize> {
 }
 
 /// Answers with the library's number for an encoding, and so with no name.
-fn code_page(thread: &Thread, number: ByRef<i32>) -> Option<Str> {
+fn code_page<'t>(thread: &'t Thread, number: ByRef<'t, i32>) -> Option<Str<'t>> {
     const UTF8: i32 = 3;
     const WITHOUT_BYTE_ORDER_MARK: i32 = 0x1000_0000;
     number.set(thread, UTF8 | WITHOUT_BYTE_ORDER_MARK);

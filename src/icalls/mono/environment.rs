@@ -16,7 +16,7 @@ pub const BINDINGS: &[Class] = bindings! {
 };
 
 /// The program's path and its arguments. The library counts on a first word, so without a program it is the host.
-fn command_line(thread: &Thread) -> Result<Array> {
+fn command_line(thread: &Thread) -> Result<Array<'_>> {
     let mut words = Vec::new();
     if let Some((assembly, args)) = &*thread.vm.state::<Program>().command.lock() {
         words

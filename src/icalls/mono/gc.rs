@@ -55,7 +55,7 @@ fn total_memory(thread: &Thread, collect_first: bool) -> i64 {
 struct Tombstone(OnceCell<Root>);
 
 /// What replaces a dead key in a `ConditionalWeakTable`.
-fn tombstone(thread: &Thread) -> Result<Object> {
+fn tombstone(thread: &Thread) -> Result<Object<'_>> {
     // Made first, because a thread that waits for the cell would hold up a collection.
     let fresh = thread.new_object(thread.vm.loader.basics().object)?;
     let install = || {
@@ -81,8 +81,8 @@ fn handle(value: u32) -> Option<Handle> {
     Handle::from_number(value >> TYPE_BITS)
 }
 
-fn target(thread: &Thread, value: u32) -> Option<Object> {
-    thread.vm.heap.handle_target(handle(value)?).map(Object)
+fn target(thread: &Thread, value: u32) -> Option<Object<'_>> {
+    Object::of_handle(thread, handle(value)?)
 }
 
 fn set_target(thread: &Thread, target: Option<Object>, value: u32, handle_type: u32) -> u32 {

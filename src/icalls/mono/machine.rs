@@ -15,11 +15,11 @@ use crate::vm::{Array, ByRef, Result, Str, Thread};
 pub const BINDINGS: &[Class] = bindings! {
     "System.Environment" {
         "get_Platform()" => |_: &Thread| UNIX,
-        "GetNewLine()" => |thread: &Thread| thread.new_string("\n"),
+        "GetNewLine()" => |thread: &'t Thread| thread.new_string("\n"),
         "get_ProcessorCount()" => |thread: &Thread| processor_count(thread.vm),
         "GetPageSize()" => |_: &Thread| rustix::param::page_size() as i32,
-        "get_MachineName()" => |thread: &Thread| thread.new_string(&uname().nodename().to_string_lossy()),
-        "GetOSVersionString()" => |thread: &Thread| thread.new_string(&uname().release().to_string_lossy()),
+        "get_MachineName()" => |thread: &'t Thread| thread.new_string(&uname().nodename().to_string_lossy()),
+        "GetOSVersionString()" => |thread: &'t Thread| thread.new_string(&uname().release().to_string_lossy()),
         "GetIs64BitOperatingSystem()" => |_: &Thread| uname().machine().to_string_lossy().ends_with("64"),
         "GetLogicalDrivesInternal()" => drives,
         "get_UserName()" => user_name,
@@ -41,11 +41,11 @@ pub const BINDINGS: &[Class] = bindings! {
         "get_bundled_app_config()" => |_: &Thread| None::<Str>,
     }
     "System.Runtime.InteropServices.RuntimeInformation" {
-        "GetOSName()" => |thread: &Thread| thread.new_string(std::env::consts::OS),
-        "GetRuntimeArchitecture()" => |thread: &Thread| thread.new_string(&std::env::consts::ARCH.replace('_', "-")),
+        "GetOSName()" => |thread: &'t Thread| thread.new_string(std::env::consts::OS),
+        "GetRuntimeArchitecture()" => |thread: &'t Thread| thread.new_string(&std::env::consts::ARCH.replace('_', "-")),
     }
     "Mono.Runtime" {
-        "GetDisplayName()" => |thread: &Thread| thread.new_string(concat!("(rgctx ", env!("CARGO_PKG_VERSION"), ")")),
+        "GetDisplayName()" => |thread: &'t Thread| thread.new_string(concat!("(rgctx ", env!("CARGO_PKG_VERSION"), ")")),
     }
     // There is no code access security to turn on.
     "System.Security.SecurityManager" {
@@ -72,17 +72,17 @@ fn host_name(thread: &Thread, name: ByRef<Option<Str>>) -> Result<bool> {
 }
 
 /// Every file is under the one root.
-fn drives(thread: &Thread) -> Result<Array> {
+fn drives(thread: &Thread) -> Result<Array<'_>> {
     thread.vector_of(thread.vm.loader.basics().string, &["/"], |root| thread.new_string(root).map(Some))
 }
 
 /// The variable `name`, or else that part of the user's entry in the password database, or else `default`.
-fn of_user(
-    thread: &Thread,
+fn of_user<'t>(
+    thread: &'t Thread,
     name: &str,
     choose: fn(&libc::passwd) -> *mut c_char,
     default: &str,
-) -> Result<Str> {
+) -> Result<Str<'t>> {
     let look_up = || {
         let (mut entry, mut found) = (std::mem::MaybeUninit::uninit(), std::ptr::null_mut());
         let mut text = vec![0; 1 << 14];
@@ -103,11 +103,11 @@ fn of_user(
     )
 }
 
-fn user_name(thread: &Thread) -> Result<Str> {
+fn user_name(thread: &Thread) -> Result<Str<'_>> {
     of_user(thread, "USER", |entry| entry.pw_name, "somebody")
 }
 
-fn home(thread: &Thread) -> Result<Str> {
+fn home(thread: &Thread) -> Result<Str<'_>> {
     of_user(thread, "HOME", |entry| entry.pw_dir, "/")
 }
 
@@ -116,19 +116,19 @@ fn installed_machine_config(thread: &Thread) -> Option<PathBuf> {
 }
 
 /// Mono's file, or else a name for [`MACHINE_CONFIG`] beside the core library.
-fn machine_config_path(thread: &Thread) -> Result<Str> {
+fn machine_config_path(thread: &Thread) -> Result<Str<'_>> {
     let library = thread.vm.loader.installation.folder.as_deref().unwrap_or(Path::new(""));
     let path = installed_machine_config(thread).unwrap_or_else(|| library.join("machine.config"));
     thread.new_string(&path.to_string_lossy())
 }
 
 /// The text that the library takes in place of the file.
-fn machine_config(thread: &Thread) -> Result<Option<Str>> {
+fn machine_config(thread: &Thread) -> Result<Option<Str<'_>>> {
     installed_machine_config(thread).is_none().then(|| thread.new_string(MACHINE_CONFIG)).transpose()
 }
 
 /// The library adds `mono/gac` to this.
-fn cache_path(thread: &Thread) -> Result<Str> {
+fn cache_path(thread: &Thread) -> Result<Str<'_>> {
     thread.new_string(
         &thread
             .vm

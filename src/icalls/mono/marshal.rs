@@ -28,8 +28,8 @@ pub const BINDINGS: &[Class] = bindings! {
         "copy_from_unmanaged_fixed(nint, int32, Array, int32, void*)" => copy_from_unmanaged,
         "UnsafeAddrOfPinnedArrayElement(Array, int32)" => element_address,
 
-        "PtrToStringAnsi(nint)" => |thread: &Thread, text: Option<Pointer>| Encoding::Utf8.read(thread, text),
-        "PtrToStringUni(nint)" => |thread: &Thread, text: Option<Pointer>| Encoding::Utf16.read(thread, text),
+        "PtrToStringAnsi(nint)" => |thread: &'t Thread, text: Option<Pointer>| Encoding::Utf8.read(thread, text),
+        "PtrToStringUni(nint)" => |thread: &'t Thread, text: Option<Pointer>| Encoding::Utf16.read(thread, text),
         "PtrToStringAnsi(nint, int32)" => read_counted::<false>,
         "PtrToStringUni(nint, int32)" => read_counted::<true>,
         "StringToHGlobalAnsi(char*, int32)" => copy_string::<false>,
@@ -46,7 +46,7 @@ pub const BINDINGS: &[Class] = bindings! {
         "DestroyStructure(nint, Type)" => destroy_structure,
 
         "GetFunctionPointerForDelegateInternal(Delegate)" => imports::pointer_for,
-        "GetDelegateForFunctionPointerInternal(nint, Type)" => |thread: &Thread, function: Pointer, ty: Object| {
+        "GetDelegateForFunctionPointerInternal(nint, Type)" => |thread: &'t Thread, function: Pointer, ty: Object<'t>| {
             imports::delegate_for(thread, function, thread.type_of(ty)?)
         },
         "GetLastWin32Error()" => |_: &Thread| last_error::get(),
@@ -99,7 +99,7 @@ fn element_address(thread: &Thread, array: Option<Array>, index: i32) -> Result<
     Ok((array.address() + array.vtable().base_size as usize).wrapping_add(offset))
 }
 
-fn read_counted<const IS_WIDE: bool>(thread: &Thread, text: Option<Pointer>, count: i32) -> Result<Str> {
+fn read_counted<const IS_WIDE: bool>(thread: &Thread, text: Option<Pointer>, count: i32) -> Result<Str<'_>> {
     let count =
         usize::try_from(count).map_err(|_| thread.throw(Fault::Argument, "The length is negative."))?;
     Encoding::wide_if(IS_WIDE).decode(thread, required(thread, text, "ptr")?, count)
@@ -116,7 +116,7 @@ fn new_prefixed_string(thread: &Thread, chars: Option<Pointer>, count: u32) -> R
     Prefixed(Encoding::Utf16).allocate(thread, &chars.utf16().take(count as usize).collect::<Vec<_>>())
 }
 
-fn read_prefixed_string(thread: &Thread, text: Option<Pointer>) -> Result<Str> {
+fn read_prefixed_string(thread: &Thread, text: Option<Pointer>) -> Result<Str<'_>> {
     Prefixed(Encoding::Utf16).read(thread, required(thread, text, "ptr")?)
 }
 

@@ -1,8 +1,8 @@
 //! `System.Object` and `System.ValueType`.
 
 use crate::icalls::binding::{Class, bindings};
-use crate::loader::{Field, Primitive, Storage, Type};
-use crate::vm::{Array, ByRef, Object, Result, Thread, values};
+use crate::loader::{Field, Primitive, Storage};
+use crate::vm::{Array, ByRef, Fault, Object, Result, Thread, Variable, values};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.Object" {
@@ -15,11 +15,11 @@ pub const BINDINGS: &[Class] = bindings! {
     }
 };
 
-/// The fields of a boxed value: the primitives as numbers, and the rest with their types and offsets.
+/// The fields of a boxed value: the primitives as numbers, and the rest with their records.
 #[derive(Default)]
 struct Fields {
     numbers: Vec<u64>,
-    others: Vec<(Type, u32)>,
+    others: Vec<Field>,
 }
 
 impl Fields {
@@ -27,40 +27,35 @@ impl Fields {
         let (owner, mut fields) = (value.ty(), Fields::default());
         let defs = thread.load(owner.def().map(|def| def.fields()).transpose())?.unwrap_or_default();
         for field in defs.iter().filter(|def| !def.is_static()).map(|def| Field { owner, def }) {
-            let (ty, offset) = (thread.load(field.ty())?, thread.load(field.offset())?);
-            match ty.storage {
-                Storage::Primitive(primitive) => {
-                    fields.numbers.push(number(primitive, value.value().plus(offset)))
-                }
-                _ => fields.others.push((ty, offset)),
+            match number(variable(thread, value, field)?) {
+                Some(number) => fields.numbers.push(number),
+                None => fields.others.push(field),
             }
         }
         Ok(fields)
     }
 }
 
-/// A number that is the same for two values just if `Equals` holds for them.
-fn number(primitive: Primitive, place: ByRef<()>) -> u64 {
-    let bits = place.bits(primitive);
-    let float = match primitive {
-        Primitive::R4 => f32::from_bits(bits as u32).into(),
-        Primitive::R8 => f64::from_bits(bits),
-        _ => return bits,
+fn variable<'t>(thread: &Thread, value: Object<'t>, field: Field) -> Result<Variable<'t>> {
+    thread.load(value.variable(field))?.ok_or_else(|| thread.fault(Fault::InvalidCast))
+}
+
+/// For a primitive, a number that is the same for two values just if `Equals` holds for them.
+fn number(variable: Variable) -> Option<u64> {
+    let bits = variable.bits()?;
+    let float = match variable.ty().storage {
+        Storage::Primitive(Primitive::R4) => f32::from_bits(bits as u32).into(),
+        Storage::Primitive(Primitive::R8) => f64::from_bits(bits),
+        _ => return Some(bits),
     };
     // Adding zero makes a negative zero positive.
-    (if float.is_nan() { f64::NAN } else { float + 0.0 }).to_bits()
+    Some((if float.is_nan() { f64::NAN } else { float + 0.0 }).to_bits())
 }
 
 /// Gives the library, to compare or hash itself, each of these fields of each of the values.
-fn hand_back(
-    thread: &Thread,
-    fields: &[(Type, u32)],
-    values: &[Object],
-    out: ByRef<Option<Array>>,
-) -> Result<()> {
+fn hand_back(thread: &Thread, fields: &[Field], values: &[Object], out: ByRef<Option<Array>>) -> Result<()> {
     let boxed = |index: usize| {
-        let (ty, offset) = fields[index / values.len()];
-        values::boxed(thread, ty, values[index % values.len()].value().plus(offset))
+        variable(thread, values[index % values.len()], fields[index / values.len()])?.boxed(thread)
     };
     let all = || thread.vector_of(thread.vm.loader.basics().object, 0..fields.len() * values.len(), boxed);
     out.set(thread, (!fields.is_empty()).then(all).transpose()?);

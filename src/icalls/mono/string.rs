@@ -6,7 +6,7 @@ use crate::vm::{Str, Thread};
 pub const BINDINGS: &[Class] = bindings! {
     "System.String" {
         "FastAllocateString(int32)" => Thread::allocate_string,
-        "InternalIntern(string)" => |thread: &Thread, string: Str| thread.vm.strings.intern(thread, string),
-        "InternalIsInterned(string)" => |thread: &Thread, string: Str| thread.vm.strings.find(thread, string.chars()),
+        "InternalIntern(string)" => |thread: &'t Thread, string: Str<'t>| thread.vm.strings.intern(thread, string),
+        "InternalIsInterned(string)" => |thread: &'t Thread, string: Str<'t>| thread.vm.strings.find(thread, string.chars()),
     }
 };

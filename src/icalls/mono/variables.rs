@@ -13,7 +13,7 @@ pub const BINDINGS: &[Class] = bindings! {
     }
 };
 
-fn get(thread: &Thread, name: Pointer) -> Result<Option<Str>> {
+fn get(thread: &Thread, name: Pointer) -> Result<Option<Str<'_>>> {
     let value = variable(thread, &String::from_utf8_lossy(name.c_string()));
     value.map(|value| thread.new_string(&value)).transpose()
 }
@@ -30,7 +30,7 @@ fn set_from_chars(
     set(thread, name.text(name_length), value);
 }
 
-fn names(thread: &Thread) -> Result<Array> {
+fn names(thread: &Thread) -> Result<Array<'_>> {
     thread.vector_of(thread.vm.loader.basics().string, all(thread), |(name, _)| {
         thread.new_string(&name).map(Some)
     })

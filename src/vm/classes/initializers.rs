@@ -108,15 +108,15 @@ impl Initializers {
         initialized.store(matches!(outcome, Ok(None)), Release);
         drop(table);
         self.finished.notify_all();
-        outcome?.map_or(Ok(true), |failure| Err(Thrown::Exception(failure)))
+        outcome?.map_or(Ok(true), |failure| Err(Thrown::of(failure)))
     }
 
     /// The `TypeInitializationException`, if the constructor throws.
-    fn call_constructor(&self, thread: &Thread, ty: Type) -> Result<Option<Object>> {
+    fn call_constructor<'t>(&self, thread: &'t Thread, ty: Type) -> Result<Option<Object<'t>>> {
         let Err(thrown) = thread.call::<()>(thread.load(ty.method(".cctor", 0))?, &[]) else {
             return Ok(None);
         };
-        let Thrown::Exception(cause) = thrown else { return Err(thrown) };
+        let Some(cause) = thrown.exception(thread) else { return Err(thrown) };
         // The state of the stack or the heap is no reason to give up the class for good. But a program's
         // constructor may ask for more memory than there can be, and .NET then does.
         let is_of_library = ty.def().is_some_and(|def| def.assembly.is_library);

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 
 use crate::gc::RootsId;
 use crate::loader::{self, Field, Known, LoadError, StaticPlace, Type, known};
-use crate::vm::{ByRef, Fault, Result, Thread, Vm};
+use crate::vm::{ByRef, Fault, Result, Thread, Variable, Vm};
 
 #[derive(Default)]
 pub struct Statics {
@@ -96,7 +96,7 @@ impl Statics {
     }
 
     /// Where a static field is, once its class has been initialised.
-    pub fn field(&self, thread: &Thread, field: Field) -> Result<ByRef<()>> {
+    pub fn field<'t>(&self, thread: &'t Thread, field: Field) -> Result<Variable<'t>> {
         thread.vm.initializers.run(thread, field.owner)?;
         let address = match thread.load(field.static_place())? {
             StaticPlace::Shared(offset) => thread.load(self.base(thread, field.owner))? + offset as usize,
@@ -109,6 +109,6 @@ impl Statics {
             }
         };
         // SAFETY: the field is there for as long as this thread is attached.
-        Ok(unsafe { ByRef::new(address) })
+        Ok(unsafe { Variable::at(thread.load(field.ty())?, address) })
     }
 }

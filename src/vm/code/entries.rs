@@ -118,7 +118,8 @@ impl Vm {
 impl Entries {
     /// A function pointer for the program. Nothing tells when that is done with it, so its method stays for good.
     pub fn function_pointer(&self, thread: &Thread, entry: &'static Entry) -> loader::Result<usize> {
-        if let Some(keeper) = method_of(entry).def.unit.and_then(|unit| thread.vm.keeper_of(unit)) {
+        if let Some(keeper) = method_of(entry).def.unit.and_then(|unit| thread.vm.units.keeper(thread, unit))
+        {
             thread.make_immortal(keeper);
         }
         thread.vm.binding_stub(entry)

@@ -52,6 +52,10 @@ impl Units {
         self.all.lock().get_mut(&unit.address()).map(work)
     }
 
+    pub fn keeper<'t>(&self, thread: &'t Thread, unit: &Unit) -> Option<Object<'t>> {
+        Object::of_handle(thread, self.with(unit, |record| record.keeper)?)
+    }
+
     /// Keeps an object for as long as the unit. If that object refers to the keeper, it is for good.
     pub fn attach(&self, unit: &Unit, root: Root) {
         self.with(unit, |record| record.roots.push(root));
@@ -59,10 +63,6 @@ impl Units {
 }
 
 impl Vm {
-    pub fn keeper_of(&self, unit: &Unit) -> Option<Object> {
-        self.heap.handle_target(self.units.with(unit, |record| record.keeper)?).map(Object)
-    }
-
     /// Makes a pointer into `span`, on any stack, keep the unit.
     pub(in crate::vm) fn anchor(&self, unit: &Unit, span: Range<usize>) {
         self.units.with(unit, |record| {
@@ -83,7 +83,7 @@ impl Vm {
     /// Frees the units whose keepers have been collected.
     pub(in crate::vm) fn free_dead_units(&self) {
         let Some(_freeing) = self.units.freeing.try_write() else { return };
-        let is_dead = |record: &Record| self.heap.handle_target(record.keeper).is_none();
+        let is_dead = |record: &Record| !self.heap.has_target(record.keeper);
         let dead: Vec<_> = {
             let mut all = self.units.all.lock();
             let dead = all.extract_if(|_, record| is_dead(record)).map(|(_, record)| record).collect();
@@ -142,7 +142,12 @@ impl Units {
     }
 
     /// The interned string with these characters, for the code of a unit.
-    pub(in crate::vm) fn literal(&self, thread: &Thread, unit: &Unit, chars: &[u16]) -> loader::Result<Str> {
+    pub(in crate::vm) fn literal<'t>(
+        &self,
+        thread: &'t Thread,
+        unit: &Unit,
+        chars: &[u16],
+    ) -> loader::Result<Str<'t>> {
         let string = thread.vm.strings.borrow(thread, chars)?;
         self.with(unit, |record| record.literals.push(chars.into()));
         Ok(string)

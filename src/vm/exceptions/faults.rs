@@ -1,8 +1,11 @@
 //! The exceptions that the runtime raises itself.
 
+use std::ptr::NonNull;
+
 use once_cell::sync::OnceCell;
 
 use crate::abi::Trap;
+use crate::abi::object::Header;
 use crate::loader::{self, Known, KnownType, LoadError, LoadErrorKind, known};
 use crate::vm::{ByRef, Object, Root, Str, Thread, loader_events, trace};
 
@@ -11,9 +14,26 @@ pub type Result<T> = std::result::Result<T, Thrown>;
 /// Why managed code, or a call from it, did not return.
 #[derive(Clone, Copy, Debug)]
 pub enum Thrown {
-    Exception(Object),
+    Exception(Raised),
     /// The thread has been [halted](crate::vm::Halt).
     Halt,
+}
+
+/// A thrown object on its way up the stack. Like any object, it stays in locals.
+#[derive(Clone, Copy, Debug)]
+pub struct Raised(NonNull<Header>);
+
+impl Thrown {
+    pub fn of(exception: Object) -> Self {
+        Self::Exception(Raised(exception.0.header()))
+    }
+
+    /// What was thrown, unless this is a halt.
+    pub fn exception(self, _: &Thread) -> Option<Object<'_>> {
+        let Self::Exception(Raised(header)) = self else { return None };
+        // SAFETY: this was made from an object, and has not left the stack of its thread.
+        Some(unsafe { Object::from_address(header.as_ptr().expose_provenance()) })
+    }
 }
 
 macro_rules! faults {
@@ -91,7 +111,7 @@ impl Thread {
     #[cold]
     pub fn fault(&self, fault: Fault) -> Thrown {
         let make = || self.construct(self.load(self.known(fault.class())?.constructor(&[]))?, &[]);
-        make().map_or_else(|failure| failure, Thrown::Exception)
+        make().map_or_else(|failure| failure, Thrown::of)
     }
 
     /// An exception made by its class's constructor from one string: for most classes, the message.
@@ -108,13 +128,13 @@ impl Thread {
         }
         let exception = self.new_string(message).and_then(|message| self.construct(constructor, &[&message]));
         self.is_constructing_exception.set(false);
-        exception.map_or_else(|failure| failure, Thrown::Exception)
+        exception.map_or_else(|failure| failure, Thrown::of)
     }
 
     /// Throws an existing exception, with a new stack trace.
     pub fn throw_anew(&self, exception: Object) -> Thrown {
         trace::clear(self, exception);
-        Thrown::Exception(exception)
+        Thrown::of(exception)
     }
 
     /// The value of `result`, or the exception that its error becomes.
@@ -130,7 +150,7 @@ impl Thread {
             Err(halt) => return halt,
         };
         let thrown = self.load_exception(error);
-        if is_outdated && let Thrown::Exception(exception) = thrown {
+        if is_outdated && let Some(exception) = thrown.exception(self) {
             self.outdated_failure.set(exception.address());
         }
         thrown
@@ -152,7 +172,7 @@ impl Thread {
             LoadErrorKind::OutOfMemory => return self.out_of_memory(),
         };
         let thrown = self.throw(fault, &error.to_string());
-        if let (Thrown::Exception(exception), Some(assembly)) = (thrown, error.missing_assembly())
+        if let (Some(exception), Some(assembly)) = (thrown.exception(self), error.missing_assembly())
             && let (Ok(field), Ok(name)) =
                 (exception.field(self.vm.loader.library.exception.missing_file), self.new_string(assembly))
         {
@@ -186,7 +206,7 @@ impl Thread {
 
     #[cold]
     pub fn out_of_memory(&self) -> Thrown {
-        let reserved = self.vm.reserved.out_of_memory.get().and_then(|root| root.peek());
+        let reserved = self.vm.reserved.out_of_memory.get().and_then(|root| root.peek(self));
         reserved.map_or(Thrown::Halt, |exception| self.throw_anew(exception))
     }
 
@@ -206,11 +226,8 @@ impl Thread {
     }
 
     /// What a stop unwinds with. If the heap is full, the exception for that serves as well.
-    pub(in crate::vm) fn stop_exception(&self) -> Option<Object> {
-        match self.without_constructor(Fault::ThreadInterrupted, STOPPED) {
-            Thrown::Exception(exception) => Some(exception),
-            Thrown::Halt => None,
-        }
+    pub(in crate::vm) fn stop_exception(&self) -> Option<Object<'_>> {
+        self.without_constructor(Fault::ThreadInterrupted, STOPPED).exception(self)
     }
 
     /// Whether the object is such an exception, which the library may have kept and thrown on another thread.
@@ -225,18 +242,18 @@ impl Thread {
 
     /// Whether `thrown` can come from any instruction, so that no code is ready for it.
     pub fn cuts_short(&self, thrown: Thrown) -> bool {
-        let Thrown::Exception(exception) = thrown else { return true };
+        let Some(exception) = thrown.exception(self) else { return true };
         self.stopping.has_begun()
             || Fault::StackOverflow.is_class_of(exception)
             || Fault::OutOfMemory.is_class_of(exception)
     }
 
     fn without_constructor(&self, fault: Fault, message: &str) -> Thrown {
-        self.bare_exception(fault, message).map_or_else(|_| self.out_of_memory(), Thrown::Exception)
+        self.bare_exception(fault, message).map_or_else(|_| self.out_of_memory(), Thrown::of)
     }
 
     /// An exception that is made without running managed code.
-    fn bare_exception(&self, fault: Fault, message: &str) -> loader::Result<Object> {
+    fn bare_exception(&self, fault: Fault, message: &str) -> loader::Result<Object<'_>> {
         let vtable = self.vm.vtable(fault.class().resolve(self.vm.loader)?)?;
         let exception = self.try_allocate(vtable, 0).ok_or_else(LoadError::out_of_memory)?;
         let message = self.try_new_string(&message.encode_utf16().collect::<Vec<_>>())?;
@@ -251,7 +268,7 @@ impl Thread {
     }
 
     /// A thrown object as an `Exception`: itself, or a wrapper.
-    pub fn as_exception(&self, thrown: Object) -> Result<Object> {
+    pub fn as_exception<'t>(&'t self, thrown: Object<'t>) -> Result<Object<'t>> {
         if self.exception_class(thrown).is_some() {
             return Ok(thrown);
         }

@@ -41,7 +41,7 @@ pub fn describe(thread: &Thread, exception: Object) -> Report {
     Report { class, message, trace, text }
 }
 
-fn message_of(thread: &Thread, exception: Object) -> Result<Option<Str>> {
+fn message_of<'t>(thread: &'t Thread, exception: Object<'t>) -> Result<Option<Str<'t>>> {
     if thread.exception_class(exception).is_none() {
         return Ok(None);
     }

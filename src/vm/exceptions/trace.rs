@@ -73,7 +73,7 @@ pub fn of_exception(thread: &Thread, exception: Object) -> Vec<TraceFrame> {
     records_of(thread, exception).into_iter().flat_map(expand).collect()
 }
 
-fn trace_field(exception: Object) -> Option<ByRef<Option<Object>>> {
+fn trace_field(exception: Object<'_>) -> Option<ByRef<'_, Option<Object<'_>>>> {
     exception.field(exception.ty().loader.library.exception.trace).ok()
 }
 
@@ -119,7 +119,7 @@ pub(in crate::vm) fn extend(thread: &Thread, exception: Object, frames: &[Record
         let list = vector(basics.object, 1 + units.len())?;
         list.element(0)?.set(thread, Some(*trace));
         for (index, unit) in (1..).zip(units) {
-            list.element(index)?.set(thread, Some(thread.vm.keeper_of(unit)?));
+            list.element(index)?.set(thread, Some(thread.vm.units.keeper(thread, unit)?));
         }
         trace = list;
     }

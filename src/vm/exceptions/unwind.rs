@@ -32,11 +32,11 @@ pub(in crate::vm) fn dispatch(thread: &Thread, thrown: Thrown) {
 }
 
 /// The first pass: the exception as its handler sees it, and that handler. `None` if no handler may run.
-fn find_catcher(thread: &Thread, thrown: Thrown) -> Option<(Object, Catcher)> {
+fn find_catcher(thread: &Thread, thrown: Thrown) -> Option<(Object<'_>, Catcher)> {
     // One wrapper serves every handler, and carries the trace.
-    let exception = match thrown {
-        Thrown::Exception(object) => thread.as_exception(object).unwrap_or(object),
-        Thrown::Halt => thread.begin_stop()?,
+    let exception = match thrown.exception(thread) {
+        Some(object) => thread.as_exception(object).unwrap_or(object),
+        None => thread.begin_stop()?,
     };
     let mut trace = Vec::new();
     let mut found = None;
@@ -68,7 +68,12 @@ fn find_catcher(thread: &Thread, thrown: Thrown) -> Option<(Object, Catcher)> {
 }
 
 /// The exception as the handler will see it, if the handler takes it.
-fn accepted(thread: &Thread, frame: &Frame, selector: Selector, exception: Object) -> Option<Object> {
+fn accepted<'t>(
+    thread: &'t Thread,
+    frame: &Frame,
+    selector: Selector,
+    exception: Object<'t>,
+) -> Option<Object<'t>> {
     match selector {
         Selector::Unwind => None,
         Selector::Catch(ty) => {
@@ -87,7 +92,7 @@ fn accepted(thread: &Thread, frame: &Frame, selector: Selector, exception: Objec
 }
 
 /// A thrown object that is no exception travels in a wrapper, which only assemblies that ask for it see.
-fn as_seen_by(frame: &Frame, exception: Object) -> Object {
+fn as_seen_by<'t>(frame: &Frame, exception: Object<'t>) -> Object<'t> {
     let is_wrapper = known::RuntimeWrappedException.is(exception.ty());
     if is_wrapper
         && frame.code.method.is_some_and(|method| !method.def.owner.assembly.wraps_thrown_objects())
@@ -131,7 +136,7 @@ pub(in crate::vm) fn take_escaped(thread: &Thread) -> Thrown {
         0 => Thrown::Halt,
         _ if thread.stopping.has_begun() => Thrown::Halt,
         // SAFETY: there has been no safepoint since `escape` had the object.
-        address => Thrown::Exception(unsafe { Object::from_address(address) }),
+        address => Thrown::of(unsafe { Object::from_address(address) }),
     }
 }
 

@@ -3,7 +3,8 @@
 use std::sync::atomic::Ordering::{AcqRel, Acquire};
 
 use super::arrays::Array;
-use super::object::{Object, Storable};
+use super::by_ref::Storable;
+use super::object::Object;
 use super::scarcity;
 use super::strings::Str;
 use crate::abi::VTable;
@@ -14,7 +15,7 @@ use crate::vm::{Fault, Result, Thread};
 
 impl Thread {
     /// A zeroed object, box, array or string, or `None` if the heap is full.
-    pub fn try_allocate(&self, vtable: &'static VTable, length: u32) -> Option<Object> {
+    pub fn try_allocate(&self, vtable: &'static VTable, length: u32) -> Option<Object<'_>> {
         let object = self.mutator.allocate(vtable, length).map(Object);
         if self.vm.heap.has_finalizable() {
             self.vm.finalizer.wake(self.vm);
@@ -22,7 +23,7 @@ impl Thread {
         object
     }
 
-    pub fn allocate(&self, vtable: &'static VTable, length: u32) -> Result<Object> {
+    pub fn allocate(&self, vtable: &'static VTable, length: u32) -> Result<Object<'_>> {
         if self.vm.heap.scarcity() != Scarcity::None {
             scarcity::ration(self)?;
         }
@@ -30,27 +31,27 @@ impl Thread {
     }
 
     /// A zeroed object or box. No constructor runs.
-    pub fn new_object(&self, ty: Type) -> Result<Object> {
+    pub fn new_object(&self, ty: Type) -> Result<Object<'_>> {
         if ty.is_abstract() || !ty.is_closed() || ty.def().is_none() {
             return Err(self.throw(Fault::MemberAccess, &format!("Cannot create an instance of '{ty}'.")));
         }
         self.allocate(self.load(self.vm.vtable(ty))?, 0)
     }
 
-    pub fn new_string(&self, text: &str) -> Result<Str> {
+    pub fn new_string(&self, text: &str) -> Result<Str<'_>> {
         self.new_string_utf16(&text.encode_utf16().collect::<Vec<_>>())
     }
 
-    pub fn new_string_utf16(&self, chars: &[u16]) -> Result<Str> {
+    pub fn new_string_utf16(&self, chars: &[u16]) -> Result<Str<'_>> {
         self.load(self.try_new_string(chars))
     }
 
     /// A string of `length` NULs.
-    pub fn allocate_string(&self, length: u32) -> Result<Str> {
+    pub fn allocate_string(&self, length: u32) -> Result<Str<'_>> {
         self.allocate(self.load(self.vm.vtable(self.vm.loader.basics().string))?, length).map(Str)
     }
 
-    pub(in crate::vm) fn try_new_string(&self, chars: &[u16]) -> loader::Result<Str> {
+    pub(in crate::vm) fn try_new_string(&self, chars: &[u16]) -> loader::Result<Str<'_>> {
         let vtable = self.vm.vtable(self.vm.loader.basics().string)?;
         let string = u32::try_from(chars.len()).ok().and_then(|length| self.try_allocate(vtable, length));
         let string = Str(string.ok_or_else(LoadError::out_of_memory)?);
@@ -59,18 +60,18 @@ impl Thread {
         Ok(string)
     }
 
-    pub fn new_vector(&self, element: Type, length: usize) -> Result<Array> {
+    pub fn new_vector(&self, element: Type, length: usize) -> Result<Array<'_>> {
         let vtable = self.load(element.vector().and_then(|ty| self.vm.vtable(ty)))?;
         self.allocate(vtable, u32::try_from(length).unwrap_or(u32::MAX)).map(Array)
     }
 
     /// A vector with an element made from each item. Each is stored before the next is made.
-    pub fn vector_of<I, T: Storable>(
-        &self,
+    pub fn vector_of<'t, I, T: Storable<'t>>(
+        &'t self,
         element: Type,
         items: impl IntoIterator<Item = I, IntoIter: ExactSizeIterator>,
         mut make: impl FnMut(I) -> Result<T>,
-    ) -> Result<Array> {
+    ) -> Result<Array<'t>> {
         let items = items.into_iter();
         let array = self.new_vector(element, items.len())?;
         for (index, item) in items.enumerate() {
@@ -81,7 +82,7 @@ impl Thread {
     }
 
     /// An array of type `ty`, with bounds for each of its dimensions.
-    pub fn new_array(&self, ty: Type, bounds: &[Bounds]) -> Result<Array> {
+    pub fn new_array(&self, ty: Type, bounds: &[Bounds]) -> Result<Array<'_>> {
         let mut total = 1u32;
         for &Bounds { length, lower } in bounds {
             let length = u32::try_from(length).map_err(|_| self.fault(Fault::Overflow))?;
@@ -104,7 +105,7 @@ impl Thread {
     }
 
     /// What an array type's constructor makes of its arguments (ECMA-335 II.14.2).
-    pub fn construct_array(&self, ty: Type, args: &[i32]) -> Result<Array> {
+    pub fn construct_array(&self, ty: Type, args: &[i32]) -> Result<Array<'_>> {
         let from_zero = |&length: &i32| Bounds { length, lower: 0 };
         match (ty.kind, args) {
             (TypeKind::Array(element, 1), [length] | [0, length]) => {
@@ -141,11 +142,11 @@ impl Thread {
     }
 
     /// The one `System.Type` of a type.
-    pub fn type_object(&self, ty: Type) -> Result<Object> {
+    pub fn type_object(&self, ty: Type) -> Result<Object<'_>> {
         self.load(self.try_type_object(ty))
     }
 
-    pub(in crate::vm) fn try_type_object(&self, ty: Type) -> loader::Result<Object> {
+    pub(in crate::vm) fn try_type_object(&self, ty: Type) -> loader::Result<Object<'_>> {
         let mut address = ty.reflection.load(Acquire);
         if address == 0 {
             let handles = &self.vm.loader.library.handles;

@@ -4,36 +4,41 @@ use std::ops::Deref;
 
 use crate::abi::object::{self, Bounds, SequenceHeader};
 use crate::loader::{Type, TypeKind};
-use crate::vm::{ByRef, Object, Storable};
+use crate::vm::{ByRef, Object, Storable, Variable};
 
 /// A reference to an array of any rank. Its elements are numbered from zero, through all dimensions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(transparent)]
-pub struct Array(pub(super) Object);
+pub struct Array<'t>(pub(super) Object<'t>);
 
-impl Deref for Array {
-    type Target = Object;
-    fn deref(&self) -> &Object {
+// SAFETY: a variable of such a type holds such an object, or null.
+unsafe impl<'t> Storable<'t> for Option<Array<'t>> {
+    const HAS_REFERENCES: bool = true;
+}
+
+impl<'t> Deref for Array<'t> {
+    type Target = Object<'t>;
+    fn deref(&self) -> &Object<'t> {
         &self.0
     }
 }
 
-impl Object {
-    pub fn as_array(self) -> Option<Array> {
+impl<'t> Object<'t> {
+    pub fn as_array(self) -> Option<Array<'t>> {
         self.ty().array_element().map(|_| Array(self))
     }
 }
 
-impl Array {
+impl<'t> Array<'t> {
     /// # Safety
     /// The object is an array.
-    pub unsafe fn new(object: Object) -> Self {
+    pub unsafe fn new(object: Object<'t>) -> Self {
         Self(object)
     }
 
     pub fn len(self) -> usize {
         // SAFETY: an array starts with this header.
-        unsafe { self.0.0.cast::<SequenceHeader>().as_ref() }.length as usize
+        unsafe { self.0.0.header().cast::<SequenceHeader>().as_ref() }.length as usize
     }
 
     pub fn element_type(self) -> Type {
@@ -57,7 +62,7 @@ impl Array {
     }
 
     /// Where element `start` is, if the array has `count` elements from there on.
-    pub fn range(self, start: usize, count: usize) -> Option<ByRef<()>> {
+    pub fn range(self, start: usize, count: usize) -> Option<ByRef<'t, ()>> {
         let vtable = self.vtable();
         start.checked_add(count).filter(|&end| end <= self.len())?;
         // SAFETY: the address is in the array, or at its end.
@@ -66,20 +71,26 @@ impl Array {
         })
     }
 
-    fn holds<T: Storable>(self) -> bool {
+    /// An element, if there is one.
+    pub fn variable(self, index: usize) -> Option<Variable<'t>> {
+        // SAFETY: an element of that type is there.
+        Some(unsafe { Variable::at(self.element_type(), self.range(index, 1)?.address()) })
+    }
+
+    fn holds<T: Storable<'t>>(self) -> bool {
         let vtable = self.vtable();
         vtable.element_size as usize == size_of::<T>() && vtable.references.is_empty() != T::HAS_REFERENCES
     }
 
     /// An element, if there is one and it has the size and kind of a `T`.
-    pub fn element<T: Storable>(self, index: usize) -> Option<ByRef<T>> {
+    pub fn element<T: Storable<'t>>(self, index: usize) -> Option<ByRef<'t, T>> {
         let element = self.range(index, 1).filter(|_| self.holds::<T>())?;
         // SAFETY: just checked.
         Some(unsafe { ByRef::new(element.address()) })
     }
 
     /// The elements; none unless they have the size and kind of a `T`.
-    pub fn iter<T: Storable>(self) -> impl Iterator<Item = T> {
+    pub fn iter<T: Storable<'t>>(self) -> impl Iterator<Item = T> {
         (0..self.len()).map_while(move |index| Some(self.element(index)?.get()))
     }
 

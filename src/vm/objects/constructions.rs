@@ -25,14 +25,14 @@ impl Constructions {
         self.0.borrow_mut().push(Construction { object, frame });
     }
 
-    pub(in crate::vm) fn end(&self, object: Object) {
-        self.0.borrow_mut().pop_if(|last| last.object.peek() == Some(object));
+    pub(in crate::vm) fn end(&self, thread: &Thread, object: Object) {
+        self.0.borrow_mut().pop_if(|last| last.object.peek(thread) == Some(object));
     }
 
     /// Forgets the constructions that `thrown` ends, on its way to the frame at `catcher`.
     pub(in crate::vm) fn unwind(&self, thread: &Thread, thrown: Thrown, catcher: usize) {
         while let Some(ended) = self.0.borrow_mut().pop_if(|last| last.frame < catcher) {
-            if let Some(object) = ended.object.peek() {
+            if let Some(object) = ended.object.peek(thread) {
                 self.abandon(thread, object, thrown);
             }
         }

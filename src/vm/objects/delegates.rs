@@ -6,7 +6,7 @@ use crate::loader::{DelegateKind, Method, Type};
 use crate::vm::{ByRef, Fault, Object, Result, Storable, Thread};
 
 /// The field of a delegate at one of the offsets of `DelegateFields`.
-fn field<T: Storable>(delegate: Object, offset: i32) -> ByRef<T> {
+fn field<'t, T: Storable<'t>>(delegate: Object<'t>, offset: i32) -> ByRef<'t, T> {
     // SAFETY: the object is a delegate, and each caller names the type of its field.
     unsafe { ByRef::new(delegate.address() + offset as usize) }
 }
@@ -28,7 +28,11 @@ pub fn bind(thread: &Thread, delegate: Object, target: Option<Object>, method: M
         DelegateKind::OpenVirtual => route_through(thread, delegate, Stub::OpenVirtualDelegate)?,
     }
     if let Some(unit) = method.def.unit {
-        delegate.set(thread, thread.vm.loader.library.delegate.keeper, thread.vm.keeper_of(unit))?;
+        delegate.set(
+            thread,
+            thread.vm.loader.library.delegate.keeper,
+            thread.vm.units.keeper(thread, unit),
+        )?;
     }
     field(delegate, fields.method).set(thread, Some(method));
     field(delegate, fields.target).set(thread, target);
@@ -36,14 +40,19 @@ pub fn bind(thread: &Thread, delegate: Object, target: Option<Object>, method: M
 }
 
 /// A new delegate of type `ty`, which is [bound](bind) to `method`.
-pub fn new(thread: &Thread, ty: Type, target: Option<Object>, method: Method) -> Result<Object> {
+pub fn new<'t>(
+    thread: &'t Thread,
+    ty: Type,
+    target: Option<Object<'t>>,
+    method: Method,
+) -> Result<Object<'t>> {
     let delegate = thread.new_object(ty)?;
     bind(thread, delegate, target, method)?;
     Ok(delegate)
 }
 
 /// A delegate of the same type that calls each in its list, which is still to be set.
-pub fn new_multicast(thread: &Thread, like: Object) -> Result<Object> {
+pub fn new_multicast<'t>(thread: &'t Thread, like: Object<'t>) -> Result<Object<'t>> {
     let delegate = thread.allocate(like.vtable(), 0)?;
     route_through(thread, delegate, Stub::MulticastDelegate)?;
     Ok(delegate)

@@ -64,7 +64,7 @@ impl Finalizer {
     #[inline(never)]
     fn drain(&self, thread: &Thread) -> Result<()> {
         let finalize = thread.known(known::Object::Finalize)?;
-        while let Some(object) = thread.vm.heap.next_finalizable() {
+        while let Some(object) = thread.mutator.next_finalizable() {
             thread.call_virtual::<()>(finalize, Object(object), &[])?;
         }
         Ok(())

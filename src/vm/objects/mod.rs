@@ -2,6 +2,7 @@
 
 mod allocation;
 pub mod arrays;
+pub mod by_ref;
 pub mod constructions;
 pub mod delegates;
 pub mod finalizer;

@@ -8,12 +8,17 @@ use parking_lot::Mutex;
 
 use crate::abi::object::{CHARS, SequenceHeader};
 use crate::loader::{self};
-use crate::vm::{Object, Root, Thread};
+use crate::vm::{Object, Root, Storable, Thread};
 
 /// A reference to a string.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(transparent)]
-pub struct Str(pub(super) Object);
+pub struct Str<'t>(pub(super) Object<'t>);
+
+// SAFETY: a variable of such a type holds such an object, or null.
+unsafe impl<'t> Storable<'t> for Option<Str<'t>> {
+    const HAS_REFERENCES: bool = true;
+}
 
 /// The interned strings, by their own characters.
 #[derive(Default)]
@@ -38,23 +43,23 @@ impl Interned {
     }
 }
 
-impl Deref for Str {
-    type Target = Object;
-    fn deref(&self) -> &Object {
+impl<'t> Deref for Str<'t> {
+    type Target = Object<'t>;
+    fn deref(&self) -> &Object<'t> {
         &self.0
     }
 }
 
-impl Object {
-    pub fn as_str(self) -> Option<Str> {
+impl<'t> Object<'t> {
+    pub fn as_str(self) -> Option<Str<'t>> {
         (self.ty() == self.ty().loader.basics().string).then_some(Str(self))
     }
 }
 
-impl Str {
+impl<'t> Str<'t> {
     /// # Safety
     /// The object is a string.
-    pub unsafe fn new(object: Object) -> Self {
+    pub unsafe fn new(object: Object<'t>) -> Self {
         Self(object)
     }
 
@@ -65,13 +70,13 @@ impl Str {
 
     pub(super) fn raw_chars(self) -> *mut [u16] {
         // SAFETY: a string starts with this header.
-        let length = unsafe { self.0.0.cast::<SequenceHeader>().as_ref() }.length;
+        let length = unsafe { self.0.0.header().cast::<SequenceHeader>().as_ref() }.length;
         std::ptr::slice_from_raw_parts_mut((self.address() + CHARS as usize) as *mut u16, length as usize)
     }
 }
 
 /// An unpaired surrogate is shown as U+FFFD.
-impl fmt::Display for Str {
+impl fmt::Display for Str<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&String::from_utf16_lossy(self.chars()))
     }
@@ -79,32 +84,37 @@ impl fmt::Display for Str {
 
 impl Interned {
     /// The interned string with these characters, if there is one.
-    pub fn find(&self, _: &Thread, chars: &[u16]) -> Option<Str> {
+    pub fn find<'t>(&self, _: &'t Thread, chars: &[u16]) -> Option<Str<'t>> {
         let address = self.0.lock().get(chars)?.address;
         // SAFETY: the table had a root for the string, and no collection has run since.
         Some(Str(unsafe { Object::from_address(address) }))
     }
 
     /// The interned string that equals `string`, which becomes it if there is none.
-    pub fn intern(&self, thread: &Thread, string: Str) -> Str {
+    pub fn intern<'t>(&self, thread: &'t Thread, string: Str<'t>) -> Str<'t> {
         self.insert(thread, string, |borrowers| *borrowers = None)
     }
 
-    pub(in crate::vm) fn literal(&self, thread: &Thread, chars: &[u16]) -> loader::Result<Str> {
+    pub(in crate::vm) fn literal<'t>(&self, thread: &'t Thread, chars: &[u16]) -> loader::Result<Str<'t>> {
         Ok(self.intern(thread, self.find_or_make(thread, chars)?))
     }
 
     /// As [`Self::literal`], but only until it is [released](Interned::release).
-    pub(in crate::vm) fn borrow(&self, thread: &Thread, chars: &[u16]) -> loader::Result<Str> {
+    pub(in crate::vm) fn borrow<'t>(&self, thread: &'t Thread, chars: &[u16]) -> loader::Result<Str<'t>> {
         let borrow = |borrowers: &mut Option<usize>| *borrowers = borrowers.map(|count| count + 1);
         Ok(self.insert(thread, self.find_or_make(thread, chars)?, borrow))
     }
 
-    fn find_or_make(&self, thread: &Thread, chars: &[u16]) -> loader::Result<Str> {
+    fn find_or_make<'t>(&self, thread: &'t Thread, chars: &[u16]) -> loader::Result<Str<'t>> {
         self.find(thread, chars).map_or_else(|| thread.try_new_string(chars), Ok)
     }
 
-    fn insert(&self, thread: &Thread, string: Str, count: impl FnOnce(&mut Option<usize>)) -> Str {
+    fn insert<'t>(
+        &self,
+        thread: &'t Thread,
+        string: Str<'t>,
+        count: impl FnOnce(&mut Option<usize>),
+    ) -> Str<'t> {
         // SAFETY: the characters are kept only with a root for their string.
         let chars = unsafe { &*string.raw_chars() };
         let new =

@@ -6,17 +6,30 @@ use std::cell::OnceCell;
 use crate::loader::description::{self, ThreadVariable};
 use crate::vm::{ByRef, Object, Result, Thread};
 
-type Variable = ByRef<Option<Object>>;
+/// The address of a variable in the thread's `Thread`, in an object that it keeps for good, or in its statics.
+#[derive(Clone, Copy)]
+struct Reference(usize);
+
+impl Reference {
+    fn of(variable: ByRef<Option<Object>>) -> Self {
+        Self(variable.address())
+    }
+
+    fn variable(self, _: &Thread) -> ByRef<'_, Option<Object<'_>>> {
+        // SAFETY: it was made from such a variable, which stays for as long as the thread is attached.
+        unsafe { ByRef::new(self.0) }
+    }
+}
 
 /// Where one thread has these, once it has a `System.Threading.Thread`. The built-in core has none.
 #[derive(Default)]
 pub struct Ambient(OnceCell<Option<Variables>>);
 
 struct Variables {
-    context: Variable,
-    others: Vec<Variable>,
+    context: Reference,
+    others: Vec<Reference>,
     /// While this is set, the library copies the execution context before it changes it.
-    is_context_shared: ByRef<u8>,
+    is_context_shared: usize,
     flags_offset: u32,
     /// The flag of an execution context whose flow is suppressed.
     is_flow_suppressed: u32,
@@ -24,9 +37,9 @@ struct Variables {
 
 /// The values before a call. This stays on the stack, where the collector sees them.
 #[derive(Default)]
-pub struct Snapshot {
-    context: Option<Object>,
-    others: [Option<Object>; description::Ambient::MOST_OTHERS],
+pub struct Snapshot<'t> {
+    context: Option<Object<'t>>,
+    others: [Option<Object<'t>>; description::Ambient::MOST_OTHERS],
 }
 
 impl Variables {
@@ -34,24 +47,25 @@ impl Variables {
         let Some(ambient) = thread.vm.loader.library.ambient else { return Ok(None) };
         let mut others = Vec::new();
         for &variable in ambient.others {
-            others.push(match variable {
+            others.push(Reference::of(match variable {
                 ThreadVariable::Field(field) => thread.load(this.field(field))?,
                 ThreadVariable::Within(outer, field) => match this.get::<Option<Object>>(thread, outer)? {
                     Some(outer) => thread.load(outer.field(field))?,
                     None => return Ok(None),
                 },
                 ThreadVariable::Static(field) => {
-                    let place = thread.vm.statics.field(thread, thread.known(field)?)?;
-                    // SAFETY: the field is a reference, and is there for as long as this thread is attached.
-                    unsafe { ByRef::new(place.address()) }
+                    match thread.vm.statics.field(thread, thread.known(field)?)?.as_reference() {
+                        Some(variable) => variable,
+                        None => return Ok(None),
+                    }
                 }
-            });
+            }));
         }
         let (flags, is_flow_suppressed) = ambient.is_flow_suppressed;
         Ok(Some(Self {
-            context: thread.load(this.field(ambient.context))?,
+            context: Reference::of(thread.load(this.field(ambient.context))?),
             others,
-            is_context_shared: thread.load(this.field(ambient.is_context_shared))?,
+            is_context_shared: thread.load(this.field::<u8>(ambient.is_context_shared))?.address(),
             flags_offset: thread.load(thread.known(flags)?.offset())?,
             is_flow_suppressed,
         }))
@@ -60,16 +74,17 @@ impl Variables {
 
 impl Ambient {
     #[inline]
-    pub fn save(&self, thread: &Thread) -> Snapshot {
+    pub fn save<'t>(&self, thread: &'t Thread) -> Snapshot<'t> {
         let Some(variables) = self.variables(thread) else { return Snapshot::default() };
-        let others = std::array::from_fn(|index| variables.others.get(index)?.get());
-        let snapshot = Snapshot { context: variables.context.get(), others };
+        let others = std::array::from_fn(|index| variables.others.get(index)?.variable(thread).get());
+        let snapshot = Snapshot { context: variables.context.variable(thread).get(), others };
         if let Some(context) = snapshot.context {
             // SAFETY: the object is an execution context.
             let flags = unsafe { ByRef::<u32>::new(context.address() + variables.flags_offset as usize) };
             // To restore the flow takes the very context that suppressed it.
             if flags.get() & variables.is_flow_suppressed == 0 {
-                variables.is_context_shared.set(thread, 1);
+                // SAFETY: that field is in the thread's `Thread`.
+                unsafe { ByRef::<u8>::new(variables.is_context_shared) }.set(thread, 1);
             }
         }
         snapshot
@@ -77,9 +92,9 @@ impl Ambient {
 
     pub fn restore(&self, thread: &Thread, snapshot: &Snapshot) {
         let Some(variables) = self.variables(thread) else { return };
-        variables.context.set(thread, snapshot.context);
+        variables.context.variable(thread).set(thread, snapshot.context);
         for (variable, value) in variables.others.iter().zip(snapshot.others) {
-            variable.set(thread, value);
+            variable.variable(thread).set(thread, value);
         }
     }
 
@@ -87,7 +102,7 @@ impl Ambient {
     fn variables(&self, thread: &Thread) -> Option<&Variables> {
         let root = thread.record.object.get()?;
         if self.0.get().is_none() {
-            let found = Variables::find(thread, root.peek()?).ok()?;
+            let found = Variables::find(thread, root.peek(thread)?).ok()?;
             return self.0.get_or_init(|| found).as_ref();
         }
         self.0.get()?.as_ref()

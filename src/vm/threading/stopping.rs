@@ -138,7 +138,7 @@ impl Thread {
     }
 
     /// The exception that a halt unwinds with, if it is only a stop of the call and handlers still run.
-    pub(in crate::vm) fn begin_stop(&self) -> Option<Object> {
+    pub(in crate::vm) fn begin_stop(&self) -> Option<Object<'_>> {
         if !self.record.call.is_stopped() {
             return None;
         }

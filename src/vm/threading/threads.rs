@@ -179,7 +179,7 @@ impl Threads {
 
     /// Deals with what has ended a thread. The stop of one call ends no runtime, wherever the library takes it.
     pub fn fail(&self, thread: &Thread, thrown: Thrown) {
-        if let Thrown::Exception(exception) = thrown
+        if let Some(exception) = thrown.exception(thread)
             && !thread.is_stop_exception(exception)
         {
             // What a handler throws does not replace the exception that is reported.

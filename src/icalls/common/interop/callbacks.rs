@@ -27,8 +27,8 @@ struct Callback {
 }
 
 impl Callback {
-    fn delegate(&self) -> Option<Object> {
-        self.vm.heap.handle_target(self.delegate).map(Object)
+    fn delegate<'t>(&self, thread: &'t Thread) -> Option<Object<'t>> {
+        Object::of_handle(thread, self.delegate)
     }
 
     fn run(&self, thread: &Thread, values: &mut CValues) -> Result<()> {
@@ -39,7 +39,7 @@ impl Callback {
         let is_static = self.plan.invoke.def.is_static();
         self.plan.run(
             thread,
-            (!is_static).then(|| self.delegate().ok_or_else(collected)).transpose()?,
+            (!is_static).then(|| self.delegate(thread).ok_or_else(collected)).transpose()?,
             values,
         )
     }
@@ -94,7 +94,8 @@ impl Tables {
     }
 
     fn sweep(&mut self) {
-        let dead: Vec<_> = self.used.extract_if(|_, callback| callback.delegate().is_none()).collect();
+        let dead: Vec<_> =
+            self.used.extract_if(|_, callback| !callback.vm.heap.has_target(callback.delegate)).collect();
         for (_, callback) in dead {
             self.retire(callback);
         }
@@ -103,16 +104,16 @@ impl Tables {
 
     fn callback_of(
         &mut self,
-        vm: &'static Vm,
+        thread: &Thread,
         delegate: Object,
         plan: &'static CallbackPlan,
     ) -> &'static Callback {
         match self.used.get(&delegate.address()) {
-            Some(&callback) if callback.delegate() == Some(delegate) => return callback,
+            Some(&callback) if callback.delegate(thread) == Some(delegate) => return callback,
             _ if self.used.len() >= self.sweep_at => self.sweep(),
             _ => {}
         }
-        let ty = delegate.ty();
+        let (vm, ty) = (thread.vm, delegate.ty());
         let callback = self.spare.get_mut(&ty).and_then(Vec::pop).unwrap_or_else(|| {
             let delegate = vm.heap.new_handle(HandleKind::WeakTrackingResurrection, None);
             vm.loader.arena.alloc(Callback { vm, ty, plan, delegate, code: OnceCell::new() })
@@ -143,7 +144,7 @@ fn plan_of(thread: &Thread, ty: Type) -> Result<&'static CallbackPlan> {
 /// The address of the C function that calls `delegate`.
 pub fn function_of(thread: &Thread, delegate: Object) -> Result<usize> {
     let (vm, plan) = (thread.vm, plan_of(thread, delegate.ty())?);
-    let callback = vm.state::<Callbacks>().0.lock().callback_of(vm, delegate, plan);
+    let callback = vm.state::<Callbacks>().0.lock().callback_of(thread, delegate, plan);
     thread.load(callback.function())
 }
 
@@ -168,6 +169,6 @@ pub fn function_of_method(vm: &'static Vm, method: Method) -> loader::Result<usi
 }
 
 /// The delegate that a C function calls, if the function is one of these.
-pub fn delegate_of(thread: &Thread, function: usize) -> Option<Object> {
-    thread.vm.state::<Callbacks>().0.lock().by_code.get(&function)?.delegate()
+pub fn delegate_of(thread: &Thread, function: usize) -> Option<Object<'_>> {
+    thread.vm.state::<Callbacks>().0.lock().by_code.get(&function)?.delegate(thread)
 }

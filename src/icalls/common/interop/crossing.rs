@@ -55,7 +55,7 @@ impl Crossing<'_> {
     }
 
     /// What has been [reserved](Self::reserve) for `native`.
-    pub fn reserved(&self, native: Pointer) -> Result<Option<Object>> {
+    pub fn reserved(&self, native: Pointer) -> Result<Option<Object<'_>>> {
         for held in self.held.borrow().iter() {
             if let Held::Reserved(object, address) = held
                 && *address == native.address()

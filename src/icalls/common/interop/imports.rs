@@ -214,7 +214,7 @@ fn call_wrapped(thread: &Thread, Handle(site): Handle<Wrapped>, list: Pointer) -
 }
 
 /// A delegate that calls a C function. A function that was made for a delegate gives that one back.
-pub fn delegate_for(thread: &Thread, function: Pointer, ty: Type) -> Result<Object> {
+pub fn delegate_for(thread: &Thread, function: Pointer, ty: Type) -> Result<Object<'_>> {
     if let Some(original) = callbacks::delegate_of(thread, function.address())
         && thread.load(original.is_instance_of(ty))?
     {

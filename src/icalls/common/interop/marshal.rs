@@ -81,11 +81,11 @@ pub fn fill_object(thread: &Thread, native: Option<Pointer>, object: Option<Obje
     Crossing::run(thread, |cx| structure.to_managed(cx, native, unsafe { Pointer::to(object.value()) }))
 }
 
-pub fn read_structure(
-    thread: &Thread,
+pub fn read_structure<'t>(
+    thread: &'t Thread,
     native: Option<Pointer>,
-    ty: Option<Object>,
-) -> Result<Option<Object>> {
+    ty: Option<Object<'t>>,
+) -> Result<Option<Object<'t>>> {
     let Some(native) = native else { return Ok(None) };
     let ty = type_argument(thread, ty, "structureType")?;
     let structure = structure_of(thread, ty)?;

@@ -194,7 +194,7 @@ fn check_status(thread: &Thread, status: i32) -> Result<()> {
         return Ok(());
     }
     let exception_for = thread.known(known::Marshal::GetExceptionForHR)?;
-    Err(Thrown::Exception(thread.call(exception_for, &[&status, &NO_ERROR_INFO])?))
+    Err(Thrown::of(thread.call(exception_for, &[&status, &NO_ERROR_INFO])?))
 }
 
 /// How C calls a delegate of one type, or a static method.

@@ -50,7 +50,7 @@ impl From<io::Error> for WindowsError {
 /// An `IOException`, for a failure that the library would pass over or describe badly.
 pub fn io_exception(thread: &Thread, message: &str) -> Thrown {
     let make = || thread.construct(thread.known(known::IOException::new)?, &[&thread.new_string(message)?]);
-    make().map_or_else(|failure| failure, Thrown::Exception)
+    make().map_or_else(|failure| failure, Thrown::of)
 }
 
 pub fn errno_of(error: &io::Error) -> c_int {

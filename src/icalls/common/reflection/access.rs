@@ -5,10 +5,10 @@ use super::error::{Error, Result, raise};
 use crate::abi::Cell;
 use crate::loader::{Field, Primitive, Storage, Type, TypeKind, known};
 use crate::vm::glue::IntoCell;
-use crate::vm::{Array, ByRef, Fault, Object, Thread, values};
+use crate::vm::{Array, Fault, Object, Thread, Variable};
 
 /// Where a field is: in its class's statics, or in `target`.
-pub fn place(thread: &Thread, field: Field, target: Option<Object>) -> Result<ByRef<()>> {
+pub fn place<'t>(thread: &'t Thread, field: Field, target: Option<Object<'t>>) -> Result<Variable<'t>> {
     if !field.owner.is_closed() {
         let message =
             "Late bound operations cannot be performed on fields of types that have generic parameters.";
@@ -16,25 +16,19 @@ pub fn place(thread: &Thread, field: Field, target: Option<Object>) -> Result<By
     } else if field.def.is_static() {
         return Ok(thread.vm.statics.field(thread, field)?);
     }
-    match target {
-        Some(target) if target.ty().is_subtype_of(field.owner)? => {
-            let start = if field.owner.is_reference() { target.start() } else { target.value() };
-            // SAFETY: the object has this field.
-            Ok(unsafe { ByRef::new(start.address() + field.offset()? as usize) })
-        }
-        _ => Err(raise(Fault::Argument, format!("'{field}' is not a field of the target object."))),
-    }
+    let found = target.map(|target| target.variable(field)).transpose()?.flatten();
+    found.ok_or_else(|| raise(Fault::Argument, format!("'{field}' is not a field of the target object.")))
 }
 
-/// The value of type `ty` at `from`, as an object.
-pub fn load(thread: &Thread, ty: Type, from: ByRef<()>) -> Result<Option<Object>> {
-    if !matches!(ty.kind, TypeKind::Pointer(_)) {
-        return Ok(values::boxed(thread, ty, from)?);
+/// The value of a variable, as an object.
+pub fn load<'t>(thread: &'t Thread, from: Variable<'t>) -> Result<Option<Object<'t>>> {
+    match (from.ty().kind, from.bits()) {
+        (TypeKind::Pointer(_), Some(pointer)) => {
+            let wrap = thread.known(known::Pointer::Box)?;
+            Ok(thread.call(wrap, &[&pointer, &thread.type_object(from.ty())?])?)
+        }
+        _ => Ok(from.boxed(thread)?),
     }
-    // SAFETY: the variable is a pointer.
-    let pointer = unsafe { ByRef::<usize>::new(from.address()) }.get();
-    let wrap = thread.known(known::Pointer::Box)?;
-    Ok(thread.call(wrap, &[&pointer, &thread.type_object(ty)?])?)
 }
 
 /// Whether [`store`] takes `value` for a variable of type `ty`. A program's own binder may have made anything.
@@ -51,27 +45,28 @@ pub fn suits(value: Object, ty: Type) -> Result<bool> {
 /// The bits of a boxed number as one of the primitive type `ty`, if that has room for all numbers of its type.
 pub fn widened(number: Object, ty: Type) -> Option<Cell> {
     let mut cell: Cell = 0;
+    if !matches!(ty.storage, Storage::Primitive(_)) {
+        return None;
+    }
     // SAFETY: every primitive fits a cell.
-    let variable = unsafe { ByRef::new((&raw mut cell).expose_provenance()) };
-    if values::widen_into(ty, number, variable) { Some(cell) } else { None }
+    let variable = unsafe { Variable::at(ty, (&raw mut cell).expose_provenance()) };
+    if variable.widen(number) { Some(cell) } else { None }
 }
 
 pub fn unsuited(value: Object, ty: Type) -> Error {
     raise(Fault::Argument, format!("Object of type '{}' cannot be converted to type '{ty}'.", value.ty()))
 }
 
-/// Stores an object in the variable of type `ty` at `to`. Null gives the default.
-pub fn store(thread: &Thread, ty: Type, value: Option<Object>, to: ByRef<()>) -> Result<()> {
-    match (ty.kind, value) {
-        (_, Some(value)) if !suits(value, ty)? => Err(unsuited(value, ty)),
+/// Stores an object in a variable. Null gives the default.
+pub fn store(thread: &Thread, value: Option<Object>, to: Variable) -> Result<()> {
+    match (to.ty().kind, value) {
+        (_, Some(value)) if !suits(value, to.ty())? => Err(unsuited(value, to.ty())),
         (TypeKind::Pointer(_), Some(value)) => {
-            let pointer = bits(thread, value)? as usize;
-            // SAFETY: the variable is a pointer.
-            unsafe { ByRef::new(to.address()) }.set(thread, pointer);
+            to.set_bits(bits(thread, value)?);
             Ok(())
         }
-        (_, Some(value)) if values::widen_into(ty, value, to) => Ok(()),
-        _ => Ok(values::unbox_into(thread, ty, value, to)?),
+        (_, Some(value)) if to.widen(value) => Ok(()),
+        _ => Ok(to.unbox(thread, value)?),
     }
 }
 
@@ -82,9 +77,13 @@ pub fn bits(thread: &Thread, value: Object) -> Result<Cell> {
 }
 
 /// A variable on the heap: the one element of an array.
-pub fn variable(thread: &Thread, ty: Type, value: Option<Object>) -> Result<(Array, ByRef<()>)> {
+pub fn variable<'t>(
+    thread: &'t Thread,
+    ty: Type,
+    value: Option<Object<'t>>,
+) -> Result<(Array<'t>, Variable<'t>)> {
     let array = thread.new_vector(ty, 1)?;
-    let place = array.range(0, 1).ok_or_else(|| thread.out_of_memory())?;
-    store(thread, ty, value, place)?;
+    let place = array.variable(0).ok_or_else(|| thread.out_of_memory())?;
+    store(thread, value, place)?;
     Ok((array, place))
 }

@@ -7,7 +7,7 @@ use super::{accessors, type_parser};
 use crate::loader::{Assembly, Field, Primitive, Storage, Type, TypeKind, known};
 use crate::metadata::TableId;
 use crate::metadata::blob::Reader;
-use crate::vm::{Fault, Object, Thread, values};
+use crate::vm::{Fault, Object, Thread};
 
 /// How deeply arrays of objects may nest.
 const MAX_DEPTH: u32 = 32;
@@ -48,7 +48,7 @@ impl<'a> Decoder<'a> {
         Self { thread, assembly, blob: Reader(blob.strip_prefix(PROLOG).unwrap_or_default()) }
     }
 
-    pub fn value(&mut self, ty: Type) -> Result<Option<Object>> {
+    pub fn value(&mut self, ty: Type) -> Result<Option<Object<'a>>> {
         self.value_within(ty, MAX_DEPTH)
     }
 
@@ -61,7 +61,7 @@ impl<'a> Decoder<'a> {
     }
 
     /// The next named argument of an attribute of this class. The value has the target's type.
-    pub fn named(&mut self, class: Type) -> Result<(Target, Option<Object>)> {
+    pub fn named(&mut self, class: Type) -> Result<(Target, Option<Object<'a>>)> {
         const FIELD: u8 = 0x53;
         let [kind] = self.blob.array().ok_or_else(damaged)?;
         let (ty, name) = (self.ty()?, self.text()?.ok_or_else(damaged)?);
@@ -116,7 +116,7 @@ impl<'a> Decoder<'a> {
         Ok(if is_vector { ty.vector()? } else { ty })
     }
 
-    fn value_within(&mut self, ty: Type, depth: u32) -> Result<Option<Object>> {
+    fn value_within(&mut self, ty: Type, depth: u32) -> Result<Option<Object<'a>>> {
         let (thread, basics) = (self.thread, self.assembly.loader.basics());
         let depth = depth.checked_sub(1).ok_or_else(damaged)?;
         match (ty.storage, ty.kind) {
@@ -135,7 +135,7 @@ impl<'a> Decoder<'a> {
         }
     }
 
-    fn vector(&mut self, element: Type, depth: u32) -> Result<Option<Object>> {
+    fn vector(&mut self, element: Type, depth: u32) -> Result<Option<Object<'a>>> {
         const NULL: u32 = u32::MAX;
         let length = match self.blob.array().map(u32::from_le_bytes) {
             Some(NULL) => return Ok(None),
@@ -143,8 +143,8 @@ impl<'a> Decoder<'a> {
             _ => return Err(damaged()),
         };
         let array = self.thread.new_vector(element, length)?;
-        for place in (0..length).filter_map(|index| array.range(index, 1)) {
-            values::unbox_into(self.thread, element, self.value_within(element, depth)?, place)?;
+        for place in (0..length).filter_map(|index| array.variable(index)) {
+            place.unbox(self.thread, self.value_within(element, depth)?)?;
         }
         Ok(Some(*array))
     }

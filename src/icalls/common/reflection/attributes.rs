@@ -32,7 +32,7 @@ impl Attribute {
     }
 }
 
-pub fn instantiate(thread: &Thread, attribute: Attribute, base: Type) -> Result<Option<Object>> {
+pub fn instantiate(thread: &Thread, attribute: Attribute, base: Type) -> Result<Option<Object<'_>>> {
     let (constructor, mut decoder) = (attribute.constructor()?, attribute.decoder(thread)?);
     if constructor.def.name != ".ctor" || !constructor.owner.is_subtype_of(base)? {
         return Err(raise(
@@ -46,9 +46,7 @@ pub fn instantiate(thread: &Thread, attribute: Attribute, base: Type) -> Result<
     for _ in 0..decoder.named_count()? {
         let (target, value) = decoder.named(constructor.owner)?;
         match target {
-            Target::Field(field) => {
-                access::store(thread, field.ty()?, value, access::place(thread, field, object)?)?
-            }
+            Target::Field(field) => access::store(thread, value, access::place(thread, field, object)?)?,
             Target::Property(property) => {
                 let setter = property.method(SETTER).filter(|setter| !setter.def.is_static());
                 let setter = setter.ok_or_else(|| {
@@ -58,12 +56,7 @@ pub fn instantiate(thread: &Thread, attribute: Attribute, base: Type) -> Result<
                     )
                 })?;
                 let args = vector(thread, any, [value], Ok)?;
-                invoke::call(
-                    thread,
-                    thread.resolve_virtual(constructor.owner, setter)?,
-                    object.map(Object::start),
-                    Some(args),
-                )?;
+                invoke::dispatch(thread, setter, object, Some(args))?;
             }
         }
     }

@@ -11,7 +11,11 @@ use crate::vm::{Object, Root, Thread};
 struct Objects(RwLock<HashMap<[usize; 3], Root>>);
 
 /// The one object with this key. If there is none, `make` supplies it.
-pub fn cached(thread: &Thread, key: [usize; 3], make: impl FnOnce() -> Result<Object>) -> Result<Object> {
+pub fn cached<'t>(
+    thread: &'t Thread,
+    key: [usize; 3],
+    make: impl FnOnce() -> Result<Object<'t>>,
+) -> Result<Object<'t>> {
     let known = &thread.vm.state::<Objects>().0;
     if let Some(root) = known.read().get(&key) {
         return Ok(root.get(thread)?);

@@ -3,7 +3,7 @@
 use super::error::Result;
 use crate::loader::{Assembly, LoadError, Primitive, Storage, Type};
 use crate::metadata::Token;
-use crate::vm::{ByRef, Object, Thread, values};
+use crate::vm::{Object, Thread};
 
 #[derive(Clone, Copy)]
 pub enum Constant {
@@ -31,7 +31,7 @@ impl Constant {
     }
 
     /// The value as an object. It is a `declared` if that is an enum, and otherwise has the constant's own type.
-    pub fn boxed(self, thread: &Thread, declared: Option<Type>) -> Result<Option<Object>> {
+    pub fn boxed(self, thread: &Thread, declared: Option<Type>) -> Result<Option<Object<'_>>> {
         Ok(match self {
             Constant::Null => None,
             Constant::Primitive(primitive, bits) => {
@@ -60,23 +60,19 @@ pub fn bits(primitive: Primitive, bytes: &[u8]) -> Option<u64> {
 }
 
 /// A box of a primitive or an enum, with as many of the low bits as it has room for.
-pub fn box_bits(thread: &Thread, ty: Type, mut bits: u64) -> Result<Object> {
+pub fn box_bits(thread: &Thread, ty: Type, bits: u64) -> Result<Object<'_>> {
     if !matches!(ty.storage, Storage::Primitive(_)) {
         return Err(ty.unloadable("it is neither a primitive nor an enum").into());
     }
     let boxed = thread.new_object(ty)?;
-    // SAFETY: no primitive is larger, and every target keeps the low bytes first.
-    let value = unsafe { ByRef::new((&raw mut bits).expose_provenance()) };
-    values::copy(thread, ty, boxed.value(), value, 1)?;
+    if let Some(value) = boxed.unboxed() {
+        value.set_bits(bits);
+    }
     Ok(boxed)
 }
 
 /// The value in a box of a primitive or an enum, as [`bits`] gives it.
 pub fn unbox_bits(boxed: Object) -> Option<(Primitive, u64)> {
     let Storage::Primitive(primitive) = boxed.ty().storage else { return None };
-    // SAFETY: the box holds that many bytes.
-    let bytes = unsafe {
-        std::slice::from_raw_parts(boxed.value().address() as *const u8, primitive.size() as usize)
-    };
-    Some((primitive, bits(primitive, bytes)?))
+    Some((primitive, bits(primitive, &boxed.unboxed()?.bits()?.to_le_bytes()[..primitive.size() as usize])?))
 }

@@ -5,13 +5,13 @@ use crate::loader::{DelegateKind, Method, Storage, Type, TypeKind};
 use crate::vm::{Fault, Object, Thread, delegates};
 
 /// A delegate of type `ty` for the method. If they do not fit, it `throws` or is null.
-pub fn create(
-    thread: &Thread,
+pub fn create<'t>(
+    thread: &'t Thread,
     ty: Type,
-    target: Option<Object>,
+    target: Option<Object<'t>>,
     declared: Method,
     throws: bool,
-) -> Result<Option<Object>> {
+) -> Result<Option<Object<'t>>> {
     let refuse = |why: &str| {
         let message = format!("Cannot bind to the target method, because {why}.");
         if throws { Err(raise(Fault::Argument, message)) } else { Ok(None) }

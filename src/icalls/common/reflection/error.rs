@@ -56,11 +56,11 @@ impl<T: Returned> Returned for Result<T> {
 }
 
 /// An array of references, with an element made from each item.
-pub fn vector<I>(
-    thread: &Thread,
+pub fn vector<'t, I>(
+    thread: &'t Thread,
     element: Type,
     items: impl IntoIterator<Item = I, IntoIter: ExactSizeIterator>,
-    mut make: impl FnMut(I) -> Result<Option<Object>>,
-) -> Result<Array> {
+    mut make: impl FnMut(I) -> Result<Option<Object<'t>>>,
+) -> Result<Array<'t>> {
     Ok(thread.vector_of(element, items, |item| make(item).map_err(|error| error.into_thrown(thread)))?)
 }

@@ -7,16 +7,16 @@ use super::error::{Result, raise};
 use crate::abi::Cell;
 use crate::loader::{Method, Storage, Type, TypeKind};
 use crate::vm::glue::IntoCell;
-use crate::vm::{Array, ByRef, Fault, Object, Thread};
+use crate::vm::{Array, ByRef, Fault, Object, Thread, Variable};
 
 /// Does what invoking a method means, once [`check`] has let it: a virtual call, a construction, or a class's
 /// initialisation.
-pub fn dispatch(
-    thread: &Thread,
+pub fn dispatch<'t>(
+    thread: &'t Thread,
     method: Method,
-    target: Option<Object>,
-    args: Option<Array>,
-) -> Result<Option<Object>> {
+    target: Option<Object<'t>>,
+    args: Option<Array<'t>>,
+) -> Result<Option<Object<'t>>> {
     match (method.def.name, target) {
         (".cctor", _) => Ok(thread.vm.initializers.run(thread, method.owner).map(|_| None)?),
         (".ctor", None) => construct(thread, method, args),
@@ -60,15 +60,19 @@ pub fn check(method: Method, target: Option<Object>, args: Option<Array>) -> Res
     Err(raise(fault, message))
 }
 
-fn this_pointer(thread: &Thread, method: Method, target: Object) -> Result<ByRef<()>> {
+fn this_pointer<'t>(thread: &'t Thread, method: Method, target: Object<'t>) -> Result<ByRef<'t, ()>> {
     Ok(match method.owner {
         owner if owner.is_reference() => target.start(),
-        owner if owner.nullable_value().is_some() => variable(thread, owner, Some(target))?.1,
+        owner if owner.nullable_value().is_some() => variable(thread, owner, Some(target))?.1.place(),
         _ => target.value(),
     })
 }
 
-pub fn construct(thread: &Thread, constructor: Method, args: Option<Array>) -> Result<Option<Object>> {
+pub fn construct<'t>(
+    thread: &'t Thread,
+    constructor: Method,
+    args: Option<Array<'t>>,
+) -> Result<Option<Object<'t>>> {
     let owner = constructor.owner;
     if owner == owner.loader.basics().string {
         return call(thread, constructor.string_factory()?, None, args);
@@ -78,8 +82,8 @@ pub fn construct(thread: &Thread, constructor: Method, args: Option<Array>) -> R
         return Ok(Some(*thread.construct_array(owner, &sizes.collect::<Result<Vec<_>>>()?)?));
     } else if owner.is_value_type() {
         let (_, value) = variable(thread, owner, None)?;
-        call(thread, constructor, Some(value), args)?;
-        return load(thread, owner, value);
+        call(thread, constructor, Some(value.place()), args)?;
+        return load(thread, value);
     }
     let object = thread.new_object(owner)?;
     if let Err(error) = call(thread, constructor, Some(object.start()), args) {
@@ -91,12 +95,12 @@ pub fn construct(thread: &Thread, constructor: Method, args: Option<Array>) -> R
 }
 
 /// Calls exactly `method`. What it leaves in a parameter that is passed by reference goes back into `args`.
-pub fn call(
-    thread: &Thread,
+fn call<'t>(
+    thread: &'t Thread,
     method: Method,
-    this: Option<ByRef<()>>,
-    args: Option<Array>,
-) -> Result<Option<Object>> {
+    this: Option<ByRef<'t, ()>>,
+    args: Option<Array<'t>>,
+) -> Result<Option<Object<'t>>> {
     let signature = method.signature()?;
     let argument = |index| args.and_then(|args| args.element::<Option<Object>>(index));
     // A cell for `this` and each argument. The objects in them stay alive through `args` and `variables`.
@@ -121,7 +125,10 @@ pub fn call(
                 Some(value) => widened(value, ty).map_or_else(|| bits(thread, value), Ok)?,
                 None => 0,
             },
-            _ => value.cell(),
+            _ => match value {
+                Some(value) if !suits(value, ty)? => return Err(unsuited(value, ty)),
+                _ => value.cell(),
+            },
         };
         list.push(if ty.storage == Storage::Struct {
             *cell as usize
@@ -132,11 +139,11 @@ pub fn call(
     let result = finish_call(thread, method, list)?;
     std::hint::black_box((this, args, variables));
 
-    for (index, &ty) in signature.params.iter().enumerate().filter(|(_, ty)| ty.storage == Storage::ByRef) {
+    for (index, _) in signature.params.iter().enumerate().filter(|(_, ty)| ty.storage == Storage::ByRef) {
         if let Some((place, argument)) =
-            kept(index).and_then(|kept| kept.get()?.range(0, 1)).zip(argument(index))
+            kept(index).and_then(|kept| kept.get()?.variable(0)).zip(argument(index))
         {
-            argument.set(thread, load(thread, referent(ty), place)?);
+            argument.set(thread, load(thread, place)?);
         }
     }
     Ok(result)
@@ -147,12 +154,16 @@ fn referent(ty: Type) -> Type {
 }
 
 /// Calls `method` with the arguments whose addresses are in `list`, and gives its result as an object.
-fn finish_call(thread: &Thread, method: Method, mut list: SmallVec<[usize; 8]>) -> Result<Option<Object>> {
+fn finish_call(
+    thread: &Thread,
+    method: Method,
+    mut list: SmallVec<[usize; 8]>,
+) -> Result<Option<Object<'_>>> {
     let (ty, mut cell): (_, Cell) = (method.signature()?.ret, 0);
     let result = match ty.storage {
         Storage::Struct => variable(thread, ty, None)?.1,
         // SAFETY: any other result fits a cell.
-        _ => unsafe { ByRef::new((&raw mut cell).expose_provenance()) },
+        _ => unsafe { Variable::at(ty, (&raw mut cell).expose_provenance()) },
     };
     list.push(result.address());
     // SAFETY: `call` made a variable of the right type for each argument, and keeps their objects alive.
@@ -161,7 +172,7 @@ fn finish_call(thread: &Thread, method: Method, mut list: SmallVec<[usize; 8]>) 
         _ if ty.storage == Storage::Void => Ok(None),
         TypeKind::ByRef(_) if cell as usize == 0 => Err(thread.fault(Fault::NullReference).into()),
         // SAFETY: the method returned a pointer to such a variable.
-        TypeKind::ByRef(target) => load(thread, target, unsafe { ByRef::new(cell as usize) }),
-        _ => load(thread, ty, result),
+        TypeKind::ByRef(target) => load(thread, unsafe { Variable::at(target, cell as usize) }),
+        _ => load(thread, result),
     }
 }

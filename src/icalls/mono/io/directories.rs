@@ -39,7 +39,7 @@ struct Entry {
 }
 
 // SAFETY: it holds only numbers.
-unsafe impl Storable for Entry {}
+unsafe impl Storable<'_> for Entry {}
 
 struct Listing {
     entries: ReadDir,

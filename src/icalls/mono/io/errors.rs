@@ -20,7 +20,7 @@ pub const BINDINGS: &[Class] = bindings! {
 };
 
 /// The `out MonoIOError` of a call.
-pub type ErrorOut = ByRef<i32>;
+pub type ErrorOut<'t> = ByRef<'t, i32>;
 
 /// Stores the outcome of a call of `MonoIO`, and returns its value if it has one.
 pub fn report<T>(thread: &Thread, out: ErrorOut, result: Result<T, impl Into<WindowsError>>) -> Option<T> {

@@ -59,7 +59,7 @@ pub fn failure(path: &Path, error: io::Error) -> WindowsError {
     }
 }
 
-fn working_directory(thread: &Thread, out: ErrorOut) -> Result<Option<Str>> {
+fn working_directory<'t>(thread: &'t Thread, out: ErrorOut) -> Result<Option<Str<'t>>> {
     let path = report(thread, out, current_directory::get(thread.vm));
     path.map(|path| thread.new_string(&path.to_string_lossy())).transpose()
 }
@@ -70,7 +70,7 @@ fn change_directory(thread: &Thread, path: Pointer, out: ErrorOut) -> bool {
     report(thread, out, changed.map_err(|error| failure(&path, error))).is_some()
 }
 
-fn temporary_directory(thread: &Thread) -> Result<Str> {
+fn temporary_directory(thread: &Thread) -> Result<Str<'_>> {
     thread.new_string(variable(thread, "TMPDIR").as_deref().filter(|path| !path.is_empty()).unwrap_or("/tmp"))
 }
 

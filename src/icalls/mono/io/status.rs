@@ -60,11 +60,11 @@ struct FileStatus {
 }
 
 // SAFETY: it holds only numbers.
-unsafe impl Storable for FileStatus {}
+unsafe impl Storable<'_> for FileStatus {}
 // SAFETY: as above.
-unsafe impl Storable for [i64; 2] {}
+unsafe impl Storable<'_> for [i64; 2] {}
 // SAFETY: as above.
-unsafe impl Storable for [Time; 2] {}
+unsafe impl Storable<'_> for [Time; 2] {}
 
 fn store(thread: &Thread, out: ByRef<FileStatus>, read: impl FnMut() -> io::Result<Metadata>) -> i32 {
     let status = or_errno(system_call(thread, read)).map(|metadata| FileStatus {

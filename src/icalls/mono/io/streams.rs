@@ -41,6 +41,6 @@ pub fn take_buffer(thread: &Thread, stream: Object) -> Option<Pending> {
 }
 
 /// A field's value. Nothing can be thrown here.
-fn field<T: Storable>(object: Object, field: KnownField) -> Option<T> {
+fn field<'t, T: Storable<'t>>(object: Object<'t>, field: KnownField) -> Option<T> {
     object.field(field).ok().map(ByRef::get)
 }

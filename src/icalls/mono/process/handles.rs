@@ -136,7 +136,7 @@ fn set_priority(thread: &Thread, handle: Handle, class: i32) -> Result<bool> {
     Ok(wanted.is_some_and(|(process, &(_, nice))| succeeded(setpriority_process(Some(process.id), nice))))
 }
 
-fn list(thread: &Thread) -> Result<Array> {
+fn list(thread: &Thread) -> Result<Array<'_>> {
     let ids: Vec<u8> =
         thread.mutator.blocking(status::all_ids).into_iter().flat_map(i32::to_ne_bytes).collect();
     let array = thread.new_vector(thread.vm.loader.basics().primitive(Primitive::I4), ids.len() / 4)?;
@@ -144,7 +144,7 @@ fn list(thread: &Thread) -> Result<Array> {
     Ok(array)
 }
 
-fn name(thread: &Thread, handle: Handle) -> Result<Option<Str>> {
+fn name(thread: &Thread, handle: Handle) -> Result<Option<Str<'_>>> {
     let name = process_of(thread, handle).and_then(|process| status::name(process.id));
     name.map(|name| thread.new_string(&name)).transpose()
 }

@@ -10,21 +10,22 @@ use crate::icalls::common::io::console::{STDERR, STDIN, STDOUT};
 use crate::icalls::common::io::errors::WindowsError;
 use crate::icalls::common::io::{current_directory, pipes};
 use crate::icalls::common::permission::PlatformInvoke;
+use crate::icalls::common::pointer::Referent;
 use crate::icalls::common::process::command;
 use crate::icalls::common::process::record::Process;
 use crate::icalls::common::variables;
 use crate::icalls::common::waiting::waitable::{Handle, Waitable};
 use crate::icalls::common::waiting::waits::table;
 use crate::loader::mono;
-use crate::vm::{Array, ByRef, Object, Result, Str, Thread};
+use crate::vm::{Array, Object, Result, Str, Thread};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.Diagnostics.Process" {
         "CreateProcess_internal(ProcessStartInfo, nint, nint, nint, ProcInfo&)" =>
-            |thread: &Thread, info: Object, input: usize, output: usize, error: usize, out: ByRef<()>| {
+            |thread: &Thread, info: Object, input: usize, output: usize, error: usize, out: Referent| {
                 start(thread, info, out, |request| request.spawn(request.command()?, [input, output, error]))
             },
-        "ShellExecuteEx_internal(ProcessStartInfo, ProcInfo&)" => |thread: &Thread, info: Object, out: ByRef<()>| {
+        "ShellExecuteEx_internal(ProcessStartInfo, ProcInfo&)" => |thread: &Thread, info: Object, out: Referent| {
             let command = |request: &Request<'_>| request.command().or_else(|error| request.opener().ok_or(error));
             start(thread, info, out, |request| request.spawn(command(request)?, [STDIN, STDOUT, STDERR]))
         },
@@ -51,12 +52,12 @@ fn strings(array: Option<Array>) -> impl Iterator<Item = String> {
 fn start(
     thread: &Thread,
     info: Object,
-    out: ByRef<()>,
+    out: Referent,
     run: impl FnOnce(&Request<'_>) -> Started,
 ) -> Result<bool> {
     PlatformInvoke::check(thread, "Process.Start")?;
     // The struct brings the environment, and takes the outcome.
-    let ty = thread.known(mono::ProcInfo)?;
+    let out = out.0.of_type(thread.known(mono::ProcInfo)?);
     let text =
         |field| Ok(info.get::<Option<Str>>(thread, field)?.map(|it| it.to_string()).unwrap_or_default());
     let mut arguments = command::split(&text(mono::ProcessStartInfo::arguments)?);
@@ -68,7 +69,7 @@ fn start(
         arguments.extend(strings(thread.call_on(thread.load(list.ty().method("ToArray", 0))?, list, &[])?));
     }
     let pair = |line: String| line.split_once('=').map(|(name, value)| (name.to_owned(), value.to_owned()));
-    let variables = match thread.load(out.field::<Option<Array>>(ty, mono::ProcInfo::envVariables))?.get() {
+    let variables = match thread.load(out.known::<Option<Array>>(mono::ProcInfo::envVariables))?.get() {
         None => variables::all(thread),
         lines => strings(lines).filter_map(pair).collect(),
     };
@@ -86,8 +87,8 @@ fn start(
         Err(WindowsError::NotSupported)
     };
     let (handle, id) = started.unwrap_or_else(|error| (0, -(error as i32)));
-    thread.load(out.field(ty, mono::ProcInfo::process_handle))?.set(thread, handle);
-    thread.load(out.field(ty, mono::ProcInfo::pid))?.set(thread, id);
+    thread.load(out.known(mono::ProcInfo::process_handle))?.set(thread, handle);
+    thread.load(out.known(mono::ProcInfo::pid))?.set(thread, id);
     Ok(started.is_ok())
 }
 

@@ -18,7 +18,7 @@ pub const BINDINGS: &[Class] = bindings! {
         "GetCallingAssembly()" => calling,
         "GetEntryAssembly()" => |thread: &Thread| Info(entry(thread)),
         "GetExecutingAssembly()" => |thread: &Thread| Info(calling_assemblies(thread).next()),
-        "GetTypes(bool)" => |thread: &Thread, Info(assembly): This, exported: bool| types(thread, assembly, exported),
+        "GetTypes(bool)" => |thread: &'t Thread, Info(assembly): This, exported: bool| types(thread, assembly, exported),
     }
     "System.Reflection.RuntimeAssembly" {
         "get_code_base(Assembly, bool)" =>
@@ -53,7 +53,7 @@ fn calling(thread: &Thread) -> Info<Option<&'static Assembly>> {
     Info(classes.next().map(|class| class.assembly).or_else(|| calling_assemblies(thread).next()))
 }
 
-fn modules(thread: &Thread, Info(assembly): This) -> Result<Array> {
+fn modules(thread: &Thread, Info(assembly): This) -> Result<Array<'_>> {
     array_of(thread, mono::Module, [members::Module(assembly)])
 }
 
@@ -78,7 +78,7 @@ fn code_base(assembly: &'static Assembly, escaped: bool) -> String {
     file_uri(&location(if assembly.path.is_some() { assembly } else { assembly.loader.core() }), escaped)
 }
 
-pub fn types(thread: &Thread, assembly: &'static Assembly, only_exported: bool) -> Result<Array> {
+pub fn types<'t>(thread: &'t Thread, assembly: &'static Assembly, only_exported: bool) -> Result<Array<'t>> {
     let mut outcomes = Vec::new();
     for def in definitions(assembly) {
         let def = def?;
@@ -94,15 +94,14 @@ pub fn types(thread: &Thread, assembly: &'static Assembly, only_exported: bool) 
     let loaded =
         array_of(thread, known::Type, outcomes.iter().map(|outcome| outcome.as_ref().ok().copied()))?;
     let errors: Vec<_> = outcomes.iter().filter_map(|outcome| outcome.as_ref().err()).collect();
-    let failures =
-        vector(thread, thread.known(known::Exception)?, errors, |error| match thread.load_failure(error) {
-            Thrown::Exception(exception) => Ok(Some(exception)),
-            halt => Err(halt.into()),
-        })?;
+    let failures = vector(thread, thread.known(known::Exception)?, errors, |error| {
+        let thrown = thread.load_failure(error);
+        Ok(Some(thrown.exception(thread).ok_or(thrown)?))
+    })?;
     let class = thread.known(mono::ReflectionTypeLoadException)?;
     let exception =
         thread.construct(class.constructor(&[loaded.ty(), failures.ty()])?, &[&loaded, &failures])?;
-    Err(Thrown::Exception(exception).into())
+    Err(Thrown::of(exception).into())
 }
 
 /// The type, unless what it derives from or implements cannot be loaded.
@@ -116,7 +115,7 @@ fn with_bases(def: &'static TypeDef) -> loader::Result<Type> {
 }
 
 /// The paths of the other files that the manifest lists: all of them in an array, or the one with this name.
-fn files(thread: &Thread, Info(assembly): This, name: Option<Str>) -> Result<Option<Object>> {
+fn files<'t>(thread: &'t Thread, Info(assembly): This, name: Option<Str<'t>>) -> Result<Option<Object<'t>>> {
     let (names, own) = (assembly.image.files()?, assembly.path.clone().unwrap_or_default());
     let path = |file: &str| own.with_file_name(file).to_string_lossy().into_owned();
     match name.map(|name| name.to_string()) {
@@ -125,7 +124,7 @@ fn files(thread: &Thread, Info(assembly): This, name: Option<Str>) -> Result<Opt
     }
 }
 
-fn resource_names(thread: &Thread, Info(assembly): This) -> Result<Array> {
+fn resource_names(thread: &Thread, Info(assembly): This) -> Result<Array<'_>> {
     array_of(thread, known::String, assembly.image.resources()?.into_iter().map(|resource| resource.name))
 }
 

@@ -62,7 +62,7 @@ fn is_defined(thread: &Thread, provider: Object, Info(class): Info<Type>) -> Res
     Ok(false)
 }
 
-fn instances(thread: &Thread, provider: Object, class: Option<Info<Type>>) -> Result<Array> {
+fn instances<'t>(thread: &'t Thread, provider: Object<'t>, class: Option<Info<Type>>) -> Result<Array<'t>> {
     let (mut chosen, base) = (Vec::new(), thread.known(known::Attribute)?);
     for attribute in attributes_of(thread, provider)? {
         if class.map_or(Ok(true), |Info(class)| attribute.is(thread, class))? {
@@ -73,7 +73,7 @@ fn instances(thread: &Thread, provider: Object, class: Option<Info<Type>>) -> Re
 }
 
 /// The library decodes the arguments later. What it holds as their address is the attribute's row.
-fn descriptions(thread: &Thread, provider: Object) -> Result<Array> {
+fn descriptions<'t>(thread: &'t Thread, provider: Object<'t>) -> Result<Array<'t>> {
     let class = thread.known(mono::CustomAttributeData)?;
     let describe = thread.known(mono::CustomAttributeData::new)?;
     vector(thread, class, attributes_of(thread, provider)?, |attribute| {

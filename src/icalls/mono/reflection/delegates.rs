@@ -11,7 +11,7 @@ pub const BINDINGS: &[Class] = bindings! {
     "System.Delegate" {
         "AllocDelegateLike_internal(Delegate)" => delegates::new_multicast,
         "CreateDelegate_internal(Type, object, MethodInfo, bool)" =>
-            |thread: &Thread, Info(ty): Info<Type>, target: Option<Object>, info: Object, throws: bool| {
+            |thread: &'t Thread, Info(ty): Info<Type>, target: Option<Object<'t>>, info: Object<'t>, throws: bool| {
                 create(thread, ty, target, method_of(info)?, throws)
             },
     }

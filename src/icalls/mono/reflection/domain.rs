@@ -41,14 +41,14 @@ fn friendly_name(thread: &Thread) -> String {
 }
 
 /// The default context, which is the only one. A wait for several handles asks for it.
-fn context(thread: &Thread) -> Result<Object> {
+fn context(thread: &Thread) -> Result<Object<'_>> {
     unique(thread, mono::Context, 0, None, |object| {
         thread.vm.heap.suppress_finalizer(object.0);
         Ok(())
     })
 }
 
-fn get_data(thread: &Thread, _: Object, name: Option<Str>) -> Result<Option<Object>> {
+fn get_data<'t>(thread: &'t Thread, _: Object<'t>, name: Option<Str<'t>>) -> Result<Option<Object<'t>>> {
     let name = name.ok_or_else(|| raise(Fault::ArgumentNull, "name"))?.to_string();
     Ok(match name.as_str() {
         "APPBASE" => setup(thread)?.get(thread, mono::AppDomainSetup::application_base)?,
@@ -68,7 +68,7 @@ fn set_data(thread: &Thread, _: Object, name: Option<Str>, value: Option<Object>
     Ok(())
 }
 
-fn loaded(thread: &Thread, _: Object, reflection_only: bool) -> Result<Array> {
+fn loaded<'t>(thread: &'t Thread, _: Object<'t>, reflection_only: bool) -> Result<Array<'t>> {
     let all =
         if reflection_only { thread.vm.loader.inspected_assemblies() } else { thread.vm.loader.assemblies() };
     array_of(thread, mono::Assembly, all)

@@ -139,15 +139,14 @@ fn call_site(thread: &Thread, helper: Object) -> Result<Signature> {
 }
 
 /// The objects in an array that may be null.
-fn objects(array: Option<Array>) -> impl Iterator<Item = Option<Object>> {
+fn objects(array: Option<Array<'_>>) -> impl Iterator<Item = Option<Object<'_>>> {
     array.into_iter().flat_map(Array::iter)
 }
 
 /// The structs in an array that may be null.
-fn structs(thread: &Thread, array: Option<Array>) -> impl Iterator<Item = Fields<'_>> {
+fn structs<'t>(thread: &'t Thread, array: Option<Array<'t>>) -> impl Iterator<Item = Fields<'t>> {
     array.into_iter().flat_map(move |array| {
-        (0..array.len())
-            .filter_map(move |index| Some(Fields::new(thread, array.element_type(), array.range(index, 1)?)))
+        (0..array.len()).filter_map(move |index| Some(Fields::of_value(thread, array.variable(index)?)))
     })
 }
 

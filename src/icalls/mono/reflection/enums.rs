@@ -10,10 +10,10 @@ use crate::vm::{Array, ByRef, Fault, Object, Thread};
 pub const BINDINGS: &[Class] = bindings! {
     "System.Enum" {
         "get_hashcode()" => |_: &Thread, this: Object| hash(this),
-        "get_value()" => |thread: &Thread, this: Object| box_bits(thread, underlying(this.ty())?, bits(this)),
+        "get_value()" => |thread: &'t Thread, this: Object<'t>| box_bits(thread, underlying(this.ty())?, bits(this)),
         "GetEnumValuesAndNames(RuntimeType, uint64[]&, string[]&)" => members,
         "InternalBoxEnum(RuntimeType, int64)" =>
-            |thread: &Thread, Info(ty): Info<Type>, bits: u64| box_bits(thread, ty, bits),
+            |thread: &'t Thread, Info(ty): Info<Type>, bits: u64| box_bits(thread, ty, bits),
         "InternalCompareTo(object, object)" => compare,
         "InternalGetUnderlyingType(RuntimeType)" => |_: &Thread, Info(ty): Info<Type>| underlying(ty).map(Info),
         "InternalHasFlag(Enum)" => |_: &Thread, this: Object, flag: Object| bits(this) & bits(flag) == bits(flag),

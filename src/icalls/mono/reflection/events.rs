@@ -29,10 +29,10 @@ fn raise_unhandled(thread: &Thread, exception: Object) -> vm::Result<()> {
     })
 }
 
-fn call_handlers(
-    thread: &Thread,
+fn call_handlers<'t>(
+    thread: &'t Thread,
     event: KnownField,
-    arguments: impl FnOnce() -> vm::Result<Object>,
+    arguments: impl FnOnce() -> vm::Result<Object<'t>>,
 ) -> vm::Result<()> {
     let Some(domain) = existing(thread)? else { return Ok(()) };
     let handlers: Option<Object> = domain.get(thread, event)?;
@@ -113,7 +113,7 @@ static RESOLVER: Resolver = Resolver {
 #[derive(Default)]
 struct Domain(OnceCell<Root>);
 
-pub fn domain(thread: &Thread) -> Result<Object> {
+pub fn domain(thread: &Thread) -> Result<Object<'_>> {
     if let Some(known) = existing(thread)? {
         return Ok(known);
     }
@@ -123,6 +123,6 @@ pub fn domain(thread: &Thread) -> Result<Object> {
     Ok(thread.vm.state::<Domain>().0.get_or_init(|| fresh).get(thread)?)
 }
 
-pub fn existing(thread: &Thread) -> vm::Result<Option<Object>> {
+pub fn existing(thread: &Thread) -> vm::Result<Option<Object<'_>>> {
     thread.vm.state::<Domain>().0.get().map(|root| root.get(thread)).transpose()
 }

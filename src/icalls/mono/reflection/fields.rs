@@ -3,7 +3,7 @@
 use super::invoke::convert;
 use super::members::{field_object, field_of};
 use super::modifiers;
-use super::objects::Info;
+use super::objects::{Fields, Info};
 use crate::abi::object::FIELDS;
 use crate::icalls::binding::{Class, bindings};
 use crate::icalls::common::pointer::Pointer;
@@ -14,7 +14,7 @@ use crate::icalls::common::reflection::error::{Result, raise};
 use crate::loader::{Field, Type, mono};
 use crate::metadata::flags::FieldFlags;
 use crate::metadata::signature;
-use crate::vm::{Array, ByRef, Fault, Object, Thread, values};
+use crate::vm::{Array, Fault, Object, Thread, Variable};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.Reflection.FieldInfo" {
@@ -45,7 +45,7 @@ fn from_handle(
     thread: &Thread,
     Handle(field): Handle<Field>,
     reflected: Option<Type>,
-) -> Result<Option<Object>> {
+) -> Result<Option<Object<'_>>> {
     let reflected = reflected.unwrap_or(field.owner);
     let owner = reflected.as_instance_of(field.def.owner)?;
     owner.map(|owner| field_object(thread, Field { owner, def: field.def }, reflected)).transpose()
@@ -70,12 +70,12 @@ fn offset(_: &Thread, this: Object) -> Result<u32> {
     Ok(field.offset()?.saturating_sub(header))
 }
 
-fn marshal_as(thread: &Thread, this: Object) -> Result<Option<Object>> {
+fn marshal_as<'t>(thread: &'t Thread, this: Object<'t>) -> Result<Option<Object<'t>>> {
     let def = field_of(this)?.def;
     modifiers::marshal_as(thread, def.owner.assembly, def.token)
 }
 
-fn type_modifiers(thread: &Thread, this: Object, optional: bool) -> Result<Option<Array>> {
+fn type_modifiers<'t>(thread: &'t Thread, this: Object<'t>, optional: bool) -> Result<Option<Array<'t>>> {
     let def = field_of(this)?.def;
     modifiers::array(thread, def.owner.assembly, &signature::field(def.signature_blob()?)?, optional)
 }
@@ -85,16 +85,20 @@ fn constant(field: Field) -> Result<Constant> {
     constant.ok_or_else(|| raise(Fault::InvalidOperation, format!("'{field}' is not a constant.")))
 }
 
-fn raw_constant(thread: &Thread, this: Object) -> Result<Option<Object>> {
+fn raw_constant<'t>(thread: &'t Thread, this: Object<'t>) -> Result<Option<Object<'t>>> {
     constant(field_of(this)?)?.boxed(thread, None)
 }
 
-fn get_value(thread: &Thread, this: Object, target: Option<Object>) -> Result<Option<Object>> {
+fn get_value<'t>(
+    thread: &'t Thread,
+    this: Object<'t>,
+    target: Option<Object<'t>>,
+) -> Result<Option<Object<'t>>> {
     let field = field_of(this)?;
     if field.def.flags.contains(FieldFlags::LITERAL) {
         return constant(field)?.boxed(thread, Some(field.ty()?).filter(|ty| ty.is_closed()));
     }
-    load(thread, field.ty()?, place(thread, field, target)?)
+    load(thread, place(thread, field, target)?)
 }
 
 fn set_value(thread: &Thread, this: Object, target: Option<Object>, value: Option<Object>) -> Result<()> {
@@ -111,37 +115,33 @@ fn set_value(thread: &Thread, this: Object, target: Option<Object>, value: Optio
             format!("'{field}' is read-only once its class is initialised."),
         ));
     }
-    store(thread, field.ty()?, value, place)
+    store(thread, value, place)
 }
 
 /// Where a field is in the variable that the `TypedReference` at `reference` refers to.
-fn place_in_variable(thread: &Thread, field: Field, reference: Pointer) -> Result<ByRef<()>> {
-    let class = thread.vm.loader.basics().typed_reference;
-    let ty: Option<Type> = reference.as_variable().field(class, mono::TypedReference::ty)?.get();
-    let address = reference.as_variable().field(class, mono::TypedReference::Value)?.get();
+fn place_in_variable(thread: &Thread, field: Field, reference: Pointer) -> Result<Variable<'_>> {
+    let reference = Fields::of_value(thread, reference.of_type(thread.vm.loader.basics().typed_reference));
+    let Some(ty) = reference.get(mono::TypedReference::ty)? else { return place(thread, field, None) };
     // SAFETY: a typed reference has the address of a variable of its type.
-    let variable = unsafe { ByRef::new(address) };
-    match ty {
-        Some(ty) if ty.is_reference() => place(thread, field, values::boxed(thread, ty, variable)?),
-        Some(ty) if ty == field.owner => {
-            // SAFETY: the variable has this field.
-            Ok(unsafe { ByRef::new(variable.address() + field.offset()? as usize) })
-        }
-        _ => place(thread, field, None),
+    let variable = unsafe { Variable::at(ty, reference.get(mono::TypedReference::Value)?) };
+    match variable.field(field)? {
+        Some(found) => Ok(found),
+        None if variable.ty().is_reference() => place(thread, field, variable.boxed(thread)?),
+        None => place(thread, field, None),
     }
 }
 
-fn get_direct(
-    thread: &Thread,
-    this: Object,
-    _: Option<Object>,
+fn get_direct<'t>(
+    thread: &'t Thread,
+    this: Object<'t>,
+    _: Option<Object<'t>>,
     reference: Pointer,
-) -> Result<Option<Object>> {
+) -> Result<Option<Object<'t>>> {
     let field = field_of(this)?;
     if field.def.is_static() {
         return get_value(thread, this, None);
     }
-    load(thread, field.ty()?, place_in_variable(thread, field, reference)?)
+    load(thread, place_in_variable(thread, field, reference)?)
 }
 
 fn set_direct(
@@ -156,5 +156,5 @@ fn set_direct(
     if field.def.is_static() {
         return set_value(thread, this, None, value);
     }
-    store(thread, field.ty()?, value, place_in_variable(thread, field, reference)?)
+    store(thread, value, place_in_variable(thread, field, reference)?)
 }

@@ -29,7 +29,7 @@ pub const BINDINGS: &[Class] = bindings! {
     "System.Reflection.RuntimeMethodInfo" {
         "get_IsGenericMethod()" => |_: &Thread, Info(method): Info<Method>| !method.args.is_empty(),
         "get_IsGenericMethodDefinition()" => is_method_definition,
-        "GetGenericArguments()" => |thread: &Thread, Info(method): Info<Method>| type_array(thread, method.args),
+        "GetGenericArguments()" => |thread: &'t Thread, Info(method): Info<Method>| type_array(thread, method.args),
         "GetGenericMethodDefinition_impl()" => method_definition,
         "MakeGenericMethod_impl(Type[])" => make_method,
     }
@@ -68,7 +68,11 @@ fn parameter_info(thread: &Thread, Info(ty): Info<Type>) -> Result<usize> {
     Ok(std::ptr::from_ref(info).expose_provenance())
 }
 
-fn type_arguments(thread: &Thread, Info(ty): Info<Type>, as_runtime_types: bool) -> Result<Option<Array>> {
+fn type_arguments(
+    thread: &Thread,
+    Info(ty): Info<Type>,
+    as_runtime_types: bool,
+) -> Result<Option<Array<'_>>> {
     let class = if as_runtime_types { mono::RuntimeType } else { known::Type };
     (!ty.args().is_empty()).then(|| array_of(thread, class, ty.args().iter().copied())).transpose()
 }
@@ -98,7 +102,7 @@ fn make_type(thread: &Thread, Info(generic): Info<Type>, args: Array) -> Result<
     generic.def().map(|def| instantiate(def, &args)).transpose().map(Info)
 }
 
-fn make_method(thread: &Thread, this: Object, args: Array) -> Result<Object> {
+fn make_method<'t>(thread: &'t Thread, this: Object<'t>, args: Array<'t>) -> Result<Object<'t>> {
     let (method, args) = (method_of(this)?, types_in(thread, args)?);
     check(method.def.params()?, &args, Generics { class: method.owner.args(), method: Some(&args) })?;
     method_object(thread, method.def.instantiate(method.owner, &args)?, reflected_type(thread, this)?)

@@ -49,7 +49,7 @@ struct NativeName {
 }
 
 // SAFETY: it holds only numbers.
-unsafe impl Storable for NativeName {}
+unsafe impl Storable<'_> for NativeName {}
 
 impl NativeName {
     /// `keep` copies bytes to native memory, and ends them with a NUL.

@@ -5,10 +5,10 @@
 
 use super::objects::Info;
 use crate::icalls::binding::{Class, bindings};
-use crate::icalls::common::reflection::error::{Error, Result, raise};
+use crate::icalls::common::reflection::error::{Result, raise};
 use crate::icalls::common::reflection::invoke::{check, dispatch};
 use crate::loader::{Method, Type, mono};
-use crate::vm::{Array, ByRef, Fault, Object, Thread, Thrown};
+use crate::vm::{Array, ByRef, Fault, Object, Thread};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.RuntimeType" {
@@ -25,7 +25,7 @@ pub const BINDINGS: &[Class] = bindings! {
     }
 };
 
-fn create_instance(thread: &Thread, Info(ty): Info<Type>) -> Result<Option<Object>> {
+fn create_instance(thread: &Thread, Info(ty): Info<Type>) -> Result<Option<Object<'_>>> {
     let constructor =
         ty.constructor(&[]).ok().filter(|found| found.def.flags.is_public() && !ty.is_abstract());
     Ok(match constructor {
@@ -38,7 +38,7 @@ fn create_instance(thread: &Thread, Info(ty): Info<Type>) -> Result<Option<Objec
     })
 }
 
-fn allocate(thread: &Thread, Info(ty): Info<Type>) -> Result<Object> {
+fn allocate(thread: &Thread, Info(ty): Info<Type>) -> Result<Object<'_>> {
     if ty == ty.loader.basics().string {
         return Err(raise(Fault::Argument, "Uninitialized Strings cannot be created."));
     }
@@ -48,27 +48,24 @@ fn allocate(thread: &Thread, Info(ty): Info<Type>) -> Result<Object> {
 }
 
 /// What the library makes of a value for a variable of type `ty`: it widens numbers, and refuses the rest.
-pub fn convert(thread: &Thread, ty: Type, value: Option<Object>) -> Result<Option<Object>> {
+pub fn convert<'t>(thread: &'t Thread, ty: Type, value: Option<Object<'t>>) -> Result<Option<Object<'t>>> {
     let check = thread.known(mono::RuntimeType::CheckValue)?;
     let (binder, culture, flags) = (None::<Object>, None::<Object>, 0u32);
     Ok(thread.call_on(check, thread.type_object(ty)?, &[&value, &binder, &culture, &flags])?)
 }
 
-fn internal_invoke(
-    thread: &Thread,
+fn internal_invoke<'t>(
+    thread: &'t Thread,
     Info(method): Info<Method>,
-    target: Option<Object>,
-    args: Option<Array>,
-    refusal: ByRef<Option<Object>>,
-) -> Result<Option<Object>> {
+    target: Option<Object<'t>>,
+    args: Option<Array<'t>>,
+    refusal: ByRef<'t, Option<Object<'t>>>,
+) -> Result<Option<Object<'t>>> {
     refusal.set(thread, None);
-    match check(method, target, args).map_err(|error| error.into_thrown(thread)) {
-        Ok(()) => {}
-        Err(Thrown::Exception(exception)) => {
-            refusal.set(thread, Some(exception));
-            return Ok(None);
-        }
-        Err(halt) => return Err(Error::Thrown(halt)),
+    if let Err(error) = check(method, target, args) {
+        let thrown = error.into_thrown(thread);
+        refusal.set(thread, Some(thrown.exception(thread).ok_or(thrown)?));
+        return Ok(None);
     }
     dispatch(thread, method, target, args)
 }

@@ -13,7 +13,7 @@ use crate::metadata::{TableId, Token};
 use crate::vm::glue::{FromCell, Kind};
 use crate::vm::{Fault, Object, Thread};
 
-impl FromCell for Info<&'static Assembly> {
+impl FromCell<'_> for Info<&'static Assembly> {
     const KIND: Kind = Kind::Object;
     unsafe fn from_cell(cell: Cell) -> Option<Self> {
         // SAFETY: the caller's promise.
@@ -35,7 +35,7 @@ pub fn assembly_of_module(module: Object) -> Result<&'static Assembly> {
 }
 
 impl Reflect for &'static Assembly {
-    fn reflect(self, thread: &Thread) -> Result<Option<Object>> {
+    fn reflect(self, thread: &Thread) -> Result<Option<Object<'_>>> {
         let fill = |object: Object| {
             thread.call_on::<()>(thread.known(mono::RuntimeAssembly::new)?, object, &[])?;
             Ok(object.set(thread, mono::RuntimeAssembly::_mono_assembly, self.address())?)
@@ -55,7 +55,7 @@ pub fn field_of(object: Object) -> Result<Field> {
     unsafe { record_in(object, mono::RuntimeFieldInfo::fhandle) }.copied()
 }
 
-pub fn field_object(thread: &Thread, field: Field, reflected: Type) -> Result<Object> {
+pub fn field_object(thread: &Thread, field: Field, reflected: Type) -> Result<Object<'_>> {
     let handle = handle_of(thread.vm.field_handle(field));
     unique(thread, mono::RuntimeFieldInfo, handle, Some(reflected), |object| {
         let fields = Fields::of_object(thread, object);
@@ -84,7 +84,7 @@ pub const TOKEN: Token = Token::new(TableId::Module, 1);
 pub struct Module(pub &'static Assembly);
 
 impl Reflect for Module {
-    fn reflect(self, thread: &Thread) -> Result<Option<Object>> {
+    fn reflect(self, thread: &Thread) -> Result<Option<Object<'_>>> {
         let Module(assembly) = self;
         let fill = |object| {
             let scope = assembly.image.module_name()?;
@@ -101,7 +101,7 @@ impl Reflect for Module {
     }
 }
 
-impl FromCell for Info<Method> {
+impl FromCell<'_> for Info<Method> {
     const KIND: Kind = Kind::Object;
     unsafe fn from_cell(cell: Cell) -> Option<Self> {
         // SAFETY: the caller's promise.
@@ -123,17 +123,17 @@ pub fn method_in(object: Object) -> loader::Result<Option<Method>> {
 }
 
 impl Reflect for Method {
-    fn reflect(self, thread: &Thread) -> Result<Option<Object>> {
+    fn reflect(self, thread: &Thread) -> Result<Option<Object<'_>>> {
         method_object(thread, self, self.owner).map(Some)
     }
 }
 
 /// The object for a method as a member of `reflected`.
-pub fn method_object(thread: &Thread, method: Method, reflected: Type) -> Result<Object> {
+pub fn method_object(thread: &Thread, method: Method, reflected: Type) -> Result<Object<'_>> {
     let method = method.original()?;
     let class =
         if is_constructor(method.def) { mono::RuntimeConstructorInfo } else { mono::RuntimeMethodInfo };
-    if let Some(keeper) = method.def.unit.and_then(|unit| thread.vm.keeper_of(unit)) {
+    if let Some(keeper) = method.def.unit.and_then(|unit| thread.vm.units.keeper(thread, unit)) {
         return Ok(keeper);
     }
     unique(thread, class, method.address(), Some(reflected), |object| {
@@ -165,7 +165,11 @@ pub fn accessors_of(object: Object) -> Result<&'static Accessors> {
 }
 
 /// The object for a property or an event as a member of `reflected`.
-pub fn accessors_object(thread: &Thread, member: &'static Accessors, reflected: Type) -> Result<Object> {
+pub fn accessors_object<'t>(
+    thread: &'t Thread,
+    member: &'static Accessors,
+    reflected: Type,
+) -> Result<Object<'t>> {
     let (handle, class) = match member.token.table() {
         Some(TableId::Property) => (mono::RuntimePropertyInfo::prop, mono::RuntimePropertyInfo::klass),
         _ => (mono::RuntimeEventInfo::handle, mono::RuntimeEventInfo::klass),

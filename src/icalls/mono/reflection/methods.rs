@@ -3,6 +3,7 @@
 use super::members::{method_object, method_of};
 use super::objects::{Fields, Info};
 use crate::icalls::binding::{Class, bindings};
+use crate::icalls::common::pointer::Referent;
 use crate::icalls::common::reflection::error::{Result, raise, vector};
 use crate::icalls::common::reflection::types;
 use crate::loader::{Body, Convention, Local, Method, Type, TypeDef, mono};
@@ -45,7 +46,7 @@ fn from_handle(
     method: Method,
     reflected: Option<Type>,
     check: bool,
-) -> Result<Option<Object>> {
+) -> Result<Option<Object<'_>>> {
     let reflected = reflected.unwrap_or(method.owner);
     if check && reflected != method.owner && reflected.def() != Some(method.def.owner) {
         return Ok(None);
@@ -54,7 +55,7 @@ fn from_handle(
     method_object(thread, method, reflected).map(Some)
 }
 
-fn method_info(thread: &Thread, method: Method, info: ByRef<()>) -> Result<()> {
+fn method_info(thread: &Thread, method: Method, info: Referent) -> Result<()> {
     const STANDARD: u32 = 0x1;
     const VAR_ARGS: u32 = 0x2;
     const HAS_THIS: u32 = 0x20;
@@ -70,7 +71,7 @@ fn method_info(thread: &Thread, method: Method, info: ByRef<()>) -> Result<()> {
 }
 
 /// The method that this one overrides or, with `first`, the one that introduced its slot. Failing that, itself.
-fn base_method(thread: &Thread, this: Object, first: bool) -> Result<Object> {
+fn base_method<'t>(thread: &'t Thread, this: Object<'t>, first: bool) -> Result<Object<'t>> {
     let method = method_of(this)?;
     let Some(slot) = types::slot(method.def)? else { return Ok(this) };
     let mut base = None;
@@ -128,7 +129,7 @@ fn import(
     Ok(())
 }
 
-fn body(thread: &Thread, method: Method) -> Result<Option<Object>> {
+fn body(thread: &Thread, method: Method) -> Result<Option<Object<'_>>> {
     let (def, image) = (method.def, &method.def.owner.assembly.image);
     if def.token.is_null() {
         return Err(raise(Fault::InvalidOperation, "A dynamic method does not show its body."));
@@ -158,7 +159,7 @@ fn local_object(
     method: Method,
     position: usize,
     local: Local,
-) -> Result<Object> {
+) -> Result<Object<'_>> {
     let object = thread.new_object(class)?;
     let fields = Fields::of_object(thread, object);
     fields.reflect(mono::LocalVariableInfo::ty, local.ty.substitute(method.generics())?)?;
@@ -167,13 +168,13 @@ fn local_object(
     Ok(object)
 }
 
-fn clause_object(
-    thread: &Thread,
+fn clause_object<'t>(
+    thread: &'t Thread,
     class: Type,
     method: Method,
     body: &Body,
     clause: &Clause,
-) -> Result<Object> {
+) -> Result<Object<'t>> {
     let object = thread.new_object(class)?;
     let fields = Fields::of_object(thread, object);
     fields.set(mono::ExceptionHandlingClause::flags, clause.raw_flags)?;

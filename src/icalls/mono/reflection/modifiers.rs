@@ -8,19 +8,23 @@ use crate::metadata::{Token, signature};
 use crate::vm::{Array, Object, Thread};
 
 /// The optional modifiers or the required ones, unless there are none.
-pub fn array(
-    thread: &Thread,
+pub fn array<'t>(
+    thread: &'t Thread,
     assembly: &'static Assembly,
     ty: &signature::Type,
     optional: bool,
-) -> Result<Option<Array>> {
+) -> Result<Option<Array<'t>>> {
     let chosen = ty.split_modifiers().0.into_iter().filter(|modifier| modifier.is_required != optional);
     let types = chosen.map(|modifier| Ok(assembly.ty(modifier.token)?)).collect::<Result<Types>>()?;
     (!types.is_empty()).then(|| type_array(thread, &types)).transpose()
 }
 
 /// The `MarshalAsAttribute` that a field's or a parameter's descriptor amounts to (ECMA-335 II.23.4).
-pub fn marshal_as(thread: &Thread, assembly: &'static Assembly, parent: Token) -> Result<Option<Object>> {
+pub fn marshal_as<'t>(
+    thread: &'t Thread,
+    assembly: &'static Assembly,
+    parent: Token,
+) -> Result<Option<Object<'t>>> {
     const FIXED_STRING: u32 = 0x17;
     const FIXED_ARRAY: u32 = 0x1e;
     const ARRAY: u32 = 0x2a;

@@ -20,7 +20,7 @@ pub const BINDINGS: &[Class] = bindings! {
         "GetMDStreamVersion(nint)" => stream_version,
         "GetPEKind(nint, PortableExecutableKinds&, ImageFileMachine&)" => kind,
         "InternalGetTypes(nint)" =>
-            |thread: &Thread, Handle(assembly): This| assemblies::types(thread, assembly, false),
+            |thread: &'t Thread, Handle(assembly): This| assemblies::types(thread, assembly, false),
         "ResolveFieldToken(nint, int32, nint[], nint[], ResolveTokenError&)" => resolve_field,
         "ResolveMemberToken(nint, int32, nint[], nint[], ResolveTokenError&)" => resolve_member,
         "ResolveMethodToken(nint, int32, nint[], nint[], ResolveTokenError&)" => resolve_method,
@@ -114,8 +114,9 @@ fn resolve(
 /// Defines a binding that resolves a token, and makes its result from the member, if there is one.
 macro_rules! resolvers {
     ($($name:ident -> $result:ty = |$thread:ident, $member:ident| $body:expr;)*) => {$(
-        fn $name(
-            $thread: &Thread,
+        #[allow(clippy::needless_lifetimes, reason = "a result may name it")]
+        fn $name<'t>(
+            $thread: &'t Thread,
             this: This,
             token: u32,
             class: Option<Array>,
@@ -136,7 +137,7 @@ resolvers! {
         Some(Member::Field(field)) => handle_of(thread.vm.field_handle(field)),
         _ => 0,
     };
-    resolve_member -> Option<Object> = |thread, member| match member {
+    resolve_member -> Option<Object<'t>> = |thread, member| match member {
         Some(Member::Type(ty)) => ty.reflect(thread)?,
         Some(Member::Method(method)) => method.reflect(thread)?,
         Some(Member::Field(field)) => Some(field_object(thread, field, field.owner)?),
@@ -144,12 +145,12 @@ resolvers! {
     };
 }
 
-fn resolve_string(
-    thread: &Thread,
+fn resolve_string<'t>(
+    thread: &'t Thread,
     Handle(assembly): This,
     token: u32,
-    error: ByRef<u32>,
-) -> Result<Option<Str>> {
+    error: ByRef<'t, u32>,
+) -> Result<Option<Str<'t>>> {
     let is_string = Token(token).is_string();
     error.set(thread, if is_string { OUT_OF_RANGE } else { BAD_TABLE });
     let chars = assembly.string(Token(token)).ok().filter(|_| is_string);

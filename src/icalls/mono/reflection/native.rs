@@ -36,7 +36,7 @@ impl FromIterator<usize> for Handles {
     }
 }
 
-impl FromCell for Handles {
+impl FromCell<'_> for Handles {
     const KIND: Kind = Kind::Word;
     unsafe fn from_cell(cell: Cell) -> Option<Self> {
         (cell as usize != 0).then(|| Self(std::ptr::with_exposed_provenance_mut(cell as usize)))

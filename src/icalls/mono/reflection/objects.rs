@@ -1,17 +1,18 @@
 //! How a binding turns a record into an object, and reads and writes the fields of such objects.
 
 use crate::abi::Cell;
+use crate::icalls::common::pointer::Referent;
 use crate::icalls::common::records::Handle;
 use crate::icalls::common::reflection::caches::cached;
 use crate::icalls::common::reflection::error::{Result, raise, vector};
 use crate::loader::{KnownField, KnownType, Primitive, Type, known, mono};
 use crate::vm::glue::{FromCell, IntoCell, Kind, Returned};
-use crate::vm::{self, Array, ByRef, Fault, Object, Storable, Thread};
+use crate::vm::{self, Array, ByRef, Fault, Object, Storable, Thread, Variable};
 
 /// A value that managed code sees as an object.
 pub trait Reflect: Sized {
     const KIND: Kind = Kind::Object;
-    fn reflect(self, thread: &Thread) -> Result<Option<Object>>;
+    fn reflect(self, thread: &Thread) -> Result<Option<Object<'_>>>;
 }
 
 /// As a binding's argument or result, the object that stands for a `T`.
@@ -25,7 +26,7 @@ impl<T: Reflect> Returned for Info<T> {
     }
 }
 
-impl FromCell for Info<Type> {
+impl FromCell<'_> for Info<Type> {
     const KIND: Kind = Kind::Object;
     unsafe fn from_cell(cell: Cell) -> Option<Self> {
         // SAFETY: the caller's promise.
@@ -41,28 +42,28 @@ pub fn own_field<const COUNT: usize>(object: Object, fields: [KnownField; COUNT]
 
 impl<T: Reflect> Reflect for Option<T> {
     const KIND: Kind = T::KIND;
-    fn reflect(self, thread: &Thread) -> Result<Option<Object>> {
+    fn reflect(self, thread: &Thread) -> Result<Option<Object<'_>>> {
         self.map_or(Ok(None), |value| value.reflect(thread))
     }
 }
 
 impl Reflect for &str {
     const KIND: Kind = Kind::String;
-    fn reflect(self, thread: &Thread) -> Result<Option<Object>> {
+    fn reflect(self, thread: &Thread) -> Result<Option<Object<'_>>> {
         Ok(Some(*thread.new_string(self)?))
     }
 }
 
 impl Reflect for String {
     const KIND: Kind = Kind::String;
-    fn reflect(self, thread: &Thread) -> Result<Option<Object>> {
+    fn reflect(self, thread: &Thread) -> Result<Option<Object<'_>>> {
         self.as_str().reflect(thread)
     }
 }
 
 impl Reflect for &[u8] {
     const KIND: Kind = Kind::Array;
-    fn reflect(self, thread: &Thread) -> Result<Option<Object>> {
+    fn reflect(self, thread: &Thread) -> Result<Option<Object<'_>>> {
         let array = thread.new_vector(thread.vm.loader.basics().primitive(Primitive::U1), self.len())?;
         array.with_bytes(|bytes| bytes.copy_from_slice(self));
         Ok(Some(*array))
@@ -70,7 +71,7 @@ impl Reflect for &[u8] {
 }
 
 impl Reflect for Type {
-    fn reflect(self, thread: &Thread) -> Result<Option<Object>> {
+    fn reflect(self, thread: &Thread) -> Result<Option<Object<'_>>> {
         Ok(Some(thread.type_object(self)?))
     }
 }
@@ -80,22 +81,22 @@ pub fn array_of<T: Reflect>(
     thread: &Thread,
     class: KnownType,
     items: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator>,
-) -> Result<Array> {
+) -> Result<Array<'_>> {
     vector(thread, thread.known(class)?, items, |item| item.reflect(thread))
 }
 
-pub fn type_array(thread: &Thread, types: &[Type]) -> Result<Array> {
+pub fn type_array<'t>(thread: &'t Thread, types: &[Type]) -> Result<Array<'t>> {
     array_of(thread, known::Type, types.iter().copied())
 }
 
 /// The one object of this class for `record`. If there is none, `fill` sets one up.
-pub fn unique(
-    thread: &Thread,
+pub fn unique<'t>(
+    thread: &'t Thread,
     class: KnownType,
     record: usize,
     reflected: Option<Type>,
-    fill: impl FnOnce(Object) -> Result<()>,
-) -> Result<Object> {
+    fill: impl FnOnce(Object<'t>) -> Result<()>,
+) -> Result<Object<'t>> {
     let class = thread.known(class)?;
     cached(thread, [class.address(), record, reflected.map_or(0, |ty| ty.address())], || {
         let object = thread.new_object(class)?;
@@ -117,31 +118,39 @@ pub unsafe fn record_in<T>(object: Object, field: KnownField) -> Result<&'static
 }
 
 /// The fields of an object or a struct.
-pub struct Fields<'a> {
-    thread: &'a Thread,
+pub struct Fields<'t> {
+    thread: &'t Thread,
     class: Type,
-    start: ByRef<()>,
+    /// An instance of the class is here.
+    start: ByRef<'t, ()>,
 }
 
-impl<'a> Fields<'a> {
-    pub fn new(thread: &'a Thread, class: Type, start: ByRef<()>) -> Self {
-        Self { thread, class, start }
+impl<'t> Fields<'t> {
+    pub fn of_object(thread: &'t Thread, object: Object<'t>) -> Self {
+        Self { thread, class: object.ty(), start: object.base() }
     }
 
-    pub fn of_object(thread: &'a Thread, object: Object) -> Self {
-        Self { thread, class: object.ty(), start: object.start() }
+    /// No field is found unless the variable is a struct.
+    pub fn of_value(thread: &'t Thread, value: Variable<'t>) -> Self {
+        let class = if value.ty().is_value_type() { value.ty() } else { thread.vm.loader.basics().object };
+        Self { thread, class, start: value.place() }
     }
 
-    pub fn of_struct(thread: &'a Thread, class: KnownType, start: ByRef<()>) -> Result<Self> {
-        Ok(Self { thread, class: thread.known(class)?, start })
+    pub fn of_struct(thread: &'t Thread, class: KnownType, Referent(start): Referent) -> vm::Result<Self> {
+        Ok(Self::of_value(thread, start.of_type(thread.known(class)?)))
     }
 
-    pub fn get<T: Storable>(&self, field: KnownField) -> Result<T> {
-        Ok(self.start.field(self.class, field)?.get())
+    fn field<T: Storable<'t>>(&self, field: KnownField) -> Result<ByRef<'t, T>> {
+        // SAFETY: each constructor sees to it.
+        Ok(unsafe { self.start.field(self.class, field) }?)
     }
 
-    pub fn set<T: Storable>(&self, field: KnownField, value: T) -> Result<()> {
-        self.start.field(self.class, field)?.set(self.thread, value);
+    pub fn get<T: Storable<'t>>(&self, field: KnownField) -> Result<T> {
+        Ok(self.field(field)?.get())
+    }
+
+    pub fn set<T: Storable<'t>>(&self, field: KnownField, value: T) -> Result<()> {
+        self.field(field)?.set(self.thread, value);
         Ok(())
     }
 

@@ -10,12 +10,12 @@ use crate::icalls::common::reflection::constants::Constant;
 use crate::icalls::common::reflection::error::{Result, raise, vector};
 use crate::loader::{KnownField, Method, MethodDef, Type, mono};
 use crate::metadata::{ParamRow, TableId, Token, signature};
-use crate::vm::{Array, Fault, Object, Thread, values};
+use crate::vm::{Array, Fault, Object, Thread};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.Reflection.MonoMethodInfo" {
         "get_parameter_info(nint, MemberInfo)" => parameters,
-        "get_retval_marshal(nint)" => |thread: &Thread, method: Method| marshal_as(thread, method.def, RETURN_VALUE),
+        "get_retval_marshal(nint)" => |thread: &'t Thread, method: Method| marshal_as(thread, method.def, RETURN_VALUE),
     }
     "System.Reflection.RuntimeParameterInfo" {
         "GetMetadataToken()" => |thread: &Thread, this: Object| declaration(thread, this).map(|(_, token)| token.0),
@@ -60,7 +60,7 @@ pub fn declaration(thread: &Thread, parameter: Object) -> Result<(&'static Metho
 }
 
 /// The library copies the array before it hands it out.
-fn parameters(thread: &Thread, method: Method, member: Object) -> Result<Option<Array>> {
+fn parameters<'t>(thread: &'t Thread, method: Method, member: Object<'t>) -> Result<Option<Array<'t>>> {
     let make = || {
         let class = thread.known(mono::ParameterInfo)?;
         let types = method.signature()?.params.iter().enumerate();
@@ -75,7 +75,13 @@ fn parameters(thread: &Thread, method: Method, member: Object) -> Result<Option<
     Ok(cached(thread, [0, method.address(), reflected_type(thread, member)?.address()], make)?.as_array())
 }
 
-fn parameter(thread: &Thread, def: &MethodDef, member: Object, position: i32, ty: Type) -> Result<Object> {
+fn parameter<'t>(
+    thread: &'t Thread,
+    def: &MethodDef,
+    member: Object<'t>,
+    position: i32,
+    ty: Type,
+) -> Result<Object<'t>> {
     const OPTIONAL: u16 = 0x10;
     let (assembly, row) = (def.owner.assembly, row(def, position)?);
     let flags = row.map_or(0, |row| row.flags);
@@ -99,22 +105,22 @@ fn parameter(thread: &Thread, def: &MethodDef, member: Object, position: i32, ty
     Ok(object)
 }
 
-fn singleton(thread: &Thread, field: KnownField) -> Result<Option<Object>> {
+fn singleton(thread: &Thread, field: KnownField) -> Result<Option<Object<'_>>> {
     let field = thread.known(field)?;
-    Ok(values::boxed(thread, field.owner, thread.vm.statics.field(thread, field)?)?)
+    Ok(thread.vm.statics.field(thread, field)?.boxed(thread)?)
 }
 
-fn marshal_as(thread: &Thread, def: &MethodDef, position: i32) -> Result<Option<Object>> {
+fn marshal_as<'t>(thread: &'t Thread, def: &MethodDef, position: i32) -> Result<Option<Object<'t>>> {
     row(def, position)?.map_or(Ok(None), |row| modifiers::marshal_as(thread, def.owner.assembly, row.token))
 }
 
-fn type_modifiers(
-    thread: &Thread,
-    _: Option<Object>,
-    member: Object,
+fn type_modifiers<'t>(
+    thread: &'t Thread,
+    _: Option<Object<'t>>,
+    member: Object<'t>,
     position: i32,
     optional: bool,
-) -> Result<Option<Array>> {
+) -> Result<Option<Array<'t>>> {
     let def = declaring_method(member)?.def;
     if def.token.is_null() {
         return Ok(None);

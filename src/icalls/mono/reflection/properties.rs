@@ -4,6 +4,7 @@ use super::members::{accessors_object, accessors_of, method_object};
 use super::modifiers;
 use super::objects::{Fields, Reflect, own_field};
 use crate::icalls::binding::{Class, bindings};
+use crate::icalls::common::pointer::Referent;
 use crate::icalls::common::records::Handle;
 use crate::icalls::common::reflection::accessors::{
     ADDER, Accessors, GETTER, OTHER, RAISER, REMOVER, SETTER,
@@ -12,7 +13,7 @@ use crate::icalls::common::reflection::constants::Constant;
 use crate::icalls::common::reflection::error::{Result, raise, vector};
 use crate::loader::{Method, Type, mono};
 use crate::metadata::signature;
-use crate::vm::{Array, ByRef, Fault, Object, Thread};
+use crate::vm::{Array, Fault, Object, Thread};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.Reflection.RuntimePropertyInfo" {
@@ -31,7 +32,12 @@ pub const BINDINGS: &[Class] = bindings! {
     }
 };
 
-fn accessor(thread: &Thread, member: &Accessors, role: u16, reflected: Type) -> Result<Option<Object>> {
+fn accessor<'t>(
+    thread: &'t Thread,
+    member: &Accessors,
+    role: u16,
+    reflected: Type,
+) -> Result<Option<Object<'t>>> {
     const PRIVATE: u16 = 0x1;
     let is_visible = |method: &Method| method.owner == reflected || method.def.flags.bits() & 0x7 != PRIVATE;
     member.method(role).filter(is_visible).map(|method| method_object(thread, method, reflected)).transpose()
@@ -41,7 +47,7 @@ fn from_handle(
     thread: &Thread,
     Handle(member): Handle<Accessors>,
     reflected: Option<Type>,
-) -> Result<Object> {
+) -> Result<Object<'_>> {
     accessors_object(thread, member, reflected.unwrap_or(member.owner))
 }
 
@@ -55,7 +61,7 @@ fn reflected_from(thread: &Thread, this: Object, member: &Accessors) -> Result<T
 }
 
 /// Fills in everything, whichever parts are asked for.
-fn property_info(thread: &Thread, this: Object, info: ByRef<()>) -> Result<()> {
+fn property_info(thread: &Thread, this: Object, info: Referent) -> Result<()> {
     let property = accessors_of(this)?;
     let reflected = reflected_from(thread, this, property)?;
     let info = Fields::of_struct(thread, mono::MonoPropertyInfo, info)?;
@@ -67,7 +73,7 @@ fn property_info(thread: &Thread, this: Object, info: ByRef<()>) -> Result<()> {
     info.set(mono::MonoPropertyInfo::attrs, u32::from(property.flags))
 }
 
-fn event_info(thread: &Thread, this: Object, info: ByRef<()>) -> Result<()> {
+fn event_info(thread: &Thread, this: Object, info: Referent) -> Result<()> {
     let event = accessors_of(this)?;
     let reflected = reflected_from(thread, this, event)?;
     let info = Fields::of_struct(thread, mono::MonoEventInfo, info)?;
@@ -90,7 +96,7 @@ fn event_info(thread: &Thread, this: Object, info: ByRef<()>) -> Result<()> {
     info.set(mono::MonoEventInfo::attrs, u32::from(event.flags))
 }
 
-fn default_value(thread: &Thread, this: Object) -> Result<Option<Object>> {
+fn default_value<'t>(thread: &'t Thread, this: Object<'t>) -> Result<Option<Object<'t>>> {
     let property = accessors_of(this)?;
     let constant = Constant::of(property.assembly, property.token)?;
     let constant =
@@ -98,7 +104,7 @@ fn default_value(thread: &Thread, this: Object) -> Result<Option<Object>> {
     constant.boxed(thread, None)
 }
 
-fn type_modifiers(thread: &Thread, this: Object, optional: bool) -> Result<Option<Array>> {
+fn type_modifiers<'t>(thread: &'t Thread, this: Object<'t>, optional: bool) -> Result<Option<Array<'t>>> {
     let Accessors { assembly, token, .. } = accessors_of(this)?;
     let blob = assembly.image.signature(*token)?;
     modifiers::array(thread, assembly, &signature::property(blob)?.ret, optional)

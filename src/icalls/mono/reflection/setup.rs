@@ -17,7 +17,7 @@ pub fn program(thread: &Thread) -> Option<&'static Path> {
     entry(thread)?.given_path()
 }
 
-pub fn setup(thread: &Thread) -> Result<Object> {
+pub fn setup(thread: &Thread) -> Result<Object<'_>> {
     unique(thread, mono::AppDomainSetup, 0, None, |object| {
         let (fields, program) = (Fields::of_object(thread, object), program(thread));
         let base = program.and_then(Path::parent).unwrap_or(Path::new(".")).join("");

@@ -19,7 +19,7 @@ pub const BINDINGS: &[Class] = bindings! {
     }
 };
 
-fn trace(thread: &Thread, exception: Object, skip: u32) -> Result<Array> {
+fn trace<'t>(thread: &'t Thread, exception: Object<'t>, skip: u32) -> Result<Array<'t>> {
     let class = thread.known(mono::StackFrame)?;
     // Mono's library prints a generic method as its definition, but a frame with no method by a name that we give.
     let names_exactly =

@@ -54,7 +54,7 @@ fn base_type(_: &Thread, Info(ty): Info<Type>) -> Result<Info<Option<Type>>> {
     Ok(Info(if ty.def().is_some_and(|def| def.token.rid() == GLOBALS) { None } else { ty.parent()? }))
 }
 
-fn interfaces(thread: &Thread, Info(ty): Info<Type>) -> Result<Array> {
+fn interfaces(thread: &Thread, Info(ty): Info<Type>) -> Result<Array<'_>> {
     let mut all = ty.interfaces()?.to_vec();
     for bound in ty.all_bounds()? {
         for &interface in bound.is_interface().then_some(&bound).into_iter().chain(bound.interfaces()?) {

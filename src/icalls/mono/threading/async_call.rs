@@ -10,7 +10,7 @@ use crate::icalls::common::pointer::Pointer;
 use crate::jit::Native;
 use crate::loader::{Method, Storage, Type, TypeKind, mono};
 use crate::vm::glue::helper;
-use crate::vm::{Array, ByRef, Fault, Object, Result, Storable, Thread, Thrown, values};
+use crate::vm::{Array, ByRef, Fault, Object, Result, Storable, Thread, Thrown, Variable};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.Runtime.Remoting.Messaging.AsyncResult" {
@@ -47,7 +47,7 @@ struct Variables(Pointer);
 
 impl Variables {
     /// The next variable, which has type `T`: [`find`] has checked the method's signature.
-    fn next<T: Storable>(&mut self) -> ByRef<T> {
+    fn next<'t, T: Storable<'t>>(&mut self) -> ByRef<'t, T> {
         self.next_address().as_variable()
     }
 
@@ -58,20 +58,17 @@ impl Variables {
         entry.target().unwrap_or(entry)
     }
 
-    fn object(&mut self) -> Option<Object> {
+    fn object<'t>(&mut self) -> Option<Object<'t>> {
         self.next().get()
     }
 
     /// The variable that the next argument refers to.
-    fn referent(&mut self, thread: &Thread) -> Result<ByRef<()>> {
-        self.next_address()
-            .target()
-            .map(Pointer::as_variable)
-            .ok_or_else(|| thread.fault(Fault::NullReference))
+    fn referent(&mut self, thread: &Thread) -> Result<Pointer> {
+        self.next_address().target().ok_or_else(|| thread.fault(Fault::NullReference))
     }
 
     /// The delegate, and its `Invoke` with exact types.
-    fn delegate(&mut self, thread: &Thread) -> Result<(Object, Method)> {
+    fn delegate<'t>(&mut self, thread: &'t Thread) -> Result<(Object<'t>, Method)> {
         let delegate = self.object().ok_or_else(|| thread.fault(Fault::NullReference))?;
         Ok((delegate, thread.load(delegate.ty().delegate_invoke())?))
     }
@@ -79,10 +76,10 @@ impl Variables {
 
 /// The cells of one call.
 #[derive(Clone, Copy)]
-struct Cells(Array);
+struct Cells<'t>(Array<'t>);
 
-impl Cells {
-    fn new(thread: &Thread, invoke: Method) -> Result<Self> {
+impl<'t> Cells<'t> {
+    fn new(thread: &'t Thread, invoke: Method) -> Result<Self> {
         let (signature, object) = (thread.load(invoke.signature())?, thread.vm.loader.basics().object);
         let returned = if signature.ret.storage == Storage::Void { object } else { signature.ret };
         let arguments = signature.params.iter().map(|&ty| referent(ty).unwrap_or(ty));
@@ -90,19 +87,18 @@ impl Cells {
         thread.vector_of(object, &types, |&ty| thread.new_vector(ty, 1).map(Some)).map(Self)
     }
 
-    fn of(thread: &Thread, result: Object) -> Result<Self> {
+    fn of(thread: &Thread, result: Object<'t>) -> Result<Self> {
         let cells: Option<Object> = result.get(thread, mono::AsyncResult::object_data)?;
         cells.and_then(Object::as_array).map(Self).ok_or_else(|| thread.fault(Fault::InvalidOperation))
     }
 
-    /// The type and the variable of a cell.
-    fn cell(self, thread: &Thread, index: usize) -> Result<(Type, ByRef<()>)> {
+    fn cell(self, thread: &Thread, index: usize) -> Result<Variable<'t>> {
         let cell = self.0.element::<Option<Object>>(index).and_then(|cell| cell.get()?.as_array());
-        let found = cell.and_then(|cell| Some((cell.element_type(), cell.range(0, 1)?)));
+        let found = cell.and_then(|cell| cell.variable(0));
         found.ok_or_else(|| thread.fault(Fault::InvalidOperation))
     }
 
-    fn exception(self, thread: &Thread) -> Result<(Type, ByRef<()>)> {
+    fn exception(self, thread: &Thread) -> Result<Variable<'t>> {
         self.cell(thread, self.0.len().wrapping_sub(1))
     }
 }
@@ -115,9 +111,10 @@ fn begin(thread: &Thread, _: usize, list: Pointer) -> Result<()> {
     }
     let (result, cells) = (thread.new_object(thread.known(mono::AsyncResult)?)?, Cells::new(thread, invoke)?);
     for (index, &param) in thread.load(invoke.signature())?.params.iter().enumerate() {
-        let argument = if referent(param).is_some() { variables.referent(thread)? } else { variables.next() };
-        let (ty, cell) = cells.cell(thread, index)?;
-        values::copy(thread, ty, cell, argument, 1)?;
+        let argument =
+            if referent(param).is_some() { variables.referent(thread)? } else { variables.next_address() };
+        let cell = cells.cell(thread, index)?;
+        cell.assign(thread, argument.of_type(cell.ty()))?;
     }
     result.set(thread, mono::AsyncResult::async_delegate, Some(delegate))?;
     result.set(thread, mono::AsyncResult::object_data, Some(cells.0))?;
@@ -128,12 +125,12 @@ fn begin(thread: &Thread, _: usize, list: Pointer) -> Result<()> {
 }
 
 /// Makes the call, on a thread of the pool.
-fn run(thread: &Thread, result: Object) -> Result<Option<Object>> {
+fn run<'t>(thread: &'t Thread, result: Object<'t>) -> Result<Option<Object<'t>>> {
     let delegate: Option<Object> = result.get(thread, mono::AsyncResult::async_delegate)?;
     let delegate = delegate.ok_or_else(|| thread.fault(Fault::InvalidOperation))?;
     let (invoke, cells) = (thread.load(delegate.ty().delegate_invoke())?, Cells::of(thread, result)?);
     let params = &thread.load(invoke.signature())?.params;
-    let addresses = (0..=params.len()).map(|index| Ok(cells.cell(thread, index)?.1.address()));
+    let addresses = (0..=params.len()).map(|index| Ok(cells.cell(thread, index)?.address()));
     let addresses: SmallVec<[usize; 8]> = addresses.collect::<Result<_>>()?;
 
     let mut list = SmallVec::<[usize; 8]>::from_slice(&[(&raw const delegate).expose_provenance()]);
@@ -142,12 +139,8 @@ fn run(thread: &Thread, result: Object) -> Result<Option<Object>> {
         _ => *address,
     }));
     // SAFETY: the cells were made for this signature, and `result` keeps them alive.
-    match unsafe { thread.invoke(invoke, &list) } {
-        Err(Thrown::Exception(exception)) => {
-            let (ty, cell) = cells.exception(thread)?;
-            values::unbox_into(thread, ty, Some(exception), cell)?;
-        }
-        other => other?,
+    if let Err(thrown) = unsafe { thread.invoke(invoke, &list) } {
+        cells.exception(thread)?.unbox(thread, Some(thrown.exception(thread).ok_or(thrown)?))?;
     }
     // This signals the result's wait handle, and calls the callback.
     thread.call_on(thread.known(mono::AsyncResult::SyncProcessMessage)?, result, &[&None::<Object>])
@@ -162,16 +155,16 @@ fn end(thread: &Thread, _: usize, list: Pointer) -> Result<()> {
     let mut outputs: SmallVec<[_; 8]> = outputs.collect::<Result<_>>()?;
     let cells = finish(thread, delegate, variables.object())?;
     if signature.ret.storage != Storage::Void {
-        outputs.push((signature.params.len(), variables.next()));
+        outputs.push((signature.params.len(), variables.next_address()));
     }
     outputs.into_iter().try_for_each(|(index, output)| {
-        let (ty, cell) = cells.cell(thread, index)?;
-        values::copy(thread, ty, output, cell, 1)
+        let cell = cells.cell(thread, index)?;
+        output.of_type(cell.ty()).assign(thread, cell)
     })
 }
 
 /// Waits for a call that this very delegate has begun, and throws what it threw.
-fn finish(thread: &Thread, delegate: Object, result: Option<Object>) -> Result<Cells> {
+fn finish<'t>(thread: &'t Thread, delegate: Object<'t>, result: Option<Object<'t>>) -> Result<Cells<'t>> {
     let class = thread.known(mono::AsyncResult)?;
     let is_own = |result: &Object| {
         let began =
@@ -188,6 +181,5 @@ fn finish(thread: &Thread, delegate: Object, result: Option<Object>) -> Result<C
     result.set(thread, mono::AsyncResult::endinvoke_called, 1u8)?;
     thread.call_on::<Option<Object>>(thread.known(mono::AsyncResult::EndInvoke)?, result, &[])?;
     let cells = Cells::of(thread, result)?;
-    let (ty, cell) = cells.exception(thread)?;
-    values::boxed(thread, ty, cell)?.map_or(Ok(cells), |exception| Err(Thrown::Exception(exception)))
+    cells.exception(thread)?.boxed(thread)?.map_or(Ok(cells), |exception| Err(Thrown::of(exception)))
 }

@@ -25,7 +25,7 @@ pub const BINDINGS: &[Class] = bindings! {
     }
 };
 
-fn required(thread: &Thread, object: Option<Object>) -> Result<Object> {
+fn required<'t>(thread: &'t Thread, object: Option<Object<'t>>) -> Result<Object<'t>> {
     object.ok_or_else(|| thread.throw(Fault::ArgumentNull, "obj"))
 }
 
@@ -38,7 +38,7 @@ fn wait(thread: &Thread, object: Object, timeout: i32) -> Result<bool> {
     thread.vm.monitors.wait(thread, object, Deadline::after_milliseconds(timeout))
 }
 
-type Variable = ByRef<Option<Object>>;
+type Variable<'t> = ByRef<'t, Option<Object<'t>>>;
 
 fn exchange(thread: &Thread, variable: Variable, value: Variable, old: Variable) {
     update(thread, variable, old, |cell| cell.swap(address_in(value), SeqCst));

@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use crate::icalls::binding::{Class, bindings};
 use crate::icalls::common::pointer::Pointer;
 use crate::loader::{KnownField, mono};
-use crate::vm::{ByRef, Deadline, Fault, Object, Result, Root, Str, Thread, ThreadRecord, values};
+use crate::vm::{ByRef, Deadline, Fault, Object, Result, Root, Str, Thread, ThreadRecord};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.Threading.Thread" {
@@ -63,13 +63,13 @@ const NAME: KnownField = mono::InternalThread::root_domain_thread;
 struct StateLock(Mutex<()>);
 
 /// An `InternalThread`.
-struct Internal {
+struct Internal<'t> {
     id: u32,
-    state: ByRef<u32>,
+    state: ByRef<'t, u32>,
 }
 
-impl Internal {
-    fn new(thread: &Thread, internal: Object) -> Result<Self> {
+impl<'t> Internal<'t> {
+    fn new(thread: &Thread, internal: Object<'t>) -> Result<Self> {
         Ok(Self {
             id: internal.get(thread, mono::InternalThread::managed_id)?,
             state: thread.load(internal.field(mono::InternalThread::state))?,
@@ -82,7 +82,7 @@ impl Internal {
 }
 
 /// The `InternalThread` of a `Thread`.
-fn internal_of(thread: &Thread, this: Object) -> Result<Object> {
+fn internal_of<'t>(thread: &'t Thread, this: Object<'t>) -> Result<Object<'t>> {
     let internal: Option<Object> = this.get(thread, mono::Thread::internal_thread)?;
     internal.ok_or_else(|| thread.fault(Fault::NullReference))
 }
@@ -101,7 +101,7 @@ fn give_internal(thread: &Thread, this: Object, id: u32, state: u32) -> Result<(
 }
 
 /// The current thread's `Thread`, which is made here unless managed code has started the thread.
-fn current(thread: &Thread) -> Result<Object> {
+fn current(thread: &Thread) -> Result<Object<'_>> {
     let class = thread.known(mono::Thread)?;
     let make = || {
         let (object, record) = (thread.new_object(class)?, &thread.record);
@@ -116,7 +116,7 @@ fn current(thread: &Thread) -> Result<Object> {
     let object = thread.record.object.get_or_try_init(make)?.get(thread)?;
     // The library looks in this thread-static field first.
     let cache = thread.vm.statics.field(thread, thread.known(mono::Thread::current_thread)?)?;
-    values::unbox_into(thread, class, Some(object), cache)?;
+    cache.unbox(thread, Some(object))?;
     Ok(object)
 }
 
@@ -224,7 +224,7 @@ fn yield_now(thread: &Thread) -> bool {
     true
 }
 
-fn name(thread: &Thread, internal: Object) -> Result<Option<Str>> {
+fn name<'t>(thread: &'t Thread, internal: Object<'t>) -> Result<Option<Str<'t>>> {
     internal.get(thread, NAME)
 }
 

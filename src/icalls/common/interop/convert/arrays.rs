@@ -34,7 +34,7 @@ impl Elements {
     }
 
     /// A new array of type `ty` for `count` of them, which are all in its last dimension.
-    pub fn new_array(&self, thread: &Thread, ty: Type, count: usize) -> Result<Array> {
+    pub fn new_array<'t>(&self, thread: &'t Thread, ty: Type, count: usize) -> Result<Array<'t>> {
         let TypeKind::Array(_, rank) = ty.kind else { return thread.new_vector(self.ty, count) };
         let length = i32::try_from(count).map_err(|_| thread.fault(Fault::Overflow))?;
         let lengths = (1..=rank).map(|dimension| if dimension == rank { length } else { 1 });

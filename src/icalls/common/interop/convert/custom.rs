@@ -29,10 +29,10 @@ impl Custom {
     }
 
     /// The library keeps one for each class and cookie.
-    pub fn marshaler(&self, thread: &Thread) -> Result<Object> {
+    pub fn marshaler<'t>(&self, thread: &'t Thread) -> Result<Object<'t>> {
         let heap = &thread.vm.heap;
-        if let Some(known) = self.marshaler.get().and_then(|&handle| heap.handle_target(handle)) {
-            return Ok(Object(known));
+        if let Some(known) = self.marshaler.get().and_then(|&handle| Object::of_handle(thread, handle)) {
+            return Ok(known);
         }
         let MarshalerName { home, class, cookie } = self.name;
         let class = type_parser::named(thread, home, class).map_err(|error| error.into_thrown(thread))?;
@@ -42,7 +42,12 @@ impl Custom {
         Ok(found)
     }
 
-    fn ask<R: FromCell>(&self, thread: &Thread, method: KnownMethod, argument: &dyn IntoCell) -> Result<R> {
+    fn ask<'t, R: FromCell<'t>>(
+        &self,
+        thread: &'t Thread,
+        method: KnownMethod,
+        argument: &dyn IntoCell,
+    ) -> Result<R> {
         thread.call_virtual(thread.known(method)?, self.marshaler(thread)?, &[argument])
     }
 
@@ -52,7 +57,7 @@ impl Custom {
         })
     }
 
-    pub fn make_managed(&self, thread: &Thread, native: usize) -> Result<Option<Object>> {
+    pub fn make_managed<'t>(&self, thread: &'t Thread, native: usize) -> Result<Option<Object<'t>>> {
         if native == 0 {
             return Ok(None);
         }

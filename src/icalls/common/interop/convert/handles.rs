@@ -73,7 +73,7 @@ impl Handle {
         unsafe { Pointer::to(owner.start()) }.plus(self.offset)
     }
 
-    fn new_owner(&self, thread: &Thread) -> Result<Object> {
+    fn new_owner<'t>(&self, thread: &'t Thread) -> Result<Object<'t>> {
         if self.ty.is_abstract() {
             let message =
                 format!("A handle from unmanaged code cannot have the abstract type '{}'.", self.ty);

@@ -29,7 +29,7 @@ impl Converter for Date {
     }
 
     fn to_native(&self, cx: &Crossing<'_>, managed: Pointer, native: Pointer) -> Result<()> {
-        native.set(cx, cx.call::<f64>(self.to_days, &[&managed.address()])?);
+        native.set(cx, cx.call_on_value::<f64>(self.to_days, managed.of_type(self.to_days.owner), &[])?);
         Ok(())
     }
 

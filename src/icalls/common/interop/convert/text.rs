@@ -43,7 +43,7 @@ impl Encoding {
     }
 
     /// The string that `count` code units make.
-    pub fn decode(self, thread: &Thread, text: Pointer, count: usize) -> Result<Str> {
+    pub fn decode(self, thread: &Thread, text: Pointer, count: usize) -> Result<Str<'_>> {
         match self {
             Self::Utf8 => thread.new_string(&String::from_utf8_lossy(text.bytes(count))),
             Self::Utf16 => thread.new_string_utf16(&text.utf16().take(count).collect::<Vec<_>>()),
@@ -51,14 +51,14 @@ impl Encoding {
     }
 
     /// The string that ends at the first NUL, or after `limit` code units.
-    pub fn decode_within(self, thread: &Thread, text: Pointer, limit: usize) -> Result<Str> {
+    pub fn decode_within(self, thread: &Thread, text: Pointer, limit: usize) -> Result<Str<'_>> {
         let is_nul =
             |&index: &usize| text.plus(index * self.unit()).bytes(self.unit()).iter().all(|&byte| byte == 0);
         self.decode(thread, text, (0..limit).find(is_nul).unwrap_or(limit))
     }
 
     /// The string that ends at the first NUL, or null for null.
-    pub fn read(self, thread: &Thread, text: Option<Pointer>) -> Result<Option<Str>> {
+    pub fn read(self, thread: &Thread, text: Option<Pointer>) -> Result<Option<Str<'_>>> {
         text.map(|text| self.decode_within(thread, text, usize::MAX)).transpose()
     }
 }
@@ -141,7 +141,7 @@ impl Prefixed {
         Ok(text.address())
     }
 
-    pub fn read(&self, thread: &Thread, text: Pointer) -> Result<Str> {
+    pub fn read<'t>(&self, thread: &'t Thread, text: Pointer) -> Result<Str<'t>> {
         self.0.decode(thread, text, Self::size_of(text).get::<u32>() as usize / self.0.unit())
     }
 }
@@ -187,11 +187,11 @@ impl Builder {
         })
     }
 
-    pub fn make(&self, thread: &Thread, text: Option<Str>) -> Result<Object> {
+    pub fn make<'t>(&self, thread: &'t Thread, text: Option<Str<'t>>) -> Result<Object<'t>> {
         thread.construct(self.constructor, &[&text])
     }
 
-    pub fn text(&self, thread: &Thread, builder: Object) -> Result<Str> {
+    pub fn text<'t>(&self, thread: &'t Thread, builder: Object<'t>) -> Result<Str<'t>> {
         thread.call_on(self.text, builder, &[])
     }
 

@@ -8,7 +8,7 @@ use crate::icalls::common::interop::directive::{Directive, native};
 use crate::icalls::common::interop::refusal::{Planned, unsupported};
 use crate::icalls::common::pointer::{Pointer, allocate};
 use crate::loader::Type;
-use crate::vm::{self, Array, Object, Result};
+use crate::vm::{Array, Object, Result};
 
 /// Where the managed values are.
 #[derive(Clone, Copy)]
@@ -100,7 +100,7 @@ impl Parameter for Buffer {
         let Some((values, copy, count)) = self.both(argument) else { return Ok(()) };
         if !self.flow.inward && self.is_variable() {
             // What an `out` variable held has no say in what it gets.
-            vm::values::unbox_into(cx, self.elements.ty, None, values.as_variable())?;
+            values.of_type(self.elements.ty).unbox(cx, None)?;
         }
         self.elements.to_managed(cx, copy, values, count)
     }

@@ -49,7 +49,8 @@ impl Length {
         use Primitive::{I, I1, I2, I4, I8};
         let Some((counter, argument)) = self.counter.zip(argument) else { return Some(self.constant) };
         let variable = if counter.is_by_ref { argument.target()? } else { argument };
-        let bits = variable.as_variable::<()>().bits(counter.primitive);
+        let bytes = variable.bytes(counter.primitive.size() as usize);
+        let bits = bytes.iter().rev().fold(0u64, |bits, &byte| bits << 8 | u64::from(byte));
         let is_signed = matches!(counter.primitive, I1 | I2 | I4 | I8 | I);
         if is_signed && bits >> (8 * counter.primitive.size() - 1) != 0 {
             return None;

@@ -20,7 +20,10 @@ impl Assembly {
         let code = self.link.enter(|Call { thread, .. }, assembly| {
             let main = entry_point(assembly)?;
             thread.vm.state::<Program>().start(assembly, &args);
-            let code = run(thread, main, &args).inspect_err(|&thrown| thread.vm.threads.fail(thread, thrown));
+            let code = run(thread, main, &args);
+            if let Err(thrown) = code {
+                thread.vm.threads.fail(thread, thrown);
+            }
             // If there is still something to write, the program has failed, and that is the error to report.
             let _ = thread.vm.state::<Program>().tidy_up(thread);
             has_lost_reader = thread.vm.state::<Console>().has_given_up();

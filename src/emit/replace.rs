@@ -28,7 +28,7 @@ use crate::loader::{
     Convention, Known, Member, Method, MethodData, MethodDef, Operand, Primitive, Signature, Type,
 };
 use crate::metadata::cil::OpCode;
-use crate::vm::Root;
+use crate::vm::{MethodEntry, Root};
 
 /// One runtime's replaceable methods.
 #[derive(Default)]
@@ -119,7 +119,7 @@ fn resolve(call: Call<'_>, method: Method) -> Step<usize> {
             return Err(call.thread.load_failure(&method.def.missing_body()).into());
         }
     };
-    let pointer = call.thread.vm.binding_stub(&target.data().entry);
+    let pointer = call.thread.vm.binding_stub(MethodEntry::of(target));
     if let Ok(pointer) = pointer
         && method.replacement.swap(pointer, SeqCst) == 0
     {

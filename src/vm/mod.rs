@@ -26,6 +26,7 @@ use hashbrown::{HashMap, HashSet};
 use parking_lot::{Mutex, RwLock};
 
 use classes::{dispatch, initializers, slots, statics, vtables};
+pub use code::entries::MethodEntry;
 pub use code::specialization::Specialization;
 use code::{bodies, entries, tiers, units};
 pub use exceptions::faults::{Fault, Result, Thrown};

@@ -2,10 +2,9 @@
 
 use std::sync::atomic::AtomicUsize;
 
-use super::code::entries::method_of;
 use super::exceptions::unwind::Catcher;
 use super::glue::{FromCell, Jumped, Kind, helper};
-use super::{Array, Fault, Object, Result, Thread, Thrown, delegates, slots, tiers, unwind};
+use super::{Array, Fault, MethodEntry, Object, Result, Thread, Thrown, delegates, slots, tiers, unwind};
 use crate::abi::{Cell, Entry, HelperFn, Helpers, Trap, VTable};
 use crate::jit::Service;
 use crate::loader::queries::holds_elements_like;
@@ -75,7 +74,7 @@ pub fn service(service: Service) -> HelperFn {
         Service::BindDelegate => helper!(bind_delegate),
         Service::EntryOfPointer => helper!(entry_of_pointer),
         Service::PointerOfEntry => {
-            helper!(|thread: &Thread, entry: &'static Entry| thread
+            helper!(|thread: &Thread, entry: MethodEntry| thread
                 .load(thread.vm.entries.function_pointer(thread, entry)))
         }
         Service::EnterMonitor => {
@@ -150,13 +149,13 @@ fn bind_delegate(
     thread: &Thread,
     delegate: Object,
     target: Option<Object>,
-    entry: &'static Entry,
+    entry: MethodEntry,
 ) -> Result<()> {
-    delegates::bind(thread, delegate, target, method_of(entry))
+    delegates::bind(thread, delegate, target, entry.method())
 }
 
 fn entry_of_pointer(thread: &Thread, code: usize) -> Result<usize> {
-    let entry = thread.vm.entry_of_pointer(code).map(address);
+    let entry = thread.vm.entry_of_pointer(code).map(MethodEntry::address);
     entry
         .ok_or_else(|| thread.throw(Fault::Argument, "The function pointer is not that of a managed method."))
 }

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Release;
 use crate::abi::vtable;
 use crate::loader::{self, Type};
 use crate::sharing::{Context, Found, Owner, Slot, SlotKey};
-use crate::vm::{Result, Thread};
+use crate::vm::{MethodEntry, Result, Thread};
 
 /// The value of a key that has no holes. No managed code runs.
 pub(in crate::vm) fn value_of(thread: &Thread, key: SlotKey) -> loader::Result<usize> {
@@ -21,9 +21,7 @@ pub(in crate::vm) fn value_of(thread: &Thread, key: SlotKey) -> loader::Result<u
         SlotKey::FunctionPointer(method) if method.def.is_for_unmanaged_callers()? => {
             vm.natives.unmanaged_entry(vm, method)?
         }
-        SlotKey::FunctionPointer(method) => {
-            thread.vm.entries.function_pointer(thread, &method.data().entry)?
-        }
+        SlotKey::FunctionPointer(method) => vm.entries.function_pointer(thread, MethodEntry::of(method))?,
         SlotKey::Constrained(ty, declared) => ty.resolve_constrained(declared)?.address(),
         SlotKey::FieldHandle(field) => std::ptr::from_ref(vm.field_handle(field)).expose_provenance(),
         SlotKey::FieldData(field) => field.def.data_address()?,

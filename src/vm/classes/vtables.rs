@@ -33,7 +33,11 @@ impl Vm {
     /// The vtable of a type that has no holes. Types that cannot have instances have one too, to be cast to.
     #[inline]
     pub fn vtable(&self, ty: Type) -> loader::Result<&'static VTable> {
-        ty.vtable.get_or_try_init(|| self.build_vtable(ty).inspect(|_| self.vtables.census.add(ty)))
+        ty.vtable.get_or_try_init(|| {
+            let vtable = self.build_vtable(ty)?;
+            self.vtables.census.add(ty);
+            Ok(vtable)
+        })
     }
 
     fn build_vtable(&self, ty: Type) -> loader::Result<&'static VTable> {

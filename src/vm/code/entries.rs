@@ -9,10 +9,11 @@ use std::sync::atomic::Ordering::Release;
 use hashbrown::HashMap;
 use parking_lot::Mutex;
 
-use crate::abi::{Arena, Entry};
+use crate::abi::{Arena, Cell, Entry};
 use crate::arch;
 use crate::jit::{Prototype, Stub};
 use crate::loader::{self, Method};
+use crate::vm::glue::{FromCell, Kind};
 use crate::vm::{Object, Result, Thread, Vm};
 
 /// What an entry stands for until its first call.
@@ -34,7 +35,7 @@ pub struct Entries {
 #[derive(Default)]
 struct FunctionPointers {
     by_entry: HashMap<usize, usize>,
-    by_code: HashMap<usize, &'static Entry>,
+    by_code: HashMap<usize, MethodEntry>,
 }
 
 pub fn new_entry(arena: &Arena, code: usize, target: usize) -> &'static Entry {
@@ -44,17 +45,37 @@ pub fn new_entry(arena: &Arena, code: usize, target: usize) -> &'static Entry {
 impl Entries {
     pub(in crate::vm) fn forget_dead_methods(&self) {
         let FunctionPointers { by_entry, by_code } = &mut *self.pointers.lock();
-        for (_, entry) in by_code.extract_if(|_, entry| method_of(entry).def.is_dead()) {
-            by_entry.remove(&std::ptr::from_ref(entry).addr());
+        for (_, entry) in by_code.extract_if(|_, entry| entry.method().def.is_dead()) {
+            by_entry.remove(&entry.address());
         }
     }
 }
 
-/// The method behind its own entry, or behind one from [`Vm::entry_for_objects`].
-pub fn method_of(entry: &'static Entry) -> Method {
-    let own = if entry.target == 0 { std::ptr::from_ref(entry) as usize } else { entry.target };
-    // SAFETY: a method's record starts with its entry.
-    unsafe { Method::from_address(own) }
+/// A method's own entry, or one from [`Vm::entry_for_objects`].
+#[derive(Clone, Copy)]
+pub struct MethodEntry(&'static Entry);
+
+impl MethodEntry {
+    pub fn of(method: Method) -> Self {
+        Self(&method.data().entry)
+    }
+
+    pub fn address(self) -> usize {
+        std::ptr::from_ref(self.0).expose_provenance()
+    }
+
+    pub fn method(self) -> Method {
+        // SAFETY: a method's record starts with its own entry, which is the target of the other kind.
+        unsafe { Method::from_address(if self.0.target == 0 { self.address() } else { self.0.target }) }
+    }
+}
+
+impl FromCell<'_> for MethodEntry {
+    const KIND: Kind = Kind::Word;
+    unsafe fn from_cell(cell: Cell) -> Option<Self> {
+        // SAFETY: the caller's promise.
+        unsafe { FromCell::from_cell(cell) }.map(Self)
+    }
 }
 
 impl Vm {
@@ -90,12 +111,12 @@ impl Vm {
     }
 
     /// Code that calls the entry of a method, needs no hidden argument, and lasts as long as that method.
-    pub fn binding_stub(&self, entry: &'static Entry) -> loader::Result<usize> {
-        let (mut pointers, key) = (self.entries.pointers.lock(), std::ptr::from_ref(entry) as usize);
+    pub fn binding_stub(&self, entry: MethodEntry) -> loader::Result<usize> {
+        let (mut pointers, key) = (self.entries.pointers.lock(), entry.address());
         if let Some(&code) = pointers.by_entry.get(&key) {
             return Ok(code);
         }
-        let (method, stub) = (method_of(entry), arch::context_binding_stub(entry));
+        let (method, stub) = (entry.method(), arch::context_binding_stub(entry.0));
         let code = match method.def.unit {
             Some(unit) => {
                 let span = self.compiler.install_in(unit, &stub)?;
@@ -110,16 +131,15 @@ impl Vm {
         Ok(code)
     }
 
-    pub(in crate::vm) fn entry_of_pointer(&self, code: usize) -> Option<&'static Entry> {
+    pub(in crate::vm) fn entry_of_pointer(&self, code: usize) -> Option<MethodEntry> {
         self.entries.pointers.lock().by_code.get(&code).copied()
     }
 }
 
 impl Entries {
     /// A function pointer for the program. Nothing tells when that is done with it, so its method stays for good.
-    pub fn function_pointer(&self, thread: &Thread, entry: &'static Entry) -> loader::Result<usize> {
-        if let Some(keeper) = method_of(entry).def.unit.and_then(|unit| thread.vm.units.keeper(thread, unit))
-        {
+    pub fn function_pointer(&self, thread: &Thread, entry: MethodEntry) -> loader::Result<usize> {
+        if let Some(keeper) = entry.method().def.unit.and_then(|unit| thread.vm.units.keeper(thread, unit)) {
             thread.make_immortal(keeper);
         }
         thread.vm.binding_stub(entry)
@@ -133,7 +153,7 @@ impl Entries {
         first_argument: usize,
     ) -> Result<&'static Entry> {
         if entry.target == 0 {
-            return thread.vm.tiers.enter(thread, method_of(entry));
+            return thread.vm.tiers.enter(thread, MethodEntry(entry).method());
         }
         // SAFETY: an entry with a target leads to that trampoline only if the target is a `Lazy`.
         match unsafe { &*std::ptr::with_exposed_provenance::<Lazy>(entry.target) } {

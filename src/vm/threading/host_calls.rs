@@ -60,8 +60,11 @@ impl CallState {
 /// Stops the thread's call if its deadline is at or before `time`, and otherwise returns the deadline.
 fn stop_if_due(record: &ThreadRecord, time: u64, reason: u64) -> Option<u64> {
     let is_due = |state| (RUNNING..=time).contains(&state).then_some(reason);
-    let stopped = record.call.0.fetch_update(SeqCst, SeqCst, is_due);
-    stopped.inspect(|_| record.alert()).err().filter(|&state| state >= RUNNING)
+    let Err(state) = record.call.0.fetch_update(SeqCst, SeqCst, is_due) else {
+        record.alert();
+        return None;
+    };
+    if state >= RUNNING { Some(state) } else { None }
 }
 
 impl Vm {

@@ -9,7 +9,7 @@ use crate::icalls::common::reflection::types;
 use crate::loader::{Body, Convention, Local, Method, Type, TypeDef, mono};
 use crate::metadata::cil::{Clause, ClauseKind};
 use crate::metadata::{TableId, Token};
-use crate::vm::{Array, ByRef, Fault, Object, Str, Thread};
+use crate::vm::{Array, ByRef, Fault, MethodEntry, Object, Str, Thread};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.Reflection.MonoMethodInfo" {
@@ -111,7 +111,7 @@ fn function_pointer(thread: &Thread, method: Method) -> Result<usize> {
     if !method.is_closed() {
         return Err(raise(Fault::InvalidOperation, format!("'{method}' has generic parameters.")));
     }
-    Ok(thread.vm.entries.function_pointer(thread, &method.data().entry)?)
+    Ok(thread.vm.entries.function_pointer(thread, MethodEntry::of(method))?)
 }
 
 fn import(

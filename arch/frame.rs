@@ -30,7 +30,7 @@ impl NativeFrame {
         NativeFrame { pc, sp: link + LINK_SIZE as usize, fp }
     }
 
-    /// The argument that [`Function::kept_context`] names.
+    /// The argument that [`Function::kept_context`](crate::ir::Function::kept_context) names.
     ///
     /// # Safety
     ///

@@ -113,7 +113,7 @@ impl Config {
     }
 
     /// Limits the time that each call into the runtime may take, with the calls that are nested in it. One
-    /// that takes longer fails with [`Error::TimedOut`](super::Error::TimedOut).
+    /// that takes longer fails with [`Error::TimedOut`].
     pub fn timeout(self, limit: Duration) -> Self {
         Self { timeout: Some(limit), ..self }
     }

@@ -1,4 +1,5 @@
-//! How the library hears of an I/O error: `MonoIO` by a number of Windows, `System.Native` by `errno` and its portable form.
+//! How the library hears of an I/O error: `MonoIO` by a number of Windows, `System.Native` by `errno` and its
+//! portable form.
 
 use std::io;
 

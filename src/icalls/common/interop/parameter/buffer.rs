@@ -50,15 +50,15 @@ impl Buffer {
         match self.source {
             Source::Variable => managed.target().map(|variable| (variable, 1)),
             Source::Argument => Some((managed, 1)),
-            // SAFETY: the object is one of the elements.
             Source::Object => {
-                managed.get::<Option<Object>>().map(|object| (unsafe { Pointer::to(object.value()) }, 1))
+                let object = managed.get::<Option<Object>>()?;
+                // SAFETY: the object is one of the elements.
+                Some((unsafe { Pointer::to(object.value()) }, 1))
             }
             Source::Array(..) => {
+                let array = managed.get::<Option<Array>>()?;
                 // SAFETY: the array has that many elements.
-                managed
-                    .get::<Option<Array>>()
-                    .map(|array| (unsafe { Pointer::to_elements(array) }, array.len()))
+                Some((unsafe { Pointer::to_elements(array) }, array.len()))
             }
         }
     }

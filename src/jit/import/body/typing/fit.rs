@@ -116,7 +116,7 @@ pub fn pointer(kind: Kind, ty: Type) -> Fit {
     }
 }
 
-/// As [`pointer`], for a read. The bits of a reference are harmless, and so are the few bytes after a variable.
+/// As [`pointer()`], for a read. The bits of a reference are harmless, and so are the few bytes after a variable.
 pub fn source(kind: Kind, ty: Type) -> Fit {
     let is_near =
         |own: Type| matches!(ty.storage, Storage::Primitive(_)) || ty.size().ok() <= own.size().ok();

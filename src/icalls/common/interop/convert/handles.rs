@@ -5,7 +5,7 @@ use crate::icalls::common::interop::crossing::Crossing;
 use crate::icalls::common::interop::refusal::Planned;
 use crate::icalls::common::pointer::Pointer;
 use crate::loader::{Known, Method, Type, known};
-use crate::vm::{Fault, Object, Result, Thread};
+use crate::vm::{ByRef, Fault, Object, Result, Thread};
 
 /// A `HandleRef`. The argument keeps the wrapper alive.
 pub struct HandleRef {
@@ -88,7 +88,9 @@ impl Converter for Handle {
         let owner = managed.get::<Option<Object>>().ok_or_else(|| cx.fault(Fault::ArgumentNull))?;
         if let Some((add_reference, release)) = self.counting {
             let mut succeeded = 0u8;
-            cx.call_on::<()>(add_reference, owner, &[&(&raw mut succeeded).expose_provenance()])?;
+            // SAFETY: the local outlives the call.
+            let succeeded = unsafe { ByRef::<u8>::new((&raw mut succeeded).expose_provenance()) };
+            cx.call_on::<()>(add_reference, owner, &[&succeeded])?;
             cx.give_back_later(owner, release);
         }
         native.set(cx, self.raw(owner).get::<usize>());

@@ -26,7 +26,7 @@ impl Listing {
     fn indirect_calls(&self) -> usize {
         let targets = self.ir().filter_map(|line| line.split_once("call entry ")?.1.split(' ').next());
         let is_constant = |target: &str| {
-            self.ir().any(|line| line.trim().starts_with(&format!("{target}:")) && line.contains("= const"))
+            self.ir().any(|line| line.trim().starts_with(&format!("{target}:")) && line.contains("= symbol"))
         };
         targets.filter(|target| !is_constant(target)).count()
     }

@@ -76,7 +76,10 @@ impl Sdk {
     /// The compiler, with no references yet.
     pub fn csc(&self) -> Command {
         let mut command = self.dotnet();
-        command.arg(self.tools.join("Roslyn/bincore/csc.dll")).args(["-nologo", "-nostdlib"]);
+        command
+            .arg(self.tools.join("Roslyn/bincore/csc.dll"))
+            // A server does the work of all the runs, and ends soon after the last.
+            .args(["-nologo", "-nostdlib", "-shared", "-keepalive:10"]);
         command
     }
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
+use super::cache;
 use super::program::{ILASM, MCS, Tool};
 
 pub struct Scratch(TempDir);
@@ -49,7 +50,21 @@ impl Scratch {
     }
 
     fn build(&self, tool: &Tool, output: &str, file: &str, source: &str, flags: &[&str]) -> PathBuf {
-        tool.run(&self.write(file, source), self.path(), flags).unwrap();
+        let path = self.write(file, source);
+        // Unless an option names another file, the source is all that goes into it.
+        if flags.iter().all(|flag| {
+            flag.ends_with(output)
+                || !flag.contains(['.', '@']) && !flag.starts_with("-r") && !flag.starts_with("-debug")
+        }) && !output.contains('/')
+        {
+            let build = |folder: &Path| tool.run(&path, folder, flags);
+            let built = cache::folder("scratch", (tool, source, flags), build).unwrap();
+            for entry in fs::read_dir(built).unwrap().map(Result::unwrap) {
+                fs::copy(entry.path(), self.path().join(entry.file_name())).unwrap();
+            }
+        } else {
+            tool.run(&path, self.path(), flags).unwrap();
+        }
         self.path().join(output)
     }
 }

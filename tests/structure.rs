@@ -120,8 +120,9 @@ fn monos_names_are_only_in_files_that_say_so() {
             || members.contains(&word) && (word.starts_with('_') || word.starts_with("m_"))
     };
     let mut mistakes = Vec::new();
-    for (path, text) in
-        sources().iter().filter(|(path, _)| !path.contains("/mono") && !path.contains("/tests"))
+    for (path, text) in sources()
+        .iter()
+        .filter(|(path, _)| !["/mono", "/dotnet/", "/tests"].iter().any(|part| path.contains(part)))
     {
         for line in text.lines().take_while(|&line| line != "mod tests {").map(str::trim) {
             if line.starts_with("///") && PUBLIC.iter().any(|folder| path.starts_with(folder)) {

@@ -19,8 +19,8 @@ pub struct SequenceHeader {
     pub length: u32,
 }
 
-/// One dimension of an array that is not a vector. These lie between the header and the elements.
-#[repr(C)]
+/// One dimension of an array that is not a vector. Between the header and the elements lie the lengths of all,
+/// and then their lower bounds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Bounds {
     pub length: i32,
@@ -40,3 +40,13 @@ pub const FIELDS: i32 = WORD as i32;
 pub const ELEMENTS: i32 = size_of::<SequenceHeader>() as i32;
 /// Where a string's characters start. A NUL follows the last one.
 pub const CHARS: i32 = LENGTH + size_of::<u32>() as i32;
+
+/// Where an array that is not a vector has the length of a dimension.
+pub const fn length_offset(dimension: usize) -> i32 {
+    ELEMENTS + (dimension * size_of::<i32>()) as i32
+}
+
+/// Where it has the lower bound.
+pub const fn lower_offset(rank: usize, dimension: usize) -> i32 {
+    length_offset(rank + dimension)
+}

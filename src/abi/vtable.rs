@@ -91,6 +91,7 @@ pub const INITIALIZED: i32 = displacement!(VTable, initialized);
 pub const UNDERLYING: i32 = displacement!(VTable, underlying);
 pub const ELEMENT: i32 = displacement!(VTable, element);
 pub const DISPATCH: i32 = displacement!(VTable, dispatch);
+pub const OWNER: i32 = displacement!(VTable, owner);
 pub const DISPLAY: i32 = displacement!(VTable, display);
 pub const CAST_CACHE: i32 = displacement!(VTable, cast_cache);
 pub const METHODS: i32 = size_of::<VTable>() as i32;

@@ -72,6 +72,10 @@ impl Natives for HostNatives {
     fn unmanaged_entry(&self, vm: &'static Vm, method: Method) -> loader::Result<usize> {
         Bindings.unmanaged_entry(vm, method)
     }
+
+    fn type_record(&self, vm: &Vm, ty: loader::Type) -> loader::Result<usize> {
+        Bindings.type_record(vm, ty)
+    }
 }
 
 /// The site of an internal call that the runtime does not implement, if the host can.

@@ -52,7 +52,11 @@ impl Runtime {
         if let Some(notify) = config.on_end {
             machine.vm().threads.on_end(|halt| notify(Error::from_halt(halt)));
         }
-        Ok(Self(Arc::new(Owner(machine))))
+        let runtime = Self(Arc::new(Owner(machine)));
+        if let Some(start) = crate::icalls::starter(runtime.vm()) {
+            runtime.enter(|call| Ok(start(call.thread)?))?;
+        }
+        Ok(runtime)
     }
 
     pub(crate) fn vm(&self) -> &'static Vm {

@@ -23,7 +23,7 @@ use crate::api::callback::Closure;
 use crate::api::convert::{Load, Store};
 use crate::api::link::{Call, Step};
 use crate::api::{self, Callback, Parameters, Result, Value, members};
-use crate::loader::description::{HandleForm, Handles};
+use crate::loader::description::HandleForm;
 use crate::loader::{
     Convention, Known, Member, Method, MethodData, MethodDef, Operand, Primitive, Signature, Type,
 };
@@ -151,15 +151,20 @@ pub fn make_replaceable(call: Call<'_>, def: &'static MethodDef) -> Step<()> {
     let resolver = *all.resolver.get_or_try_init(|| new_resolver(call))?;
     let definition = Definition::of(def)?;
     let this_method = definition.positional(Member::Method(definition.method))?;
-    let Handles { form: HandleForm::Address, method: address, .. } = loader.library.handles;
-    let address = Member::Field(address.resolve(loader)?);
+    let (unwrap, address) = match loader.library.handles.form {
+        HandleForm::Address { method } => (Ldfld, Member::Field(method.resolve(loader)?)),
+        HandleForm::Object { method_address, .. } => (Call, Member::Method(method_address.resolve(loader)?)),
+    };
     let signature = def.signature()?;
 
     let mut out = Encoder::default();
-    out.member(Ldtoken, this_method).member(Ldfld, address);
+    out.member(Ldtoken, this_method).member(unwrap, address);
     out.int32(offset_of!(MethodData, replacement) as i32).op(Add).op(Volatile).op(LdindI);
     let is_set = out.op(Dup).op(Stloc0).jump(Brtrue);
-    out.member(Ldtoken, this_method).member(Ldfld, address).member(Call, Member::Method(resolver)).op(Stloc0);
+    out.member(Ldtoken, this_method)
+        .member(unwrap, address)
+        .member(Call, Member::Method(resolver))
+        .op(Stloc0);
     out.land(is_set);
     for index in 0..signature.params.len() + usize::from(signature.has_this) {
         out.variable(Ldarg, index as u16);

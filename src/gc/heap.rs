@@ -159,6 +159,20 @@ impl Heap {
         self.handles.lock().set(handle, target.map(Allocated::of));
     }
 
+    pub(super) fn exchange_handle_target(
+        &self,
+        handle: Handle,
+        expected: Option<Object>,
+        new: Option<Object>,
+    ) -> Option<Object<'_>> {
+        let mut handles = self.handles.lock();
+        let found = self.handles.target(handle);
+        if found == expected.map(Allocated::of) {
+            handles.set(handle, new.map(Allocated::of));
+        }
+        Some(found?.object(self))
+    }
+
     /// Frees a handle. Any thread may, attached or not.
     pub fn free_handle(&self, handle: Handle) {
         self.handles.lock().free(handle);
@@ -233,6 +247,11 @@ impl Heap {
             bytes_mapped: memory.space.capacity(),
             bytes_allocated: memory.bytes_allocated.saturating_sub(unused as u64),
         }
+    }
+
+    /// The most memory that objects may occupy, if the host has said.
+    pub fn limit(&self) -> Option<usize> {
+        self.config.max_bytes
     }
 
     /// Whether it collects at every allocation.

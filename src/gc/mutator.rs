@@ -127,6 +127,16 @@ impl Mutator {
         self.heap.handle_target(handle)
     }
 
+    /// Sets the target of a handle if it is `expected`, and returns what it was.
+    pub fn exchange_handle_target(
+        &self,
+        handle: Handle,
+        expected: Option<Object>,
+        new: Option<Object>,
+    ) -> Option<Object<'_>> {
+        self.heap.exchange_handle_target(handle, expected, new)
+    }
+
     /// Takes an object off the finalisation queue, which has kept it alive.
     pub fn next_finalizable(&self) -> Option<Object<'_>> {
         self.heap.next_finalizable()

@@ -3,16 +3,22 @@
 use crate::abi::HelperFn;
 use crate::jit::Native;
 use crate::loader::{Method, Result, Storage, Type, TypeDef, TypeKind};
+use crate::metadata::flags::MethodFlags;
 use crate::vm::glue::Kind;
+use crate::vm::{self, Thread};
 
 /// What serves one family of class libraries.
 pub struct Room {
     pub tables: &'static [&'static [Class]],
     /// What implements a method that no table can name, such as a delegate's `BeginInvoke`.
     pub unlisted: fn(Method) -> Option<Native>,
+    /// The feature that an internal call is for, if that is one which the runtime refuses.
+    pub refused: fn(Method) -> Option<&'static str>,
+    /// Readies the library, before any other managed code runs.
+    pub start: Option<fn(&Thread) -> vm::Result<()>>,
 }
 
-/// The bindings of one managed class.
+/// The bindings of one managed class, or of one native library that the class library imports from.
 #[derive(Clone, Copy)]
 pub struct Class {
     /// With its namespace, and with `+` after an enclosing class.
@@ -21,7 +27,7 @@ pub struct Class {
 }
 
 pub struct Binding {
-    /// The method's name and parameters, as [`spell_params`] writes them.
+    /// The method's name and parameters, as [`spell_params`] writes them. For an import, the name of its function.
     pub signature: &'static str,
     pub function: HelperFn,
     /// The kind of the function's result, then that of each argument.
@@ -74,7 +80,23 @@ fn is_named(class: &TypeDef, name: &str) -> bool {
     name.ends_with(class.name) && name == class.to_string()
 }
 
+/// The native library and the function, if the method is a platform invoke.
+pub fn import_of(method: Method) -> Option<(&'static str, &'static str)> {
+    if !method.def.flags.contains(MethodFlags::PINVOKE) {
+        return None;
+    }
+    let row = method.def.owner.assembly.image.import_of(method.def.token).ok()??;
+    Some((row.library, if row.entry_point.is_empty() { method.def.name } else { row.entry_point }))
+}
+
 pub fn find(tables: &[&'static [Class]], method: Method) -> Result<Option<&'static Binding>> {
+    if let Some((library, function)) = import_of(method) {
+        let libraries = tables.iter().copied().flatten().filter(|class| class.name == library);
+        if let Some(binding) = libraries.flat_map(|class| class.bindings).find(|it| it.signature == function)
+        {
+            return Ok(Some(binding));
+        }
+    }
     let classes = tables.iter().copied().flatten().filter(|class| is_named(method.def.owner, class.name));
     for binding in classes.flat_map(|class| class.bindings) {
         let params = binding.signature.strip_prefix(method.def.name).and_then(|rest| rest.strip_prefix('('));

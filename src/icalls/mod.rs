@@ -5,6 +5,7 @@
 
 mod binding;
 mod common;
+mod dotnet;
 mod mono;
 #[cfg(test)]
 mod tests;
@@ -21,12 +22,18 @@ pub use common::program::Program;
 use crate::jit::Native;
 use crate::loader::{self, Family, LoadError, LoadErrorKind, Method, Signature};
 use crate::metadata::flags::MethodFlags;
-use crate::vm::{Natives, Vm};
+use crate::vm::{self, Natives, Thread, Vm};
 
 fn room(family: Family) -> Room {
     match family {
         Family::Mono => mono::ROOM,
+        Family::Dotnet => dotnet::ROOM,
     }
+}
+
+/// What readies the class library before any other managed code runs, if it needs that.
+pub fn starter(vm: &Vm) -> Option<fn(&Thread) -> vm::Result<()>> {
+    room(vm.loader.library.family).start
 }
 
 /// The native methods of the class library.
@@ -40,6 +47,15 @@ impl Natives for Bindings {
         }
         let is_library = method.def.owner.assembly.is_library;
         let binding = if is_library { binding::find(room.tables, method)? } else { None };
+        if binding.is_none()
+            && is_library
+            && let Some(feature) = (room.refused)(method)
+        {
+            return Err(LoadError::new(
+                LoadErrorKind::PlatformNotSupported,
+                format!("rgctx does not support {feature}."),
+            ));
+        }
         if binding.is_none() && method.def.flags.contains(MethodFlags::PINVOKE) {
             return Ok(imports::platform_invoke(vm, method));
         }
@@ -61,6 +77,10 @@ impl Natives for Bindings {
 
     fn unmanaged_entry(&self, vm: &'static Vm, method: Method) -> loader::Result<usize> {
         callbacks::function_of_method(vm, method)
+    }
+
+    fn type_record(&self, vm: &Vm, ty: loader::Type) -> loader::Result<usize> {
+        dotnet::method_table::make(vm, ty)
     }
 }
 

@@ -82,6 +82,8 @@ pub enum Service {
     ExitMonitor,
     /// `(vtable) -> System.Type`
     Reflect,
+    /// `(vtable) -> handle`, of a type that has none yet.
+    TypeHandle,
     /// `(to, from, size)`
     CopyBytes,
     /// `(to, byte, size)`

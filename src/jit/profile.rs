@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicU32, AtomicUsize};
 use hashbrown::HashMap;
 use parking_lot::Mutex;
 
-use crate::abi::VTable;
+use crate::abi::{Entry, VTable};
 use crate::loader::{Method, MethodDef, Type};
 
 const RECORDS: usize = 2048;
@@ -84,8 +84,10 @@ impl Profile {
     pub fn usual_method(&self, site: CallSite) -> Option<Method> {
         let excluded = self.excluded.lock();
         let address = self.delegates.usual(site).filter(|address| !excluded.contains_key(address))?;
-        // SAFETY: the word is that of a delegate, whose method lives as long as the runtime unless it is excluded.
-        Some(unsafe { Method::from_address(address) })
+        // SAFETY: the word is that of a delegate, whose entry lives as long as the runtime unless it is excluded.
+        let entry = unsafe { &*std::ptr::with_exposed_provenance::<Entry>(address) };
+        // SAFETY: an entry without a target is the start of its method's record.
+        (entry.target == 0).then(|| unsafe { Method::from_address(address) })
     }
 
     pub fn exclude(&self, method: Method) {

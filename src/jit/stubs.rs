@@ -14,16 +14,17 @@ use crate::ir::{
     self, Address, Alias, BinaryOp, Call, Callee, Cond, Function, Mem, Op, Site, Terminator, Ty,
 };
 use crate::ir::{Value, Values};
-use crate::loader::{Known, KnownField, Loader, Result};
+use crate::loader::{Known, KnownField, Loader, Method, Result};
 
-/// Where the fields of a delegate are.
+/// Where the [fields](crate::loader::description::Delegate) of a delegate are.
 #[derive(Clone, Copy)]
 pub struct DelegateFields {
     pub entry: i32,
     pub first_argument: i32,
     pub method: i32,
-    pub target: i32,
+    pub target: Option<i32>,
     pub list: i32,
+    pub count: Option<i32>,
 }
 
 impl DelegateFields {
@@ -34,15 +35,38 @@ impl DelegateFields {
             entry: offset(names.entry)?,
             first_argument: offset(names.first_argument)?,
             method: offset(names.method)?,
-            target: offset(names.target)?,
+            target: names.target.map(offset).transpose()?,
             list: offset(names.list)?,
+            count: names.count.map(offset).transpose()?,
         })
     }
 
     /// What to call for a delegate that is not null, and the first argument to give it.
     pub(super) fn callee(&self, ir: &mut Emitter<'_>, delegate: Value) -> (Callee, Value) {
-        let mut field = |offset| ir.load(Mem::WORD, Address::at(delegate, offset), Alias::Field);
-        (Callee::Entry(field(self.entry)), field(self.first_argument))
+        let mut field = |mem, offset| ir.load(mem, Address::at(delegate, offset), Alias::Field);
+        let first = if self.target.is_some() { Mem::WORD } else { Mem::Ref };
+        (Callee::Entry(field(Mem::WORD, self.entry)), field(first, self.first_argument))
+    }
+
+    /// The field that has the address of `method`, in a delegate that is bound to it in the usual way.
+    pub(super) fn naming(&self, method: Method) -> i32 {
+        if self.target.is_none() && !method.def.is_static() { self.entry } else { self.method }
+    }
+
+    /// The [entry](crate::abi::Entry) of a delegate's method. It may be one that unboxes.
+    pub(super) fn bound_entry(&self, ir: &mut Emitter<'_>, delegate: Value) -> Value {
+        let field =
+            |ir: &mut Emitter<'_>, offset| ir.load(Mem::WORD, Address::at(delegate, offset), Alias::Field);
+        let method = field(ir, self.method);
+        if self.target.is_some() {
+            return method;
+        }
+        let (found, zero) = (ir.variable(method), ir.word(0));
+        ir.when(Cond::Eq, method, zero, |ir| {
+            let entry = field(ir, self.entry);
+            ir.assign(found, entry);
+        });
+        ir.read(Mem::WORD, found)
     }
 }
 
@@ -145,7 +169,9 @@ fn multicast(ir: &mut Emitter<'_>, fields: &DelegateFields, prototype: &Prototyp
     let one = ir.i32(1);
     let following = ir.binary(BinaryOp::Add, index, one);
     ir.assign(counter, following);
-    ir.branch(Cond::Lt, following, length, next, done);
+    let count =
+        fields.count.map_or(length, |count| ir.load(Mem::I32, Address::at(params[0], count), Alias::Field));
+    ir.branch(Cond::Lt, following, count, next, done);
     ir.block = done;
     ir.terminate(Terminator::Return(results));
 }

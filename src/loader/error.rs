@@ -17,6 +17,7 @@ pub enum LoadErrorKind {
     MissingField,
     FieldAccess,
     InvalidOperation,
+    PlatformNotSupported,
     EntryPointNotFound,
     AmbiguousImplementation,
     InvalidProgram,

@@ -40,7 +40,7 @@ pub use library::installation::Installation;
 pub use library::intrinsics::Intrinsic;
 pub use library::nullable::Nullable;
 pub use library::table::{Known, KnownField, KnownMethod, KnownType};
-pub use library::{Family, Library, known, mono};
+pub use library::{Family, Library, dotnet, known, mono};
 pub use members::delegates::DelegateKind;
 pub use members::member::{Convention, Field, Method, MethodData, Signature};
 pub use members::unit::Unit;

@@ -25,6 +25,7 @@ use std::time::Duration;
 use hashbrown::{HashMap, HashSet};
 use parking_lot::{Mutex, RwLock};
 
+pub use classes::handles;
 use classes::{dispatch, initializers, slots, statics, vtables};
 pub use code::entries::MethodEntry;
 pub use code::specialization::Specialization;
@@ -50,7 +51,7 @@ use threading::{attachment, threads};
 
 use crate::gc::{Heap, HeapConfig};
 use crate::jit::{self, Compiler, Native};
-use crate::loader::{self, Library, Loader, Method, Signature};
+use crate::loader::{self, Library, Loader, Method, Signature, Type};
 use crate::sharing::{Contexts, Policy};
 
 /// How a virtual machine is set up.
@@ -81,6 +82,8 @@ pub trait Natives: Send + Sync {
     ) -> loader::Result<Native>;
     /// The address of a C function that calls a static method.
     fn unmanaged_entry(&self, vm: &'static Vm, method: Method) -> loader::Result<usize>;
+    /// A new [record](handles) for a type. Only a library that reads such records is asked.
+    fn type_record(&self, vm: &Vm, ty: Type) -> loader::Result<usize>;
 }
 
 /// One runtime's state.

@@ -84,6 +84,9 @@ pub fn service(service: Service) -> HelperFn {
             helper!(|thread: &Thread, object: Object| thread.vm.monitors.exit(thread, object))
         }
         Service::Reflect => helper!(|thread: &'t Thread, class: Class| thread.type_object(Type::of(class))),
+        Service::TypeHandle => {
+            helper!(|thread: &Thread, class: Class| thread.load(thread.vm.type_handle(Type::of(class))))
+        }
         Service::CopyBytes => helper!(copy_bytes),
         Service::FillBytes => helper!(fill_bytes),
         Service::Remainder => helper!(|_: &Thread, dividend: f64, divisor: f64| dividend % divisor),

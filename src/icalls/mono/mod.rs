@@ -25,7 +25,8 @@ mod variables;
 use super::binding::{Class, Room};
 use super::common;
 
-pub const ROOM: Room = Room { tables: TABLES, unlisted: threading::async_call::find };
+pub const ROOM: Room =
+    Room { tables: TABLES, unlisted: threading::async_call::find, refused: |_| None, start: None };
 
 #[rustfmt::skip]
 const TABLES: &[&[Class]] = &[

@@ -10,7 +10,7 @@ use super::installation::Places;
 use super::intrinsics::Intrinsic;
 use super::support::Additions;
 use super::table::{KnownField, KnownMethod, KnownType};
-use crate::loader::{Assembly, Body, GenericParam, Loader, Method, MethodDef, Result, Type};
+use crate::loader::{Assembly, Body, GenericParam, Loader, Method, MethodDef, Result, Type, TypeDef};
 use crate::metadata::AssemblyName;
 
 pub struct Description {
@@ -44,6 +44,10 @@ pub struct Description {
     pub admits_by_ref_like: fn(&GenericParam) -> Result<bool>,
     /// Whether a struct of the core may be marked `InlineArray`. If not, no attribute is read to lay one out.
     pub core_has_inline_arrays: bool,
+    /// Whether a float that is out of an integer's range becomes the nearest integer, and NaN zero.
+    pub saturates_conversions: bool,
+    /// The alignment of a struct of the core, where that is more than its fields need.
+    pub alignment: fn(&TypeDef) -> Option<u32>,
 
     // Its methods.
     /// What the compiler does in place of a call of this method of the core.
@@ -82,11 +86,9 @@ pub enum Replacement {
 #[derive(Clone, Copy)]
 pub struct Handles {
     pub form: HandleForm,
-    /// The field of a `RuntimeMethodHandle` that has the method's address.
-    pub method: KnownField,
     /// The class of the objects that `typeof` gives.
     pub type_class: KnownType,
-    /// The field of such an object that has the type's address.
+    /// The field of such an object that has the type's handle.
     pub type_of_object: KnownField,
 }
 
@@ -94,7 +96,19 @@ pub struct Handles {
 #[derive(Clone, Copy)]
 pub enum HandleForm {
     /// One word, the record's address.
-    Address,
+    Address {
+        /// That field of a `RuntimeMethodHandle`.
+        method: KnownField,
+    },
+    /// A reference. For a type it is the `System.Type`, whose handle is a record of the library's own design.
+    Object {
+        /// The static methods that make each kind from a word.
+        of_type: KnownMethod,
+        of_method: KnownMethod,
+        of_field: KnownMethod,
+        /// The one that gives a method's word back.
+        method_address: KnownMethod,
+    },
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -112,10 +126,14 @@ pub struct Delegate {
     pub entry: KnownField,
     /// What it passes in place of the delegate.
     pub first_argument: KnownField,
+    /// Without a `target`, this is zero unless the entry is a stub's.
     pub method: KnownField,
-    pub target: KnownField,
+    /// `None` if the first argument is a reference, and serves as the target.
+    pub target: Option<KnownField>,
     /// The array of a multicast delegate's parts.
     pub list: KnownField,
+    /// How many of its elements are in use, unless that is all.
+    pub count: Option<KnownField>,
     /// What keeps the method's unit, if it has one.
     pub keeper: KnownField,
 }
@@ -139,8 +157,8 @@ pub struct Interop {
     pub referenced_handle: KnownField,
     /// The array of an `ArrayWithOffset`, and its offset.
     pub array_with_offset: [KnownField; 2],
-    /// The static method that gives the one custom marshaler of a class and a cookie.
-    pub custom_marshaler: KnownMethod,
+    /// The static method that gives the one custom marshaler of a class and a cookie, if there is one.
+    pub custom_marshaler: Option<KnownMethod>,
     /// The names in the library's platform invokes that mean the runtime, and no file.
     pub runtime_libraries: &'static [&'static str],
 }

@@ -14,6 +14,18 @@ pub enum Intrinsic {
     IsValueType,
     /// Whether the method's type argument is a reference, or has one.
     HasReferences,
+    IsPrimitive,
+    IsEnum,
+    /// Whether values of the method's type argument are equal just if their bits are.
+    IsBitwiseEquatable,
+    /// The handle of an object's type.
+    HandleOfObject,
+    /// The word in a `RuntimeTypeHandle`, or the like.
+    AddressOfHandle,
+    /// A span over the initial data of a field.
+    SpanOfField,
+    /// A feature of the processor that compiled code does not use.
+    Unsupported,
 
     /// Of a string or an array.
     Length,

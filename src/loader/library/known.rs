@@ -12,7 +12,7 @@ super::table::table! {
         Decimal { FromOACurrency(_), ToOACurrency(_) };
         Exception { get_Message() };
         Nullable = "Nullable`1" [hasValue, value] { new(_), get_HasValue() };
-        Object { Finalize(), ToString() };
+        Object { Equals(_), Finalize(), GetHashCode(), ToString() };
         RuntimeArgumentHandle;
         RuntimeFieldHandle;
         RuntimeMethodHandle;
@@ -44,6 +44,7 @@ super::table::table! {
         NullReferenceException;
         OutOfMemoryException;
         OverflowException;
+        PlatformNotSupportedException;
         StackOverflowException;
         TypeLoadException;
     }

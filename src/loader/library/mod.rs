@@ -4,7 +4,9 @@
 //! [well-known](known) types and members. What is private to a library is named only in its own folder here and
 //! in `icalls`.
 
+pub mod assembler;
 pub mod description;
+pub mod dotnet;
 pub mod installation;
 pub mod intrinsics;
 pub mod known;
@@ -27,6 +29,8 @@ use crate::metadata::Bytes;
 pub enum Family {
     /// Mono's library, and the built-in core.
     Mono,
+    /// Microsoft.NETCore.App.
+    Dotnet,
 }
 
 /// Where the class library comes from.
@@ -47,6 +51,7 @@ impl Library {
     pub(super) fn description(&self) -> &'static Description {
         match self {
             Self::Builtin => &mono::BUILTIN,
+            Self::Directory(folder) if dotnet::is_in(folder) => &dotnet::DESCRIPTION,
             Self::Directory(_) => &mono::INSTALLED,
         }
     }

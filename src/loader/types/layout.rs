@@ -135,6 +135,9 @@ impl Type {
         if least > MAX_SIZE {
             return Err(self.too_large());
         }
+        if let Some(def) = self.def().filter(|def| def.assembly.is_core) {
+            layout.align = (self.loader.library.alignment)(def).unwrap_or(layout.align);
+        }
         let padded = end.next_multiple_of(layout.align);
         if declared_size != 0 {
             // A declared size is not padded, except to keep the references in an array aligned.

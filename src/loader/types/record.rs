@@ -49,6 +49,8 @@ pub struct TypeData {
     pub vtable: OnceRef<'static, VTable>,
     /// For the VM: the address of the `System.Type`, or zero.
     pub reflection: AtomicUsize,
+    /// For the VM: what managed code has for it, where that is not its address. Zero until it is asked for.
+    pub handle: AtomicUsize,
     /// For the VM: the address of the static fields, or zero.
     pub static_base: AtomicUsize,
 }
@@ -102,6 +104,7 @@ impl Loader {
             statics: OnceRef::new(),
             vtable: OnceRef::new(),
             reflection: AtomicUsize::new(0),
+            handle: AtomicUsize::new(0),
             static_base: AtomicUsize::new(0),
         }));
         types.insert_unique(hash, ty, |ty| self.hasher.hash_one(ty.kind));

@@ -2,6 +2,7 @@
 
 pub mod census;
 pub mod dispatch;
+pub mod handles;
 pub mod initializers;
 pub mod slots;
 pub mod statics;

@@ -13,7 +13,7 @@ pub(in crate::vm) fn value_of(thread: &Thread, key: SlotKey) -> loader::Result<u
     let vm = thread.vm;
     Ok(match key {
         SlotKey::VTable(ty) => std::ptr::from_ref(vm.vtable(ty)?) as usize,
-        SlotKey::TypeHandle(ty) => ty.validate()?.address(),
+        SlotKey::TypeHandle(ty) => vm.type_handle(ty.validate()?)?,
         SlotKey::Reflection(ty) => thread.try_type_object(ty.validate()?)?.address(),
         SlotKey::StaticBase(ty) => thread.vm.statics.base(thread, ty.validate()?)?,
         SlotKey::ThreadStatics(ty) => vm.thread_statics_index(ty),

@@ -82,6 +82,7 @@ faults! {
     NullReference = NullReferenceException,
     OutOfMemory = OutOfMemoryException,
     Overflow = OverflowException,
+    PlatformNotSupported = PlatformNotSupportedException,
     StackOverflow = StackOverflowException,
     SynchronizationLock = SynchronizationLockException,
     Target = TargetException,
@@ -133,7 +134,7 @@ impl Thread {
 
     /// Throws an existing exception, with a new stack trace.
     pub fn throw_anew(&self, exception: Object) -> Thrown {
-        trace::clear(self, exception);
+        trace::begin(self, exception);
         Thrown::of(exception)
     }
 
@@ -168,6 +169,7 @@ impl Thread {
             LoadErrorKind::MissingField => Fault::MissingField,
             LoadErrorKind::FieldAccess => Fault::FieldAccess,
             LoadErrorKind::InvalidOperation => Fault::InvalidOperation,
+            LoadErrorKind::PlatformNotSupported => Fault::PlatformNotSupported,
             LoadErrorKind::InvalidProgram => Fault::InvalidProgram,
             LoadErrorKind::OutOfMemory => return self.out_of_memory(),
         };

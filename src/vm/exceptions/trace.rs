@@ -22,10 +22,15 @@ pub struct TraceFrame {
     pub method: Method,
     /// The offset in the method's CIL.
     pub offset: u32,
+    /// Whether the exception was caught here, to be thrown again from elsewhere with its trace.
+    pub ends_part: bool,
 }
 
 /// A native frame, as a trace holds it.
 pub type Record = [usize; 3];
+
+/// In the last word of a record, the bit for [`TraceFrame::ends_part`].
+const ENDS_PART: usize = 1;
 
 impl Frame {
     pub(in crate::vm) fn record(&self) -> Record {
@@ -43,8 +48,8 @@ fn code_of([code, ..]: Record) -> &'static NativeCode {
 }
 
 /// The calls in a native frame: one, and one more for each method inlined there.
-fn expand(record @ [_, pc, owner]: Record) -> impl Iterator<Item = TraceFrame> {
-    let code = code_of(record);
+fn expand(record @ [_, pc, last]: Record) -> impl Iterator<Item = TraceFrame> {
+    let (code, owner) = (code_of(record), last & !ENDS_PART);
     let fillers = match code.method.filter(|_| owner != 0).map(Owner::of) {
         // SAFETY: the instantiation lasts as long as the code, and is of the same kind as its shape.
         Some(Owner::Class(_)) => Owner::Class(unsafe { Type::from_address(owner) }).fillers(),
@@ -53,11 +58,16 @@ fn expand(record @ [_, pc, owner]: Record) -> impl Iterator<Item = TraceFrame> {
         None => Types::new(),
     };
     // A delegate's `Invoke` is no frame, whether or not it was expanded in its caller.
-    let frames = code.frames_at(pc).filter(|(method, _)| !method.def.impl_flags.contains(ImplFlags::RUNTIME));
-    frames.filter_map(move |(method, offset)| {
+    let mut frames = code
+        .frames_at(pc)
+        .filter(|(method, _)| !method.def.impl_flags.contains(ImplFlags::RUNTIME))
+        .peekable();
+    let frames = std::iter::from_fn(move || Some((frames.next()?, frames.peek().is_none())));
+    frames.filter_map(move |((method, offset), is_outermost)| {
         Some(TraceFrame {
             method: method.substitute(&fillers[..]).and_then(Method::original).ok()?,
             offset: if offset == u32::MAX { 0 } else { offset },
+            ends_part: is_outermost && last & ENDS_PART != 0,
         })
     })
 }
@@ -78,7 +88,16 @@ fn trace_field(exception: Object<'_>) -> Option<ByRef<'_, Option<Object<'_>>>> {
 }
 
 fn records_of(thread: &Thread, exception: Object) -> Vec<Record> {
-    let mut words = trace_field(exception).and_then(|field| field.get()?.as_array());
+    records_in(thread, trace_field(exception).and_then(ByRef::get))
+}
+
+/// The innermost call in what an exception keeps as its trace.
+pub fn first_in(thread: &Thread, trace: Object) -> Option<TraceFrame> {
+    records_in(thread, Some(trace)).into_iter().flat_map(expand).next()
+}
+
+fn records_in(thread: &Thread, trace: Option<Object>) -> Vec<Record> {
+    let mut words = trace.and_then(Object::as_array);
     if let Some(list) = words.filter(|array| array.element_type() == thread.vm.loader.basics().object) {
         words = list.iter::<Option<Object>>().next().flatten().and_then(Object::as_array);
     }
@@ -87,25 +106,42 @@ fn records_of(thread: &Thread, exception: Object) -> Vec<Record> {
     words.as_chunks().0.to_vec()
 }
 
-pub(in crate::vm) fn clear(thread: &Thread, exception: Object) {
-    if let Some(field) = trace_field(exception) {
+/// Has the next throw on this thread add to the trace that its exception has.
+pub fn keep_at_next_throw(thread: &Thread) {
+    thread.keeps_next_trace.set(true);
+}
+
+/// Readies the trace of an exception that is about to be thrown.
+pub(in crate::vm) fn begin(thread: &Thread, exception: Object) {
+    if thread.keeps_next_trace.take() {
+        let mut records = records_of(thread, exception);
+        if let Some([.., last]) = records.last_mut() {
+            *last |= ENDS_PART;
+            store(thread, exception, &records);
+        }
+    } else if let Some(field) = trace_field(exception) {
         field.set(thread, None);
     }
 }
 
 /// Whether the last frame of an exception's trace ran the same code as `frame`.
 pub(in crate::vm) fn ends_in(thread: &Thread, exception: Object, frame: &Frame) -> bool {
-    records_of(thread, exception)
-        .last()
-        .is_some_and(|&[code, ..]| code == std::ptr::from_ref(frame.code).addr())
+    records_of(thread, exception).last().is_some_and(|&[code, _, last]| {
+        code == std::ptr::from_ref(frame.code).addr() && last & ENDS_PART == 0
+    })
 }
 
 /// Adds frames to an exception's trace, if there is memory for them.
 pub(in crate::vm) fn extend(thread: &Thread, exception: Object, frames: &[Record]) -> Option<()> {
-    let _units = thread.vm.units.hold();
-    let (field, mut records) = (trace_field(exception)?, records_of(thread, exception));
+    let mut records = records_of(thread, exception);
     records.extend(frames);
     records.truncate(MAX_FRAMES);
+    store(thread, exception, &records)
+}
+
+/// Gives an exception a new trace. One that it had is never changed, so it may be shared.
+fn store(thread: &Thread, exception: Object, records: &[Record]) -> Option<()> {
+    let (_units, field) = (thread.vm.units.hold(), trace_field(exception)?);
     let (basics, words) = (thread.vm.loader.basics(), records.as_flattened());
     let vector = |element: Type, length: usize| {
         thread.try_allocate(thread.vm.vtable(element.vector().ok()?).ok()?, length as u32)?.as_array()

@@ -98,8 +98,12 @@ impl Thread {
         };
         let array = Array(self.allocate(self.load(self.vm.vtable(ty))?, total)?);
         for (dimension, &bounds) in stored.iter().enumerate() {
+            let [length, lower] = array.stored_bounds(dimension);
             // SAFETY: the array has bounds for each dimension.
-            unsafe { array.stored_bounds(dimension).write(bounds) };
+            unsafe {
+                length.write(bounds.length);
+                lower.write(bounds.lower);
+            }
         }
         Ok(array)
     }
@@ -152,7 +156,7 @@ impl Thread {
             let handles = &self.vm.loader.library.handles;
             let vtable = self.vm.vtable(handles.type_class.resolve(self.vm.loader)?)?;
             let object = self.try_allocate(vtable, 0).ok_or_else(loader::LoadError::out_of_memory)?;
-            object.field(handles.type_of_object)?.set(self, Some(ty));
+            object.field(handles.type_of_object)?.set(self, self.vm.type_handle(ty)?);
             self.make_immortal(object);
             address = ty
                 .reflection
@@ -166,7 +170,9 @@ impl Thread {
 
     /// The type that a `System.Type` stands for.
     pub fn type_of(&self, object: Object) -> Result<Type> {
-        let ty: Option<Type> = object.get(self, self.vm.loader.library.handles.type_of_object)?;
+        let handle = object.get(self, self.vm.loader.library.handles.type_of_object)?;
+        // SAFETY: only the runtime fills that field.
+        let ty = unsafe { self.vm.type_of_handle(handle) };
         ty.ok_or_else(|| self.throw(Fault::Argument, "The type was not made by the runtime."))
     }
 }

@@ -52,13 +52,18 @@ impl<'t> Array<'t> {
     pub fn bounds(self, dimension: usize) -> Option<Bounds> {
         (dimension < self.rank()).then(|| match self.ty().kind {
             // SAFETY: the array has bounds, and this dimension.
-            TypeKind::Array(..) => unsafe { self.stored_bounds(dimension).read() },
+            TypeKind::Array(..) => unsafe {
+                let [length, lower] = self.stored_bounds(dimension);
+                Bounds { length: length.read(), lower: lower.read() }
+            },
             _ => Bounds { length: self.len() as i32, lower: 0 },
         })
     }
 
-    pub(super) fn stored_bounds(self, dimension: usize) -> *mut Bounds {
-        ((self.address() + object::ELEMENTS as usize) as *mut Bounds).wrapping_add(dimension)
+    /// Where the length and the lower bound of a dimension would be.
+    pub(super) fn stored_bounds(self, dimension: usize) -> [*mut i32; 2] {
+        [object::length_offset(dimension), object::lower_offset(self.rank(), dimension)]
+            .map(|offset| (self.address() + offset as usize) as *mut i32)
     }
 
     /// Where element `start` is, if the array has `count` elements from there on.

@@ -1,9 +1,10 @@
 //! Filling in a delegate. `jit::stubs` says how one is called.
 
-use crate::abi::Entry;
+use crate::abi::{Cell, Entry};
 use crate::jit::{Prototype, Stub};
 use crate::loader::{DelegateKind, Method, Type};
-use crate::vm::{ByRef, Fault, Object, Result, Storable, Thread};
+use crate::vm::glue::FromCell;
+use crate::vm::{ByRef, Fault, MethodEntry, Object, Result, Storable, Thread};
 
 /// The field of a delegate at one of the offsets of `DelegateFields`.
 fn field<'t, T: Storable<'t>>(delegate: Object<'t>, offset: i32) -> ByRef<'t, T> {
@@ -21,6 +22,9 @@ pub fn bind(thread: &Thread, delegate: Object, target: Option<Object>, method: M
     let entry = &method.data().entry;
     match kind {
         DelegateKind::Closed => route(thread, delegate, entry, target.map_or(0, Object::address)),
+        DelegateKind::ClosedOverValue if fields.target.is_none() => {
+            route(thread, delegate, thread.vm.entry_for_objects(method), target.map_or(0, Object::address));
+        }
         DelegateKind::ClosedOverValue => {
             route(thread, delegate, entry, target.map_or(0, |target| target.value().address()));
         }
@@ -34,9 +38,33 @@ pub fn bind(thread: &Thread, delegate: Object, target: Option<Object>, method: M
             thread.vm.units.keeper(thread, unit),
         )?;
     }
-    field(delegate, fields.method).set(thread, Some(method));
-    field(delegate, fields.target).set(thread, target);
+    if fields.target.is_some() || matches!(kind, DelegateKind::Open | DelegateKind::OpenVirtual) {
+        field(delegate, fields.method).set(thread, Some(method));
+    }
+    if let Some(offset) = fields.target {
+        field(delegate, offset).set(thread, target);
+    }
     Ok(())
+}
+
+/// The method of a delegate that is bound, and is not multicast.
+pub fn method_of(thread: &Thread, delegate: Object) -> Option<Method> {
+    let fields = thread.vm.compiler.delegates;
+    if !delegate.ty().is_delegate() {
+        return None;
+    }
+    let named: Option<Method> = field(delegate, fields.method).get();
+    if named.is_some() || fields.target.is_some() {
+        return named;
+    }
+    // SAFETY: such a delegate has the entry of its method, or the one that unboxes for it.
+    unsafe { MethodEntry::from_cell(field::<usize>(delegate, fields.entry).get() as Cell) }
+        .map(MethodEntry::method)
+}
+
+/// What a multicast delegate of type `ty` has for its entry.
+pub fn multicast_entry(thread: &Thread, ty: Type) -> Result<&'static Entry> {
+    stub_for(thread, ty, Stub::MulticastDelegate)
 }
 
 /// A new delegate of type `ty`, which is [bound](bind) to `method`.
@@ -58,17 +86,23 @@ pub fn new_multicast<'t>(thread: &'t Thread, like: Object<'t>) -> Result<Object<
     Ok(delegate)
 }
 
+fn stub_for(thread: &Thread, ty: Type, stub: Stub) -> Result<&'static Entry> {
+    let prototype = thread.load(ty.delegate_invoke().and_then(Method::signature).and_then(Prototype::of))?;
+    Ok(thread.vm.stub(stub, prototype))
+}
+
 fn route_through(thread: &Thread, delegate: Object, stub: Stub) -> Result<()> {
-    let prototype =
-        thread.load(delegate.ty().delegate_invoke().and_then(Method::signature).and_then(Prototype::of))?;
-    route(thread, delegate, thread.vm.stub(stub, prototype), delegate.address());
+    route(thread, delegate, stub_for(thread, delegate.ty(), stub)?, delegate.address());
     Ok(())
 }
 
 fn route(thread: &Thread, delegate: Object, entry: &'static Entry, first_argument: usize) {
     let fields = thread.vm.compiler.delegates;
     field(delegate, fields.entry).set(thread, std::ptr::from_ref(entry) as usize);
-    field(delegate, fields.first_argument).set(thread, first_argument);
+    let first = field(delegate, fields.first_argument);
+    first.set(thread, first_argument);
+    // It may be the only reference to the target.
+    thread.vm.heap.write_barrier(first.address());
 }
 
 /// If `copy` is a delegate that passed its original to a stub, makes it pass itself.

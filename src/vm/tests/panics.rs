@@ -10,6 +10,10 @@ use crate::vm::{Halt, Machine, Natives, Settings, Thread, Thrown, Vm};
 struct Faulty;
 
 impl Natives for Faulty {
+    fn type_record(&self, _: &Vm, _: crate::loader::Type) -> crate::loader::Result<usize> {
+        unreachable!("the built-in core has no records")
+    }
+
     fn find(&self, _: &'static Vm, _: Method) -> Result<Native> {
         Ok(Native::Direct(helper!(|_: &Thread| -> () { panic!("a fault") })))
     }

@@ -27,6 +27,7 @@ pub struct Thread {
     /// The activation below the innermost one, or null.
     pub(in crate::vm) suspended: Cell<*const Activation>,
     pub(in crate::vm) is_constructing_exception: Cell<bool>,
+    pub(in crate::vm) keeps_next_trace: Cell<bool>,
     /// The address of the exception for a failure to load, if the program has since supplied an assembly.
     pub(in crate::vm) outdated_failure: Cell<usize>,
     /// Whether an exception is being turned into a [`Report`](crate::vm::Report).
@@ -58,6 +59,7 @@ impl Thread {
             held,
             suspended: Cell::new(std::ptr::null()),
             is_constructing_exception: Cell::new(false),
+            keeps_next_trace: Cell::new(false),
             outdated_failure: Cell::new(0),
             is_reporting: Cell::new(false),
             stack: NativeStack::new(),

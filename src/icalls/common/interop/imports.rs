@@ -225,7 +225,7 @@ pub fn delegate_for(thread: &Thread, function: Pointer, ty: Type) -> Result<Obje
 
 /// A C function that calls a delegate. A delegate that was made for a function gives that one back.
 pub fn pointer_for(thread: &Thread, delegate: Object) -> Result<usize> {
-    if let Some(method) = delegate.get::<Option<Method>>(thread, thread.vm.loader.library.delegate.method)?
+    if let Some(method) = delegates::method_of(thread, delegate)
         && method.owner == delegate.ty()
         && let Some(function) = wrappers(thread.vm).lock().functions.get(&method)
     {

@@ -99,8 +99,10 @@ impl Importer<'_> {
         entry: Value,
     ) -> Result<bool> {
         use DelegateKind::{Closed, ClosedOverValue, Open};
+        let fields = self.compiler.delegates;
         let (callee, first) = match (DelegateKind::of(ty, method)?, method.def.is_static()) {
             _ if method.def.unit.is_some() => return Ok(false),
+            (Some(ClosedOverValue), _) if fields.target.is_none() => return Ok(false),
             (Some(Open), true) => {
                 let prototype = Prototype::of(ty.delegate_invoke()?.signature()?)?;
                 let stub = self.ir.host.stub(Stub::OpenDelegate, prototype);
@@ -120,12 +122,17 @@ impl Importer<'_> {
             }
             _ => return Ok(false),
         };
-        let fields = self.compiler.delegates;
         let field = |offset| Place::new(delegate, offset, Alias::Field);
         self.ir.assign(field(fields.entry), callee);
-        self.ir.assign(field(fields.first_argument), first);
-        self.ir.assign(field(fields.method), entry);
-        self.ir.write(Mem::Ref, field(fields.target), target);
+        if let Some(offset) = fields.target {
+            self.ir.assign(field(fields.first_argument), first);
+            self.ir.write(Mem::Ref, field(offset), target);
+        } else {
+            self.ir.write(Mem::Ref, field(fields.first_argument), first);
+        }
+        if fields.target.is_some() || method.def.is_static() {
+            self.ir.assign(field(fields.method), entry);
+        }
         Ok(true)
     }
 }

@@ -80,7 +80,7 @@ impl Importer<'_> {
             this.emit_call(callee, &args, signature.ret, is_tail)
         };
         if self.is_quick {
-            let method = self.ir.read(Mem::WORD, field(fields.method));
+            let method = fields.bound_entry(&mut self.ir, delegate);
             self.ir.observe(self.compiler.profile.of_delegates(self.cursor.call_site()), method);
         }
         let usual = self
@@ -93,14 +93,18 @@ impl Importer<'_> {
         };
         let (below, mut join) = (self.stack.take(), Join::default());
         let (found, expected) = (
-            self.ir.read(Mem::WORD, field(fields.method)),
+            self.ir.read(Mem::WORD, field(fields.naming(method))),
             self.ir.address(SymbolKind::Entry, method.address()),
         );
         let (hit, miss) = (self.ir.new_block(), self.ir.new_cold_block());
         self.ir.branch(Cond::Eq, found, expected, hit, miss);
         self.ir.block = hit;
         if !method.def.is_static() {
-            let target = Item::load(&mut self.ir, field(fields.target), method.owner)?;
+            let target = Item::load(
+                &mut self.ir,
+                field(fields.target.unwrap_or(fields.first_argument)),
+                method.owner,
+            )?;
             self.push(target)?;
         }
         self.stack.extend(args[1..].iter().cloned());

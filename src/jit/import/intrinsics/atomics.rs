@@ -33,7 +33,7 @@ pub fn find(method: Method) -> Result<Option<Expansion>> {
         ("VolatileWrite", true) => {
             |importer, method| fence(importer, method).and_then(|()| write(importer, method))
         }
-        ("Add" | "Increment" | "Decrement", true) if is_wide => add,
+        ("Add" | "ExchangeAdd" | "Increment" | "Decrement", true) if is_wide => add,
         ("Exchange" | "CompareExchange", true) if is_wide => exchange,
         ("CompareExchange", false) if signature.ret == ty && is_wide => exchange_and_report,
         _ => return Ok(None),
@@ -77,12 +77,13 @@ fn update(importer: &mut Importer<'_>, op: AtomicOp, mem: Mem, operand: Value) -
 fn add(importer: &mut Importer<'_>, method: Method) -> Result<()> {
     let (ty, mem) = operand_type(method)?;
     let operand = match method.def.name {
-        "Add" => importer.pop_scalar(ty.storage)?,
+        "Add" | "ExchangeAdd" => importer.pop_scalar(ty.storage)?,
         name => importer.ir.int(mem.ty(), if name == "Increment" { 1 } else { -1 }),
     };
     let old = update(importer, AtomicOp::Add, mem, operand)?;
-    let sum = importer.ir.binary(BinaryOp::Add, old, operand);
-    importer.push(Item::scalar(ty.storage, sum))
+    let result =
+        if method.def.name == "ExchangeAdd" { old } else { importer.ir.binary(BinaryOp::Add, old, operand) };
+    importer.push(Item::scalar(ty.storage, result))
 }
 
 fn exchange(importer: &mut Importer<'_>, method: Method) -> Result<()> {

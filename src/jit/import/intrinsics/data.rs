@@ -6,8 +6,9 @@ use crate::jit::convention::mem_of;
 use crate::jit::emitter::Place;
 use crate::jit::import::errors::invalid;
 use crate::jit::import::importer::Importer;
-use crate::jit::import::state::item::Item;
-use crate::loader::{Method, Primitive, Result, Storage, Type};
+use crate::jit::import::state::item::{Deferred, Item};
+use crate::loader::{Field, Method, Primitive, Result, Storage, Type};
+use crate::sharing::SlotKey;
 
 pub fn length(importer: &mut Importer<'_>, _: Method) -> Result<()> {
     let (sequence, _) = importer.pop_object()?;
@@ -94,4 +95,22 @@ pub fn keep_alive(importer: &mut Importer<'_>, _: Method) -> Result<()> {
     let (object, _) = importer.pop_ref()?;
     importer.ir.effect(Op::KeepAlive(object));
     Ok(())
+}
+
+/// The field whose handle is on the stack, and how many primitives of the method's type argument its data is.
+pub fn spanned_field(method: Method, stack: &[Item]) -> Option<(Field, i32)> {
+    let Some(&Item::Deferred(Deferred::MemberToken(SlotKey::FieldHandle(field)))) = stack.last() else {
+        return None;
+    };
+    let element = method.args.first().filter(|element| element.is_closed())?;
+    let Storage::Primitive(primitive) = element.storage else { return None };
+    Some((field, i32::try_from(field.def.initial_data().ok()??.len() / primitive.size() as usize).ok()?))
+}
+
+pub fn span_of_field(importer: &mut Importer<'_>, method: Method) -> Result<()> {
+    let (field, length) =
+        spanned_field(method, importer.stack.items()).ok_or_else(|| invalid("the field has no data"))?;
+    importer.stack.pop()?;
+    let parts = [importer.handle(SlotKey::FieldData(field))?, importer.ir.i32(length)];
+    importer.push(Item::Struct(method.signature()?.ret, parts[..].into()))
 }

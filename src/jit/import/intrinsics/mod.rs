@@ -27,6 +27,17 @@ pub fn find(method: Method, stack: &[Item]) -> Result<Option<Expansion>> {
         Intrinsic::TypeEquality => types::equality,
         Intrinsic::IsValueType if top_is(|top| matches!(top, Deferred::TypeOf(_))) => types::is_value_type,
         Intrinsic::HasReferences => types::has_references,
+        Intrinsic::IsPrimitive if top_is(|top| matches!(top, Deferred::TypeOf(_))) => types::is_primitive,
+        Intrinsic::IsEnum if top_is(|top| matches!(top, Deferred::TypeOf(_))) => types::is_enum,
+        Intrinsic::IsBitwiseEquatable => types::is_bitwise_equatable,
+        Intrinsic::HandleOfObject => types::handle_of_object,
+        Intrinsic::AddressOfHandle
+            if top_is(|top| matches!(top, Deferred::Token(_) | Deferred::MemberToken(_))) =>
+        {
+            types::address_of_handle
+        }
+        Intrinsic::SpanOfField if data::spanned_field(method, stack).is_some() => data::span_of_field,
+        Intrinsic::Unsupported => |importer, _| importer.push_bool(false),
 
         Intrinsic::Length => data::length,
         Intrinsic::Character => data::character,
@@ -44,6 +55,12 @@ pub fn find(method: Method, stack: &[Item]) -> Result<Option<Expansion>> {
         Intrinsic::Fence => atomics::fence,
         Intrinsic::Atomic => return atomics::find(method),
         // With other arguments, these run their CIL.
-        Intrinsic::TypeOfHandle | Intrinsic::IsValueType | Intrinsic::Absolute => return Ok(None),
+        Intrinsic::TypeOfHandle
+        | Intrinsic::IsValueType
+        | Intrinsic::IsPrimitive
+        | Intrinsic::IsEnum
+        | Intrinsic::AddressOfHandle
+        | Intrinsic::SpanOfField
+        | Intrinsic::Absolute => return Ok(None),
     }))
 }

@@ -1,10 +1,15 @@
 //! Questions about types, answered without a `System.Type` where that can be done.
 
-use crate::ir::Cond;
+use std::mem::offset_of;
+
+use crate::abi::vtable;
+use crate::ir::{Address, Alias, Cond, Mem, Ty};
+use crate::jit::Service;
 use crate::jit::import::errors::invalid;
 use crate::jit::import::importer::Importer;
 use crate::jit::import::state::item::{Deferred, Item, KnownClass};
-use crate::loader::{Method, Result, Type};
+use crate::loader::{Category, Method, Primitive, Result, Storage, Type, TypeData};
+use crate::sharing::{Need, SlotKey};
 
 pub fn type_of_object(importer: &mut Importer<'_>, _: Method) -> Result<()> {
     let deferred = match importer.stack.pop()? {
@@ -45,4 +50,51 @@ pub fn is_value_type(importer: &mut Importer<'_>, _: Method) -> Result<()> {
 pub fn has_references(importer: &mut Importer<'_>, method: Method) -> Result<()> {
     let ty = method.args.first().ok_or_else(|| invalid("the method is not generic"))?;
     importer.push_bool(!ty.value_layout()?.references.is_empty())
+}
+
+/// What kind of type `ty` is. Value types of one layout differ in that, so the code is not shared among them.
+fn category(importer: &Importer<'_>, ty: Type) -> Result<Option<Category>> {
+    importer.sharing.require_exact(&importer.cursor, ty, Need::Comparison)?;
+    Ok(ty.def().map(|def| def.category))
+}
+
+pub fn is_primitive(importer: &mut Importer<'_>, _: Method) -> Result<()> {
+    let ty = pop_known_type(importer)?;
+    importer.push_bool(matches!(category(importer, ty)?, Some(Category::Primitive(_))))
+}
+
+pub fn is_enum(importer: &mut Importer<'_>, _: Method) -> Result<()> {
+    let ty = pop_known_type(importer)?;
+    importer.push_bool(matches!(category(importer, ty)?, Some(Category::Enum(_))))
+}
+
+pub fn is_bitwise_equatable(importer: &mut Importer<'_>, method: Method) -> Result<()> {
+    let ty = *method.args.first().ok_or_else(|| invalid("the method is not generic"))?;
+    let is_number = matches!(category(importer, ty)?, Some(Category::Primitive(_) | Category::Enum(_)));
+    importer.push_bool(is_number && !matches!(ty.storage, Storage::Primitive(Primitive::R4 | Primitive::R8)))
+}
+
+pub fn handle_of_object(importer: &mut Importer<'_>, _: Method) -> Result<()> {
+    let (object, _) = importer.pop_object()?;
+    let ir = &mut importer.ir;
+    let vtable = ir.vtable_of(object);
+    let ty = ir.fixed_word(vtable, vtable::OWNER);
+    let known = ir.load(Mem::WORD, Address::at(ty, offset_of!(TypeData, handle) as i32), Alias::Any);
+    let (handle, zero) = (ir.variable(known), ir.word(0));
+    ir.rarely_when(Cond::Eq, known, zero, |ir| {
+        let made = ir.service_value(Service::TypeHandle, &[vtable], Ty::WORD);
+        ir.assign(handle, made);
+    });
+    let handle = ir.read(Mem::WORD, handle);
+    importer.push(Item::Native(handle))
+}
+
+pub fn address_of_handle(importer: &mut Importer<'_>, _: Method) -> Result<()> {
+    let key = match importer.stack.pop()? {
+        Item::Deferred(Deferred::Token(ty)) => SlotKey::TypeHandle(ty),
+        Item::Deferred(Deferred::MemberToken(key)) => key,
+        other => return Err(other.mismatch("a handle")),
+    };
+    let word = importer.handle(key)?;
+    importer.push(Item::Native(word))
 }

@@ -4,7 +4,6 @@ use std::mem::offset_of;
 
 use smallvec::SmallVec;
 
-use crate::abi::object::Bounds;
 use crate::abi::{Trap, VTable, object, vtable};
 use crate::ir::{Address, Alias, BinaryOp, Cond, Mem, Op, Ty, Value};
 use crate::jit::Service;
@@ -127,7 +126,7 @@ impl Importer<'_> {
             (self.ir.load(Mem::I32, base_size, Alias::Immutable), self.ir.i32(object::ELEMENTS));
         let position = self.ir.variable(index);
         self.ir.when(Cond::Ne, start, of_vector, |ir| {
-            let lower = Address::at(array, object::ELEMENTS + offset_of!(Bounds, lower) as i32);
+            let lower = Address::at(array, object::lower_offset(1, 0));
             let lower = ir.load(Mem::I32, lower, Alias::Immutable);
             let index = ir.binary(BinaryOp::Sub, index, lower);
             ir.assign(position, index);
@@ -149,11 +148,9 @@ impl Importer<'_> {
         self.guard(array, class, array_type)?;
         let mut position = self.ir.i32(0);
         for (dimension, &index) in indexes.iter().rev().enumerate() {
-            let bounds = Address::at(array, object::ELEMENTS + (dimension * size_of::<Bounds>()) as i32);
-            let mut bound =
-                |offset: usize| self.ir.load(Mem::I32, bounds.plus(offset as i32), Alias::Immutable);
-            let length = bound(offset_of!(Bounds, length));
-            let lower = bound(offset_of!(Bounds, lower));
+            let mut bound = |offset| self.ir.load(Mem::I32, Address::at(array, offset), Alias::Immutable);
+            let length = bound(object::length_offset(dimension));
+            let lower = bound(object::lower_offset(indexes.len(), dimension));
             let index = self.ir.binary(BinaryOp::Sub, index, lower);
             self.ir.check(Cond::GeU, index, length, Trap::IndexOutOfRange);
             let skipped = self.ir.binary(BinaryOp::Mul, position, length);

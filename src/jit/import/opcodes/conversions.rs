@@ -101,6 +101,9 @@ impl Importer<'_> {
         let target = Integer::of(to);
         let integer = match (self.ir.ty(value).is_float(), target.mem, target.signed) {
             (false, ..) => value,
+            (true, ..) if self.compiler.loader.library.saturates_conversions => {
+                self.ir.saturate(value, target)
+            }
             (true, Mem::I64, false) => {
                 let wide = self.ir.resize_float(value, Ty::F64);
                 self.ir.service_value(Service::FloatToUnsigned, &[wide], Ty::I64)
@@ -121,6 +124,38 @@ impl Importer<'_> {
 impl Emitter<'_> {
     pub fn resize_float(&mut self, value: Value, to: Ty) -> Value {
         if self.ty(value) == to { value } else { self.convert(Conversion::FloatResize, value, to) }
+    }
+
+    /// The nearest integer of type `to`, or zero for NaN. A type below 32 bits gets the nearest `int32`.
+    fn saturate(&mut self, value: Value, to: Integer) -> Value {
+        let to = if to.mem.size() < 4 { Integer { mem: Mem::I32, signed: true } } else { to };
+        let (float, wide) = (self.ty(value), if to.signed { to.mem.ty() } else { Ty::I64 });
+        // The processor gives the lowest number for whatever is out of its range.
+        let converted = self.convert(Conversion::FloatToInt, value, wide);
+        let (cond, bound) = match to.signed {
+            true => (Cond::Eq, to.min() as i64),
+            false => (Cond::GtU, to.max().min(i64::MAX.into()) as i64),
+        };
+        let (result, bound) = (self.variable(converted), self.int(wide, bound));
+        self.rarely_when(cond, converted, bound, |ir| {
+            let set = |ir: &mut Self, number: i128| {
+                let number = ir.int(wide, number as i64);
+                ir.assign(result, number);
+            };
+            let zero = ir.float(float, 0.0);
+            set(ir, 0);
+            ir.when(Cond::Lt, value, zero, |ir| set(ir, to.min()));
+            ir.when(Cond::Gt, value, zero, |ir| {
+                if to.mem == Mem::I64 && !to.signed {
+                    let value = ir.resize_float(value, Ty::F64);
+                    let large = ir.service_value(Service::FloatToUnsigned, &[value], Ty::I64);
+                    ir.assign(result, large);
+                } else {
+                    set(ir, to.max());
+                }
+            });
+        });
+        self.read(Mem::of(wide), result)
     }
 
     fn check_range(&mut self, value: Value, from: Integer, to: Integer) {

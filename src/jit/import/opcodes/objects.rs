@@ -11,7 +11,7 @@ use crate::jit::import::importer::Importer;
 use crate::jit::import::state::item::{Item, KnownClass};
 use crate::loader::description::ReferencePart;
 use crate::loader::queries::{has_finalizer, instance_size};
-use crate::loader::{ArrayMethod, LoadError, LoadErrorKind, Member, Method, Result, Storage, Type, known};
+use crate::loader::{ArrayMethod, LoadError, LoadErrorKind, Member, Method, Result, Storage, Type};
 use crate::metadata::Token;
 use crate::sharing::SlotKey;
 
@@ -94,7 +94,7 @@ impl Importer<'_> {
     /// `refanytype`
     pub fn typed_reference_type(&mut self) -> Result<()> {
         let (handle, _) = self.pop_typed_reference()?;
-        let handle = self.record_handle(known::RuntimeTypeHandle, handle)?;
+        let handle = self.type_handle(handle)?;
         self.push(handle)
     }
 

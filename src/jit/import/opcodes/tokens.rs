@@ -9,8 +9,9 @@ use crate::jit::import::importer::Importer;
 use crate::jit::import::state::item::{Deferred, Item, KnownClass};
 use crate::loader::description::HandleForm;
 use crate::loader::queries::may_be_equal;
-use crate::loader::{Known, KnownType, Member, Result, known};
+use crate::loader::{Known, KnownMethod, KnownType, Member, Result, known};
 use crate::metadata::Token;
+use crate::metadata::cil::OpCode;
 use crate::sharing::{Need, SlotKey};
 
 impl Importer<'_> {
@@ -21,24 +22,45 @@ impl Importer<'_> {
     }
 
     pub fn load_token(&mut self, token: Token) -> Result<()> {
-        let (class, key) = match self.cursor.member(token)? {
+        let key = match self.cursor.member(token)? {
             Member::Type(ty) => return self.push_deferred(Deferred::Token(ty)),
-            Member::Method(method) | Member::VarArgCall(method, _) => {
-                (known::RuntimeMethodHandle, SlotKey::Entry(method))
-            }
-            Member::Field(field) => (known::RuntimeFieldHandle, SlotKey::FieldHandle(field)),
+            Member::Method(method) | Member::VarArgCall(method, _) => SlotKey::Entry(method),
+            Member::Field(field) => SlotKey::FieldHandle(field),
             Member::ArrayMethod(..) => return Err(invalid("a method of an array type has no handle")),
         };
-        let handle = self.handle(key)?;
-        let item = self.record_handle(class, handle)?;
+        if self.cursor.is_followed_by(&[OpCode::Call]) {
+            return self.push_deferred(Deferred::MemberToken(key));
+        }
+        let item = self.member_handle(key)?;
         self.push(item)
     }
 
-    /// The `RuntimeTypeHandle`, or the like, for the record at `address`.
-    pub fn record_handle(&mut self, class: KnownType, address: Value) -> Result<Item> {
+    fn member_handle(&mut self, key: SlotKey) -> Result<Item> {
+        let (address, is_method) = (self.handle(key)?, matches!(key, SlotKey::Entry(_)));
         match self.compiler.loader.library.handles.form {
-            HandleForm::Address => self.wrap_word(class, address),
+            HandleForm::Address { .. } => self.wrap_word(
+                if is_method { known::RuntimeMethodHandle } else { known::RuntimeFieldHandle },
+                address,
+            ),
+            HandleForm::Object { of_method, of_field, .. } => {
+                self.wrap_by_call(if is_method { of_method } else { of_field }, address)
+            }
         }
+    }
+
+    /// The `RuntimeTypeHandle` for the word that managed code has for a type.
+    pub fn type_handle(&mut self, word: Value) -> Result<Item> {
+        match self.compiler.loader.library.handles.form {
+            HandleForm::Address { .. } => self.wrap_word(known::RuntimeTypeHandle, word),
+            HandleForm::Object { of_type, .. } => self.wrap_by_call(of_type, word),
+        }
+    }
+
+    fn wrap_by_call(&mut self, wrap: KnownMethod, word: Value) -> Result<Item> {
+        let wrap = wrap.resolve(self.compiler.loader)?;
+        let callee = self.sharing.callee(&mut self.ir, self.compiler, wrap)?;
+        self.emit_call(callee, &[Item::Native(word)], wrap.signature()?.ret, false)?;
+        self.stack.pop()
     }
 
     /// A struct of the core library whose one field is `word`.
@@ -51,9 +73,13 @@ impl Importer<'_> {
         let type_object = match deferred {
             Deferred::Box(ty, value) => return self.allocate_box(ty, *value),
             Deferred::Token(ty) => {
-                let handle = self.handle(SlotKey::TypeHandle(ty))?;
-                return self.record_handle(known::RuntimeTypeHandle, handle);
+                let word = self.handle(match self.compiler.loader.library.handles.form {
+                    HandleForm::Address { .. } => SlotKey::TypeHandle(ty),
+                    HandleForm::Object { .. } => SlotKey::Reflection(ty),
+                })?;
+                return self.wrap_word(known::RuntimeTypeHandle, word);
             }
+            Deferred::MemberToken(key) => return self.member_handle(key),
             Deferred::Function(method) => {
                 return self.handle(SlotKey::FunctionPointer(method)).map(Item::Native);
             }

@@ -8,6 +8,7 @@ use crate::jit::emitter::{Emitter, Place};
 use crate::jit::import::errors::invalid;
 use crate::loader::queries::has_no_subtypes;
 use crate::loader::{LoadError, Method, Primitive, Result, Storage, Type};
+use crate::sharing::SlotKey;
 
 pub type Items = SmallVec<[Item; 4]>;
 
@@ -48,6 +49,8 @@ pub enum Deferred {
     Box(Type, Box<Item>),
     /// A `RuntimeTypeHandle`.
     Token(Type),
+    /// A `RuntimeMethodHandle` or a `RuntimeFieldHandle`, for the call that comes next.
+    MemberToken(SlotKey),
     /// The `System.Type` of a type.
     TypeOf(Type),
     /// The `System.Type` of the class with this vtable.

@@ -51,6 +51,8 @@ pub(super) static INSTALLED: Description = Description {
     casts_native_integer_arrays: true,
     admits_by_ref_like,
     core_has_inline_arrays: false,
+    saturates_conversions: false,
+    alignment: |_| None,
 
     intrinsic,
     replacement: corrections::replacement,
@@ -59,8 +61,7 @@ pub(super) static INSTALLED: Description = Description {
     only_locks: |class| super::known::Monitor.is(class),
 
     handles: description::Handles {
-        form: HandleForm::Address,
-        method: RuntimeMethodHandle::value,
+        form: HandleForm::Address { method: RuntimeMethodHandle::value },
         type_class: RuntimeType,
         type_of_object: Type::_impl,
     },
@@ -69,8 +70,9 @@ pub(super) static INSTALLED: Description = Description {
         entry: MulticastDelegate::invoke_impl,
         first_argument: MulticastDelegate::extra_arg,
         method: MulticastDelegate::method,
-        target: MulticastDelegate::m_target,
+        target: Some(MulticastDelegate::m_target),
         list: MulticastDelegate::delegates,
+        count: None,
         // The keeper of a dynamic method is its `MethodInfo`.
         keeper: MulticastDelegate::method_info,
     },
@@ -83,7 +85,7 @@ pub(super) static INSTALLED: Description = Description {
     interop: description::Interop {
         referenced_handle: HandleRef::_handle,
         array_with_offset: [ArrayWithOffset::m_array, ArrayWithOffset::m_offset],
-        custom_marshaler: Marshal::GetCustomMarshalerInstance,
+        custom_marshaler: Some(Marshal::GetCustomMarshalerInstance),
         runtime_libraries: &["System.Native"],
     },
     ambient: Some(description::Ambient {

@@ -36,8 +36,11 @@ impl Custom {
         }
         let MarshalerName { home, class, cookie } = self.name;
         let class = type_parser::named(thread, home, class).map_err(|error| error.into_thrown(thread))?;
-        let find = thread.known(thread.vm.loader.library.interop.custom_marshaler)?;
-        let found: Object = thread.call(find, &[&thread.type_object(class)?, &thread.new_string(cookie)?])?;
+        let cookie = thread.new_string(cookie)?;
+        let found: Object = match thread.vm.loader.library.interop.custom_marshaler {
+            Some(find) => thread.call(thread.known(find)?, &[&thread.type_object(class)?, &cookie])?,
+            None => thread.call(thread.load(class.method("GetInstance", 1))?, &[&cookie])?,
+        };
         self.marshaler.get_or_init(|| heap.new_handle(HandleKind::Strong, Some(found.0)));
         Ok(found)
     }

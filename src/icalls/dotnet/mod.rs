@@ -1,0 +1,41 @@
+//! The bindings of .NET's class library. They adapt its signatures and its objects to the common room.
+//!
+//! The library calls its runtime in two ways. An *FCall* is an internal call, and is bound by its class and
+//! signature. A *QCall* is a platform invoke of the library `QCall`, and is bound by its entry point, as are the
+//! functions of the native shims that the runtime takes over.
+
+mod arguments;
+mod array;
+mod casts;
+mod delegates;
+mod exceptions;
+mod gc;
+mod gc_handles;
+mod math;
+pub mod method_table;
+mod object;
+mod program;
+mod refusals;
+
+use super::binding::{Class, Room};
+use super::common;
+
+pub const ROOM: Room =
+    Room { tables: TABLES, unlisted: |_| None, refused: refusals::feature_of, start: Some(program::start) };
+
+#[rustfmt::skip]
+const TABLES: &[&[Class]] = &[
+    common::math::FUNCTIONS,
+    common::math::INVERSE_HYPERBOLIC,
+    array::BINDINGS,
+    casts::BINDINGS,
+    delegates::BINDINGS,
+    exceptions::BINDINGS,
+    gc::BINDINGS,
+    gc_handles::BINDINGS,
+    math::BINDINGS,
+    method_table::BINDINGS,
+    object::BINDINGS,
+    program::BINDINGS,
+    refusals::BINDINGS,
+];

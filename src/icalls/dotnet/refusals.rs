@@ -1,0 +1,62 @@
+//! What the runtime does not have: the calls that answer "off", and those that are refused by name.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::arguments::Bool;
+use crate::icalls::binding::{Class, bindings, import_of};
+use crate::loader::Method;
+use crate::vm::Thread;
+
+pub const BINDINGS: &[Class] = bindings! {
+    "System.Runtime.JitInfo" {
+        "GetCompilationTimeInTicks(bool)" => |thread: &Thread| thread.vm.bodies.jit_nanoseconds.load(Relaxed) / 100,
+        "GetCompiledMethodCount(bool)" => |thread: &Thread| thread.vm.bodies.all().len() as u64,
+        "GetCompiledILBytes(bool)" => compiled_cil,
+    }
+    "QCall" {
+        "AssemblyNative_IsApplyUpdateSupported" => |_: &Thread| Bool(false),
+        // Without a debugger these do nothing on .NET too.
+        "DebugDebugger_Break" => |_: &Thread| (),
+        "DebugDebugger_CustomNotification" => |_: &Thread| (),
+        "DebugDebugger_IsLoggingHelper" => |_: &Thread| Bool(false),
+        "DebugDebugger_IsManagedDebuggerAttached" => |_: &Thread| Bool(false),
+        "DebugDebugger_Launch" => |_: &Thread| Bool(false),
+        "DebugDebugger_Log" => |_: &Thread| (),
+        // An `EventSource` gets no provider, so only the program's own listeners hear it.
+        "EventPipeInternal_CreateProvider" => |_: &Thread| 0usize,
+        "EventPipeInternal_DefineEvent" => |_: &Thread| 0usize,
+        "EventPipeInternal_DeleteProvider" => |_: &Thread| (),
+        "EventPipeInternal_EventActivityIdControl" => |_: &Thread| 1i32,
+        "EventPipeInternal_GetProvider" => |_: &Thread| 0usize,
+        "EventPipeInternal_WriteEventData" => |_: &Thread| (),
+        "EventSource_GetClrConfig" => |_: &Thread| 0usize,
+        "IsEventSourceLoggingEnabled" => |_: &Thread| Bool(false),
+    }
+};
+
+fn compiled_cil(thread: &Thread) -> u64 {
+    let _units = thread.vm.units.hold();
+    let bodies = thread.vm.bodies.all().into_iter().filter_map(|code| code.method?.def.body().ok()?);
+    bodies.map(|body| body.code.len() as u64).sum()
+}
+
+/// Each feature, and the classes whose unbound calls are for it.
+const FEATURES: &[(&str, &[&str])] = &[
+    ("COM", &["ComWrappers", "TrackerObjectManager", "TypeMapLazyDictionary"]),
+    (
+        "TypeBuilder, or other types that are made at run time",
+        &["RuntimeModuleBuilder", "RuntimeTypeBuilder"],
+    ),
+    ("collectible assemblies", &["LoaderAllocatorScout"]),
+    ("tracing by the runtime", &["EventPipeInternal", "NativeRuntimeEventSource", "XplatEventLogger"]),
+    ("hot reload through MetadataUpdater", &["MetadataUpdater"]),
+    ("aborting a thread", &["ControlledExecution"]),
+];
+
+/// The feature that an internal call without a binding is for.
+pub fn feature_of(method: Method) -> Option<&'static str> {
+    let is_of_runtime = import_of(method).is_none_or(|(library, _)| library == "QCall");
+    let class = method.def.owner.nesting().last()?.name;
+    let feature = FEATURES.iter().find(|(_, classes)| classes.contains(&class));
+    feature.filter(|_| is_of_runtime).map(|&(feature, _)| feature)
+}

@@ -1,0 +1,48 @@
+//! The types and members of .NET's class library that its description and its bindings use.
+
+#![allow(non_snake_case, non_upper_case_globals, reason = "the names are the library's")]
+
+crate::loader::library::table::table! {
+    Own:
+    "System" {
+        AppContext { OnProcessExit(), OnUnhandledException(_), Setup(_, _, _) };
+        Exception [_message, _stackTrace];
+        GCMemoryInfoData [
+            _fragmentedBytes, _generation, _heapSizeBytes, _highMemoryLoadThresholdBytes, _index, _memoryLoadBytes,
+            _totalAvailableMemoryBytes, _totalCommittedBytes,
+        ];
+        MulticastDelegate [_invocationCount, _invocationList, _methodBase, _methodPtr, _methodPtrAux, _target];
+        RuntimeFieldHandle { FromIntPtr(_) };
+        RuntimeMethodHandle { FromIntPtr(_), ToIntPtr(_) };
+        RuntimeMethodInfoStub [m_keepalive, m_value];
+        RuntimeType [m_handle];
+        RuntimeTypeHandle { FromIntPtr(_) };
+        SZArrayHelper;
+        WeakReference = "WeakReference`1" [_taggedHandle];
+    }
+    "System.Collections.Generic" {
+        KeyValuePair = "KeyValuePair`2";
+    }
+    "System.Diagnostics" {
+        StackFrameHelper [
+            dynamicMethods, iFrameCount, rgAssembly, rgAssemblyPath, rgFilename, rgInMemoryPdbAddress,
+            rgLoadedPeAddress, rgMethodHandle, rgiColumnNumber, rgiILOffset, rgiInMemoryPdbSize, rgiIsFileLayout,
+            rgiLastFrameFromForeignExceptionStackTrace, rgiLineNumber, rgiLoadedPeSize, rgiMethodToken, rgiOffset,
+        ];
+    }
+    "System.IO" {
+        FileNotFoundException [file_name = "<FileName>k__BackingField"];
+        Stream { BeginRead(_, _, _, _, _), BeginWrite(_, _, _, _, _), EndRead(_), EndWrite(_) };
+    }
+    "System.Runtime.CompilerServices" {
+        MethodTable [AuxiliaryData, BaseSize, ElementType, Flags, NullableValueAddrOffset, ParentMethodTable];
+        RuntimeWrappedException [_wrappedException];
+    }
+    "System.Runtime.InteropServices" {
+        ArrayWithOffset [m_array, m_offset];
+        HandleRef [_handle];
+    }
+    "System.Threading" {
+        Lock;
+    }
+}

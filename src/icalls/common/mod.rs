@@ -3,6 +3,7 @@
 //! Where this needs something of a library, it reads the [description](crate::loader::Description), or the library's
 //! room has registered a function for it.
 
+pub mod atomics;
 pub mod interop;
 pub mod io;
 pub mod last_error;

@@ -16,6 +16,9 @@ pub mod method_table;
 mod object;
 mod program;
 mod refusals;
+mod shims;
+mod threading;
+mod variables;
 
 use super::binding::{Class, Room};
 use super::common;
@@ -38,4 +41,10 @@ const TABLES: &[&[Class]] = &[
     object::BINDINGS,
     program::BINDINGS,
     refusals::BINDINGS,
+    shims::errors::BINDINGS,
+    shims::signals::BINDINGS,
+    threading::monitor::BINDINGS,
+    threading::thread::BINDINGS,
+    threading::wait_handle::BINDINGS,
+    variables::BINDINGS,
 ];

@@ -166,14 +166,13 @@ impl Plan {
     fn enter(&self, thread: &Thread, function: Pointer, values: &mut CValues) -> Result<i32> {
         let install = || thread.vm.compiler.install(&self.c_signature.call_stub());
         let stub = *thread.load(self.stub.get_or_try_init(install))?;
-        // SAFETY: `errno` is this thread's. The program vouches for the type of the function.
-        let call = || unsafe {
-            let errno = libc::__errno_location();
-            if self.options.sets_last_error {
-                *errno = 0;
-            }
-            self.c_signature.call(stub, function.address(), values);
-            *errno
+        if self.options.sets_last_error {
+            last_error::set_system(0);
+        }
+        let call = || {
+            // SAFETY: the program vouches for the type of the function.
+            last_error::shared_with(|| unsafe { self.c_signature.call(stub, function.address(), values) });
+            last_error::system()
         };
         let errno = Escape::catch(thread, || thread.mutator.blocking(call))?;
         thread.safepoint().map(|()| errno)

@@ -1,5 +1,6 @@
-//! What threads wait for by a handle.
+//! What threads wait for: each other, and what has a handle.
 
 mod processes;
+pub mod threads;
 pub mod waitable;
 pub mod waits;

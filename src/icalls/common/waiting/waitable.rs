@@ -39,6 +39,16 @@ pub struct Wait {
     pub thread: Arc<ThreadRecord>,
     pub handles: SmallVec<[Handle; 2]>,
     pub wants_all: bool,
+    pub manner: Manner,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Manner {
+    /// `Thread.Interrupt` ends the wait.
+    Interruptible,
+    Plain,
+    /// As `Plain`, and served before the waits that have come earlier.
+    FirstInLine,
 }
 
 /// How a wait has succeeded.
@@ -181,7 +191,7 @@ impl Table {
 
     /// Lists a wait that could not be served at once. It stays until [`Table::end_wait`].
     pub fn begin_wait(&mut self, wait: Wait) {
-        self.pending.push(wait);
+        self.pending.insert(if wait.manner == Manner::FirstInLine { 0 } else { self.pending.len() }, wait);
     }
 
     /// Whether the current thread's wait is over. It tries again, because a mutex is abandoned without a signal.

@@ -4,7 +4,7 @@
 
 use parking_lot::{Mutex, MutexGuard};
 
-use super::waitable::{Acquired, Handle, NameError, Table, Wait, Waitable};
+use super::waitable::{Acquired, Handle, Manner, NameError, Table, Wait, Waitable};
 use crate::icalls::common::pointer::Pointer;
 use crate::vm::{ByRef, Deadline, Fault, Result, Thread, Thrown};
 
@@ -12,12 +12,12 @@ use crate::vm::{ByRef, Deadline, Fault, Result, Thread, Thrown};
 const ABANDONED: i32 = 0x80;
 const TIMED_OUT: i32 = 0x102;
 const TOO_MANY_POSTS: i32 = 0x12a;
-const NOT_OWNED: i32 = 0x12b;
-const FAILED: i32 = i32::MAX;
+pub const NOT_OWNED: i32 = 0x12b;
+pub const FAILED: i32 = i32::MAX;
 
 // The results of creating or opening.
 pub const SUCCESS: i32 = 0;
-pub const NOT_FOUND: i32 = 2;
+const NOT_FOUND: i32 = 2;
 pub const INVALID_HANDLE: i32 = 6;
 const ALREADY_EXISTS: i32 = 183;
 
@@ -26,13 +26,22 @@ pub fn table(thread: &Thread) -> MutexGuard<'static, Table> {
 }
 
 /// Makes a waitable, or opens the one that has its name already. Returns a handle or zero, and an error number.
-pub fn create(thread: &Thread, waitable: Waitable, name: Option<Pointer>, length: u32) -> (Handle, i32) {
-    let name = name.filter(|_| length > 0).map(|name| name.text(length));
+pub fn create(thread: &Thread, waitable: Waitable, name: Option<String>) -> (Handle, i32) {
+    let name = name.filter(|name| !name.is_empty());
     let mut table = table(thread);
     match name.as_ref().map(|name| table.open(name, &waitable)) {
         Some(Ok(handle)) => (handle, ALREADY_EXISTS),
         Some(Err(NameError::OtherKind)) => (0, INVALID_HANDLE),
         Some(Err(NameError::Unknown)) | None => (table.create(waitable, name), SUCCESS),
+    }
+}
+
+/// Opens the waitable with this name, which must be of the same kind as `like`. The result is as for [`create`].
+pub fn open(thread: &Thread, like: &Waitable, name: &str) -> (Handle, i32) {
+    match table(thread).open(name, like) {
+        Ok(handle) => (handle, SUCCESS),
+        Err(NameError::Unknown) => (0, NOT_FOUND),
+        Err(NameError::OtherKind) => (0, INVALID_HANDLE),
     }
 }
 
@@ -69,7 +78,7 @@ pub fn wait_for_list(
 ) -> Result<i32> {
     let words = list.bytes(count as usize * size_of::<Handle>()).as_chunks().0;
     let handles = words.iter().copied().map(Handle::from_ne_bytes).collect();
-    let wait = Wait { thread: thread.record.clone(), handles, wants_all };
+    let wait = Wait { thread: thread.record.clone(), handles, wants_all, manner: Manner::Interruptible };
     if wants_all && (1..words.len()).any(|index| words[..index].contains(&words[index])) {
         return Err(thread.fault(Fault::DuplicateWaitObject));
     }
@@ -85,8 +94,15 @@ pub fn signal_and_wait(thread: &Thread, signalled: Handle, awaited: Handle, time
             None => FAILED,
         });
     }
-    let wait = Wait { thread: thread.record.clone(), handles: [awaited][..].into(), wants_all: false };
-    wait_for(thread, table, wait, timeout)
+    wait_for(thread, table, single(thread, awaited, Manner::Interruptible), timeout)
+}
+
+pub fn wait_for_one(thread: &Thread, handle: Handle, timeout: i32, manner: Manner) -> Result<i32> {
+    wait_for(thread, table(thread), single(thread, handle, manner), timeout)
+}
+
+fn single(thread: &Thread, handle: Handle, manner: Manner) -> Wait {
+    Wait { thread: thread.record.clone(), handles: [handle][..].into(), wants_all: false, manner }
 }
 
 fn wait_for(thread: &Thread, mut locked: MutexGuard<'_, Table>, wait: Wait, timeout: i32) -> Result<i32> {
@@ -98,12 +114,17 @@ fn wait_for(thread: &Thread, mut locked: MutexGuard<'_, Table>, wait: Wait, time
     }
     let has_mutex =
         wait.handles.iter().any(|&handle| matches!(locked.get(handle), Some(Waitable::Mutex { .. })));
+    let manner = wait.manner;
     locked.begin_wait(wait);
     drop(locked);
 
     let _sees_owners_end = has_mutex.then(|| thread.vm.threads.changed.join(thread));
     let deadline = Deadline::after_milliseconds(timeout);
-    let parked = thread.park_interruptibly(deadline, || table(thread).has_completed(thread).then_some(()));
+    let is_over = || table(thread).has_completed(thread).then_some(());
+    let parked = match manner {
+        Manner::Interruptible => thread.park_interruptibly(deadline, is_over),
+        Manner::Plain | Manner::FirstInLine => thread.park_until(deadline, is_over),
+    };
     let acquired = table(thread).end_wait(thread);
     match (acquired, parked) {
         (Some(acquired), Ok(_)) => Ok(result(acquired)),

@@ -1,9 +1,7 @@
 //! `Monitor`, and what the compiler does not expand of `Interlocked`.
 
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::SeqCst;
-
 use crate::icalls::binding::{Class, bindings};
+use crate::icalls::common::atomics;
 use crate::vm::{ByRef, Deadline, Fault, Object, Result, Thread};
 
 pub const BINDINGS: &[Class] = bindings! {
@@ -40,27 +38,16 @@ fn wait(thread: &Thread, object: Object, timeout: i32) -> Result<bool> {
 
 type Variable<'t> = ByRef<'t, Option<Object<'t>>>;
 
-fn exchange(thread: &Thread, variable: Variable, value: Variable, old: Variable) {
-    update(thread, variable, old, |cell| cell.swap(address_in(value), SeqCst));
+fn exchange<'t>(thread: &'t Thread, variable: Variable<'t>, value: Variable, old: Variable<'t>) {
+    old.set(thread, atomics::exchange(thread, variable, value.get()));
 }
 
-fn compare_exchange(thread: &Thread, variable: Variable, value: Variable, expected: Variable, old: Variable) {
-    update(thread, variable, old, |cell| {
-        let outcome = cell.compare_exchange(address_in(expected), address_in(value), SeqCst, SeqCst);
-        outcome.unwrap_or_else(|found| found)
-    });
-}
-
-fn address_in(variable: Variable) -> usize {
-    variable.get().map_or(0, Object::address)
-}
-
-/// Stores in `old` what `replace` has found in `variable`.
-fn update(thread: &Thread, variable: Variable, old: Variable, replace: impl FnOnce(&AtomicUsize) -> usize) {
-    // SAFETY: a variable that holds a reference is an aligned word.
-    let cell = unsafe { AtomicUsize::from_ptr(std::ptr::with_exposed_provenance_mut(variable.address())) };
-    let found = replace(cell);
-    thread.vm.heap.write_barrier(variable.address());
-    // SAFETY: the variable held this reference, and no collection has run since.
-    old.set(thread, (found != 0).then(|| unsafe { Object::from_address(found) }));
+fn compare_exchange<'t>(
+    thread: &'t Thread,
+    variable: Variable<'t>,
+    value: Variable,
+    expected: Variable,
+    old: Variable<'t>,
+) {
+    old.set(thread, atomics::compare_exchange(thread, variable, value.get(), expected.get()));
 }

@@ -10,8 +10,9 @@ use parking_lot::Mutex;
 
 use crate::icalls::binding::{Class, bindings};
 use crate::icalls::common::pointer::Pointer;
+use crate::icalls::common::waiting::threads::{self, BACKGROUND, STOPPED, UNSTARTED, WAITING};
 use crate::loader::{KnownField, mono};
-use crate::vm::{ByRef, Deadline, Fault, Object, Result, Root, Str, Thread, ThreadRecord};
+use crate::vm::{ByRef, Fault, Object, Result, Root, Str, Thread, ThreadRecord};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.Threading.Thread" {
@@ -22,8 +23,8 @@ pub const BINDINGS: &[Class] = bindings! {
             current(thread).map(|object| result.set(thread, Some(object)))
         },
         "JoinInternal(int32)" => join,
-        "SleepInternal(int32)" => sleep,
-        "YieldInternal()" => yield_now,
+        "SleepInternal(int32)" => threads::sleep,
+        "YieldInternal()" => threads::yield_now,
         "SpinWait_nop()" => |_: &Thread| std::hint::spin_loop(),
         "InterruptInternal()" => interrupt,
         "GetState(InternalThread)" => state,
@@ -46,11 +47,6 @@ pub const BINDINGS: &[Class] = bindings! {
     }
 };
 
-// The flags of `ThreadState`.
-const BACKGROUND: u32 = 4;
-const UNSTARTED: u32 = 8;
-const STOPPED: u32 = 16;
-const WAITING: u32 = 32;
 /// The runtime's own flag, for an interrupt that comes before the start.
 const INTERRUPTED: u32 = 1 << 16;
 
@@ -206,22 +202,7 @@ fn join(thread: &Thread, this: Object, timeout: i32) -> Result<bool> {
     if state(thread, internal)? & UNSTARTED != 0 {
         return Err(thread.throw(Fault::ThreadState, "Thread has not been started."));
     }
-    let internal = Internal::new(thread, internal)?;
-    let _place = thread.vm.threads.changed.join(thread);
-    let has_ended = || internal.record(thread).is_none().then_some(());
-    Ok(thread.park_interruptibly(Deadline::after_milliseconds(timeout), has_ended)?.is_some())
-}
-
-fn sleep(thread: &Thread, timeout: i32) -> Result<()> {
-    if timeout == 0 {
-        yield_now(thread);
-    }
-    thread.park_interruptibly(Deadline::after_milliseconds(timeout), || None::<()>).map(drop)
-}
-
-fn yield_now(thread: &Thread) -> bool {
-    thread.mutator.blocking(std::thread::yield_now);
-    true
+    threads::join(thread, Internal::new(thread, internal)?.id, timeout)
 }
 
 fn name<'t>(thread: &'t Thread, internal: Object<'t>) -> Result<Option<Str<'t>>> {

@@ -2,10 +2,9 @@
 
 use crate::icalls::binding::{Class, bindings};
 use crate::icalls::common::pointer::Pointer;
-use crate::icalls::common::waiting::waitable::{Handle, NameError, Waitable};
+use crate::icalls::common::waiting::waitable::{Handle, Waitable};
 use crate::icalls::common::waiting::waits::{
-    INVALID_HANDLE, NOT_FOUND, SUCCESS, create, release_semaphore, reset_event, signal, signal_and_wait,
-    table, wait_for_list,
+    self, SUCCESS, create, release_semaphore, reset_event, signal, signal_and_wait, table, wait_for_list,
 };
 use crate::vm::{ByRef, Thread};
 
@@ -40,11 +39,7 @@ pub const BINDINGS: &[Class] = bindings! {
 };
 
 fn open(thread: &Thread, like: &Waitable, name: Pointer, length: u32, error: ByRef<i32>) -> Handle {
-    let (handle, number) = match table(thread).open(&name.text(length), like) {
-        Ok(handle) => (handle, SUCCESS),
-        Err(NameError::Unknown) => (0, NOT_FOUND),
-        Err(NameError::OtherKind) => (0, INVALID_HANDLE),
-    };
+    let (handle, number) = waits::open(thread, like, &name.text(length));
     error.set(thread, number);
     handle
 }
@@ -57,7 +52,8 @@ fn create_event(
     length: u32,
     error: ByRef<i32>,
 ) -> Handle {
-    let (handle, number) = create(thread, Waitable::Event { is_manual, is_set }, name, length);
+    let (handle, number) =
+        create(thread, Waitable::Event { is_manual, is_set }, name.map(|name| name.text(length)));
     error.set(thread, number);
     handle
 }
@@ -70,7 +66,7 @@ fn create_mutex(
     is_new: ByRef<u8>,
 ) -> Handle {
     let mutex = Waitable::Mutex { owner: thread.record.id, depth: is_owned.into() };
-    let (handle, number) = create(thread, mutex, name, length);
+    let (handle, number) = create(thread, mutex, name.map(|name| name.text(length)));
     is_new.set(thread, (number == SUCCESS).into());
     handle
 }
@@ -83,7 +79,8 @@ fn create_semaphore(
     length: u32,
     error: ByRef<i32>,
 ) -> Handle {
-    let (handle, number) = create(thread, Waitable::Semaphore { count, maximum }, name, length);
+    let (handle, number) =
+        create(thread, Waitable::Semaphore { count, maximum }, name.map(|name| name.text(length)));
     error.set(thread, number);
     handle
 }

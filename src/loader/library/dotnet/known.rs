@@ -6,6 +6,7 @@ crate::loader::library::table::table! {
     Own:
     "System" {
         AppContext { OnProcessExit(), OnUnhandledException(_), Setup(_, _, _) };
+        ApplicationException { new(String) };
         Exception [_message, _stackTrace];
         GCMemoryInfoData [
             _fragmentedBytes, _generation, _heapSizeBytes, _highMemoryLoadThresholdBytes, _index, _memoryLoadBytes,
@@ -44,5 +45,6 @@ crate::loader::library::table::table! {
     }
     "System.Threading" {
         Lock;
+        Thread [_DONT_USE_InternalThread, _isDead, _managedThreadId, _priority] { StartCallback() };
     }
 }

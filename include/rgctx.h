@@ -236,8 +236,15 @@ rgctx_config *rgctx_config_new(void);
 // Frees settings that were not given to `rgctx_runtime_new`.
 void rgctx_config_free(rgctx_config *config);
 
-// Chooses "builtin", or the folder of Mono's class library.
+// Chooses "builtin", "dotnet", or the folder of Mono's or .NET's class library.
 rgctx_status rgctx_config_class_library(rgctx_config *config, rgctx_text name);
+
+// Sets the runtime up for the program at `path`, which you then load. One that is built for .NET gets .NET's
+// class library, and what its `.runtimeconfig.json` and `.deps.json` say.
+rgctx_status rgctx_config_program(rgctx_config *config, rgctx_text path);
+
+// Sets a property of `AppContext`, on .NET's class library.
+rgctx_status rgctx_config_property(rgctx_config *config, rgctx_text name, rgctx_text value);
 
 // Chooses the sharing policy: "off", "reference", "partial" or "layout".
 rgctx_status rgctx_config_sharing(rgctx_config *config, rgctx_text name);

@@ -15,6 +15,10 @@ pub(super) fn advise(refusal: &Refusal) -> Option<String> {
             Some(real) => format!("{reason}; pass '{}' instead", real.display()),
             None => format!("{reason}; pass the {name}.dll that the build puts under bin instead"),
         },
+        reason @ Unfit::NeedsDotnet => format!(
+            "{reason}; choose .NET's, with `ClassLibrary::Dotnet` or `Config::program` in Rust, or the class \
+             library \"dotnet\" in C and on the command line"
+        ),
         _ => return None,
     };
     Some(refusal.because(&advice))

@@ -11,7 +11,8 @@ use super::{Error, TerminalHandle};
 use crate::gc::HeapConfig;
 use crate::icalls::Sink;
 use crate::ir::Level;
-use crate::loader::Library;
+use crate::loader::dotnet::hosting;
+use crate::loader::{self, Library};
 use crate::sharing::Policy;
 use crate::vm::{Settings, Specialization};
 use crate::{arch, jit};
@@ -20,12 +21,15 @@ use crate::{arch, jit};
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ClassLibrary {
-    /// Mono's class library if it is installed, else the built-in core.
+    /// .NET's library for a [program](Config::program) that is built for .NET. Otherwise Mono's if it is installed, or
+    /// else the built-in core; and then an assembly that is built for .NET is refused.
     #[default]
     Automatic,
     /// The small core that is embedded in rgctx.
     Builtin,
-    /// The folder that holds Mono's `mscorlib.dll`.
+    /// The newest Microsoft.NETCore.App 10.0, from `DOTNET_ROOT`, the `dotnet` on `PATH`, or the usual folders.
+    Dotnet,
+    /// The folder of Mono's `mscorlib.dll`, of .NET's `System.Private.CoreLib.dll`, or of a `dotnet` command.
     Directory(PathBuf),
 }
 
@@ -52,6 +56,8 @@ pub enum Stress {
 #[must_use]
 pub struct Config {
     class_library: ClassLibrary,
+    program: Option<PathBuf>,
+    properties: Vec<(String, String)>,
     sharing: Policy,
     stress: Vec<Stress>,
     max_heap: Option<usize>,
@@ -77,6 +83,20 @@ impl Config {
     /// Chooses the class library.
     pub fn class_library(self, class_library: ClassLibrary) -> Self {
         Self { class_library, ..self }
+    }
+
+    /// Sets the runtime up for the program or library at `path`, which the host then [loads](super::Runtime::load).
+    /// If that is built for .NET, it gets .NET's class library, with the frameworks and properties of its
+    /// `.runtimeconfig.json` and the libraries of its `.deps.json`.
+    pub fn program(self, path: impl Into<PathBuf>) -> Self {
+        Self { program: Some(path.into()), ..self }
+    }
+
+    /// Sets a property of `AppContext`, such as `System.Globalization.Invariant`, whatever the program's
+    /// `.runtimeconfig.json` says. Only .NET's class library has these.
+    pub fn property(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.properties.push((name.into(), value.into()));
+        self
     }
 
     /// Chooses which instantiations share code.
@@ -159,10 +179,10 @@ impl Config {
         Self { on_end: Some(Box::new(notify)), ..self }
     }
 
-    pub(crate) fn settings(&self) -> Settings {
+    pub(crate) fn settings(&self) -> loader::Result<Settings> {
         let stressed = |mode| self.stress.contains(&mode);
-        Settings {
-            library: self.class_library.locate(),
+        Ok(Settings {
+            library: self.locate_library()?,
             policy: self.sharing,
             minimal_tables: stressed(Stress::OneSlotTables),
             specialization: self.specialization,
@@ -180,21 +200,25 @@ impl Config {
             },
             timeout: self.timeout,
             natives: Box::new(HostNatives),
-        }
+        })
+    }
+
+    fn locate_library(&self) -> loader::Result<Library> {
+        let program = self.program.as_deref();
+        let folder = match &self.class_library {
+            ClassLibrary::Builtin => return Ok(Library::Builtin),
+            ClassLibrary::Automatic if !program.is_some_and(hosting::is_needed_by) => {
+                return Ok(Library::unchosen());
+            }
+            ClassLibrary::Automatic | ClassLibrary::Dotnet => None,
+            ClassLibrary::Directory(folder) if hosting::is_at(folder) => Some(folder.as_path()),
+            ClassLibrary::Directory(folder) => return Ok(Library::Directory(folder.clone())),
+        };
+        Ok(Library::Deployed(hosting::deploy(folder, program, &self.properties)?.into()))
     }
 }
 
 /// All the runtimes of a process add to one file. A profiler can do without it.
 fn open_perf_map() -> Option<File> {
     File::options().create(true).append(true).open(format!("/tmp/perf-{}.map", std::process::id())).ok()
-}
-
-impl ClassLibrary {
-    fn locate(&self) -> Library {
-        match self {
-            ClassLibrary::Builtin => Library::Builtin,
-            ClassLibrary::Directory(folder) => Library::Directory(folder.clone()),
-            ClassLibrary::Automatic => Library::installed(),
-        }
-    }
 }

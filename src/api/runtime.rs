@@ -37,7 +37,7 @@ pub struct InterruptHandle(Weak<Machine>);
 impl Runtime {
     /// Creates a runtime, and loads the core of its class library.
     pub fn new(config: Config) -> Result<Self> {
-        let machine = Machine::new(config.settings()).map_err(|error| Error::from_load(&error))?;
+        let machine = config.settings().and_then(Machine::new).map_err(|error| Error::from_load(&error))?;
         machine.vm().state::<PlatformInvoke>().allow(!config.refuses_native_calls);
         machine.vm().state::<Program>().set_owns_process(config.owns_process);
         if let Some(command) = config.program_runner {

@@ -19,7 +19,8 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
-    let runtime = Runtime::new(Config::new().class_library(arguments.library.choice()))?;
+    let runtime =
+        Runtime::new(Config::new().program(&arguments.assembly).class_library(arguments.library.choice()))?;
     let assembly = runtime.load(&arguments.assembly)?;
     let faults = [assembly.check()?, assembly.check_code()?].concat();
     print(faults.iter().map(|fault| visible(&fault.to_string()) + "\n").collect::<String>())?;

@@ -24,7 +24,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
-    let runtime = Runtime::new(arguments.runtime.config())?;
+    let runtime = Runtime::new(arguments.runtime.config(&arguments.assembly))?;
     let overloads = runtime.load(&arguments.assembly)?.explain(&arguments.method)?;
     print(overloads.iter().map(|overload| Page(overload).to_string()).collect::<Vec<_>>().join("\n"))?;
     Ok(ExitCode::SUCCESS)

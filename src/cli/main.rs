@@ -13,6 +13,8 @@ mod sections;
 mod signals;
 mod table;
 
+use std::ffi::OsString;
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -30,6 +32,7 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// Run a program. The exit code is the program's.
+    #[command(alias = "exec")]
     Run(run::Arguments),
     /// Say what is shared in an assembly, what that saves, and why the rest is not.
     Report(report::Arguments),
@@ -43,8 +46,17 @@ enum Command {
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
+/// A program that starts itself again takes this command for `dotnet`, so `rgctx app.dll` means `rgctx run app.dll`.
+fn command_line() -> Vec<OsString> {
+    let mut words: Vec<_> = std::env::args_os().collect();
+    if words.get(1).is_some_and(|first| Path::new(first).extension().is_some_and(|end| end == "dll")) {
+        words.insert(1, "run".into());
+    }
+    words
+}
+
 fn main() -> ExitCode {
-    let result = match Arguments::parse().command {
+    let result = match Arguments::parse_from(command_line()).command {
         Command::Run(arguments) => run::run(arguments),
         Command::Report(arguments) => report::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),

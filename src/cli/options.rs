@@ -48,8 +48,9 @@ enum StressMode {
 
 #[derive(Args)]
 pub struct LibraryOption {
-    /// The folder of Mono's class library, or `builtin` [default: the installed library, else builtin].
-    #[arg(long, value_name = "DIR|builtin")]
+    /// `dotnet`, `builtin`, or the folder of .NET's or Mono's class library [default: .NET's for a program that is
+    /// built for it, else Mono's if that is installed, else builtin].
+    #[arg(long, value_name = "dotnet|builtin|DIR")]
     class_library: Option<PathBuf>,
 }
 
@@ -129,14 +130,16 @@ impl LibraryOption {
         match &self.class_library {
             None => ClassLibrary::Automatic,
             Some(name) if name.as_os_str() == "builtin" => ClassLibrary::Builtin,
+            Some(name) if name.as_os_str() == "dotnet" => ClassLibrary::Dotnet,
             Some(folder) => ClassLibrary::Directory(folder.clone()),
         }
     }
 }
 
 impl RuntimeOptions {
-    pub fn config(&self) -> Config {
-        let config = Config::new().sharing(self.sharing.into()).class_library(self.library.choice());
+    pub fn config(&self, program: impl Into<PathBuf>) -> Config {
+        let config =
+            Config::new().program(program).sharing(self.sharing.into()).class_library(self.library.choice());
         let config = config.specialization(self.specialize.into()).perf_map(self.perf_map);
         let config = config.owns_process(true).on_terminal_change(crate::signals::guard_terminal);
         let config = std::env::current_exe().into_iter().fold(config, Config::program_runner);

@@ -47,7 +47,8 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
             format!("'{stray}' follows the assembly, so it needs --run. Options come before it.").into()
         );
     }
-    let (progress, runtime) = (Progress::new(), ManuallyDrop::new(Runtime::new(arguments.runtime.config())?));
+    let (progress, runtime) =
+        (Progress::new(), ManuallyDrop::new(Runtime::new(arguments.runtime.config(path))?));
     let show = |done, total| progress.show(|| format!("Reading type {done} of {total}"));
     let report = runtime.load(path)?.report_with_progress(show);
     progress.clear();
@@ -75,7 +76,7 @@ fn run_program(
     progress: Progress,
 ) -> Result<(Run, ExitCode)> {
     let config =
-        options.config().record_instantiations(true).stdout(progress.clone()).stderr(progress.clone());
+        options.config(path).record_instantiations(true).stdout(progress.clone()).stderr(progress.clone());
     let runtime = ManuallyDrop::new(Runtime::new(config)?);
     let args: Vec<_> = args.iter().map(|arg| arg.to_string_lossy()).collect();
     let (outcome, run) = std::thread::scope(|scope| {

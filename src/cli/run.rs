@@ -37,7 +37,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     };
     let ending = Arc::new(Ending::default());
     let watcher = Arc::clone(&ending);
-    let config = arguments.runtime.config().on_end(move |error| watcher.finish_after(PATIENCE, error));
+    let config = arguments.runtime.config(program).on_end(move |error| watcher.finish_after(PATIENCE, error));
     let runtime = Runtime::new(config)?;
     // The process is about to end, which stops its threads and frees its memory faster than a drop.
     let runtime = ending.runtime.get_or_init(|| runtime);

@@ -56,7 +56,7 @@ pub extern "C" fn rgctx_config_free(config: Option<Box<rgctx_config>>) {
     drop(config);
 }
 
-/// Chooses "builtin", or the folder of Mono's class library.
+/// Chooses "builtin", "dotnet", or the folder of Mono's or .NET's class library.
 #[unsafe(no_mangle)]
 pub extern "C" fn rgctx_config_class_library(
     config: Option<&mut rgctx_config>,
@@ -65,9 +65,33 @@ pub extern "C" fn rgctx_config_class_library(
     guard(|| {
         let library = match name.get()? {
             "builtin" => ClassLibrary::Builtin,
+            "dotnet" => ClassLibrary::Dotnet,
             folder => ClassLibrary::Directory(folder.into()),
         };
         change(config, |config| config.class_library(library))
+    })
+}
+
+/// Sets the runtime up for the program at `path`, which you then load. One that is built for .NET gets .NET's
+/// class library, and what its `.runtimeconfig.json` and `.deps.json` say.
+#[unsafe(no_mangle)]
+pub extern "C" fn rgctx_config_program(config: Option<&mut rgctx_config>, path: rgctx_text) -> rgctx_status {
+    guard(|| {
+        let path = path.get()?;
+        change(config, |config| config.program(path))
+    })
+}
+
+/// Sets a property of `AppContext`, on .NET's class library.
+#[unsafe(no_mangle)]
+pub extern "C" fn rgctx_config_property(
+    config: Option<&mut rgctx_config>,
+    name: rgctx_text,
+    value: rgctx_text,
+) -> rgctx_status {
+    guard(|| {
+        let (name, value) = (name.get()?, value.get()?);
+        change(config, |config| config.property(name, value))
     })
 }
 

@@ -55,6 +55,11 @@ pub enum Unfit {
     /// With its simple name.
     #[error("it is a reference assembly, which has no code")]
     ReferenceOnly(String),
+    #[error("it is built for .NET, and this runtime has another class library")]
+    NeedsDotnet,
+    /// With the major version, and what to do.
+    #[error("it is built for .NET {0}, but {1}")]
+    TooNew(u16, String),
 }
 
 impl Refusal {
@@ -88,6 +93,13 @@ impl LoadError {
     pub fn unreadable(path: &std::path::Path, error: &std::io::Error) -> Self {
         let message = format!("Could not read '{}': {error}.", path.display());
         Self::new(LoadErrorKind::FileNotFound, message).for_lack_of(path.display().to_string())
+    }
+
+    /// With the message that .NET has for a display name or a path.
+    pub fn no_such_assembly(name: &str) -> Self {
+        let message =
+            format!("Could not load file or assembly '{name}'. The system cannot find the file specified.\n");
+        Self::new(LoadErrorKind::FileNotFound, message).for_lack_of(name.to_owned())
     }
 
     pub fn out_of_memory() -> Self {

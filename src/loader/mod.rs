@@ -25,6 +25,7 @@ use parking_lot::Mutex;
 
 pub use assemblies::assembly::Assembly;
 pub use assemblies::configuration::Configuration;
+pub use assemblies::contexts::LoadContext;
 pub use assemblies::notices::{Notice, Notices};
 pub use assemblies::origin::Origin;
 pub use assemblies::probe::{Wanted, path_of_url};
@@ -61,6 +62,7 @@ pub struct Loader {
     pub library: &'static Description,
     pub installation: Installation,
     pub notices: Notices,
+    pub default_context: LoadContext,
     /// The code that a new method's entry starts with.
     lazy_compile: usize,
     loaded: Mutex<Vec<&'static Assembly>>,
@@ -87,7 +89,8 @@ impl Loader {
         let description = library.description();
         let loader = arena.alloc(Self {
             arena,
-            installation: Installation::new(&library),
+            installation: Installation::new(&library)?,
+            default_context: LoadContext::default(),
             notices: Notices::default(),
             library: description,
             lazy_compile,

@@ -23,13 +23,6 @@ pub const BINDINGS: &[Class] = bindings! {
     }
 };
 
-/// The switches that the library reads before anything else.
-const PROPERTIES: &[(&str, &str)] = &[
-    ("System.Diagnostics.Tracing.EventSource.IsSupported", "false"),
-    ("System.Globalization.Invariant", "true"),
-    ("System.Runtime.CompilerServices.RuntimeFeature.IsDynamicCodeSupported", "false"),
-];
-
 static LISTENER: Listener = Listener {
     notice: |_, _| Ok(false),
     process_exit: |thread| thread.call(thread.known(dotnet::AppContext::OnProcessExit)?, &[]),
@@ -41,16 +34,14 @@ static LISTENER: Listener = Listener {
 pub fn start(thread: &Thread) -> Result<()> {
     thread.load(method_table::check_layout(thread.vm))?;
     let wide = |text: &str| text.encode_utf16().chain([0]).collect::<Vec<_>>();
-    let (names, values): (Vec<_>, Vec<_>) =
-        PROPERTIES.iter().map(|&(name, value)| (wide(name), wide(value))).unzip();
+    let properties = thread.vm.loader.installation.deployment.iter().flat_map(|it| &it.properties);
+    let (names, values): (Vec<_>, Vec<_>) = properties.map(|(name, value)| (wide(name), wide(value))).unzip();
     let addresses =
         |texts: &[Vec<u16>]| texts.iter().map(|text| text.as_ptr().expose_provenance()).collect::<Vec<_>>();
     let lists = [addresses(&names), addresses(&values)];
     let [names, values] = lists.each_ref().map(|list| list.as_ptr().expose_provenance());
-    thread.call::<()>(
-        thread.known(dotnet::AppContext::Setup)?,
-        &[&names, &values, &(PROPERTIES.len() as i32)],
-    )?;
+    thread
+        .call::<()>(thread.known(dotnet::AppContext::Setup)?, &[&names, &values, &(lists[0].len() as i32)])?;
     domain_events::listen(thread.vm, &LISTENER);
     Ok(())
 }

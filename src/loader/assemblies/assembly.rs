@@ -9,7 +9,9 @@ use once_cell::sync::OnceCell;
 
 use super::row_cache::RowCache;
 use crate::loader::definitions::token_cache::TokenCache;
-use crate::loader::{Configuration, Loader, Method, Origin, Result, Scope, Type, TypeDef, by_address};
+use crate::loader::{
+    Configuration, LoadContext, Loader, Method, Origin, Result, Scope, Type, TypeDef, by_address,
+};
 use crate::metadata::{AssemblyName, Image, Token};
 
 /// A loaded assembly.
@@ -21,6 +23,8 @@ pub struct Assembly {
     pub path: Option<PathBuf>,
     pub(super) link_path: Option<PathBuf>,
     pub origin: Origin,
+    /// `None` for the default one.
+    pub context: Option<&'static LoadContext>,
     pub is_core: bool,
     /// Whether it is part of the class library: the core, the support assembly, or an assembly from the
     /// library's folder that its description trusts. Only those have the runtime's internal calls, and their

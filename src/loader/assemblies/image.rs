@@ -10,7 +10,7 @@ use super::origin::Source;
 use super::row_cache::RowCache;
 use crate::loader::definitions::token_cache::TokenCache;
 use crate::loader::library::support;
-use crate::loader::{Assembly, Description, Loader, Origin, Refusal, Result, Unfit};
+use crate::loader::{Assembly, Description, LoadContext, Loader, Origin, Refusal, Result, Unfit};
 use crate::metadata::{AssemblyName, Bytes, Image, TableId, Token};
 
 impl Assembly {
@@ -19,6 +19,7 @@ impl Assembly {
         bytes: &'static Bytes,
         source: Option<Source>,
         origin: Origin,
+        context: Option<&'static LoadContext>,
     ) -> Result<Self> {
         let (path, link_path, is_in_library) = match source {
             Some(Source { path, link: link_path, is_in_library }) => (Some(path), link_path, is_in_library),
@@ -45,6 +46,7 @@ impl Assembly {
             path,
             link_path,
             origin,
+            context,
             is_core: origin == Origin::Core,
         })
     }

@@ -2,6 +2,7 @@
 
 pub mod assembly;
 pub mod configuration;
+pub mod contexts;
 mod data;
 mod image;
 pub mod notices;

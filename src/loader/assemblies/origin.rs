@@ -17,6 +17,8 @@ pub enum Origin {
     Path,
     /// `Assembly.LoadFile`, or `Assembly.Load` of bytes: it is loaded beside any other of its name.
     Separate,
+    /// `AssemblyBuilder` has made it. It is empty, and no name finds it.
+    Dynamic,
     /// It is only to be reflected on, and no name finds it.
     Inspection,
 }

@@ -4,6 +4,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::configuration::Dependency;
+use crate::loader::library::deployment::{Assets, add_once};
 use crate::loader::{Assembly, Description, Loader, Origin, Result, TypeDef};
 use crate::metadata::flags::TypeFlags;
 use crate::metadata::{AssemblyName, KeyToken};
@@ -24,7 +25,7 @@ impl<'a> From<&AssemblyName<'a>> for Wanted<'a> {
 }
 
 impl Wanted<'_> {
-    fn is_named(&self, name: &str, culture: &str) -> bool {
+    pub(super) fn is_named(&self, name: &str, culture: &str) -> bool {
         self.name.eq_ignore_ascii_case(name) && self.culture.eq_ignore_ascii_case(culture)
     }
 
@@ -35,7 +36,7 @@ impl Wanted<'_> {
     }
 
     /// Whether it would be looked for inside a folder, and not through a path of its own.
-    fn is_file_name(&self) -> bool {
+    pub(super) fn is_file_name(&self) -> bool {
         [self.name, self.culture].iter().all(|part| !part.contains('/') && *part != "..")
     }
 
@@ -53,7 +54,11 @@ impl Wanted<'_> {
     }
 
     /// The first file for it in these folders.
-    fn file_in(&self, library: &Description, folders: impl IntoIterator<Item = PathBuf>) -> Option<PathBuf> {
+    pub(super) fn file_in(
+        &self,
+        library: &Description,
+        folders: impl IntoIterator<Item = PathBuf>,
+    ) -> Option<PathBuf> {
         let Self { name, culture, .. } = self;
         let is_foreign =
             |folder: &Path| (library.is_framework)(name) && folder.join(library.foreign_core).exists();
@@ -70,18 +75,14 @@ impl Wanted<'_> {
 #[derive(Clone, Default)]
 pub(in crate::loader) struct Applications {
     /// The folder of each, and the private paths of the programs.
-    folders: Vec<PathBuf>,
+    pub(super) folders: Vec<PathBuf>,
+    /// What their lists of dependencies have, if the library reads those.
+    pub(super) assets: Assets,
     /// Those that have an entry point. Their `.config` files hold for every reference.
     programs: Vec<&'static Assembly>,
 }
 
 impl Applications {
-    fn add(&mut self, folder: PathBuf) {
-        if !self.folders.contains(&folder) {
-            self.folders.push(folder);
-        }
-    }
-
     fn dependencies(&self) -> impl Iterator<Item = &'static Dependency> {
         self.programs.iter().flat_map(|&program| &program.configuration().dependencies)
     }
@@ -133,11 +134,14 @@ fn private_folder(base: &Path, private: &str) -> Option<PathBuf> {
 impl Loader {
     /// Has references looked for beside one of the host's assemblies, and as its `.config` says.
     pub(in crate::loader) fn add_application(&self, assembly: &'static Assembly) {
+        if self.installation.deployment.is_some() {
+            return self.add_component(assembly);
+        }
         let is_program = assembly.image.entry_point().is_some();
         let mut applications = self.applications.lock();
         // The class library has its own place in the order.
         for folder in assembly.folders().filter(|_| !assembly.is_library) {
-            applications.add(folder.to_owned());
+            add_once(&mut applications.folders, folder.to_owned());
         }
         if is_program && !applications.programs.contains(&assembly) {
             applications.programs.push(assembly);
@@ -152,7 +156,7 @@ impl Loader {
     pub fn add_private_paths(&self, base: &Path, list: &str) {
         let mut applications = self.applications.lock();
         for folder in list.split([';', ':']).filter_map(|private| private_folder(base, private)) {
-            applications.add(folder);
+            add_once(&mut applications.folders, folder);
         }
     }
 
@@ -178,7 +182,9 @@ impl Loader {
         mut wanted: Wanted<'_>,
         requester: Option<&Assembly>,
     ) -> Result<Option<&'static Assembly>> {
-        if let Some(loaded) = self.find_loaded(wanted) {
+        if self.installation.deployment.is_some() {
+            return self.bind(requester.and_then(|it| it.context), wanted);
+        } else if let Some(loaded) = self.find_loaded(wanted) {
             return Ok(Some(loaded));
         } else if !wanted.is_file_name() {
             return Ok(None);
@@ -221,6 +227,9 @@ impl Loader {
     /// The last resort: any version that is loaded, or a file beside one that the program has loaded by path.
     /// What a handler of `AssemblyResolve` has supplied does not count, since it expects to be asked again.
     pub fn search_further(&'static self, wanted: Wanted<'_>) -> Result<Option<&'static Assembly>> {
+        if self.installation.deployment.is_some() {
+            return Ok(None);
+        }
         let mut loaded = self.assemblies();
         loaded.retain(|assembly| !assembly.was_supplied.load(Relaxed));
         let other_version = loaded.iter().find(|it| wanted.is_named(it.name.name, it.name.culture));
@@ -257,7 +266,7 @@ impl Loader {
         let mut named = loaded
             .iter()
             .copied()
-            .filter(|it| it.origin != Origin::Inspection && wanted.is_named(it.name.name, it.name.culture));
+            .filter(|it| it.is_named_in(None) && wanted.is_named(it.name.name, it.name.culture));
         let serves_for_all = |it: &&Assembly| {
             it.origin == Origin::Host || it.is_library && (self.library.is_framework)(wanted.name)
         };

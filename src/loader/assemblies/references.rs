@@ -126,6 +126,8 @@ impl Assembly {
         }
         let error = if (self.loader.library.is_framework)(wanted) {
             self.missing_type(namespace, name, wanted)
+        } else if self.loader.installation.deployment.is_some() {
+            LoadError::no_such_assembly(&identity.to_string())
         } else {
             let message = format!(
                 "Could not load file or assembly '{wanted}', which '{}' needs for {}: there is no {wanted}.dll \

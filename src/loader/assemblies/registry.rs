@@ -4,12 +4,12 @@
 //! arena.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::image;
 use super::origin::{Origin, Source};
 use super::probe::{Wanted, without_dots};
-use crate::loader::{Assembly, LoadError, Loader, Result};
+use crate::loader::{Assembly, LoadContext, LoadError, Loader, Refusal, Result};
 use crate::metadata::{AssemblyName, Bytes};
 
 impl Loader {
@@ -28,17 +28,28 @@ impl Loader {
         if let Some(known) = self.loaded.lock().iter().find(|known| is_from(known, &path, origin)) {
             return Ok(known);
         }
+        let (bytes, source) = self.read_file(given, &absolute, path, origin)?;
+        self.register(bytes, Some(source), origin)
+    }
+
+    /// Reads the file at `path`, which is `absolute` without its links.
+    pub(super) fn read_file(
+        &self,
+        given: &Path,
+        absolute: &Path,
+        path: PathBuf,
+        origin: Origin,
+    ) -> Result<(Bytes, Source)> {
         let is_in_library = origin == Origin::Core || self.installation.has(&path);
-        let bytes = if is_in_library && path.starts_with("/usr") {
-            // SAFETY: as with the system's shared libraries, a package manager replaces such a file by another,
-            // and never writes to it.
+        let bytes = if is_in_library && self.installation.is_read_only(&path) {
+            // SAFETY: as with the system's shared libraries, nothing writes to such a file.
             unsafe { Bytes::map(&path) }
         } else {
             Bytes::read(&path)
         };
-        let bytes = bytes.map_err(unreadable)?;
-        let link = Some(without_dots(&absolute)).filter(|link| *link != path);
-        self.register(bytes, Some(Source { path, link, is_in_library }), origin)
+        let bytes = bytes.map_err(|error| LoadError::unreadable(given, &error))?;
+        let link = Some(without_dots(absolute)).filter(|link| *link != path);
+        Ok((bytes, Source { path, link, is_in_library }))
     }
 
     /// Loads an assembly from memory for the host.
@@ -56,7 +67,8 @@ impl Loader {
         bytes: Bytes,
         prepare: impl FnOnce(&'static Assembly) -> Result<(), E>,
     ) -> Result<&'static Assembly, E> {
-        let assembly = self.arena.alloc(Assembly::new(self, self.arena.alloc(bytes), None, Origin::Host)?);
+        let assembly =
+            self.arena.alloc(Assembly::new(self, self.arena.alloc(bytes), None, Origin::Host, None)?);
         prepare(assembly)?;
         self.loaded.lock().push(assembly);
         Ok(assembly)
@@ -79,10 +91,15 @@ impl Loader {
         origin: Origin,
     ) -> Result<&'static Assembly> {
         if origin == Origin::Core {
-            return self.keep(&mut self.loaded.lock(), bytes, source, origin);
+            return self.keep(&mut self.loaded.lock(), bytes, source, origin, None);
         }
         let path = source.as_ref().map(|source| source.path.as_path());
-        let (_, name) = image::parse(self.library, &bytes, path, origin)?;
+        let (image, name) = image::parse(self.library, &bytes, path, origin)?;
+        if origin != Origin::Inspection
+            && let Some(reason) = self.installation.objection_to(&image)
+        {
+            return Err(Refusal { path: path.map(Path::to_owned), reason }.into());
+        }
         let is_foreign_file = source.as_ref().is_some_and(|source| !source.is_in_library);
         if is_foreign_file
             && !matches!(origin, Origin::Host | Origin::Inspection)
@@ -93,7 +110,7 @@ impl Loader {
         let wanted = Wanted::from(&name);
         let is_equivalent = |known: &Assembly| match origin {
             _ if path.is_some_and(|path| is_from(known, path, origin)) => true,
-            Origin::Name | Origin::Path => known.origin != Origin::Inspection && wanted.is(&known.name),
+            Origin::Name | Origin::Path => known.is_named_in(None) && wanted.is(&known.name),
             // No other assembly can define `System.Object`.
             Origin::Inspection => (known.origin == origin || known.is_core) && wanted.is(&known.name),
             _ => false,
@@ -102,17 +119,19 @@ impl Loader {
         if let Some(known) = loaded.iter().find(|known| is_equivalent(known)) {
             return Ok(known);
         }
-        self.keep(&mut loaded, bytes, source, origin)
+        self.keep(&mut loaded, bytes, source, origin, None)
     }
 
-    fn keep(
+    pub(super) fn keep(
         &'static self,
         loaded: &mut Vec<&'static Assembly>,
         bytes: Bytes,
         source: Option<Source>,
         origin: Origin,
+        context: Option<&'static LoadContext>,
     ) -> Result<&'static Assembly> {
-        let assembly = self.arena.alloc(Assembly::new(self, self.arena.alloc(bytes), source, origin)?);
+        let assembly =
+            self.arena.alloc(Assembly::new(self, self.arena.alloc(bytes), source, origin, context)?);
         loaded.push(assembly);
         self.notices.note_loaded(assembly);
         Ok(assembly)
@@ -141,5 +160,6 @@ impl Loader {
 /// Whether `known` is what loading this file in this way gives.
 fn is_from(known: &Assembly, path: &Path, origin: Origin) -> bool {
     known.path.as_deref() == Some(path)
+        && known.context.is_none()
         && (known.origin == Origin::Inspection) == (origin == Origin::Inspection)
 }

@@ -2,18 +2,24 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use once_cell::sync::OnceCell;
 
-use super::Library;
-use crate::loader::Configuration;
-use crate::metadata::{AssemblyName, KeyToken};
+use super::deployment::{Deployment, Listed};
+use super::{Library, dotnet};
+use crate::loader::{Configuration, Result, Unfit};
+use crate::metadata::{AssemblyName, Image, KeyToken};
 
 /// Its paths are absolute, so a later change of the current directory does not move them.
 pub struct Installation {
     /// The library's folder, with no link in its path. The built-in core has none.
     pub folder: Option<PathBuf>,
     pub places: Places,
+    /// Whether the host has asked for this library.
+    pub is_chosen: bool,
+    /// With one, names are bound in [load contexts](crate::loader::LoadContext).
+    pub deployment: Option<Arc<Deployment>>,
     configuration: OnceCell<Configuration>,
 }
 
@@ -39,13 +45,33 @@ pub(in crate::loader) struct Cached {
 }
 
 impl Installation {
-    pub(in crate::loader) fn new(library: &Library) -> Self {
-        let folder = match library {
-            Library::Builtin => None,
-            Library::Directory(folder) => Some(fs::canonicalize(folder).unwrap_or_else(|_| folder.clone())),
-        };
-        let places = (library.description().places)(folder.as_deref());
-        Self { folder, places, configuration: OnceCell::new() }
+    pub(in crate::loader) fn new(library: &Library) -> Result<Self> {
+        let folder =
+            library.folder().map(|folder| fs::canonicalize(folder).unwrap_or_else(|_| folder.into()));
+        Ok(Self {
+            places: (library.description().places)(folder.as_deref()),
+            folder,
+            is_chosen: !matches!(library, Library::Unchosen(_)),
+            deployment: library.deployment()?,
+            configuration: OnceCell::new(),
+        })
+    }
+
+    /// Why an assembly must not run on this library, if it was built for another.
+    pub(in crate::loader) fn objection_to(&self, image: &Image<'_>) -> Option<Unfit> {
+        match dotnet::hosting::built_for(image)? {
+            _ if !self.is_chosen => Some(Unfit::NeedsDotnet),
+            major if major > dotnet::MAJOR_VERSION && self.deployment.is_some() => {
+                Some(Unfit::TooNew(major, dotnet::newer_advice()))
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether a file of the library is only ever replaced by another, and never written to. That is how package
+    /// managers treat the system's files, and each version of a framework has a folder of its own.
+    pub(in crate::loader) fn is_read_only(&self, file: &Path) -> bool {
+        file.starts_with("/usr") || self.deployment.as_ref().is_some_and(|it| !it.is_self_contained)
     }
 
     /// The library's folder, and that of its facades.
@@ -55,6 +81,12 @@ impl Installation {
 
     /// Whether a file, whose path has no link in it, is in the library's folder or is linked to from there.
     pub(in crate::loader) fn has(&self, file: &Path) -> bool {
+        if let Some(deployment) = &self.deployment {
+            let is_same =
+                |it: &Listed| it.path == file || fs::canonicalize(&it.path).is_ok_and(|real| real == file);
+            let listed = deployment.assets.assemblies.get(&Listed::key(file));
+            return listed.is_some_and(|listed| listed.is_of_framework && is_same(listed));
+        }
         let Some(name) = file.file_name() else { return false };
         let leads_to_it =
             |link: PathBuf| link.is_symlink() && fs::canonicalize(link).is_ok_and(|real| real == file);

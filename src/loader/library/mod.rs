@@ -5,6 +5,7 @@
 //! in `icalls`.
 
 pub mod assembler;
+pub mod deployment;
 pub mod description;
 pub mod dotnet;
 pub mod installation;
@@ -17,8 +18,10 @@ pub mod table;
 #[cfg(test)]
 mod tests;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use deployment::Deployment;
 use description::Description;
 
 use super::{Assembly, Loader, Origin, Result};
@@ -40,26 +43,48 @@ pub enum Library {
     Builtin,
     /// A folder with a core assembly and its companions.
     Directory(PathBuf),
+    /// What a host gets that has not chosen: the folder that a package has installed, or else the built-in core.
+    Unchosen(Option<PathBuf>),
+    /// .NET's frameworks.
+    Deployed(Arc<Deployment>),
 }
 
 impl Library {
-    /// The one that a package has installed, or else the built-in core.
-    pub fn installed() -> Self {
-        mono::installed_folder().map_or(Self::Builtin, Self::Directory)
+    pub fn unchosen() -> Self {
+        Self::Unchosen(mono::installed_folder())
+    }
+
+    fn folder(&self) -> Option<&Path> {
+        match self {
+            Self::Builtin => None,
+            Self::Directory(folder) => Some(folder),
+            Self::Unchosen(folder) => folder.as_deref(),
+            Self::Deployed(deployment) => Some(&deployment.folder),
+        }
+    }
+
+    fn deployment(&self) -> Result<Option<Arc<Deployment>>> {
+        Ok(match self {
+            Self::Deployed(deployment) => Some(Arc::clone(deployment)),
+            Self::Directory(folder) if dotnet::is_in(folder) => {
+                Some(Arc::new(dotnet::hosting::deploy(Some(folder), None, &[])?))
+            }
+            _ => None,
+        })
     }
 
     pub(super) fn description(&self) -> &'static Description {
-        match self {
-            Self::Builtin => &mono::BUILTIN,
-            Self::Directory(folder) if dotnet::is_in(folder) => &dotnet::DESCRIPTION,
-            Self::Directory(_) => &mono::INSTALLED,
+        match self.folder() {
+            None => &mono::BUILTIN,
+            Some(folder) if dotnet::is_in(folder) => &dotnet::DESCRIPTION,
+            Some(_) => &mono::INSTALLED,
         }
     }
 
     pub(super) fn load_core(&self, loader: &'static Loader) -> Result<&'static Assembly> {
-        match self {
-            Self::Builtin => loader.load_bytes_as(Bytes::Embedded(mono::BUILTIN_CORE), Origin::Core),
-            Self::Directory(folder) => (loader.library.load_core)(loader, folder),
+        match self.folder() {
+            None => loader.load_bytes_as(Bytes::Embedded(mono::BUILTIN_CORE), Origin::Core),
+            Some(folder) => (loader.library.load_core)(loader, folder),
         }
     }
 }

@@ -21,7 +21,8 @@ fn instantiate(def: &'static MethodDef) -> Result<Method> {
 
 fn assert_compiles(library: ClassLibrary, name: &str, at_least: usize) {
     let machine =
-        Machine::new(Config::new().class_library(library).sharing(Policy::Layout).settings()).unwrap();
+        Machine::new(Config::new().class_library(library).sharing(Policy::Layout).settings().unwrap())
+            .unwrap();
     let vm = machine.vm();
     vm.loader.support().unwrap();
     let assembly: &'static Assembly = vm.loader.find_assembly(name).unwrap().unwrap();

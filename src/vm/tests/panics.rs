@@ -29,7 +29,7 @@ impl Natives for Faulty {
 
 #[test]
 fn a_panic_in_a_helper_ends_the_runtime_and_is_no_exception() {
-    let settings = Config::new().class_library(ClassLibrary::Builtin).settings();
+    let settings = Config::new().class_library(ClassLibrary::Builtin).settings().unwrap();
     let machine = Machine::new(Settings { natives: Box::new(Faulty), ..settings }).unwrap();
     let collect = machine
         .vm()

@@ -32,8 +32,12 @@ pub fn for_program(thread: &Thread, name: &Path) -> Result<Command, WindowsError
     }
     let runner = thread.vm.state::<Runner>().0.get();
     let mut command = Command::new(find(thread, runner.map_or(Path::new("rgctx"), PathBuf::as_path))?);
-    let library = thread.vm.loader.installation.folder.as_deref().unwrap_or(Path::new("builtin"));
-    command.args(["run", "--class-library"]).args([library, &program]);
+    let installation = &thread.vm.loader.installation;
+    command.arg("run");
+    if installation.is_chosen {
+        command.arg("--class-library").arg(installation.folder.as_deref().unwrap_or(Path::new("builtin")));
+    }
+    command.arg(program);
     Ok(command)
 }
 

@@ -1,5 +1,6 @@
 //! .NET's own class library, Microsoft.NETCore.App. Its files are used as they are installed, for their CIL alone.
 
+pub mod hosting;
 mod known;
 mod overlay;
 mod version;
@@ -7,6 +8,7 @@ mod version;
 use std::path::Path;
 
 pub use known::*;
+pub(super) use version::{MAJOR_VERSION, newer_advice};
 
 use super::Family;
 use super::description::{self, Description, HandleForm, ReferencePart};
@@ -28,7 +30,8 @@ pub(super) static DESCRIPTION: Description = Description {
         settings: None,
     },
     trusts: |name| !name.key.is_empty(),
-    is_framework: |name| matches!(name, "mscorlib" | "netstandard" | "System") || name.starts_with("System."),
+    // Its facades forward every type, so no name needs a rule of its own.
+    is_framework: |_| false,
     implementations: &[],
     foreign_core: version::CORE_FILE,
     additions: None,

@@ -74,9 +74,16 @@ impl Suite {
     const fn mono(folder: &'static str) -> Self {
         Self { folder, library: MONO, always: &[USUAL], swept: &[OTHER_PAIRS, COLLECTOR_STRESS] }
     }
+
+    /// Much of that library is compiled in each run, so one run in each tier has to do outside a sweep.
+    const fn dotnet(folder: &'static str) -> Self {
+        const FEW: (&[Configuration], &[Configuration]) = USUAL.split_at(2);
+        Self { folder, library: DOTNET, always: &[FEW.0], swept: &[FEW.1, OTHER_PAIRS, COLLECTOR_STRESS] }
+    }
 }
 
 const BUILTIN: &str = "builtin";
+const DOTNET: &str = "dotnet";
 const MONO: &str = "/usr/lib/mono/4.5";
 
 /// Names a folder that takes the place of [`MONO`]: that of another release of Mono's library.
@@ -97,6 +104,11 @@ const SUITES: &[Suite] = &[
     Suite::mono("tests/cases/faults"),
     Suite::mono("tests/cases/programs"),
     Suite::mono("tests/cases/stress"),
+    Suite::dotnet("tests/cases/dotnet"),
+    Suite::dotnet("tests/cases/modern"),
+    Suite::dotnet("tests/cases/generics"),
+    Suite::dotnet("tests/cases/programs"),
+    Suite::dotnet("tests/cases/stress"),
 ];
 
 const CONFORMANCE: &str = "tests/conformance/conformance.exe";
@@ -111,7 +123,11 @@ pub fn trials() -> Result<Vec<Trial>, Box<dyn Error>> {
 
 impl Suite {
     fn trials(&'static self) -> Result<Vec<Trial>, Box<dyn Error>> {
-        let prefix = if self.library == MONO { "mono-" } else { "" };
+        let prefix = match self.library {
+            MONO => "mono-",
+            DOTNET => "net-",
+            _ => "",
+        };
         let suite = format!("{prefix}{}", self.folder.trim_start_matches("tests/cases/"));
         let swept = if crate::support::is_sweep() { self.swept } else { &[] };
         let (configurations, mut trials) = ([self.always, swept].concat().concat(), Vec::new());
@@ -119,11 +135,12 @@ impl Suite {
             for &configuration in &configurations {
                 let name = format!("{suite}::{}::{}", program.name, configuration.name());
                 let program = Arc::clone(&program);
-                trials.push(Trial::test(name, move || {
+                let trial = Trial::test(name, move || {
                     let run = program.run(&configuration.options(self.library))?;
                     run.expect_stdout(&program.expected_stdout()?)?;
                     run.expect_exit_code(program.expected_exit_code()?)
-                }));
+                });
+                trials.push(trial.with_ignored_flag(self.library == DOTNET));
             }
         }
         if trials.is_empty() { Err("there are no programs here".into()) } else { Ok(trials) }

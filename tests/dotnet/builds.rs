@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use assert_cmd::Command;
 use libtest_mimic::{Failed, Trial};
 
-use super::sdk::Sdk;
 use super::{expect_nothing_missing, expect_output};
 use crate::support::command::Run;
+use crate::support::dotnet::Sdk;
 use crate::support::repository;
 use crate::support::scratch::Scratch;
 

@@ -2,9 +2,9 @@
 
 use libtest_mimic::{Failed, Trial};
 
-use super::sdk::Sdk;
 use super::{expect_nothing_missing, expect_output};
 use crate::support::command::{Run, rgctx};
+use crate::support::dotnet::Sdk;
 use crate::support::scratch::Scratch;
 
 const LIBRARY: &str = r#"

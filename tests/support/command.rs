@@ -12,15 +12,17 @@ const PATIENCE: Duration = Duration::from_secs(120);
 /// How many of a failed run's last lines of output are shown.
 const LINES_SHOWN: usize = 30;
 
+pub const RGCTX: &str = env!("CARGO_BIN_EXE_rgctx");
+
 /// The `rgctx` command, with no arguments yet.
 pub fn rgctx() -> Command {
-    patient(env!("CARGO_BIN_EXE_rgctx"))
+    patient(RGCTX)
 }
 
-/// The `rgctx` command, started by a shell that has run `script`.
-pub fn rgctx_after(script: &str) -> Command {
+/// A command that is started by a shell which has run `script`.
+pub fn after(script: &str, program: &str) -> Command {
     let mut command = patient("bash");
-    command.args(["-c", &format!("{script} && exec \"$@\""), "bash", env!("CARGO_BIN_EXE_rgctx")]);
+    command.args(["-c", &format!("{script} && exec \"$@\""), "bash", program]);
     command
 }
 

@@ -5,6 +5,7 @@
 pub mod cache;
 pub mod command;
 pub mod compiler;
+pub mod dotnet;
 pub mod program;
 pub mod scratch;
 

@@ -1,4 +1,4 @@
-//! Finds test programs and builds them with Mono's compilers.
+//! Finds test programs and builds them: with Mono's compilers, or in a folder named `modern` or `dotnet` with the SDK's.
 //!
 //! A program is `NAME.cs` or `NAME.il`. Where both exist, the CIL is a library named `opcodes` that the C# calls.
 
@@ -11,7 +11,8 @@ use std::{fs, io};
 use libtest_mimic::Failed;
 
 use super::cache;
-use super::command::{Run, rgctx, rgctx_after};
+use super::command::{RGCTX, Run, after, patient};
+use super::dotnet::Sdk;
 
 /// A compiler, and the Debian package that has it.
 #[derive(Hash)]
@@ -86,15 +87,25 @@ impl Program {
     /// Runs a copy of the program with these options of `rgctx run`, in a folder of its own. The shell that starts
     /// it first runs each `// Before:` command, and `// Flags:` adds options.
     pub fn run(&self, options: &[&str]) -> Result<Run, Failed> {
+        let flags = self.directives("Flags")?;
+        let flags = flags.iter().flat_map(|flags| flags.split(' '));
+        self.run_by(
+            RGCTX,
+            &["run"].into_iter().chain(options.iter().copied()).chain(flags).collect::<Vec<_>>(),
+        )
+    }
+
+    /// The same, on any runtime.
+    pub fn run_by(&self, runtime: &str, options: &[&str]) -> Result<Run, Failed> {
         let (assembly, folder) = (self.assembly()?, tempfile::tempdir()?);
         for entry in fs::read_dir(assembly.with_file_name(""))? {
             let entry = entry?;
             fs::copy(entry.path(), folder.path().join(entry.file_name()))?;
         }
         let before = self.directives("Before")?;
-        let mut command = if before.is_empty() { rgctx() } else { rgctx_after(&before.join(" && ")) };
-        command.current_dir(&folder).env("CASES", self.main.with_file_name("")).arg("run").args(options);
-        command.args(self.directives("Flags")?.iter().flat_map(|flags| flags.split(' ')));
+        let mut command =
+            if before.is_empty() { patient(runtime) } else { after(&before.join(" && "), runtime) };
+        command.current_dir(&folder).env("CASES", self.main.with_file_name("")).args(options);
         Run::of(command.arg(folder.path().join(assembly.file_name().unwrap_or_default())))
     }
 
@@ -104,6 +115,9 @@ impl Program {
     }
 
     fn build_unless_cached(&self) -> Result<PathBuf, Failed> {
+        if self.main.parent().is_some_and(|folder| folder.ends_with("modern") || folder.ends_with("dotnet")) {
+            return Sdk::get()?.compile_as_new_project(&self.main, &["-optimize+", "-debug:portable"]);
+        }
         let inputs = (MCS, ILASM, read(&self.main)?, self.library.as_deref().map(read).transpose()?);
         let file = format!("{}.exe", self.name);
         let folder = cache::folder(&self.name, inputs, |folder| self.build(folder, &file))?;

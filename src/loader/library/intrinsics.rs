@@ -42,6 +42,9 @@ pub enum Intrinsic {
     /// Stores a managed pointer in a struct that consists of one.
     SetByReference,
     GetByReference,
+    HasFlag,
+    /// -1, 0 or 1, for two values of an enum.
+    CompareEnums,
     KeepAlive,
     SquareRoot,
     Absolute,

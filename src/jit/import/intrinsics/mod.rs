@@ -5,6 +5,7 @@
 
 mod atomics;
 mod data;
+mod enums;
 mod types;
 
 use crate::ir::UnaryOp;
@@ -48,6 +49,8 @@ pub fn find(method: Method, stack: &[Item]) -> Result<Option<Expansion>> {
         Intrinsic::Reinterpret => data::reinterpret,
         Intrinsic::SetByReference => data::set_by_reference,
         Intrinsic::GetByReference => data::get_by_reference,
+        Intrinsic::HasFlag if enums::are_boxes_of_one_enum(stack) => enums::has_flag,
+        Intrinsic::CompareEnums => enums::compare,
         Intrinsic::KeepAlive => data::keep_alive,
         Intrinsic::SquareRoot => |importer, _| importer.unary(UnaryOp::Sqrt),
         Intrinsic::Absolute if takes_float => |importer, _| importer.unary(UnaryOp::Abs),
@@ -61,6 +64,7 @@ pub fn find(method: Method, stack: &[Item]) -> Result<Option<Expansion>> {
         | Intrinsic::IsEnum
         | Intrinsic::AddressOfHandle
         | Intrinsic::SpanOfField
+        | Intrinsic::HasFlag
         | Intrinsic::Absolute => return Ok(None),
     }))
 }

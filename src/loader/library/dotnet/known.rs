@@ -12,6 +12,7 @@ crate::loader::library::table::table! {
             _fragmentedBytes, _generation, _heapSizeBytes, _highMemoryLoadThresholdBytes, _index, _memoryLoadBytes,
             _totalAvailableMemoryBytes, _totalCommittedBytes,
         ];
+        MathF;
         MulticastDelegate [_invocationCount, _invocationList, _methodBase, _methodPtr, _methodPtrAux, _target];
         RuntimeFieldHandle { FromIntPtr(_) };
         RuntimeMethodHandle { FromIntPtr(_), ToIntPtr(_) };

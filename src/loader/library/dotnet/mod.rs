@@ -2,6 +2,7 @@
 
 pub mod hosting;
 mod known;
+mod numerics;
 mod overlay;
 mod version;
 
@@ -112,6 +113,8 @@ fn intrinsic(method: &MethodDef) -> Option<Intrinsic> {
         ("RuntimeHelpers", "IsBitwiseEquatable", COMPILER_SERVICES) => Intrinsic::IsBitwiseEquatable,
         ("RuntimeHelpers", "CreateSpan", COMPILER_SERVICES) => Intrinsic::SpanOfField,
         ("RuntimeTypeHandle" | "RuntimeMethodHandle", "ToIntPtr", "System") => Intrinsic::AddressOfHandle,
+        ("RuntimeHelpers", "EnumCompareTo", COMPILER_SERVICES) => Intrinsic::CompareEnums,
+        ("Enum", "HasFlag", "System") => Intrinsic::HasFlag,
         ("Type", "get_IsPrimitive", "System") => Intrinsic::IsPrimitive,
         ("Type" | "RuntimeType", "get_IsEnum", "System") => Intrinsic::IsEnum,
         ("MemoryMarshal", "GetArrayDataReference", "System.Runtime.InteropServices") if method.arity == 1 => {

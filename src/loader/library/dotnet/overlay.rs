@@ -1,7 +1,7 @@
 //! The methods of the core that get another body: those whose CIL is only a placeholder for .NET's own compiler,
 //! and those that read structures of its runtime which this one does not have.
 
-use super::namespace_of;
+use super::{namespace_of, numerics};
 use crate::loader::description::Replacement;
 use crate::loader::library::assembler::Assembler;
 use crate::loader::{Body, Known, Member, MethodDef, Primitive, Result, Storage, Type, TypeKind, known};
@@ -35,6 +35,7 @@ pub fn replacement(method: &MethodDef) -> Option<Replacement> {
         // .NET's collector frees this handle by itself.
         ("WeakReference`1", "Finalize") => Replacement::Rust,
 
+        _ if numerics::covers(method) => Replacement::Cil(numerics::write),
         (_, name) if name != "get_IsSupported" && is_platform_class(method) => Replacement::Cil(unsupported),
         _ => return None,
     })

@@ -9,15 +9,21 @@ use std::time::Duration;
 use assert_cmd::Command;
 use libtest_mimic::Failed;
 
-use crate::support::command::Run;
-use crate::support::scratch::Scratch;
-use crate::support::{cache, repository};
+use super::command::Run;
+use super::{cache, repository};
 
 /// Catches a hang, and says nothing about speed.
 const PATIENCE: Duration = Duration::from_secs(600);
 
-const RUNTIME_CONFIG: &str =
-    r#"{"runtimeOptions": {"framework": {"name": "Microsoft.NETCore.App", "version": "10.0.0"}}}"#;
+/// The `.runtimeconfig.json` of a program. Unless the source says otherwise, it needs no ICU.
+fn runtime_config(source: &str) -> String {
+    let options = serde_json::json!({
+        "tfm": "net10.0",
+        "framework": {"name": "Microsoft.NETCore.App", "version": "10.0.0"},
+        "configProperties": {"System.Globalization.Invariant": !source.contains("\n// Globalization: ICU")},
+    });
+    serde_json::json!({ "runtimeOptions": options }).to_string()
+}
 
 pub struct Sdk {
     root: PathBuf,
@@ -59,7 +65,7 @@ impl Sdk {
 
     /// The `dotnet` command. It sends nothing anywhere, and leaves no server running.
     pub fn dotnet(&self) -> Command {
-        let mut command = Command::new(self.root.join("dotnet"));
+        let mut command = Command::new(self.host());
         command.timeout(PATIENCE).env("DOTNET_CLI_HOME", env!("CARGO_TARGET_TMPDIR")).envs([
             ("DOTNET_CLI_TELEMETRY_OPTOUT", "1"),
             ("DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE", "1"),
@@ -88,24 +94,31 @@ impl Sdk {
         self.tools.join("ref/netstandard.dll")
     }
 
-    /// Builds a program as `dotnet build` does, unless an earlier run has.
+    /// Builds `NAME.dll` and its `.runtimeconfig.json` as `dotnet build` does, unless an earlier run has. For a
+    /// library, the flags have `-target:library`.
     pub fn compile_as_new_project(&self, source: &Path, flags: &[&str]) -> Result<PathBuf, Failed> {
-        let usings = repository("tests/dotnet/usings.cs");
-        let inputs = (&self.tools, fs::read(source)?, fs::read(&usings)?, flags);
-        let folder =
-            cache::folder(&source.file_stem().unwrap_or_default().to_string_lossy(), inputs, |folder| {
-                let mut csc = self.csc();
-                csc.args(self.references.iter().map(|file| format!("-reference:{}", file.display())));
-                csc.args(["-nullable:enable", "-unsafe", "-out:program.dll"]).args(flags);
-                Run::of(csc.arg(source).arg(usings).current_dir(folder))?.expect_exit_code(0)
-            })?;
-        Ok(folder.join("program.dll"))
+        let (usings, text) = (repository("tests/support/usings.cs"), fs::read_to_string(source)?);
+        let name = source.file_stem().unwrap_or_default().to_string_lossy();
+        let folder = cache::folder(&name, (&self.tools, &text, fs::read(&usings)?, flags), |folder| {
+            fs::write(
+                folder.join(format!("{name}.runtimeconfig.json")),
+                runtime_config(&format!("\n{text}")),
+            )?;
+            let mut csc = self.csc();
+            csc.args(self.references.iter().map(|file| format!("-reference:{}", file.display())));
+            csc.args(["-nullable:enable", "-unsafe", &format!("-out:{name}.dll")]).args(flags);
+            Run::of(csc.arg(source).arg(&usings).current_dir(folder))?.expect_exit_code(0)
+        })?;
+        Ok(folder.join(format!("{name}.dll")))
     }
 
-    /// Runs a program on .NET itself.
-    pub fn execute(&self, program: &Path) -> Result<Run, Failed> {
-        let scratch = Scratch::new();
-        let config = scratch.write("runtimeconfig.json", RUNTIME_CONFIG);
-        Run::of(self.dotnet().args(["exec", "--runtimeconfig"]).arg(config).arg(program))
+    /// The `dotnet` command, as a path.
+    pub fn host(&self) -> PathBuf {
+        self.root.join("dotnet")
+    }
+
+    /// The folder of the SDK's tools.
+    pub fn tools(&self) -> &Path {
+        &self.tools
     }
 }

@@ -201,14 +201,16 @@ impl<'a> Image<'a> {
         &self,
         owner: Token,
     ) -> Result<impl ExactSizeIterator<Item = Result<GenericParamRow<'a>>>> {
-        Ok(self.tables().generic_params(owner.raw())?.into_iter().map(|number| {
-            let row = self.tables().generic_param(number)?;
-            Ok(GenericParamRow {
-                token: Token::new(TableId::GenericParam, number),
-                name: self.string(row.name)?,
-                flags: ParamFlags::from_bits_retain(row.flags),
-            })
-        }))
+        Ok(self.tables().generic_params(owner.raw())?.into_iter().map(|number| self.generic_param(number)))
+    }
+
+    pub fn generic_param(&self, number: u32) -> Result<GenericParamRow<'a>> {
+        let row = self.tables().generic_param(number)?;
+        Ok(GenericParamRow {
+            token: Token::new(TableId::GenericParam, number),
+            name: self.string(row.name)?,
+            flags: ParamFlags::from_bits_retain(row.flags),
+        })
     }
 
     pub fn constraints_of(&self, param: Token) -> Result<impl Iterator<Item = Result<Token>>> {
@@ -217,14 +219,12 @@ impl<'a> Image<'a> {
     }
 
     pub fn params_of(&self, method: Token) -> Result<impl Iterator<Item = Result<ParamRow>>> {
-        Ok(self.tables().param_range(method.raw_row())?.map(|number| {
-            let row = self.tables().param(number)?;
-            Ok(ParamRow {
-                token: Token::new(TableId::Param, number),
-                sequence: row.sequence,
-                flags: row.flags,
-            })
-        }))
+        Ok(self.tables().param_range(method.raw_row())?.map(|number| self.param(number)))
+    }
+
+    pub fn param(&self, number: u32) -> Result<ParamRow> {
+        let row = self.tables().param(number)?;
+        Ok(ParamRow { token: Token::new(TableId::Param, number), sequence: row.sequence, flags: row.flags })
     }
 
     pub fn param_name(&self, param: Token) -> Result<&'a str> {

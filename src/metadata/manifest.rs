@@ -38,6 +38,24 @@ impl<'a> Image<'a> {
         })
     }
 
+    /// The number of the algorithm that its files are hashed with.
+    pub fn hash_algorithm(&self) -> Result<u32> {
+        Ok(self.tables().assembly(1)?.hash_alg_id)
+    }
+
+    /// The namespace and the name in a row of the exported types, if it forwards a type that is not nested.
+    pub fn forwarded_type(&self, row: u32) -> Result<Option<(&'a str, &'a str)>> {
+        let row = self.tables().exported_type(row)?;
+        let name = (self.string(row.type_namespace)?, self.string(row.type_name)?);
+        Ok(Some(name).filter(|_| Token(row.implementation.0).table() == Some(TableId::AssemblyRef)))
+    }
+
+    /// All of the metadata, as the file has it.
+    pub fn raw_metadata(&self) -> Result<&'a [u8]> {
+        let directory = self.pe.cli_header()?.metadata;
+        self.data_at(directory.rva, directory.size as usize)
+    }
+
     pub fn module_name(&self) -> Result<&'a str> {
         self.string(self.tables().module(1)?.name)
     }

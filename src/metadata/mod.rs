@@ -15,6 +15,8 @@ pub mod flags;
 mod identity;
 mod image;
 mod manifest;
+mod parents;
+pub mod positions;
 pub mod signature;
 mod token;
 pub mod writer;

@@ -151,22 +151,30 @@ pub fn type_spec(blob: &[u8]) -> Result<Type> {
     Parser::new(blob).ty()
 }
 
-struct Parser<'a> {
+pub(super) struct Parser<'a> {
     rest: &'a [u8],
     length: usize,
     depth: u32,
 }
 
 impl<'a> Parser<'a> {
-    fn new(blob: &'a [u8]) -> Self {
+    pub(super) fn new(blob: &'a [u8]) -> Self {
         Self { rest: blob, length: blob.len(), depth: 0 }
     }
 
-    fn error(&self, kind: ErrorKind) -> DecodeError {
-        cildec::Error::new(kind, self.length - self.rest.len(), "signature").into()
+    pub(super) fn at(blob: &'a [u8], offset: usize) -> Self {
+        Self { rest: blob.get(offset..).unwrap_or_default(), ..Self::new(blob) }
     }
 
-    fn byte(&mut self) -> Result<u8> {
+    pub(super) fn offset(&self) -> usize {
+        self.length - self.rest.len()
+    }
+
+    fn error(&self, kind: ErrorKind) -> DecodeError {
+        cildec::Error::new(kind, self.offset(), "signature").into()
+    }
+
+    pub(super) fn byte(&mut self) -> Result<u8> {
         self.rest.split_off_first().copied().ok_or_else(|| self.error(ErrorKind::Truncated))
     }
 
@@ -176,7 +184,7 @@ impl<'a> Parser<'a> {
         Ok(number)
     }
 
-    fn number(&mut self) -> Result<u32> {
+    pub(super) fn number(&mut self) -> Result<u32> {
         self.compressed(read_compressed_u32)
     }
 
@@ -195,7 +203,7 @@ impl<'a> Parser<'a> {
         if header & KIND == kind { Ok(header) } else { Err(self.error(ErrorKind::Malformed)) }
     }
 
-    fn token(&mut self) -> Result<Token> {
+    pub(super) fn token(&mut self) -> Result<Token> {
         let coded = self.number()?;
         let table = [TableId::TypeDef, TableId::TypeRef, TableId::TypeSpec].get(coded as usize & 3);
         Ok(Token::new(*table.ok_or_else(|| self.error(ErrorKind::Malformed))?, coded >> 2))
@@ -225,7 +233,7 @@ impl<'a> Parser<'a> {
         Ok(method)
     }
 
-    fn ty(&mut self) -> Result<Type> {
+    pub(super) fn ty(&mut self) -> Result<Type> {
         if self.depth == MAX_DEPTH {
             return Err(self.error(ErrorKind::RecursionLimit));
         }

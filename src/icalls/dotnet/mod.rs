@@ -15,6 +15,7 @@ mod math;
 pub mod method_table;
 mod object;
 mod program;
+mod reflection;
 mod refusals;
 mod shims;
 mod threading;
@@ -40,6 +41,21 @@ const TABLES: &[&[Class]] = &[
     method_table::BINDINGS,
     object::BINDINGS,
     program::BINDINGS,
+    reflection::activation::BINDINGS,
+    reflection::assemblies::BINDINGS,
+    reflection::attributes::BINDINGS,
+    reflection::bodies::BINDINGS,
+    reflection::delegates::BINDINGS,
+    reflection::enums::BINDINGS,
+    reflection::fields::BINDINGS,
+    reflection::generics::BINDINGS,
+    reflection::import::BINDINGS,
+    reflection::invoke::BINDINGS,
+    reflection::marshal_as::BINDINGS,
+    reflection::methods::BINDINGS,
+    reflection::modules::BINDINGS,
+    reflection::signatures::BINDINGS,
+    reflection::types::BINDINGS,
     refusals::BINDINGS,
     shims::errors::BINDINGS,
     shims::signals::BINDINGS,

@@ -196,7 +196,7 @@ impl Assembly {
         Ok(self.image.signature(token)?)
     }
 
-    pub(in crate::loader) fn locals(&'static self, token: Token) -> Result<Vec<Local>> {
+    pub fn locals(&'static self, token: Token) -> Result<Vec<Local>> {
         let local = |ty: &Raw| Ok(Local { ty: self.signature_type(ty)?, pinned: ty.is_pinned() });
         signature::locals(self.stand_alone(token)?)?.iter().map(local).collect()
     }
@@ -205,7 +205,7 @@ impl Assembly {
         self.load_signature(&signature::method(blob)?)
     }
 
-    pub(in crate::loader) fn load_signature(&'static self, raw: &signature::Method) -> Result<Signature> {
+    pub fn load_signature(&'static self, raw: &signature::Method) -> Result<Signature> {
         let params = self.signature_types(&raw.params)?;
         if params.iter().any(|param| param.storage == Storage::Void) {
             return Err(LoadError::bad_image("A signature has a parameter of type void."));
@@ -230,7 +230,7 @@ impl Assembly {
     }
 
     /// [Qualifiers](super::matching) are dropped, and a function pointer is a native integer.
-    pub(in crate::loader) fn signature_type(&'static self, ty: &Raw) -> Result<Type> {
+    pub fn signature_type(&'static self, ty: &Raw) -> Result<Type> {
         let (loader, basics) = (self.loader, self.loader.basics());
         match ty {
             Raw::Void => Ok(basics.void),

@@ -60,6 +60,11 @@ impl MethodEntry {
         Self(&method.data().entry)
     }
 
+    /// The entry through which `method` is called on an object, which may be a box.
+    pub fn for_objects(vm: &Vm, method: Method) -> Self {
+        Self(vm.entry_for_objects(method))
+    }
+
     pub fn address(self) -> usize {
         std::ptr::from_ref(self.0).expose_provenance()
     }

@@ -20,6 +20,15 @@ pub fn place<'t>(thread: &'t Thread, field: Field, target: Option<Object<'t>>) -
     found.ok_or_else(|| raise(Fault::Argument, format!("'{field}' is not a field of the target object.")))
 }
 
+/// Where a field is in a struct, or in the object that a variable refers to.
+pub fn place_within<'t>(thread: &'t Thread, field: Field, variable: Variable<'t>) -> Result<Variable<'t>> {
+    match variable.field(field)? {
+        Some(found) => Ok(found),
+        None if variable.ty().is_reference() => place(thread, field, variable.boxed(thread)?),
+        None => place(thread, field, None),
+    }
+}
+
 /// The value of a variable, as an object.
 pub fn load<'t>(thread: &'t Thread, from: Variable<'t>) -> Result<Option<Object<'t>>> {
     match (from.ty().kind, from.bits()) {

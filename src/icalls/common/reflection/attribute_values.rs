@@ -11,6 +11,8 @@ use crate::vm::{Fault, Object, Thread};
 
 /// How deeply arrays of objects may nest.
 const MAX_DEPTH: u32 = 32;
+/// What every blob starts with.
+pub const PROLOG: &[u8] = &[1, 0];
 
 /// What a named argument sets.
 #[derive(Clone, Copy)]
@@ -36,16 +38,42 @@ pub struct Decoder<'a> {
     thread: &'a Thread,
     assembly: &'static Assembly,
     blob: Reader<'static>,
+    find_type: FindType,
 }
 
-fn damaged() -> Error {
+/// Gives the type that a name in the metadata of an assembly stands for.
+pub type FindType = fn(&Thread, &'static Assembly, &str) -> Result<Type>;
+
+/// A named argument, as it is written.
+pub struct Named<'a> {
+    pub is_field: bool,
+    pub name: &'static str,
+    pub ty: Type,
+    pub value: Option<Object<'a>>,
+}
+
+pub fn damaged() -> Error {
     raise(Fault::CustomAttributeFormat, "Binary format of the specified custom attribute was invalid.")
 }
 
 impl<'a> Decoder<'a> {
     pub fn new(thread: &'a Thread, assembly: &'static Assembly, blob: &'static [u8]) -> Self {
-        const PROLOG: &[u8] = &[1, 0];
-        Self { thread, assembly, blob: Reader(blob.strip_prefix(PROLOG).unwrap_or_default()) }
+        Self::within(thread, assembly, blob.strip_prefix(PROLOG).unwrap_or_default(), type_parser::named)
+    }
+
+    /// Goes on from a place after the prolog.
+    pub fn within(
+        thread: &'a Thread,
+        assembly: &'static Assembly,
+        rest: &'static [u8],
+        find_type: FindType,
+    ) -> Self {
+        Self { thread, assembly, blob: Reader(rest), find_type }
+    }
+
+    /// How many bytes have not been read.
+    pub fn remaining(&self) -> usize {
+        self.blob.0.len()
     }
 
     pub fn value(&mut self, ty: Type) -> Result<Option<Object<'a>>> {
@@ -60,20 +88,22 @@ impl<'a> Decoder<'a> {
         }
     }
 
-    /// The next named argument of an attribute of this class. The value has the target's type.
-    pub fn named(&mut self, class: Type) -> Result<(Target, Option<Object<'a>>)> {
+    pub fn next_named(&mut self) -> Result<Named<'a>> {
         const FIELD: u8 = 0x53;
         let [kind] = self.blob.array().ok_or_else(damaged)?;
         let (ty, name) = (self.ty()?, self.text()?.ok_or_else(damaged)?);
-        let target = if kind == FIELD {
-            class.field(name).ok().map(Target::Field)
-        } else {
-            self.property(class, name)?
-        };
+        Ok(Named { is_field: kind == FIELD, name, ty, value: self.value(ty)? })
+    }
+
+    /// The next named argument of an attribute of this class. The value has the target's type.
+    pub fn named(&mut self, class: Type) -> Result<(Target, Option<Object<'a>>)> {
+        let Named { is_field, name, value, .. } = self.next_named()?;
+        let target =
+            if is_field { class.field(name).ok().map(Target::Field) } else { self.property(class, name)? };
         let target = target.ok_or_else(|| {
             raise(Fault::CustomAttributeFormat, format!("'{class}' has no member '{name}'."))
         })?;
-        match (self.value(ty)?, target.ty()?) {
+        match (value, target.ty()?) {
             (Some(value), wanted) if !value.is_instance_of(wanted)? && !value.ty().unboxes_as(wanted) => {
                 Err(damaged())
             }
@@ -98,7 +128,7 @@ impl<'a> Decoder<'a> {
     }
 
     fn named_type(&mut self) -> Result<Option<Type>> {
-        self.text()?.map(|name| type_parser::named(self.thread, self.assembly, name)).transpose()
+        self.text()?.map(|name| (self.find_type)(self.thread, self.assembly, name)).transpose()
     }
 
     /// The type that comes before a named argument or an `object`.

@@ -21,16 +21,22 @@ pub fn create<'t>(
     } else if !fits(ty, target, declared)? {
         return refuse("its signature is not compatible with that of the delegate type");
     }
-    let method = match target {
-        Some(target) if declared.def.is_virtual() => thread.resolve_virtual(target.ty(), declared)?,
+    Ok(Some(delegates::new(thread, ty, target, method_for(thread, target, declared)?)?))
+}
+
+/// What a delegate for `declared` runs on its target.
+pub fn method_for(thread: &Thread, target: Option<Object>, declared: Method) -> Result<Method> {
+    Ok(match target {
+        Some(target) if declared.def.is_virtual() && !declared.def.is_static() => {
+            thread.resolve_virtual(target.ty(), declared)?
+        }
         _ => declared,
-    };
-    Ok(Some(delegates::new(thread, ty, target, method)?))
+    })
 }
 
 /// Whether a delegate of type `ty` can pass its arguments on to `method` as they are, and its result back
 /// (ECMA-335 II.14.6.1). A library's own test may let a value stand for a reference, though a delegate boxes nothing.
-fn fits(ty: Type, target: Option<Object>, method: Method) -> Result<bool> {
+pub fn fits(ty: Type, target: Option<Object>, method: Method) -> Result<bool> {
     use DelegateKind::{Closed, ClosedOverValue, Open, OpenVirtual};
     let (given, wanted, owner) = (ty.delegate_invoke()?.signature()?, method.signature()?, method.owner);
     let first_fits = match (DelegateKind::of(ty, method)?, wanted.has_this) {

@@ -9,13 +9,42 @@ use crate::loader::{Method, Storage, Type, TypeKind};
 use crate::vm::glue::IntoCell;
 use crate::vm::{Array, ByRef, Fault, Object, Thread, Variable};
 
+/// The arguments of a call, in the form that a library has them.
+pub trait Arguments<'t>: Copy {
+    /// Calls exactly `method` with them.
+    fn pass(
+        self,
+        thread: &'t Thread,
+        method: Method,
+        this: Option<ByRef<'t, ()>>,
+    ) -> Result<Option<Object<'t>>>;
+    /// One that is an `int`.
+    fn integer(self, thread: &Thread, index: usize) -> Result<i32>;
+}
+
+impl<'t> Arguments<'t> for Option<Array<'t>> {
+    fn pass(
+        self,
+        thread: &'t Thread,
+        method: Method,
+        this: Option<ByRef<'t, ()>>,
+    ) -> Result<Option<Object<'t>>> {
+        call(thread, method, this, self)
+    }
+
+    fn integer(self, thread: &Thread, index: usize) -> Result<i32> {
+        let value = self.and_then(|args| args.element::<Option<Object>>(index)?.get());
+        Ok(value.map_or(Ok(0), |value| bits(thread, value))? as i32)
+    }
+}
+
 /// Does what invoking a method means, once [`check`] has let it: a virtual call, a construction, or a class's
 /// initialisation.
 pub fn dispatch<'t>(
     thread: &'t Thread,
     method: Method,
     target: Option<Object<'t>>,
-    args: Option<Array<'t>>,
+    args: impl Arguments<'t>,
 ) -> Result<Option<Object<'t>>> {
     match (method.def.name, target) {
         (".cctor", _) => Ok(thread.vm.initializers.run(thread, method.owner).map(|_| None)?),
@@ -23,9 +52,9 @@ pub fn dispatch<'t>(
         (_, Some(target)) if !method.def.is_static() => {
             let ty = if method.owner.nullable_value().is_some() { method.owner } else { target.ty() };
             let exact = if method.def.is_virtual() { thread.resolve_virtual(ty, method)? } else { method };
-            call(thread, exact, Some(this_pointer(thread, exact, target)?), args)
+            args.pass(thread, exact, Some(this_pointer(thread, exact, target)?))
         }
-        _ => call(thread, method, None, args),
+        _ => args.pass(thread, method, None),
     }
 }
 
@@ -71,22 +100,21 @@ fn this_pointer<'t>(thread: &'t Thread, method: Method, target: Object<'t>) -> R
 pub fn construct<'t>(
     thread: &'t Thread,
     constructor: Method,
-    args: Option<Array<'t>>,
+    args: impl Arguments<'t>,
 ) -> Result<Option<Object<'t>>> {
     let owner = constructor.owner;
     if owner == owner.loader.basics().string {
-        return call(thread, constructor.string_factory()?, None, args);
+        return args.pass(thread, constructor.string_factory()?, None);
     } else if owner.array_element().is_some() {
-        let sizes = args.into_iter().flat_map(Array::iter::<Option<Object>>);
-        let sizes = sizes.map(|size| Ok(size.map_or(Ok(0), |size| bits(thread, size))? as i32));
+        let sizes = (0..constructor.signature()?.params.len()).map(|index| args.integer(thread, index));
         return Ok(Some(*thread.construct_array(owner, &sizes.collect::<Result<Vec<_>>>()?)?));
     } else if owner.is_value_type() {
         let (_, value) = variable(thread, owner, None)?;
-        call(thread, constructor, Some(value.place()), args)?;
+        args.pass(thread, constructor, Some(value.place()))?;
         return load(thread, value);
     }
     let object = thread.new_object(owner)?;
-    if let Err(error) = call(thread, constructor, Some(object.start()), args) {
+    if let Err(error) = args.pass(thread, constructor, Some(object.start())) {
         let thrown = error.into_thrown(thread);
         thread.constructions.abandon(thread, object, thrown);
         return Err(thrown.into());
@@ -136,7 +164,8 @@ fn call<'t>(
             std::ptr::from_mut(cell).expose_provenance()
         });
     }
-    let result = finish_call(thread, method, list)?;
+    // SAFETY: there is a variable of the right type for each argument, and its object is kept alive.
+    let result = unsafe { finish_call(thread, method, list) }?;
     std::hint::black_box((this, args, variables));
 
     for (index, _) in signature.params.iter().enumerate().filter(|(_, ty)| ty.storage == Storage::ByRef) {
@@ -154,7 +183,10 @@ fn referent(ty: Type) -> Type {
 }
 
 /// Calls `method` with the arguments whose addresses are in `list`, and gives its result as an object.
-fn finish_call(
+///
+/// # Safety
+/// As for [`Thread::invoke`], but the list lacks the result.
+pub unsafe fn finish_call(
     thread: &Thread,
     method: Method,
     mut list: SmallVec<[usize; 8]>,
@@ -166,7 +198,7 @@ fn finish_call(
         _ => unsafe { Variable::at(ty, (&raw mut cell).expose_provenance()) },
     };
     list.push(result.address());
-    // SAFETY: `call` made a variable of the right type for each argument, and keeps their objects alive.
+    // SAFETY: the caller's promise.
     unsafe { thread.invoke(method, &list) }?;
     match ty.kind {
         _ if ty.storage == Storage::Void => Ok(None),

@@ -14,6 +14,7 @@ pub mod display_names;
 pub mod error;
 pub mod generics;
 pub mod invoke;
+pub mod modules;
 pub mod search;
 pub mod type_names;
 pub mod type_parser;

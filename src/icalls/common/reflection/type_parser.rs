@@ -3,8 +3,7 @@
 use super::error::{Result, raise};
 use super::search::{ask_for_type, load_by_name};
 use super::type_names::DELIMITERS;
-use super::types::same_ignoring_case;
-use super::{generics, types};
+use super::{generics, modules};
 use crate::loader::{Assembly, Type, TypeDef, TypeKind, Types};
 use crate::vm::{Fault, Thread};
 
@@ -153,26 +152,7 @@ impl Search<'_> {
     }
 
     fn find(&self, assembly: &'static Assembly, path: &[String]) -> Result<Option<&'static TypeDef>> {
-        let is_named = |def: &&TypeDef, wanted: &str| {
-            let own = if def.namespace.is_empty() {
-                def.name.into()
-            } else {
-                format!("{}.{}", def.namespace, def.name)
-            };
-            own == wanted || self.ignores_case && same_ignoring_case(&own, wanted)
-        };
-        let Some((outermost, nested)) = path.split_first() else { return Ok(None) };
-        let (namespace, name) = outermost.rsplit_once('.').unwrap_or(("", outermost));
-        let mut found = assembly.find_type(namespace, name)?;
-        if found.is_none() && self.ignores_case {
-            let mut all = types::definitions(assembly).flatten();
-            found = all.find(|def| is_named(def, outermost) && def.nesting().count() == 1);
-        }
-        for name in nested {
-            let candidates = found.map(TypeDef::nested_types).transpose()?.unwrap_or_default();
-            found = candidates.into_iter().find(|def| is_named(def, name));
-        }
-        Ok(found)
+        modules::find_type(assembly, path, self.ignores_case)
     }
 }
 

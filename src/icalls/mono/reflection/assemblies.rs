@@ -1,17 +1,16 @@
 //! Assemblies, and their resources.
 
 use super::members::location;
-use super::objects::{Fields, Info, Reflect, array_of, type_array};
+use super::objects::{Fields, Info, Reflect, array_of};
 use super::setup::entry;
 use super::{events, members};
 use crate::icalls::binding::{Class, bindings};
 use crate::icalls::common::reflection::callers::{calling_assemblies, calling_frames};
-use crate::icalls::common::reflection::error::{Result, vector};
-use crate::icalls::common::reflection::types;
-use crate::icalls::common::reflection::types::{assembly, definitions};
-use crate::loader::{self, Assembly, LoadError, Method, Origin, Type, TypeDef, Types, known, mono};
-use crate::metadata::blob::Reader;
-use crate::vm::{Array, ByRef, Object, Str, Thread, Thrown, loader_events};
+use crate::icalls::common::reflection::error::Result;
+use crate::icalls::common::reflection::modules;
+use crate::icalls::common::reflection::types::assembly;
+use crate::loader::{Assembly, Method, Origin, Type, known, mono};
+use crate::vm::{Array, ByRef, Object, Str, Thread};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.Reflection.Assembly" {
@@ -79,39 +78,7 @@ fn code_base(assembly: &'static Assembly, escaped: bool) -> String {
 }
 
 pub fn types<'t>(thread: &'t Thread, assembly: &'static Assembly, only_exported: bool) -> Result<Array<'t>> {
-    let mut outcomes = Vec::new();
-    for def in definitions(assembly) {
-        let def = def?;
-        if !only_exported || def.nesting().all(types::is_public) {
-            outcomes.push(with_bases(def));
-        }
-    }
-    if outcomes.iter().all(loader::Result::is_ok) {
-        return type_array(thread, &outcomes.into_iter().flatten().collect::<Types>());
-    } else if loader_events::ask_for_assemblies(thread)? {
-        return types(thread, assembly, only_exported);
-    }
-    let loaded =
-        array_of(thread, known::Type, outcomes.iter().map(|outcome| outcome.as_ref().ok().copied()))?;
-    let errors: Vec<_> = outcomes.iter().filter_map(|outcome| outcome.as_ref().err()).collect();
-    let failures = vector(thread, thread.known(known::Exception)?, errors, |error| {
-        let thrown = thread.load_failure(error);
-        Ok(Some(thrown.exception(thread).ok_or(thrown)?))
-    })?;
-    let class = thread.known(mono::ReflectionTypeLoadException)?;
-    let exception =
-        thread.construct(class.constructor(&[loaded.ty(), failures.ty()])?, &[&loaded, &failures])?;
-    Err(Thrown::of(exception).into())
-}
-
-/// The type, unless what it derives from or implements cannot be loaded.
-fn with_bases(def: &'static TypeDef) -> loader::Result<Type> {
-    if !def.assembly.is_library {
-        let inside = def.as_seen_inside()?;
-        inside.ancestors()?;
-        inside.interfaces()?;
-    }
-    def.as_type()
+    modules::types(thread, assembly, only_exported, [known::Type, mono::ReflectionTypeLoadException])
 }
 
 /// The paths of the other files that the manifest lists: all of them in an array, or the one with this name.
@@ -128,16 +95,10 @@ fn resource_names(thread: &Thread, Info(assembly): This) -> Result<Array<'_>> {
     array_of(thread, known::String, assembly.image.resources()?.into_iter().map(|resource| resource.name))
 }
 
-/// The offset of a resource, if it is embedded in the assembly.
-fn embedded(assembly: &Assembly, name: &str) -> Result<Option<u32>> {
-    let resources = assembly.image.resources()?;
-    Ok(resources.iter().filter(|resource| resource.name == name).find_map(|resource| resource.offset))
-}
-
 fn resource_info(thread: &Thread, Info(assembly): This, name: Str, info: Object) -> Result<bool> {
     const EMBEDDED_IN_MANIFEST_FILE: u32 = 0x5;
     Fields::of_object(thread, info).set(mono::ManifestResourceInfo::location, EMBEDDED_IN_MANIFEST_FILE)?;
-    Ok(embedded(assembly, &name.to_string())?.is_some())
+    Ok(modules::resource(assembly, &name.to_string())?.is_some())
 }
 
 /// The address of a resource's bytes, or null.
@@ -149,16 +110,12 @@ fn resource(
     module: ByRef<Option<Object>>,
 ) -> Result<usize> {
     let text = name.to_string();
-    let assembly = match embedded(own, &text)? {
+    let assembly = match modules::resource(own, &text)? {
         Some(_) => own,
         None => events::ask(thread, mono::AppDomain::DoResourceResolve, &[&name, &own.reflect(thread)?])?
             .unwrap_or(own),
     };
-    let Some(offset) = embedded(assembly, &text)? else { return Ok(0) };
-    let mut all = Reader(assembly.image.resource_data()?);
-    let length = all.bytes(offset as usize).and_then(|_| all.array()).map(u32::from_le_bytes);
-    let bytes = length.and_then(|length| all.bytes(length as usize));
-    let bytes = bytes.ok_or_else(|| LoadError::bad_image(format!("The resource '{text}' is cut short.")))?;
+    let Some(bytes) = modules::resource(assembly, &text)? else { return Ok(0) };
     size.set(thread, bytes.len() as u32);
     module.set(thread, members::Module(assembly).reflect(thread)?);
     Ok(bytes.as_ptr().expose_provenance())

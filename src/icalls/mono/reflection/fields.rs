@@ -8,7 +8,7 @@ use crate::abi::object::FIELDS;
 use crate::icalls::binding::{Class, bindings};
 use crate::icalls::common::pointer::Pointer;
 use crate::icalls::common::records::Handle;
-use crate::icalls::common::reflection::access::{load, place, store};
+use crate::icalls::common::reflection::access::{load, place, place_within, store};
 use crate::icalls::common::reflection::constants::Constant;
 use crate::icalls::common::reflection::error::{Result, raise};
 use crate::loader::{Field, Type, mono};
@@ -124,11 +124,7 @@ fn place_in_variable(thread: &Thread, field: Field, reference: Pointer) -> Resul
     let Some(ty) = reference.get(mono::TypedReference::ty)? else { return place(thread, field, None) };
     // SAFETY: a typed reference has the address of a variable of its type.
     let variable = unsafe { Variable::at(ty, reference.get(mono::TypedReference::Value)?) };
-    match variable.field(field)? {
-        Some(found) => Ok(found),
-        None if variable.ty().is_reference() => place(thread, field, variable.boxed(thread)?),
-        None => place(thread, field, None),
-    }
+    place_within(thread, field, variable)
 }
 
 fn get_direct<'t>(

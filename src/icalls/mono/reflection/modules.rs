@@ -7,8 +7,8 @@ use crate::icalls::binding::{Class, bindings};
 use crate::icalls::common::records::{Handle, handle_of};
 use crate::icalls::common::reflection::error::Result;
 use crate::icalls::common::reflection::types::globals;
-use crate::icalls::common::reflection::{array_methods, types};
-use crate::loader::{Assembly, Generics, Member, Scope, Type, Types};
+use crate::icalls::common::reflection::{modules, types};
+use crate::loader::{Assembly, Member, Scope, Type, Types};
 use crate::metadata::{TableId, Token};
 use crate::vm::{Array, ByRef, Object, Str, Thread};
 
@@ -17,7 +17,7 @@ pub const BINDINGS: &[Class] = bindings! {
         "get_MetadataToken(Module)" => |_: &Thread| TOKEN.0,
         "GetGlobalType(nint)" => |_: &Thread, Handle(assembly): This| globals(assembly).map(Info),
         "GetGuidInternal(nint, uint8[])" => guid,
-        "GetMDStreamVersion(nint)" => stream_version,
+        "GetMDStreamVersion(nint)" => |_: &Thread, Handle(assembly): This| modules::stream_version(assembly),
         "GetPEKind(nint, PortableExecutableKinds&, ImageFileMachine&)" => kind,
         "InternalGetTypes(nint)" =>
             |thread: &'t Thread, Handle(assembly): This| assemblies::types(thread, assembly, false),
@@ -46,11 +46,6 @@ fn guid(_: &Thread, Handle(assembly): This, out: Array) -> Result<()> {
         bytes[..length].copy_from_slice(&guid[..length]);
     });
     Ok(())
-}
-
-fn stream_version(_: &Thread, Handle(assembly): This) -> u32 {
-    let (major, minor) = assembly.image.format_version();
-    u32::from(major) << 16 | u32::from(minor)
 }
 
 fn kind(thread: &Thread, Handle(assembly): This, kinds: ByRef<u32>, machine: ByRef<u32>) -> Result<()> {
@@ -90,25 +85,7 @@ fn resolve(
     }
     let [class, method]: [Types; 2] =
         args.map(|array| array.into_iter().flat_map(Array::iter::<Option<Type>>).flatten().collect());
-    let member = assembly.member(token)?;
-    let class = match (token.table(), member) {
-        (Some(MethodDef), Member::Method(own)) => own.def.owner.as_type()?.args(),
-        (Some(Field), Member::Field(own)) => own.def.owner.as_type()?.args(),
-        _ => &class,
-    };
-    let generics = Generics { class, method: Some(&method) };
-    let exact = match member {
-        Member::Type(ty) => ty.substitute(generics).map(Member::Type),
-        Member::Method(method) | Member::VarArgCall(method, _) => {
-            method.substitute(generics).map(Member::Method)
-        }
-        Member::Field(field) => field.substitute(generics).map(Member::Field),
-        Member::ArrayMethod(array, expanded) => {
-            let Ok(array) = array.substitute(generics) else { return Ok(None) };
-            return Ok(array_methods::from_member(thread, array, expanded)?.map(Member::Method));
-        }
-    };
-    Ok(exact.ok())
+    modules::resolve(thread, assembly, token, [&class, &method])
 }
 
 /// Defines a binding that resolves a token, and makes its result from the member, if there is one.

@@ -13,12 +13,20 @@ crate::loader::library::table::table! {
             _totalAvailableMemoryBytes, _totalCommittedBytes,
         ];
         MathF;
+        IRuntimeMethodInfo { get_Value() };
         MulticastDelegate [_invocationCount, _invocationList, _methodBase, _methodPtr, _methodPtrAux, _target];
         RuntimeFieldHandle { FromIntPtr(_) };
+        RuntimeFieldInfoStub [m_fieldHandle];
         RuntimeMethodHandle { FromIntPtr(_), ToIntPtr(_) };
         RuntimeMethodInfoStub [m_keepalive, m_value];
         RuntimeType [m_handle];
-        RuntimeTypeHandle { FromIntPtr(_) };
+        RuntimeTypeHandle { FromIntPtr(_), InternalAllocNoChecks(_) };
+        SR { GetResourceString(_) };
+        Signature [
+            _arguments, _csig, _declaringType, _pMethod, _returnTypeORfieldType, _sig,
+            convention = "_managedCallingConventionAndArgIteratorFlags",
+        ];
+        TypedReference [_type];
         SZArrayHelper;
         WeakReference = "WeakReference`1" [_taggedHandle];
     }
@@ -36,6 +44,26 @@ crate::loader::library::table::table! {
         FileNotFoundException [file_name = "<FileName>k__BackingField"];
         Stream { BeginRead(_, _, _, _, _), BeginWrite(_, _, _, _, _), EndRead(_), EndWrite(_) };
     }
+    "System.Reflection" {
+        AssemblyName;
+        ConstArray [m_constArray, m_length];
+        ExceptionHandlingClause;
+        LocalVariableInfo;
+        ReflectionTypeLoadException;
+        RtFieldInfo [m_fieldHandle];
+        RuntimeAssembly [m_assembly];
+        RuntimeExceptionHandlingClause [
+            _catchMetadataToken, _filterOffset, _flags, _handlerLength, _handlerOffset, _methodBody, _tryLength,
+            _tryOffset,
+        ];
+        RuntimeLocalVariableInfo [_isPinned, _localIndex, _type];
+        RuntimeMethodBody [
+            _IL, _exceptionHandlingClauses, _initLocals, _localSignatureMetadataToken, _localVariables, _maxStackSize,
+        ];
+        RuntimeModule [m_pData, m_runtimeAssembly];
+        TargetInvocationException { new(Exception) };
+        TypeNameResolver { GetTypeReferencedByCustomAttribute(_, _) };
+    }
     "System.Runtime.CompilerServices" {
         MethodTable [AuxiliaryData, BaseSize, ElementType, Flags, NullableValueAddrOffset, ParentMethodTable];
         RuntimeWrappedException [_wrappedException];
@@ -43,6 +71,12 @@ crate::loader::library::table::table! {
     "System.Runtime.InteropServices" {
         ArrayWithOffset [m_array, m_offset];
         HandleRef [_handle];
+    }
+    "System.Runtime.Loader" {
+        ResourceEvents = "AssemblyLoadContext" { OnResourceResolve(_, _) };
+    }
+    "System.Security" {
+        VerificationException { new(String) };
     }
     "System.Threading" {
         Lock;

@@ -42,8 +42,8 @@ mod ffi;
 
 pub use api::{
     Argument, Arguments, Assembly, Callback, ClassLibrary, Config, Error, Exception, Function,
-    InterruptHandle, Method, Object, Parameters, Result, Runtime, Statistics, Stress, Struct, TerminalHandle,
-    Type, Value,
+    InterruptHandle, Method, Object, Parameters, Result, Runtime, SignalHandle, SignalRequest, Statistics,
+    Stress, Struct, TerminalHandle, Type, Value,
 };
 pub use sharing::Policy;
 pub use vm::Specialization;

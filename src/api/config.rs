@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use super::natives::HostNatives;
 use super::panics::Guarded;
+use super::signals::{OnSignalRequest, SignalRequest};
 use super::{Error, TerminalHandle};
 use crate::gc::HeapConfig;
 use crate::icalls::Sink;
@@ -69,6 +70,7 @@ pub struct Config {
     pub(super) program_runner: Option<PathBuf>,
     pub(super) owns_process: bool,
     pub(super) on_terminal_change: Option<Box<dyn FnOnce(TerminalHandle) + Send>>,
+    pub(super) on_signal_request: Option<OnSignalRequest>,
     pub(super) stdout: Option<Sink>,
     pub(super) stderr: Option<Sink>,
     pub(super) on_end: Option<Box<dyn FnOnce(Error) + Send>>,
@@ -155,6 +157,11 @@ impl Config {
     /// back when the program ends or the runtime is dropped. To cover Ctrl+C too, the host must handle the signal.
     pub fn on_terminal_change(self, notify: impl FnOnce(TerminalHandle) + Send + 'static) -> Self {
         Self { on_terminal_change: Some(Box::new(notify)), ..self }
+    }
+
+    /// Calls `notify` when managed code wants to hear of a signal. Without this its handlers never run.
+    pub fn on_signal_request(self, notify: impl Fn(SignalRequest) + Send + Sync + 'static) -> Self {
+        Self { on_signal_request: Some(Box::new(notify)), ..self }
     }
 
     /// The `rgctx` command, for when managed code starts a .NET program. By default it is looked for on `PATH`.

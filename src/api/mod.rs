@@ -16,6 +16,7 @@ pub(crate) mod object;
 mod panics;
 mod program;
 mod runtime;
+mod signals;
 mod statistics;
 mod terminal;
 pub(crate) mod types;
@@ -27,6 +28,7 @@ pub use error::{Error, Exception, Result};
 pub use handles::{Method, Object, Type};
 pub use method::Function;
 pub use runtime::{Assembly, InterruptHandle, Runtime};
+pub use signals::{SignalHandle, SignalRequest};
 pub use statistics::Statistics;
 pub use terminal::TerminalHandle;
 

@@ -49,6 +49,9 @@ impl Runtime {
             let handle = TerminalHandle(Arc::downgrade(&machine));
             *machine.vm().state::<Terminal>().on_change.lock() = Some(Box::new(|| notify(handle)));
         }
+        if let Some(notify) = config.on_signal_request {
+            super::signals::connect(&machine, notify);
+        }
         if let Some(notify) = config.on_end {
             machine.vm().threads.on_end(|halt| notify(Error::from_halt(halt)));
         }

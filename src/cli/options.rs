@@ -141,7 +141,7 @@ impl RuntimeOptions {
         let config =
             Config::new().program(program).sharing(self.sharing.into()).class_library(self.library.choice());
         let config = config.specialization(self.specialize.into()).perf_map(self.perf_map);
-        let config = config.owns_process(true).on_terminal_change(crate::signals::guard_terminal);
+        let config = crate::signals::watch(config.owns_process(true));
         let config = std::env::current_exe().into_iter().fold(config, Config::program_runner);
         let config = self.max_heap.into_iter().fold(config, Config::max_heap);
         let config = self.timeout.into_iter().fold(config, Config::timeout);

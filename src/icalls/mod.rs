@@ -18,6 +18,7 @@ pub use common::io::unclosed;
 pub use common::permission::PlatformInvoke;
 pub use common::process::command::Runner;
 pub use common::program::Program;
+pub use dotnet::{SignalWish, Signals};
 
 use crate::jit::Native;
 use crate::loader::{self, Family, LoadError, LoadErrorKind, Method, Signature};

@@ -292,7 +292,7 @@ macro_rules! helpers {
     };
 }
 
-helpers!(A B C D E G H I J K L M N O);
+helpers!(A B C D E G H I J K L M N O P Q);
 
 /// The body of every helper. Use it through [`helper!`].
 ///

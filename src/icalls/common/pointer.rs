@@ -105,6 +105,11 @@ impl Pointer {
         unsafe { std::slice::from_raw_parts(self.0 as *const u8, count) }
     }
 
+    pub fn bytes_mut(&mut self, count: usize) -> &mut [u8] {
+        // SAFETY: see `new`.
+        unsafe { std::slice::from_raw_parts_mut(self.0 as *mut u8, count) }
+    }
+
     pub fn write(self, bytes: &[u8]) {
         // SAFETY: see `new`.
         unsafe { std::ptr::copy(bytes.as_ptr(), self.0 as *mut u8, bytes.len()) }

@@ -21,6 +21,8 @@ mod shims;
 mod threading;
 mod variables;
 
+pub use shims::signals::{SignalWish, Signals};
+
 use super::binding::{Class, Room};
 use super::common;
 
@@ -57,8 +59,17 @@ const TABLES: &[&[Class]] = &[
     reflection::signatures::BINDINGS,
     reflection::types::BINDINGS,
     refusals::BINDINGS,
+    shims::children::BINDINGS,
+    shims::descriptors::BINDINGS,
     shims::errors::BINDINGS,
+    shims::icu::BINDINGS,
+    shims::low_level_monitor::BINDINGS,
+    shims::paths::BINDINGS,
     shims::signals::BINDINGS,
+    shims::sockets::BINDINGS,
+    shims::streams::BINDINGS,
+    shims::terminal::BINDINGS,
+    threading::lock::BINDINGS,
     threading::monitor::BINDINGS,
     threading::thread::BINDINGS,
     threading::wait_handle::BINDINGS,

@@ -168,16 +168,23 @@ pub struct Interop {
 pub struct Ambient {
     /// The field of a `Thread` with its execution context.
     pub context: KnownField,
-    /// While this `bool` of the `Thread` is set, the library copies the context before it changes it.
-    pub is_context_shared: KnownField,
-    /// The flags of a context, and the one which says that its flow is suppressed.
-    pub is_flow_suppressed: (KnownField, u32),
+    /// `None` if a context never changes.
+    pub copy_on_write: Option<CopyOnWrite>,
     /// The other references, at most [`Ambient::MOST_OTHERS`].
     pub others: &'static [ThreadVariable],
 }
 
 impl Ambient {
     pub const MOST_OTHERS: usize = 4;
+}
+
+/// How an execution context is kept as it is.
+#[derive(Clone, Copy)]
+pub struct CopyOnWrite {
+    /// While this `bool` of the `Thread` is set, the library copies the context before it changes it.
+    pub is_context_shared: KnownField,
+    /// The flags of a context, and the one which says that its flow is suppressed.
+    pub is_flow_suppressed: (KnownField, u32),
 }
 
 /// Where each thread has a reference of its own.

@@ -98,6 +98,15 @@ impl Statics {
     /// Where a static field is, once its class has been initialised.
     pub fn field<'t>(&self, thread: &'t Thread, field: Field) -> Result<Variable<'t>> {
         thread.vm.initializers.run(thread, field.owner)?;
+        self.uninitialized_field(thread, field)
+    }
+
+    /// The same, whether or not it has been.
+    pub(in crate::vm) fn uninitialized_field<'t>(
+        &self,
+        thread: &'t Thread,
+        field: Field,
+    ) -> Result<Variable<'t>> {
         let address = match thread.load(field.static_place())? {
             StaticPlace::Shared(offset) => thread.load(self.base(thread, field.owner))? + offset as usize,
             StaticPlace::PerThread(offset) => {

@@ -28,6 +28,10 @@ pub struct Ambient(OnceCell<Option<Variables>>);
 struct Variables {
     context: Reference,
     others: Vec<Reference>,
+    copy_on_write: Option<CopyOnWrite>,
+}
+
+struct CopyOnWrite {
     /// While this is set, the library copies the execution context before it changes it.
     is_context_shared: usize,
     flags_offset: u32,
@@ -54,21 +58,32 @@ impl Variables {
                     None => return Ok(None),
                 },
                 ThreadVariable::Static(field) => {
-                    match thread.vm.statics.field(thread, thread.known(field)?)?.as_reference() {
+                    match thread.vm.statics.uninitialized_field(thread, thread.known(field)?)?.as_reference()
+                    {
                         Some(variable) => variable,
                         None => return Ok(None),
                     }
                 }
             }));
         }
-        let (flags, is_flow_suppressed) = ambient.is_flow_suppressed;
+        let copy_on_write =
+            ambient.copy_on_write.map(|fields| CopyOnWrite::find(thread, this, fields)).transpose()?;
         Ok(Some(Self {
             context: Reference::of(thread.load(this.field(ambient.context))?),
             others,
-            is_context_shared: thread.load(this.field::<u8>(ambient.is_context_shared))?.address(),
+            copy_on_write,
+        }))
+    }
+}
+
+impl CopyOnWrite {
+    fn find(thread: &Thread, this: Object, fields: description::CopyOnWrite) -> Result<Self> {
+        let (flags, is_flow_suppressed) = fields.is_flow_suppressed;
+        Ok(Self {
+            is_context_shared: thread.load(this.field::<u8>(fields.is_context_shared))?.address(),
             flags_offset: thread.load(thread.known(flags)?.offset())?,
             is_flow_suppressed,
-        }))
+        })
     }
 }
 
@@ -78,13 +93,13 @@ impl Ambient {
         let Some(variables) = self.variables(thread) else { return Snapshot::default() };
         let others = std::array::from_fn(|index| variables.others.get(index)?.variable(thread).get());
         let snapshot = Snapshot { context: variables.context.variable(thread).get(), others };
-        if let Some(context) = snapshot.context {
+        if let Some((context, copying)) = snapshot.context.zip(variables.copy_on_write.as_ref()) {
             // SAFETY: the object is an execution context.
-            let flags = unsafe { ByRef::<u32>::new(context.address() + variables.flags_offset as usize) };
+            let flags = unsafe { ByRef::<u32>::new(context.address() + copying.flags_offset as usize) };
             // To restore the flow takes the very context that suppressed it.
-            if flags.get() & variables.is_flow_suppressed == 0 {
+            if flags.get() & copying.is_flow_suppressed == 0 {
                 // SAFETY: that field is in the thread's `Thread`.
-                unsafe { ByRef::<u8>::new(variables.is_context_shared) }.set(thread, 1);
+                unsafe { ByRef::<u8>::new(copying.is_context_shared) }.set(thread, 1);
             }
         }
         snapshot

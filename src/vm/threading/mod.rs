@@ -4,6 +4,7 @@ pub mod ambient;
 pub mod attachment;
 pub mod host_calls;
 pub mod native_stack;
+pub mod polling;
 pub mod stack;
 pub mod stopping;
 pub mod thread;

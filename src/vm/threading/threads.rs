@@ -13,6 +13,7 @@ use parking_lot::Mutex;
 
 use super::host_calls::CallState;
 use super::native_stack::{MIN_STACK, STACK_RESERVE};
+use super::polling::Alarm;
 use crate::gc::Interrupter;
 use crate::vm::{Deadline, Halt, Report, Result, Root, Thread, Thrown, Vm, WaitQueue, domain_events, report};
 
@@ -31,6 +32,7 @@ pub struct ThreadRecord {
     pub(in crate::vm) is_waiting: AtomicBool,
     pub(in crate::vm) is_interrupted: AtomicBool,
     pub(in crate::vm) call: CallState,
+    pub(super) alarm: Alarm,
     /// Set when it starts to run.
     signals: OnceCell<(std::thread::Thread, Interrupter)>,
 }
@@ -59,6 +61,7 @@ impl ThreadRecord {
         if let Some((_, interrupter)) = self.signals.get() {
             interrupter.request();
         }
+        self.alarm.ring();
         self.wake();
     }
 }

@@ -25,7 +25,7 @@ impl Deadline {
         u64::try_from(timeout).map_or(Self::NEVER, |timeout| Self::after(Duration::from_millis(timeout)))
     }
 
-    fn remaining(self) -> Option<Duration> {
+    pub(super) fn remaining(self) -> Option<Duration> {
         self.0.map(|end| end.saturating_duration_since(Instant::now()))
     }
 }
@@ -75,6 +75,12 @@ impl Thread {
     ) -> Result<Option<T>> {
         let _place = queue.join(self);
         self.park_until(deadline, attempt)
+    }
+
+    /// As [`Thread::wait`], for a lock that another thread holds for a moment.
+    pub fn wait_for_lock(&self, queue: &WaitQueue, mut try_lock: impl FnMut() -> bool) -> Result<()> {
+        let _place = queue.join(self);
+        self.park_for(Awaited::Lock, Deadline::NEVER, || try_lock().then_some(())).map(drop)
     }
 
     /// As [`Thread::park_until`], for a wait that the program has asked for and that `Thread.Interrupt` ends.

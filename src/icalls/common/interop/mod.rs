@@ -24,7 +24,7 @@ pub mod crossing;
 pub mod directive;
 mod escape;
 pub mod imports;
-mod libraries;
+pub mod libraries;
 pub mod marshal;
 mod parameter;
 mod plan;

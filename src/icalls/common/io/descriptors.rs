@@ -6,7 +6,7 @@
 use std::fs::{self, File, Metadata};
 use std::io;
 use std::mem::ManuallyDrop;
-use std::os::fd::{AsRawFd, FromRawFd, RawFd};
+use std::os::fd::{AsRawFd, FromRawFd, OwnedFd, RawFd};
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -35,8 +35,10 @@ pub enum Kind {
 pub struct OpenFile {
     pub file: ManuallyDrop<File>,
     pub kind: Kind,
-    /// The device and inode of a regular file that the runtime has opened.
-    identity: Option<(u64, u64)>,
+    /// Its device and inode.
+    identity: (u64, u64),
+    /// Whether it is a regular file that the runtime has opened.
+    is_regular: bool,
     /// The one `FileAccess` that later openers may ask for, if they are restricted. Zero keeps all out.
     admits: Option<u32>,
     /// Whether the descriptor is closed with this.
@@ -55,11 +57,11 @@ impl OpenFile {
             kind if kind.is_char_device() => Kind::Characters,
             _ => Kind::Pipe,
         };
-        let identity = (is_owned && metadata.is_file()).then(|| (metadata.dev(), metadata.ino()));
         Self {
             file,
             kind,
-            identity,
+            identity: (metadata.dev(), metadata.ino()),
+            is_regular: is_owned && metadata.is_file(),
             admits: None,
             is_owned: is_owned.into(),
             delete_on_close: Mutex::new(None),
@@ -68,8 +70,21 @@ impl OpenFile {
         }
     }
 
+    fn owning(mut file: File) -> io::Result<Self> {
+        if file.as_raw_fd() as usize <= STDERR {
+            // The process has closed a standard stream. A copy gets a higher number.
+            file = file.try_clone()?;
+        }
+        let metadata = file.metadata()?;
+        Ok(Self::new(ManuallyDrop::new(file), &metadata, true))
+    }
+
+    pub fn handle(&self) -> usize {
+        self.file.as_raw_fd() as usize
+    }
+
     pub fn is_regular(&self) -> bool {
-        self.identity.is_some()
+        self.is_regular
     }
 
     /// What is new among the bytes that its stream offers.
@@ -112,6 +127,24 @@ impl Drop for OpenFile {
 #[derive(Default)]
 pub struct Descriptors(Mutex<HashMap<usize, Arc<OpenFile>>>);
 
+impl Drop for Descriptors {
+    fn drop(&mut self) {
+        for open in self.0.get_mut().values() {
+            if !open.file.metadata().is_ok_and(|now| (now.dev(), now.ino()) == open.identity) {
+                // C code has closed it, and the number may be the host's by now.
+                open.is_owned.store(false, Relaxed);
+            }
+        }
+    }
+}
+
+/// Drops any entry for a number that the system has just given out, and that C code must therefore have closed.
+fn forget(table: &mut HashMap<usize, Arc<OpenFile>>, handle: usize) {
+    if let Some(stale) = table.remove(&handle) {
+        stale.is_owned.store(false, Relaxed);
+    }
+}
+
 fn bad_descriptor() -> io::Error {
     io::Error::from_raw_os_error(libc::EBADF)
 }
@@ -129,22 +162,14 @@ impl Descriptors {
     ///
     /// The rule is Mono's. Sharing nothing needs the file to be unused, and keeps it so. Otherwise only the first
     /// opener sets terms, and only by sharing exactly reading or exactly writing. They end when it closes the file.
-    pub fn add(&self, mut file: File, access: u32, share: u32) -> Result<Arc<OpenFile>, WindowsError> {
-        if file.as_raw_fd() as usize <= STDERR {
-            // The process has closed a standard stream. A copy gets a higher number.
-            file = file.try_clone()?;
-        }
-        let metadata = file.metadata()?;
-        let mut open = OpenFile::new(ManuallyDrop::new(file), &metadata, true);
-        let handle = open.file.as_raw_fd() as usize;
-
-        let mut table = self.0.lock();
-        if let Some(stale) = table.remove(&handle) {
-            // C code has closed it, or the system would not have given its number out.
-            stale.is_owned.store(false, Relaxed);
-        }
-        let mut others =
-            table.values().filter(|other| open.is_regular() && other.identity == open.identity).peekable();
+    pub fn add(&self, file: File, access: u32, share: u32) -> Result<Arc<OpenFile>, WindowsError> {
+        let mut open = OpenFile::owning(file)?;
+        let (mut table, handle) = (self.0.lock(), open.handle());
+        forget(&mut table, handle);
+        let mut others = table
+            .values()
+            .filter(|other| open.is_regular && other.is_regular && other.identity == open.identity)
+            .peekable();
         if others.peek().is_none() {
             open.admits = [0, READ, WRITE].into_iter().find(|&only| share == only);
         } else if share == 0 || others.any(|other| other.admits.is_some_and(|only| only != access)) {
@@ -152,6 +177,15 @@ impl Descriptors {
         }
         let open = Arc::new(open);
         table.insert(handle, open.clone());
+        Ok(open)
+    }
+
+    /// Takes a descriptor on which the runtime sets no terms.
+    pub fn adopt(&self, descriptor: OwnedFd) -> io::Result<Arc<OpenFile>> {
+        let open = Arc::new(OpenFile::owning(descriptor.into())?);
+        let mut table = self.0.lock();
+        forget(&mut table, open.handle());
+        table.insert(open.handle(), open.clone());
         Ok(open)
     }
 

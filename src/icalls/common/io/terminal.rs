@@ -20,6 +20,14 @@ use rustix::termios::{
 use super::transfer::becomes_ready;
 use crate::vm::Thread;
 
+/// The control characters, in the order of Linux's numbers for them, which class libraries follow.
+#[rustfmt::skip]
+pub const CONTROL_CHARACTERS: [Code; 17] = [
+    Code::VINTR, Code::VQUIT, Code::VERASE, Code::VKILL, Code::VEOF, Code::VTIME, Code::VMIN, Code::VSWTC,
+    Code::VSTART, Code::VSTOP, Code::VSUSP, Code::VEOL, Code::VREPRINT, Code::VDISCARD, Code::VWERASE, Code::VLNEXT,
+    Code::VEOL2,
+];
+
 /// What a runtime has done to the terminal.
 #[derive(Default)]
 pub struct Terminal {
@@ -97,6 +105,18 @@ impl Terminal {
             wanted.modes.input_modes.remove(InputModes::IXON | InputModes::IXOFF);
             wanted.modes.special_codes[Code::VMIN] = 1;
             wanted.modes.special_codes[Code::VTIME] = 0;
+        })
+    }
+
+    /// Makes the terminal pass on what is typed as it is, without an echo. A read waits for `least` bytes, or for
+    /// `patience` tenths of a second.
+    pub fn deliver_bytes(&self, least: u8, patience: u8) -> io::Result<Termios> {
+        self.change(|Changes { wanted: Setting { modes, .. }, .. }| {
+            modes.local_modes.remove(LocalModes::ICANON | LocalModes::ECHO | LocalModes::IEXTEN);
+            modes.input_modes.remove(InputModes::IXON | InputModes::IXOFF);
+            modes.input_modes.remove(InputModes::ICRNL | InputModes::INLCR | InputModes::IGNCR);
+            modes.special_codes[Code::VMIN] = least;
+            modes.special_codes[Code::VTIME] = patience;
         })
     }
 

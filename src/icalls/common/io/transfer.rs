@@ -1,10 +1,9 @@
 //! Reading and writing where the other side may be slow: pipes, terminals and the host's writers.
 //!
-//! A short write goes on, a signal repeats the call, and a descriptor that does not block is waited for. No signal
-//! ends such a wait, so it looks for a halt now and then.
+//! A short write goes on, a signal repeats the call, and a descriptor that does not block is waited for.
 
 use std::io::{self, ErrorKind};
-use std::os::fd::BorrowedFd;
+use std::os::fd::{AsRawFd, BorrowedFd};
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
@@ -26,11 +25,7 @@ pub fn becomes_ready(descriptor: BorrowedFd<'_>, event: PollFlags, patience: Dur
 }
 
 fn wait(thread: &Thread, descriptor: BorrowedFd<'_>, event: PollFlags) -> Result<()> {
-    const PAUSE: Duration = Duration::from_millis(50);
-    while !thread.mutator.blocking(|| becomes_ready(descriptor, event, PAUSE)) {
-        thread.safepoint_in_wait()?;
-    }
-    Ok(())
+    thread.wait_for_descriptor(descriptor.as_raw_fd(), event.bits() as _, Deadline::NEVER).map(drop)
 }
 
 /// Waits for some bytes, or for the end. Nothing is read ahead, so others see the rest.

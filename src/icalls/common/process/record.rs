@@ -3,14 +3,12 @@
 //! The runtime handles no `SIGCHLD`, and waits for no child but its own. A child may outlive the runtime, as on
 //! Mono. Only a thread that waits for it is left then, so that the host collects no zombies.
 
-use std::os::unix::process::ExitStatusExt;
-use std::process::Child;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::{Pid, Signal, WaitOptions, kill_process, waitpid};
 use rustix::time::ClockId;
 
 use super::status::Status;
@@ -31,8 +29,8 @@ pub struct Process {
 }
 
 struct State {
-    /// Until it has been waited for. So long, no other process can get its id.
-    child: Option<Child>,
+    /// Whether it is a child that has yet to be waited for. So long, no other process can get its id.
+    holds_id: bool,
     last_seen: Status,
 }
 
@@ -43,8 +41,8 @@ pub struct End {
 }
 
 impl Process {
-    pub fn of_child(child: Child) -> Arc<Self> {
-        Self::new(Pid::from_child(&child), time::file_time(), Some(child), Status::default())
+    pub fn of_child(id: Pid) -> Arc<Self> {
+        Self::new(id, time::file_time(), true, Status::default())
     }
 
     /// The running process with this id.
@@ -52,13 +50,13 @@ impl Process {
         let id = Pid::from_raw(id.max(0))?;
         let status = Status::of(id).filter(|status| !status.is_zombie)?;
         let age = time::clock(ClockId::Boottime).saturating_sub(status.since_boot);
-        Some(Self::new(id, time::file_time() - time::ticks(age), None, status))
+        Some(Self::new(id, time::file_time() - time::ticks(age), false, status))
     }
 
-    fn new(id: Pid, start_time: i64, child: Option<Child>, last_seen: Status) -> Arc<Self> {
+    fn new(id: Pid, start_time: i64, is_child: bool, last_seen: Status) -> Arc<Self> {
         // Nothing is left to see the end of this process itself.
         let is_watched = AtomicBool::new(id == rustix::process::getpid());
-        let (is_child, state) = (child.is_some(), Mutex::new(State { child, last_seen }));
+        let state = Mutex::new(State { holds_id: is_child, last_seen });
         Arc::new(Self { id, start_time, is_child, state, end: OnceCell::new(), is_watched })
     }
 
@@ -76,14 +74,15 @@ impl Process {
         let is_same = |status: &Status| self.is_child || status.since_boot == state.last_seen.since_boot;
         let status = Status::of(self.id).filter(is_same);
         state.last_seen = status.unwrap_or(state.last_seen);
-        let code = match state.child.as_mut().map(Child::try_wait) {
+        let code = match state.holds_id.then(|| waitpid(Some(self.id), WaitOptions::NOHANG)) {
             // As a shell reports it.
-            Some(Ok(exit)) => exit.map(|exit| exit.code().unwrap_or(128 + exit.signal().unwrap_or(0))),
+            Some(Ok(exit)) => exit
+                .map(|(_, exit)| exit.exit_status().unwrap_or(128 + exit.terminating_signal().unwrap_or(0))),
             None if status.is_some_and(|status| !status.is_zombie) => None,
             Some(Err(_)) | None => Some(UNKNOWN_CODE),
         };
         if let Some(code) = code {
-            state.child = None;
+            state.holds_id = false;
             self.end.get_or_init(|| End { code, time: time::file_time() });
         }
         state.last_seen
@@ -93,18 +92,18 @@ impl Process {
         let state = self.state.lock();
         let is_same = |status: Status| status.since_boot == state.last_seen.since_boot;
         let has_its_id =
-            if self.is_child { state.child.is_some() } else { Status::of(self.id).is_some_and(is_same) };
+            if self.is_child { state.holds_id } else { Status::of(self.id).is_some_and(is_same) };
         if has_its_id { kill_process(self.id, signal) } else { Ok(()) }
     }
 }
 
 impl Drop for Process {
     fn drop(&mut self) {
-        if let Some(mut child) = self.state.get_mut().child.take()
-            && matches!(child.try_wait(), Ok(None))
-        {
+        let id = self.id;
+        if self.state.get_mut().holds_id && matches!(waitpid(Some(id), WaitOptions::NOHANG), Ok(None)) {
+            let wait = move || rustix::io::retry_on_intr(|| waitpid(Some(id), WaitOptions::empty()));
             // If even that fails, the zombie stays until the host ends.
-            drop(std::thread::Builder::new().name("rgctx child".into()).spawn(move || child.wait()));
+            drop(std::thread::Builder::new().name("rgctx child".into()).spawn(wait));
         }
     }
 }

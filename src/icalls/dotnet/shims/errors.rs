@@ -1,8 +1,12 @@
 //! `errno`, which the library reads by a call of its own, when the compiler or the collector may have run.
 
+use std::io;
+
+use super::native;
 use crate::icalls::binding::{Class, bindings};
+use crate::icalls::common::io::errors::errno_of;
 use crate::icalls::common::last_error;
-use crate::vm::Thread;
+use crate::vm::{Result, Thread};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.Runtime.InteropServices.Marshal" {
@@ -18,3 +22,25 @@ pub const BINDINGS: &[Class] = bindings! {
         "FormatMessageW" => |_: &Thread| 0i32,
     }
 };
+
+/// The `Error` of the functions that return one, when there is none.
+pub const SUCCESS: i32 = 0;
+
+/// The result of a function that fails with -1 and `errno`.
+pub fn reported<T: From<i8>>(result: io::Result<T>) -> T {
+    result.unwrap_or_else(|error| {
+        last_error::set_system(errno_of(&error));
+        T::from(-1)
+    })
+}
+
+/// The result of a function that returns an `Error`.
+pub fn returned(thread: &Thread, result: io::Result<()>) -> Result<i32> {
+    match result {
+        Ok(()) => Ok(SUCCESS),
+        Err(error) => {
+            last_error::set_system(errno_of(&error));
+            native::ConvertErrorPlatformToPal(thread, errno_of(&error))
+        }
+    }
+}

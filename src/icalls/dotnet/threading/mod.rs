@@ -1,5 +1,6 @@
-//! Threads, and what they wait for. The pool, timers and `Lock` are the library's own, and are built on these.
+//! Threads, and what they wait for. The pool and timers are the library's own, and are built on these.
 
+pub mod lock;
 pub mod monitor;
 pub mod thread;
 pub mod wait_handle;

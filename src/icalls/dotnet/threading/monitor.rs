@@ -51,8 +51,16 @@ fn try_enter_at_once(thread: &Thread, object: Object, timeout: i32) -> Result<i3
 }
 
 fn contend(thread: &Thread, object: OnStack, timeout: i32) -> Result<Bool> {
+    enter_counting(thread, object.object(thread)?, timeout).map(Bool)
+}
+
+pub fn enter_counting(thread: &Thread, object: Object, timeout: i32) -> Result<bool> {
+    let has_entered = thread.vm.monitors.try_enter(thread, object, 0)?;
+    if has_entered || timeout == 0 {
+        return Ok(has_entered);
+    }
     thread.vm.state::<Contentions>().0.fetch_add(1, Relaxed);
-    thread.vm.monitors.try_enter(thread, object.object(thread)?, timeout).map(Bool)
+    thread.vm.monitors.try_enter(thread, object, timeout)
 }
 
 fn wait(thread: &Thread, object: OnStack, timeout: i32) -> Result<Bool> {

@@ -3,7 +3,7 @@
 use rustix::termios::{LocalModes, SpecialCodeIndex as Code};
 
 use crate::icalls::binding::{Class, bindings};
-use crate::icalls::common::io::terminal::{Terminal, available_bytes, set_local_mode};
+use crate::icalls::common::io::terminal::{CONTROL_CHARACTERS, Terminal, available_bytes, set_local_mode};
 use crate::loader::Primitive;
 use crate::vm::{Array, ByRef, Result, Str, Thread};
 
@@ -16,14 +16,6 @@ pub const BINDINGS: &[Class] = bindings! {
         "InternalKeyAvailable(int32)" => available_bytes,
     }
 };
-
-/// The control characters, in the order of the library's `ControlCharacters`.
-#[rustfmt::skip]
-const CONTROL_CHARACTERS: [Code; 17] = [
-    Code::VINTR, Code::VQUIT, Code::VERASE, Code::VKILL, Code::VEOF, Code::VTIME, Code::VMIN, Code::VSWTC,
-    Code::VSTART, Code::VSTOP, Code::VSUSP, Code::VEOL, Code::VREPRINT, Code::VDISCARD, Code::VWERASE, Code::VLNEXT,
-    Code::VEOL2,
-];
 
 /// The library has switched the keypad on itself.
 fn set_up(

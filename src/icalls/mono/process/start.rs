@@ -5,6 +5,8 @@ use std::process::Command;
 
 use rustix::process::Signal;
 
+use rustix::process::Pid;
+
 use crate::icalls::binding::{Class, bindings};
 use crate::icalls::common::io::console::{STDERR, STDIN, STDOUT};
 use crate::icalls::common::io::errors::WindowsError;
@@ -120,7 +122,7 @@ impl Request<'_> {
         command.stdin(input?).stdout(output?).stderr(error?);
         command.current_dir(current_directory::resolve(thread.vm, directory));
         command.env_clear().envs(self.variables.iter().cloned());
-        let process = Process::of_child(thread.mutator.blocking(|| command.spawn())?);
+        let process = Process::of_child(Pid::from_child(&thread.mutator.blocking(|| command.spawn())?));
         let handle = table(thread).create(Waitable::Process(process.clone()), None);
         if let Err(error) = process.watch(thread, handle) {
             // The program is told that it has not started.

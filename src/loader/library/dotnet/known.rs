@@ -40,6 +40,9 @@ crate::loader::library::table::table! {
             rgiLastFrameFromForeignExceptionStackTrace, rgiLineNumber, rgiLoadedPeSize, rgiMethodToken, rgiOffset,
         ];
     }
+    "System.Globalization" {
+        CultureInfo [s_currentThreadCulture, s_currentThreadUICulture];
+    }
     "System.IO" {
         FileNotFoundException [file_name = "<FileName>k__BackingField"];
         Stream { BeginRead(_, _, _, _, _), BeginWrite(_, _, _, _, _), EndRead(_), EndWrite(_) };
@@ -79,7 +82,8 @@ crate::loader::library::table::table! {
         VerificationException { new(String) };
     }
     "System.Threading" {
-        Lock;
-        Thread [_DONT_USE_InternalThread, _isDead, _managedThreadId, _priority] { StartCallback() };
+        AutoResetEvent;
+        Lock [_waitEvent];
+        Thread [_DONT_USE_InternalThread, _executionContext, _isDead, _managedThreadId, _priority, _synchronizationContext] { StartCallback() };
     }
 }

@@ -12,7 +12,7 @@ pub use known::*;
 pub(super) use version::{MAJOR_VERSION, newer_advice};
 
 use super::Family;
-use super::description::{self, Description, HandleForm, ReferencePart};
+use super::description::{self, Description, HandleForm, ReferencePart, ThreadVariable};
 use super::installation::Places;
 use super::intrinsics::Intrinsic;
 use crate::loader::{Known, Method, MethodDef, Result, TypeDef};
@@ -82,7 +82,15 @@ pub(super) static DESCRIPTION: Description = Description {
         custom_marshaler: None,
         runtime_libraries: &["QCall", "libhostpolicy"],
     },
-    ambient: None,
+    ambient: Some(description::Ambient {
+        context: Thread::_executionContext,
+        copy_on_write: None,
+        others: &[
+            ThreadVariable::Field(Thread::_synchronizationContext),
+            ThreadVariable::Static(CultureInfo::s_currentThreadCulture),
+            ThreadVariable::Static(CultureInfo::s_currentThreadUICulture),
+        ],
+    }),
 };
 
 /// Whether this is the library in `folder`.

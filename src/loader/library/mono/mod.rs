@@ -90,8 +90,10 @@ pub(super) static INSTALLED: Description = Description {
     },
     ambient: Some(description::Ambient {
         context: Thread::m_ExecutionContext,
-        is_context_shared: Thread::m_ExecutionContextBelongsToOuterScope,
-        is_flow_suppressed: (ExecutionContext::_flags, 2),
+        copy_on_write: Some(description::CopyOnWrite {
+            is_context_shared: Thread::m_ExecutionContextBelongsToOuterScope,
+            is_flow_suppressed: (ExecutionContext::_flags, 2),
+        }),
         others: &[
             ThreadVariable::Field(Thread::principal),
             ThreadVariable::Within(Thread::internal_thread, InternalThread::_serialized_principal),

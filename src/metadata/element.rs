@@ -21,6 +21,7 @@ pub const VECTOR: u8 = 0x1d;
 pub const METHOD_VAR: u8 = 0x1e;
 pub const REQUIRED: u8 = 0x1f;
 pub const OPTIONAL: u8 = 0x20;
+pub const INTERNAL: u8 = 0x21;
 pub const SENTINEL: u8 = 0x41;
 pub const PINNED: u8 = 0x45;
 

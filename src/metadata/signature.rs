@@ -151,7 +151,26 @@ pub fn type_spec(blob: &[u8]) -> Result<Type> {
     Parser::new(blob).ty()
 }
 
+/// Signatures that a running program has made. Each may have an address in place of a class's token, and comes with
+/// the list of those. The token of such a class is its position there.
+pub mod embedding {
+    use super::{LOCALS, Method, Parser, Result, Type};
+
+    pub fn method(blob: &[u8]) -> Result<(Method, Vec<usize>)> {
+        let mut parser = Parser { addresses: Some(Vec::new()), ..Parser::new(blob) };
+        Ok((parser.method()?, parser.addresses.unwrap_or_default()))
+    }
+
+    pub fn locals(blob: &[u8]) -> Result<(Vec<Type>, Vec<usize>)> {
+        let mut parser = Parser { addresses: Some(Vec::new()), ..Parser::new(blob) };
+        parser.header(LOCALS)?;
+        Ok((parser.list(Parser::ty)?, parser.addresses.unwrap_or_default()))
+    }
+}
+
 pub(super) struct Parser<'a> {
+    /// `None` if the signature cannot have any.
+    addresses: Option<Vec<usize>>,
     rest: &'a [u8],
     length: usize,
     depth: u32,
@@ -159,7 +178,7 @@ pub(super) struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     pub(super) fn new(blob: &'a [u8]) -> Self {
-        Self { rest: blob, length: blob.len(), depth: 0 }
+        Self { addresses: None, rest: blob, length: blob.len(), depth: 0 }
     }
 
     pub(super) fn at(blob: &'a [u8], offset: usize) -> Self {
@@ -207,6 +226,16 @@ impl<'a> Parser<'a> {
         let coded = self.number()?;
         let table = [TableId::TypeDef, TableId::TypeRef, TableId::TypeSpec].get(coded as usize & 3);
         Ok(Token::new(*table.ok_or_else(|| self.error(ErrorKind::Malformed))?, coded >> 2))
+    }
+
+    fn address(&mut self) -> Result<Token> {
+        let (Some(addresses), Some((bytes, rest))) = (&mut self.addresses, self.rest.split_first_chunk())
+        else {
+            return Err(self.error(ErrorKind::Malformed));
+        };
+        self.rest = rest;
+        addresses.push(usize::from_ne_bytes(*bytes));
+        Ok(Token(addresses.len() as u32 - 1))
     }
 
     fn method(&mut self) -> Result<Method> {
@@ -258,6 +287,7 @@ impl<'a> Parser<'a> {
             CLASS | VALUE_TYPE => {
                 Type::Named { token: self.token()?, is_value_type: element_type != CLASS, args: Vec::new() }
             }
+            INTERNAL => Type::Named { token: self.address()?, is_value_type: false, args: Vec::new() },
             INSTANCE => self.instance()?,
             VAR => Type::Var(self.number()?),
             METHOD_VAR => Type::MethodVar(self.number()?),
@@ -276,8 +306,10 @@ impl<'a> Parser<'a> {
     }
 
     fn instance(&mut self) -> Result<Type> {
-        let (kind, token, args) = (self.byte()?, self.token()?, self.list(Self::ty)?);
-        if ![CLASS, VALUE_TYPE].contains(&kind) || args.is_empty() {
+        let kind = self.byte()?;
+        let token = if kind == INTERNAL { self.address()? } else { self.token()? };
+        let args = self.list(Self::ty)?;
+        if ![CLASS, VALUE_TYPE, INTERNAL].contains(&kind) || args.is_empty() {
             return Err(self.error(ErrorKind::Malformed));
         }
         Ok(Type::Named { token, is_value_type: kind == VALUE_TYPE, args })

@@ -8,9 +8,11 @@ mod arguments;
 mod array;
 mod casts;
 mod delegates;
+mod emit;
 mod exceptions;
 mod gc;
 mod gc_handles;
+mod loading;
 mod math;
 pub mod method_table;
 mod object;
@@ -36,9 +38,13 @@ const TABLES: &[&[Class]] = &[
     array::BINDINGS,
     casts::BINDINGS,
     delegates::BINDINGS,
+    emit::assemblies::BINDINGS,
+    emit::dynamic_methods::BINDINGS,
     exceptions::BINDINGS,
     gc::BINDINGS,
     gc_handles::BINDINGS,
+    loading::components::BINDINGS,
+    loading::contexts::BINDINGS,
     math::BINDINGS,
     method_table::BINDINGS,
     object::BINDINGS,

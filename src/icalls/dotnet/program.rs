@@ -1,6 +1,7 @@
 //! Starting the library, and the program's command line, events and end.
 
 use super::arguments::{OnStack, wide_text};
+use super::loading::events;
 use super::method_table;
 use crate::icalls::binding::{Class, bindings};
 use crate::icalls::common::pointer::Pointer;
@@ -24,7 +25,7 @@ pub const BINDINGS: &[Class] = bindings! {
 };
 
 static LISTENER: Listener = Listener {
-    notice: |_, _| Ok(false),
+    notice: events::hear,
     process_exit: |thread| thread.call(thread.known(dotnet::AppContext::OnProcessExit)?, &[]),
     unhandled_exception: |thread, exception| {
         thread.call(thread.known(dotnet::AppContext::OnUnhandledException)?, &[&exception])

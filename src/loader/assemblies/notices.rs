@@ -7,15 +7,19 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::thread::ThreadId;
 
+use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
 
-use crate::loader::{Assembly, Origin};
+use crate::loader::{Assembly, Method, Origin, Unit};
+use crate::metadata::Token;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Notice {
     Loaded(&'static Assembly),
     /// What this row of the assembly's reference table names has not been found.
     Missing(&'static Assembly, u32),
+    /// This token of a dynamic method names another one, which has yet to be made and put in this place.
+    Unmade(&'static Unit, Token, &'static OnceCell<Method>),
 }
 
 #[derive(Default)]
@@ -38,7 +42,7 @@ impl Notices {
         }
     }
 
-    pub(in crate::loader) fn note(&self, notice: Notice) {
+    pub fn note(&self, notice: Notice) {
         if self.is_wanted.load(Relaxed) {
             let (entry, mut pending) = ((std::thread::current().id(), notice), self.pending.lock());
             if !pending.contains(&entry) {

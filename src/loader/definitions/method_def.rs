@@ -70,7 +70,7 @@ impl MethodDef {
 
     /// What the class library puts in place of the method's body.
     fn replacement(&self) -> Option<Replacement> {
-        if self.owner.assembly.is_core { (self.owner.loader().library.replacement)(self) } else { None }
+        if self.owner.assembly.is_library { (self.owner.loader().library.replacement)(self) } else { None }
     }
 
     pub(super) fn blank(owner: &'static TypeDef, name: &'static str, flags: MethodFlags) -> Self {

@@ -12,6 +12,9 @@ use crate::loader::{
 use crate::metadata::signature::{self, Type as Raw};
 use crate::metadata::{TableId, Token};
 
+/// What the tokens of a signature mean, if they are not its assembly's.
+type Named<'a> = Option<&'a dyn Fn(Token) -> Result<Type>>;
+
 /// What the generic parameters of `owner`, which `class` is or extends, stand for inside `class`, if not themselves.
 fn inherited_generics(class: Type, owner: &TypeDef) -> Result<Option<Generics<'static>>> {
     match class.def() {
@@ -98,7 +101,7 @@ impl Assembly {
     fn method_spec(&'static self, row: u32) -> Result<Member> {
         let row = self.image.method_spec(row)?;
         let generic = self.method(row.generic)?;
-        let args = self.signature_types(&signature::arguments(row.arguments)?)?;
+        let args = self.signature_types(&signature::arguments(row.arguments)?, None)?;
         generic.def.instantiate(generic.owner, &args).map(Member::Method)
     }
 
@@ -206,7 +209,15 @@ impl Assembly {
     }
 
     pub fn load_signature(&'static self, raw: &signature::Method) -> Result<Signature> {
-        let params = self.signature_types(&raw.params)?;
+        self.load_signature_with(raw, None)
+    }
+
+    pub fn load_signature_with(
+        &'static self,
+        raw: &signature::Method,
+        named: Named<'_>,
+    ) -> Result<Signature> {
+        let params = self.signature_types(&raw.params, named)?;
         if params.iter().any(|param| param.storage == Storage::Void) {
             return Err(LoadError::bad_image("A signature has a parameter of type void."));
         }
@@ -220,17 +231,21 @@ impl Assembly {
         Ok(Signature {
             convention,
             has_this: raw.has_implicit_this(),
-            ret: self.signature_type(&raw.ret)?,
+            ret: self.signature_type_with(&raw.ret, named)?,
             params,
         })
     }
 
-    fn signature_types(&'static self, types: &[Raw]) -> Result<Types> {
-        types.iter().map(|ty| self.signature_type(ty)).collect()
+    fn signature_types(&'static self, types: &[Raw], named: Named<'_>) -> Result<Types> {
+        types.iter().map(|ty| self.signature_type_with(ty, named)).collect()
     }
 
     /// [Qualifiers](super::matching) are dropped, and a function pointer is a native integer.
     pub fn signature_type(&'static self, ty: &Raw) -> Result<Type> {
+        self.signature_type_with(ty, None)
+    }
+
+    pub fn signature_type_with(&'static self, ty: &Raw, named: Named<'_>) -> Result<Type> {
         let (loader, basics) = (self.loader, self.loader.basics());
         match ty {
             Raw::Void => Ok(basics.void),
@@ -241,19 +256,28 @@ impl Assembly {
                 .map(|primitive| basics.primitive(primitive))
                 .ok_or_else(|| LoadError::bad_image("A signature has an unknown primitive type.")),
             Raw::Function(_) => Ok(basics.primitive(Primitive::I)),
+            Raw::Named { token, args, .. } if let Some(named) = named => match named(*token)? {
+                ty if args.is_empty() => Ok(ty),
+                ty => {
+                    let def = ty.def().ok_or_else(|| ty.unloadable("it takes no type arguments"))?;
+                    def.instantiate(&self.signature_types(args, Some(named))?)
+                }
+            },
             Raw::Named { token, args, .. } => match self.definition(*token)? {
                 def if def.arity == 0 && args.is_empty() => def.as_type(),
-                def => def.instantiate(&self.signature_types(args)?),
+                def => def.instantiate(&self.signature_types(args, named)?),
             },
             Raw::Var(index) => loader.intern(TypeKind::Var(*index)),
             Raw::MethodVar(index) => loader.intern(TypeKind::MethodVar(*index)),
-            Raw::Vector(element) => self.signature_type(element)?.vector(),
+            Raw::Vector(element) => self.signature_type_with(element, named)?.vector(),
             Raw::Array(element, shape) => {
-                loader.intern(TypeKind::Array(self.signature_type(element)?, shape.rank))
+                loader.intern(TypeKind::Array(self.signature_type_with(element, named)?, shape.rank))
             }
-            Raw::Pointer(target) => loader.intern(TypeKind::Pointer(self.signature_type(target)?)),
-            Raw::ByRef(target) => self.signature_type(target)?.by_ref(),
-            Raw::Modified(_, inner) | Raw::Pinned(inner) => self.signature_type(inner),
+            Raw::Pointer(target) => {
+                loader.intern(TypeKind::Pointer(self.signature_type_with(target, named)?))
+            }
+            Raw::ByRef(target) => self.signature_type_with(target, named)?.by_ref(),
+            Raw::Modified(_, inner) | Raw::Pinned(inner) => self.signature_type_with(inner, named),
         }
     }
 }

@@ -52,7 +52,7 @@ pub struct Description {
     // Its methods.
     /// What the compiler does in place of a call of this method of the core.
     pub intrinsic: fn(&MethodDef) -> Option<Intrinsic>,
-    /// What takes the place of the body of this method of the core. It is asked as each definition is read.
+    /// What takes the place of the body of this method of the library. It is asked as each definition is read.
     pub replacement: fn(&MethodDef) -> Option<Replacement>,
     /// What implements this method of a generic interface for a `T[]`. Its `this` is the array.
     pub vector_method: fn(Method) -> Result<Method>,
@@ -73,7 +73,7 @@ pub struct Description {
     pub ambient: Option<Ambient>,
 }
 
-/// Another body for a method of the core. Every caller gets it, the library's own too.
+/// Another body for a method of the library. Every caller gets it, the library's own too.
 #[derive(Clone, Copy)]
 pub enum Replacement {
     /// The function changes the method's CIL, or writes it anew. For an internal call it gets an empty body.

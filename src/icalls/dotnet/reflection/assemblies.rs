@@ -27,7 +27,7 @@ pub const BINDINGS: &[Class] = bindings! {
             |thread: &'t Thread, RuntimeType(ty): RuntimeType| assembly_object(thread, types::assembly(ty)),
     }
     "System.Reflection.RuntimeAssembly" {
-        "GetIsDynamic(nint)" => |_: &Thread| false,
+        "GetIsDynamic(nint)" => |_: &Thread, Handle(this): Handle<Assembly>| this.origin == Origin::Dynamic,
         "GetTokenInternal(RuntimeAssembly)" => |_: &Thread| Token::MANIFEST.0,
     }
     "QCall" {
@@ -179,7 +179,7 @@ fn find_resource(
     } else if let Some(bytes) = modules::resource(own, &name)? {
         return Ok(Some((own, bytes)));
     }
-    let ask = thread.known(dotnet::ResourceEvents::OnResourceResolve)?;
+    let ask = thread.known(dotnet::AssemblyLoadContext::OnResourceResolve)?;
     let answer: Option<Object> =
         thread.call(ask, &[&assembly_object(thread, own)?, &thread.new_string(&name)?])?;
     let Some(other) = answer.map(assembly_of).transpose()? else { return Ok(None) };

@@ -58,21 +58,23 @@ pub fn method_of(thread: &Thread, info: Object) -> Result<Method> {
     Ok(thread.call_virtual(thread.known(dotnet::IRuntimeMethodInfo::get_Value)?, info, &[])?)
 }
 
+/// The library's `NativeAssemblyNameParts`.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct NameParts {
+    pub name: *const u16,
+    pub version: [u16; 4],
+    pub culture: *const u16,
+    pub key: *const u8,
+    pub key_length: u32,
+    pub flags: u32,
+}
+
 /// A `System.Reflection.AssemblyName`.
 pub fn name_object<'t>(thread: &'t Thread, name: &AssemblyName<'_>) -> Result<Object<'t>> {
-    /// The library's `NativeAssemblyNameParts`.
-    #[repr(C)]
-    struct Parts {
-        name: *const u16,
-        version: [u16; 4],
-        culture: *const u16,
-        key: *const u8,
-        key_length: u32,
-        flags: u32,
-    }
     let [simple, culture] =
         [name.name, name.culture].map(|text| text.encode_utf16().chain([0]).collect::<Vec<_>>());
-    let parts = Parts {
+    let parts = NameParts {
         name: simple.as_ptr(),
         version: name.version,
         culture: culture.as_ptr(),

@@ -73,6 +73,7 @@ fn hear(thread: &Thread, notice: Notice) -> vm::Result<bool> {
     let heard = match notice {
         Notice::Loaded(assembly) => announce(thread, assembly).map(|()| false),
         Notice::Missing(requester, row) => link(thread, requester, row),
+        Notice::Unmade(..) => Ok(false),
     };
     heard.or_else(|_| if thread.is_halted() { Err(Thrown::Halt) } else { Ok(false) })
 }

@@ -44,10 +44,12 @@ crate::loader::library::table::table! {
         CultureInfo [s_currentThreadCulture, s_currentThreadUICulture];
     }
     "System.IO" {
+        FileLoadException { new(String, String, Exception) };
         FileNotFoundException [file_name = "<FileName>k__BackingField"];
         Stream { BeginRead(_, _, _, _, _), BeginWrite(_, _, _, _, _), EndRead(_), EndWrite(_) };
     }
     "System.Reflection" {
+        Assembly;
         AssemblyName;
         ConstArray [m_constArray, m_length];
         ExceptionHandlingClause;
@@ -67,6 +69,14 @@ crate::loader::library::table::table! {
         TargetInvocationException { new(Exception) };
         TypeNameResolver { GetTypeReferencedByCustomAttribute(_, _) };
     }
+    "System.Reflection.Emit" {
+        DynamicMethod [_resolver];
+        DynamicResolver [m_code, m_exceptionHeader, m_localSignature, m_method, m_scope] {
+            GetCodeInfo(_, _, _), GetEHInfo(_, _), ResolveToken(_, _, _, _),
+        };
+        DynamicScope [m_tokens];
+        VarArgMethod [m_dynamicMethod];
+    }
     "System.Runtime.CompilerServices" {
         MethodTable [AuxiliaryData, BaseSize, ElementType, Flags, NullableValueAddrOffset, ParentMethodTable];
         RuntimeWrappedException [_wrappedException];
@@ -76,7 +86,10 @@ crate::loader::library::table::table! {
         HandleRef [_handle];
     }
     "System.Runtime.Loader" {
-        ResourceEvents = "AssemblyLoadContext" { OnResourceResolve(_, _) };
+        AssemblyLoadContext [_nativeAssemblyLoadContext, AssemblyLoad] {
+            InitializeDefaultContext(), Load(_), OnAssemblyLoad(_), OnAssemblyResolve(_, _), OnResourceResolve(_, _),
+            Resolve(_, _), ResolveSatelliteAssembly(_, _), ResolveUsingResolvingEvent(_, _),
+        };
     }
     "System.Security" {
         VerificationException { new(String) };

@@ -9,6 +9,9 @@ use crate::metadata::cil::OpCode::{self, *};
 
 pub fn replacement(method: &MethodDef) -> Option<Replacement> {
     let class = method.owner;
+    if !class.assembly.is_core {
+        return beyond_core(method);
+    }
     let takes = |count: usize| method.signature().is_ok_and(|signature| signature.params.len() == count);
     Some(match (class.name, method.name) {
         ("Unsafe", name) if class.namespace == "System.Runtime.CompilerServices" && is_placeholder(name) => {
@@ -28,6 +31,8 @@ pub fn replacement(method: &MethodDef) -> Option<Replacement> {
         }
 
         ("Interlocked", "Exchange" | "CompareExchange") if is_narrow(method) => Replacement::Rust,
+        // It would load .NET's native host.
+        ("HostPolicy", "corehost_resolve_component_dependencies") => Replacement::Rust,
         ("String", "FastAllocateString") if takes(1) => Replacement::Rust,
         ("Environment", "GetCommandLineArgsNative") => Replacement::Rust,
         // A handle is a number here, and not the address of its target's cell.
@@ -41,6 +46,16 @@ pub fn replacement(method: &MethodDef) -> Option<Replacement> {
         (_, name) if name != "get_IsSupported" && is_platform_class(method) => Replacement::Cil(unsupported),
         _ => return None,
     })
+}
+
+fn beyond_core(method: &MethodDef) -> Option<Replacement> {
+    match (method.owner.name, method.name) {
+        // The mode "by reflection alone". Any other needs `TypeBuilder`.
+        ("XmlSerializer", "get_Mode") => {
+            Some(Replacement::Cil(|method, body| write(method, body, &[LdcI41])))
+        }
+        _ => None,
+    }
 }
 
 /// Each method of these calls itself, in place of one instruction of the processor.

@@ -55,7 +55,7 @@ pub(super) static INSTALLED: Description = Description {
     alignment: |_| None,
 
     intrinsic,
-    replacement: corrections::replacement,
+    replacement: |method| if method.owner.assembly.is_core { corrections::replacement(method) } else { None },
     vector_method,
     string_factory: "Ctor",
     only_locks: |class| super::known::Monitor.is(class),

@@ -22,7 +22,6 @@ use crate::metadata::{AssemblyName, Bytes, Image, TableId};
 const DEFAULTS: &[(&str, &str)] = &[
     // Reflection calls a method through the runtime's own stub, which needs no CIL to be emitted and compiled.
     ("Switch.System.Reflection.ForceInterpretedInvoke", "true"),
-    ("System.Runtime.CompilerServices.RuntimeFeature.IsDynamicCodeSupported", "false"),
 ];
 
 fn with_image<T>(path: &Path, read: impl FnOnce(&Image<'_>) -> Option<T>) -> Option<T> {

@@ -62,7 +62,7 @@ fn fits(kind: Kind, ty: Type) -> bool {
     }
 }
 
-fn is_right(kinds: &[Kind], method: Method) -> bool {
+pub fn is_right(kinds: &[Kind], method: Method) -> bool {
     let signature = method.signature().unwrap();
     let mut types: Vec<_> = signature.has_this.then(|| method.this_type().unwrap()).into_iter().collect();
     types.extend(&signature.params);

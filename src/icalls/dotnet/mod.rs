@@ -20,6 +20,8 @@ mod program;
 mod reflection;
 mod refusals;
 mod shims;
+#[cfg(test)]
+mod tests;
 mod threading;
 mod variables;
 

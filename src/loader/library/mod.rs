@@ -16,7 +16,7 @@ pub mod nullable;
 pub mod support;
 pub mod table;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -16,6 +16,11 @@ fn mono() -> &'static Loader {
     load(Library::Directory("/usr/lib/mono/4.5".into()))
 }
 
+/// .NET's library, found as for a program.
+pub fn load_dotnet() -> &'static Loader {
+    load(Library::Deployed(super::dotnet::hosting::deploy(None, None, &[]).unwrap().into()))
+}
+
 /// Each row of a class, as `Class` or `Class.member`, and whether the library has it.
 fn rows(loader: &'static Loader, class: KnownType) -> Vec<(String, bool)> {
     let mut rows = vec![(class.0.name.to_owned(), class.resolve(loader).is_ok())];
@@ -28,14 +33,24 @@ fn rows(loader: &'static Loader, class: KnownType) -> Vec<(String, bool)> {
     rows
 }
 
-#[test]
-fn monos_library_has_every_row() {
-    let loader = mono();
-    loader.find_assembly("System").unwrap();
+fn assert_has_every_row(loader: &'static Loader) {
     let all = known::ALL.iter().chain(loader.library.known).flat_map(|&class| rows(loader, class));
     let missing: Vec<_> = all.filter(|(_, is_found)| !is_found).map(|(name, _)| name).collect();
     assert!(missing.is_empty(), "{missing:?}");
     assert!(loader.library.ambient.is_some_and(|ambient| ambient.others.len() <= Ambient::MOST_OTHERS));
+}
+
+#[test]
+fn monos_library_has_every_row() {
+    let loader = mono();
+    loader.find_assembly("System").unwrap();
+    assert_has_every_row(loader);
+}
+
+#[test]
+#[ignore = "needs .NET"]
+fn dotnets_library_has_every_row() {
+    assert_has_every_row(load_dotnet());
 }
 
 #[test]

@@ -24,6 +24,7 @@ pub enum Routine {
     Allocate,
     Poll,
     Trap,
+    FailCast,
     /// Calls the helper whose address is in a register, with the cells at the stack pointer. It overwrites what
     /// any call does.
     CallHelper,

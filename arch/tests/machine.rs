@@ -90,7 +90,8 @@ impl Machine {
             is_subtype(2),
             allocate(2),
             poll(1),
-            trap(1)
+            trap(1),
+            fail_cast(2)
         );
         let heap = CodeHeap::new().unwrap();
         // SAFETY: the code changes only registers that a C function may.
@@ -215,6 +216,7 @@ impl Machine {
         });
         let outcome = match helper {
             "trap" => self.throw(Trap::ALL[args[0]]),
+            "fail_cast" => self.throw(Trap::InvalidCast),
             "poll" if args[0] <= self.stack_end.get() => self.throw(Trap::StackOverflow),
             _ => Outcome::Return,
         };

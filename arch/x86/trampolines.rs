@@ -31,6 +31,7 @@ impl Trampolines {
             writer.slow_path(helpers.allocate, true),
             writer.slow_path(helpers.poll, false),
             writer.slow_path(helpers.trap, false),
+            writer.slow_path(helpers.fail_cast, true),
             writer.call_helper(),
         ];
         writer.resume();

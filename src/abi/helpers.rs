@@ -72,4 +72,6 @@ pub struct Helpers {
     pub poll: HelperFn,
     /// `(trap)`: never returns.
     pub trap: HelperFn,
+    /// `(vtable, target)`: never returns.
+    pub fail_cast: HelperFn,
 }

@@ -73,6 +73,10 @@ impl Natives for HostNatives {
         Bindings.unmanaged_entry(vm, method)
     }
 
+    fn failed_cast_message(&self, class: crate::loader::Type, target: crate::loader::Type) -> Option<String> {
+        Bindings.failed_cast_message(class, target)
+    }
+
     fn type_record(&self, vm: &Vm, ty: loader::Type) -> loader::Result<usize> {
         Bindings.type_record(vm, ty)
     }

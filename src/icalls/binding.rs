@@ -14,6 +14,8 @@ pub struct Room {
     pub unlisted: fn(Method) -> Option<Native>,
     /// The feature that an internal call is for, if that is one which the runtime refuses.
     pub refused: fn(Method) -> Option<&'static str>,
+    /// The message for an object of the first type that is cast to the second, unless that is the usual one.
+    pub failed_cast: fn(Type, Type) -> Option<String>,
     /// Readies the library, before any other managed code runs.
     pub start: Option<fn(&Thread) -> vm::Result<()>>,
 }

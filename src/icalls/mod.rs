@@ -80,6 +80,10 @@ impl Natives for Bindings {
         callbacks::function_of_method(vm, method)
     }
 
+    fn failed_cast_message(&self, class: loader::Type, target: loader::Type) -> Option<String> {
+        (room(class.loader.library.family).failed_cast)(class, target)
+    }
+
     fn type_record(&self, vm: &Vm, ty: loader::Type) -> loader::Result<usize> {
         dotnet::method_table::make(vm, ty)
     }

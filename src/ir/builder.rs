@@ -155,9 +155,9 @@ impl Builder {
         self.value(Op::Compare(cond, left, right), Ty::I32)
     }
 
-    /// Raises `trap` if the condition holds.
-    pub fn check(&mut self, cond: Cond, left: Value, right: Value, trap: Trap) {
-        self.effect(Op::Check(cond, left, right, trap));
+    /// Fails if the condition holds.
+    pub fn check(&mut self, cond: Cond, left: Value, right: Value, failure: impl Into<super::Failure>) {
+        self.effect(Op::Check(cond, left, right, failure.into()));
     }
 
     pub fn check_not_null(&mut self, pointer: Value) {

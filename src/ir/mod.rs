@@ -23,8 +23,8 @@ pub use cfg::{Cfg, Dominators, Loops};
 pub use entities::{BlockId, FrameSlotId, LookupKey, Site, Value};
 pub use function::{Block, Function, Handler, HandlerKind, Inst, KeptContext, Signature};
 pub use op::{
-    Address, Alias, AtomicOp, Base, BinaryOp, Call, Callee, CheckedOp, Cond, Conversion, Lookup, LookupForm,
-    Op, PairOp, Purity, Terminator, UnaryOp, Values,
+    Address, Alias, AtomicOp, Base, BinaryOp, Call, Callee, CheckedOp, Cond, Conversion, Failure, Lookup,
+    LookupForm, Op, PairOp, Purity, Terminator, UnaryOp, Values,
 };
 pub use opt::{Level, optimize};
 pub use symbol::{Symbol, SymbolKind};

@@ -8,6 +8,32 @@ use crate::abi::Trap;
 /// A short list of operands.
 pub type Values = SmallVec<[Value; 4]>;
 
+/// What a failed check raises.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Failure {
+    Trap(Trap),
+    /// [`Trap::InvalidCast`], with the vtables that its message names.
+    Cast {
+        class: Value,
+        target: Value,
+    },
+}
+
+impl Failure {
+    pub fn trap(self) -> Trap {
+        match self {
+            Self::Trap(trap) => trap,
+            Self::Cast { .. } => Trap::InvalidCast,
+        }
+    }
+}
+
+impl From<Trap> for Failure {
+    fn from(trap: Trap) -> Self {
+        Self::Trap(trap)
+    }
+}
+
 /// What an address starts from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Base {
@@ -253,8 +279,8 @@ pub enum Op {
     Convert(Conversion, Value),
     /// 1 if the condition holds, else 0, as an `I32`.
     Compare(Cond, Value, Value),
-    /// Raises the trap if the condition holds.
-    Check(Cond, Value, Value, Trap),
+    /// Fails if the condition holds.
+    Check(Cond, Value, Value, Failure),
 
     /// A memory access is valid only where it stands: after the checks and branches that lead to it.
     Load(Mem, Address, Alias),

@@ -1,6 +1,6 @@
 //! The operands of each operation and the successors of each terminator, listed once for every pass.
 
-use super::{Address, AtomicOp, Base, BlockId, Call, Callee, Op, Terminator, Value};
+use super::{Address, AtomicOp, Base, BlockId, Call, Callee, Failure, Op, Terminator, Value};
 
 /// Defines the visitors twice, for shared and for mutable access.
 macro_rules! visitors {
@@ -51,11 +51,17 @@ macro_rules! visitors {
                     Op::Binary(_, a, b)
                     | Op::Checked(_, a, b)
                     | Op::Compare(_, a, b)
-                    | Op::Check(_, a, b, _)
+                    | Op::Check(_, a, b, Failure::Trap(_))
                     | Op::NewArray { vtable: a, length: b, .. }
                     | Op::Dispatch { vtable: a, selector: b } => {
                         visit(a);
                         visit(b);
+                    }
+                    Op::Check(_, a, b, Failure::Cast { class, target }) => {
+                        visit(a);
+                        visit(b);
+                        visit(class);
+                        visit(target);
                     }
                     Op::Load(_, address, _) | Op::AddressOf(address) | Op::Zero { to: address, .. } => {
                         address.$values(&mut visit)

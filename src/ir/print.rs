@@ -54,7 +54,7 @@ impl Display for Op {
             Op::Checked(op, a, b) => write!(f, "checked {op:?} {a:?}, {b:?}"),
             Op::Convert(conversion, a) => write!(f, "{conversion:?} {a:?}"),
             Op::Compare(cond, a, b) => write!(f, "compare {a:?} {cond:?} {b:?}"),
-            Op::Check(cond, a, b, trap) => write!(f, "trap {trap:?} if {a:?} {cond:?} {b:?}"),
+            Op::Check(cond, a, b, failure) => write!(f, "trap {:?} if {a:?} {cond:?} {b:?}", failure.trap()),
             Op::Load(mem, address, alias) => write!(f, "load {mem:?} {address} {alias:?}"),
             Op::Store(mem, address, value, alias) => {
                 write!(f, "store {mem:?} {address} {alias:?}, {value:?}")

@@ -40,9 +40,9 @@ pub use library::description::{self, Description};
 pub use library::installation::Installation;
 pub use library::intrinsics::Intrinsic;
 pub use library::nullable::Nullable;
+pub use library::table::{Known, KnownField, KnownMethod, KnownType};
 #[cfg(test)]
 pub use library::tests::load_dotnet;
-pub use library::table::{Known, KnownField, KnownMethod, KnownType};
 pub use library::{Family, Library, dotnet, known, mono};
 pub use members::delegates::DelegateKind;
 pub use members::member::{Convention, Field, Method, MethodData, Signature};

@@ -84,6 +84,8 @@ pub trait Natives: Send + Sync {
     fn unmanaged_entry(&self, vm: &'static Vm, method: Method) -> loader::Result<usize>;
     /// A new [record](handles) for a type. Only a library that reads such records is asked.
     fn type_record(&self, vm: &Vm, ty: Type) -> loader::Result<usize>;
+    /// What the library's own runtime says of a cast that fails, if it names the types.
+    fn failed_cast_message(&self, class: Type, target: Type) -> Option<String>;
 }
 
 /// One runtime's state.

@@ -39,6 +39,9 @@ pub fn helpers() -> Helpers {
         allocate: helper!(allocate),
         poll: helper!(Thread::poll),
         trap: helper!(|thread: &Thread, trap: u32| Err::<(), _>(thread.trap(Trap::ALL[trap as usize]))),
+        fail_cast: helper!(|thread: &Thread, class: Class, target: Class| {
+            Err::<(), _>(thread.failed_cast(Type::of(class), Type::of(target)))
+        }),
     }
 }
 

@@ -3,13 +3,12 @@
 use hashbrown::HashMap;
 
 use super::Emitter;
-use crate::abi::Trap;
 use crate::arch::x86::LONG_MODE;
 use crate::arch::x86::asm::{Addr, Cc, Label, forms};
 use crate::arch::x86::mode;
 use crate::arch::x86::select::ordered;
 use crate::ir::regalloc::Role;
-use crate::ir::{BlockId, Cond, Terminator, Ty, Value};
+use crate::ir::{BlockId, Cond, Failure, Terminator, Ty, Value};
 
 const LOOP_ALIGNMENT: u8 = 16;
 const MOST_LOOP_PADDING: u8 = 10;
@@ -194,8 +193,11 @@ impl Emitter<'_> {
         }
     }
 
-    pub(super) fn check(&mut self, cond: Cond, left: Value, right: Value, trap: Trap) {
-        let label = self.trap(trap);
+    pub(super) fn check(&mut self, cond: Cond, left: Value, right: Value, failure: Failure) {
+        let label = match failure {
+            Failure::Trap(trap) => self.trap(trap),
+            Failure::Cast { class, target } => self.failed_cast(class, target),
+        };
         self.jump_when(cond, left, right, label);
     }
 

@@ -137,7 +137,7 @@ impl<'a> Emitter<'a> {
             Op::Checked(op, left, right) => self.checked(op, ty, left, right),
             Op::Convert(conversion, value) => self.convert(conversion, ty, value),
             Op::Compare(cond, left, right) => self.materialize(cond, left, right),
-            Op::Check(cond, left, right, trap) => self.check(cond, left, right, trap),
+            Op::Check(cond, left, right, failure) => self.check(cond, left, right, failure),
             Op::Load(mem, address, _) => self.load(mem, self.result(), self.address(address).into()),
             Op::Store(mem, address, value, _) => self.store(mem, address, value),
             Op::AddressOf(address) => self.asm.lea(ty, self.result(), self.address(address)),

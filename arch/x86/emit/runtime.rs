@@ -72,6 +72,10 @@ impl Emitter<'_> {
         label
     }
 
+    pub(super) fn failed_cast(&mut self, class: Value, target: Value) -> Label {
+        self.defer(move |this| this.call_routine(Routine::FailCast, &[class, target].map(Word::Operand)))
+    }
+
     pub fn trap_if(&mut self, cc: Cc, trap: Trap) {
         let label = self.trap(trap);
         self.asm.jump_if(cc, label);

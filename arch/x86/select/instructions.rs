@@ -5,7 +5,7 @@ use crate::arch::x86::mode::BYTE_REGISTERS;
 use crate::arch::x86::registers::{AX, CX, DX};
 use crate::ir::regalloc::Role::{Def, LateUse, Use};
 use crate::ir::regalloc::{Reg, RegSet, Rule};
-use crate::ir::{Address, AtomicOp, BinaryOp, CheckedOp, Cond, Conversion, Mem, Op, Value};
+use crate::ir::{Address, AtomicOp, BinaryOp, CheckedOp, Cond, Conversion, Failure, Mem, Op, Value};
 
 impl Selector<'_> {
     pub(super) fn comparison(&mut self, cond: Cond, left: Value, right: Value) {
@@ -34,7 +34,13 @@ impl Selector<'_> {
                 self.comparison(cond, left, right);
                 return self.program.operand(inst, Def, Rule::In(BYTE_REGISTERS));
             }
-            Op::Check(cond, left, right, _) => self.comparison(cond, left, right),
+            Op::Check(cond, left, right, failure) => {
+                if let Failure::Cast { class, target } = failure {
+                    self.any(class, Use);
+                    self.any(target, Use);
+                }
+                self.comparison(cond, left, right)
+            }
             Op::Load(_, address, _) | Op::AddressOf(address) => self.address(address, Use),
             Op::Store(mem, address, value, _) => self.store(mem, address, value),
             Op::Copy { to, from, .. } => {

@@ -1,11 +1,12 @@
 //! Disassembly snapshots of the trampolines and of typical code. `INSTA_UPDATE=always` rewrites them.
 
-use crate::abi::{Cell, Helpers, Outcome, ThreadState, Trap, object, vtable};
+use crate::abi::{Cell, Helpers, Outcome, ThreadState, object, vtable};
 use crate::arch::tests::operations::lookup;
 use crate::arch::{Options, Trampolines, compile, disassemble};
 use crate::ir::testing::Source;
 use crate::ir::{
-    Address, Alias, BinaryOp, Callee, Cond, KeptContext, Level, LookupForm, Mem, Op, Ty, Value, optimize,
+    Address, Alias, BinaryOp, Callee, Cond, Failure, KeptContext, Level, LookupForm, Mem, Op, Ty, Value,
+    optimize,
 };
 
 const ORIGIN: usize = 0x7000_0000;
@@ -25,6 +26,7 @@ fn trampolines() -> (Trampolines, Vec<u8>) {
         allocate: helper,
         poll: helper,
         trap: helper,
+        fail_cast: helper,
     };
     let mut pieces = Vec::new();
     let install = |code: &[u8]| {
@@ -86,7 +88,7 @@ fn a_shared_cast_is_as_listed() {
         let offset = s.load(Mem::U16, Address::at(target, vtable::CAST_OFFSET), Alias::Immutable);
         let offset = s.resize(offset, Ty::WORD, false);
         let (holds, no) = (s.value(Op::IsSubtype { vtable, target, offset }, Ty::I32), s.i32(0));
-        s.check(Cond::Eq, holds, no, Trap::InvalidCast);
+        s.check(Cond::Eq, holds, no, Failure::Cast { class: vtable, target });
         object
     });
 }

@@ -2,21 +2,29 @@
 
 use super::arguments::{Bool, OnStack, TypeHandle};
 use crate::icalls::binding::{Class, bindings};
+use crate::icalls::common::reflection::type_names::{self, Form};
 use crate::loader::Type;
-use crate::vm::{Fault, Result, Thread, Thrown};
+use crate::vm::{Result, Thread};
 
 pub const BINDINGS: &[Class] = bindings! {
     "QCall" {
         "IsInstanceOf_NoCacheLookup" => is_instance,
         "TypeHandle_CanCastTo_NoCacheLookup" => can_cast,
         "ThrowInvalidCastException" => |thread: &Thread, TypeHandle(from): TypeHandle, TypeHandle(to): TypeHandle| {
-            Err::<(), _>(invalid_cast(thread, from, to))
+            Err::<(), _>(thread.failed_cast(from, to))
         },
     }
 };
 
-fn invalid_cast(thread: &Thread, from: Type, to: Type) -> Thrown {
-    thread.throw(Fault::InvalidCast, &format!("Unable to cast object of type '{from}' to type '{to}'."))
+pub fn message(class: Type, target: Type) -> Option<String> {
+    Some(format!("Unable to cast object of type '{}' to type '{}'.", name(class)?, name(target)?))
+}
+
+/// As `ToString` gives it, but without the classes that it is nested in.
+fn name(ty: Type) -> Option<String> {
+    let whole = type_names::spell(ty, Form::Plain).ok()?;
+    let nesting = whole.split('[').next()?.rfind('+').map_or(0, |plus| plus + 1);
+    Some(whole[nesting..].to_owned())
 }
 
 fn is_instance(
@@ -27,7 +35,7 @@ fn is_instance(
 ) -> Result<Bool> {
     let object = object.object(thread)?;
     match thread.load(object.is_instance_of(ty))? {
-        false if throws => Err(invalid_cast(thread, object.ty(), ty)),
+        false if throws => Err(thread.failed_cast(object.ty(), ty)),
         answer => Ok(Bool(answer)),
     }
 }

@@ -30,8 +30,13 @@ pub use shims::signals::{SignalWish, Signals};
 use super::binding::{Class, Room};
 use super::common;
 
-pub const ROOM: Room =
-    Room { tables: TABLES, unlisted: |_| None, refused: refusals::feature_of, start: Some(program::start) };
+pub const ROOM: Room = Room {
+    tables: TABLES,
+    unlisted: |_| None,
+    refused: refusals::feature_of,
+    failed_cast: casts::message,
+    start: Some(program::start),
+};
 
 #[rustfmt::skip]
 const TABLES: &[&[Class]] = &[

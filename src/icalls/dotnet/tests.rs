@@ -97,7 +97,8 @@ fn is_placeholder(def: &'static MethodDef) -> bool {
 #[ignore = "needs .NET"]
 fn every_placeholder_is_expanded_or_replaced() {
     let placeholders: Vec<_> = definitions(load_dotnet().core()).filter(|def| is_placeholder(def)).collect();
-    let (expanded, open): (Vec<_>, Vec<_>) = placeholders.into_iter().partition(|def| def.intrinsic().is_some());
+    let (expanded, open): (Vec<_>, Vec<_>) =
+        placeholders.into_iter().partition(|def| def.intrinsic().is_some());
     let open: Vec<_> = open.iter().map(ToString::to_string).collect();
     assert!(expanded.len() > 70 && open.is_empty(), "{}", open.join("\n"));
 }

@@ -25,8 +25,13 @@ mod variables;
 use super::binding::{Class, Room};
 use super::common;
 
-pub const ROOM: Room =
-    Room { tables: TABLES, unlisted: threading::async_call::find, refused: |_| None, start: None };
+pub const ROOM: Room = Room {
+    tables: TABLES,
+    unlisted: threading::async_call::find,
+    refused: |_| None,
+    failed_cast: |_, _| None,
+    start: None,
+};
 
 #[rustfmt::skip]
 const TABLES: &[&[Class]] = &[

@@ -40,9 +40,9 @@ impl Rewriter<'_> {
                 }
                 _ => return,
             },
-            Op::Check(cond, left, right, trap) => {
+            Op::Check(cond, left, right, failure) => {
                 let (cond, left, right) = self.fused(cond, left, right);
-                Op::Check(cond, left, right, trap)
+                Op::Check(cond, left, right, failure)
             }
             _ => return,
         };

@@ -134,7 +134,7 @@ impl Machine<'_> {
     /// Gives the result of a call, or zero.
     fn effect(&mut self, op: &Op) -> Result<u64, Trap> {
         match *op {
-            Op::Check(cond, a, b, trap) if self.holds(cond, a, b) => return Err(trap),
+            Op::Check(cond, a, b, failure) if self.holds(cond, a, b) => return Err(failure.trap()),
             Op::Check(..) | Op::Fence | Op::Poll | Op::KeepAlive(_) => {}
             Op::Store(mem, address, value, _) => self.store(mem, self.address(address), self.get(value)),
             Op::Copy { to, from, size } => {

@@ -9,8 +9,8 @@ pub use memory::Place;
 use crate::abi::{Trap, object};
 use crate::ir;
 use crate::ir::{
-    Address, Alias, BlockId, Builder, Callee, Cond, Conversion, Mem, Op, Symbol, SymbolKind, Terminator, Ty,
-    Value, Values,
+    Address, Alias, BlockId, Builder, Callee, Cond, Conversion, Failure, Mem, Op, Symbol, SymbolKind,
+    Terminator, Ty, Value, Values,
 };
 use crate::jit::{Host, Service};
 
@@ -72,8 +72,7 @@ impl<'a> Emitter<'a> {
         self.builder.check_not_null(pointer);
         self.checked_first.push(pointer);
         let function = &mut self.builder.function;
-        let is_repeat =
-            |op: &Op| matches!(*op, Op::Check(_, checked, _, Trap::NullReference) if checked == pointer);
+        let is_repeat = |op: &Op| matches!(*op, Op::Check(_, checked, _, Failure::Trap(Trap::NullReference)) if checked == pointer);
         for block in &mut function.blocks[1..] {
             block.insts.retain(|inst| !is_repeat(&function.insts[inst.index()].op));
         }

@@ -207,6 +207,14 @@ impl Thread {
     }
 
     #[cold]
+    pub fn failed_cast(&self, class: loader::Type, target: loader::Type) -> Thrown {
+        match self.vm.natives.failed_cast_message(class, target) {
+            Some(message) => self.throw(Fault::InvalidCast, &message),
+            None => self.fault(Fault::InvalidCast),
+        }
+    }
+
+    #[cold]
     pub fn out_of_memory(&self) -> Thrown {
         let reserved = self.vm.reserved.out_of_memory.get().and_then(|root| root.peek(self));
         reserved.map_or(Thrown::Halt, |exception| self.throw_anew(exception))

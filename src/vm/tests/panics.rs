@@ -10,6 +10,10 @@ use crate::vm::{Halt, Machine, Natives, Settings, Thread, Thrown, Vm};
 struct Faulty;
 
 impl Natives for Faulty {
+    fn failed_cast_message(&self, _: crate::loader::Type, _: crate::loader::Type) -> Option<String> {
+        None
+    }
+
     fn type_record(&self, _: &Vm, _: crate::loader::Type) -> crate::loader::Result<usize> {
         unreachable!("the built-in core has no records")
     }

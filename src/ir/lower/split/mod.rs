@@ -134,9 +134,9 @@ impl Splitter {
                 let (cond, a, b) = self.comparison(cond, self.pair(a), self.pair(b));
                 [self.ir.compare(cond, a, b); 2]
             }
-            Op::Check(cond, a, b, trap) if self.is_wide(a) => {
+            Op::Check(cond, a, b, failure) if self.is_wide(a) => {
                 let (cond, a, b) = self.comparison(cond, self.pair(a), self.pair(b));
-                self.ir.check(cond, a, b, trap);
+                self.ir.check(cond, a, b, failure);
                 nothing
             }
             Op::Load(Mem::I64, ..) | Op::Store(Mem::I64, ..) | Op::Atomic { mem: Mem::I64, .. } => {

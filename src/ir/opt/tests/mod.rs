@@ -9,6 +9,7 @@ mod symbols;
 
 use super::support::Graph;
 use crate::abi::Trap;
+use crate::ir::Failure;
 use crate::ir::testing::Source;
 use crate::ir::*;
 
@@ -52,8 +53,8 @@ macro_rules! kinds {
 }
 
 kinds! {
-    null_checks: Op::Check(.., Trap::NullReference),
-    bounds_checks: Op::Check(.., Trap::IndexOutOfRange),
+    null_checks: Op::Check(.., Failure::Trap(Trap::NullReference)),
+    bounds_checks: Op::Check(.., Failure::Trap(Trap::IndexOutOfRange)),
     loads: Op::Load(..),
     stores: Op::Store(..),
     phis: Op::Phi(_),

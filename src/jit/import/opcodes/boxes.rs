@@ -1,7 +1,7 @@
 //! Boxing and unboxing. A box is allocated only when something needs the object.
 
-use crate::abi::{Trap, object, vtable};
-use crate::ir::{Address, Alias, Cond, Mem, Ty, Value};
+use crate::abi::{object, vtable};
+use crate::ir::{Address, Alias, Cond, Failure, Mem, Ty, Value};
 use crate::jit::emitter::{Emitter, Place};
 use crate::jit::import::errors::{invalid, invalid_in};
 use crate::jit::import::importer::Importer;
@@ -120,24 +120,28 @@ impl Importer<'_> {
             return Ok(place);
         }
         let actual = self.ir.vtable_of(object);
+        let failure = |target| Failure::Cast { class: actual, target };
         match ty.storage {
             // The hole may be filled with a primitive, an enum, or a struct that wraps one.
             Storage::Primitive(_) if ty.is_value_hole() => {
                 let expected = self.vtable(ty)?;
                 self.ir.rarely_when(Cond::Ne, actual, expected, |ir| {
                     let (own, wanted, none) = (ir.underlying(actual), ir.underlying(expected), ir.i32(0));
-                    ir.check(Cond::Eq, wanted, none, Trap::InvalidCast);
-                    ir.check(Cond::Ne, own, wanted, Trap::InvalidCast);
+                    ir.check(Cond::Eq, wanted, none, failure(expected));
+                    ir.check(Cond::Ne, own, wanted, failure(expected));
                 });
             }
             Storage::Primitive(primitive) => {
                 let (own, wanted) =
                     (self.ir.underlying(actual), self.ir.i32(primitive.element_type().into()));
-                self.ir.check(Cond::Ne, own, wanted, Trap::InvalidCast);
+                // An enum in a generic class is not worth a lookup, so the message names its underlying type.
+                let named =
+                    self.vtable(if ty.has_holes() { self.basics.primitive(primitive) } else { ty })?;
+                self.ir.check(Cond::Ne, own, wanted, failure(named));
             }
             _ => {
                 let expected = self.vtable(ty)?;
-                self.ir.check(Cond::Ne, actual, expected, Trap::InvalidCast);
+                self.ir.check(Cond::Ne, actual, expected, failure(expected));
             }
         }
         Ok(place)

@@ -1,7 +1,7 @@
 //! `isinst` and `castclass`. A test has three answers at compile time: yes, no, and ask at run time.
 
-use crate::abi::{Trap, vtable};
-use crate::ir::{Address, Alias, Cond, Mem, Op, Ty, Value};
+use crate::abi::vtable;
+use crate::ir::{Address, Alias, Cond, Failure, Mem, Op, Ty, Value};
 use crate::jit::emitter::Emitter;
 use crate::jit::import::importer::Importer;
 use crate::jit::import::state::item::{Deferred, Item, KnownClass};
@@ -16,6 +16,13 @@ enum Test {
     General { target: Value },
 }
 
+impl Test {
+    fn target(self) -> Value {
+        let (Self::Equal { target } | Self::Display { target, .. } | Self::General { target }) = self;
+        target
+    }
+}
+
 impl Emitter<'_> {
     /// The general subtype test, as an `I32`.
     pub fn is_subtype(&mut self, vtable: Value, target: Value) -> Value {
@@ -24,9 +31,8 @@ impl Emitter<'_> {
         self.value(Op::IsSubtype { vtable, target, offset }, Ty::I32)
     }
 
-    /// A comparison that holds if `object`, which is not null, fails the test.
-    fn fails(&mut self, test: Test, object: Value) -> (Cond, Value, Value) {
-        let vtable = self.vtable_of(object);
+    /// A comparison that holds if `vtable` fails the test.
+    fn fails(&mut self, test: Test, vtable: Value) -> (Cond, Value, Value) {
         match test {
             Test::Equal { target } => (Cond::Ne, vtable, target),
             Test::Display { target, offset } => (Cond::Ne, self.fixed_word(vtable, offset), target),
@@ -92,7 +98,8 @@ impl Importer<'_> {
         let ((object, class), test) = (self.pop_ref()?, self.test_for(ty)?);
         let result = self.ir.variable(null);
         self.ir.when_not_null(object, |ir| {
-            let (cond, left, right) = ir.fails(test, object);
+            let class = ir.vtable_of(object);
+            let (cond, left, right) = ir.fails(test, class);
             let passes = if cond == Cond::Eq { Cond::Ne } else { Cond::Eq };
             ir.when(passes, left, right, |ir| ir.assign(result, object));
         });
@@ -117,8 +124,9 @@ impl Importer<'_> {
         }
         let ((object, class), test) = (self.pop_ref()?, self.test_for(ty)?);
         self.ir.when_not_null(object, |ir| {
-            let (cond, left, right) = ir.fails(test, object);
-            ir.check(cond, left, right, Trap::InvalidCast);
+            let class = ir.vtable_of(object);
+            let (cond, left, right) = ir.fails(test, class);
+            ir.check(cond, left, right, Failure::Cast { class, target: test.target() });
         });
         self.push(Item::Ref(object, class.and_declared(ty)))
     }

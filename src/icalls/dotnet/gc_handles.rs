@@ -7,6 +7,7 @@ use super::arguments::OnStack;
 use crate::abi::WORD;
 use crate::gc::{Handle, HandleKind};
 use crate::icalls::binding::{Class, bindings};
+use crate::icalls::common::pointer::Pointer;
 use crate::loader::{Field, dotnet};
 use crate::vm::{ByRef, Fault, Object, Result, Thread};
 
@@ -14,6 +15,8 @@ pub const BINDINGS: &[Class] = bindings! {
     "System.Runtime.InteropServices.GCHandle" {
         "_InternalAlloc(object, GCHandleType)" => allocate,
         "_InternalFree(nint)" => free,
+        // The glue throws for a handle that is null.
+        "CheckUninitialized(nint)" => |_: &Thread, _: Pointer| (),
         "InternalGet(nint)" => target,
         "InternalSet(nint, object)" => set,
         "InternalCompareExchange(nint, object, object)" => compare_exchange,

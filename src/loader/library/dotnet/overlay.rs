@@ -36,7 +36,9 @@ pub fn replacement(method: &MethodDef) -> Option<Replacement> {
         ("String", "FastAllocateString") if takes(1) => Replacement::Rust,
         ("Environment", "GetCommandLineArgsNative") => Replacement::Rust,
         // A handle is a number here, and not the address of its target's cell.
-        ("GCHandle", "InternalGet") | ("DependentHandle", "InternalGetTarget") => Replacement::Rust,
+        ("GCHandle", "CheckUninitialized" | "InternalGet") | ("DependentHandle", "InternalGetTarget") => {
+            Replacement::Rust
+        }
         // A call that is stopped must give up its locks, and only monitors can be listed.
         ("Lock", "TryEnter_Inlined" | "Exit" | "get_IsHeldByCurrentThread") => Replacement::Rust,
         // .NET's collector frees this handle by itself.

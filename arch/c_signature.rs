@@ -16,6 +16,9 @@ pub type CValues = SmallVec<[usize; 24]>;
 /// What a callback stub calls: with its word of data, and the image.
 pub type CallbackHandler = unsafe extern "C" fn(usize, *mut usize);
 
+/// A call stub, which takes the function and the image.
+type Stub = unsafe extern "C" fn(usize, *mut usize);
+
 /// The type of a C function.
 pub struct CSignature {
     result: CType,
@@ -24,11 +27,45 @@ pub struct CSignature {
     starts: Vec<usize>,
     /// The word of each signed value that is shorter than one, and the number of bits that it lacks.
     extensions: Vec<(usize, u32)>,
+    /// Each word of each argument.
+    pieces: Vec<Piece>,
+}
+
+/// At most a word of an argument, and its place in the image.
+struct Piece {
+    argument: usize,
+    offset: usize,
+    size: usize,
+    is_signed: bool,
+    place: usize,
+}
+
+impl Piece {
+    /// # Safety
+    /// The piece's argument is at this address.
+    #[inline]
+    unsafe fn read(&self, argument: usize) -> usize {
+        let start = std::ptr::with_exposed_provenance::<u8>(argument + self.offset);
+        // SAFETY: the caller's promise.
+        unsafe {
+            match (self.size, self.is_signed) {
+                (WORD, _) => start.cast::<usize>().read_unaligned(),
+                (size, true) if size == size_of::<i32>() => start.cast::<i32>().read_unaligned() as usize,
+                (size, is_signed) => {
+                    let (mut word, lacking) = (0usize, 8 * (WORD - size));
+                    start.copy_to_nonoverlapping((&raw mut word).cast(), size);
+                    if is_signed { ((word << lacking) as isize >> lacking) as usize } else { word }
+                }
+            }
+        }
+    }
 }
 
 impl CSignature {
     /// The most bytes of values that a call may have, so that they fit the stack's reserve.
     const MAX_SIZE: usize = 32 << 10;
+    /// The most words on the stack that a small signature has.
+    const SMALL_STACK: usize = 8;
 
     /// `None` if the values are too large.
     pub fn new(params: &[CType], result: CType) -> Option<Self> {
@@ -43,7 +80,20 @@ impl CSignature {
             }
             starts.push(end);
         }
-        Some(Self { assignment: c_convention::assign(params, &result), result, starts, extensions })
+        let (assignment, mut pieces) = (c_convention::assign(params, &result), Vec::new());
+        for (argument, ty) in params.iter().enumerate() {
+            for offset in (0..ty.size()).step_by(WORD) {
+                let (size, is_signed) = ((ty.size() - offset).min(WORD), matches!(ty, CType::Signed(_)));
+                pieces.push(Piece {
+                    argument,
+                    offset,
+                    size,
+                    is_signed,
+                    place: assignment.arguments[pieces.len()],
+                });
+            }
+        }
+        Some(Self { assignment, result, starts, extensions, pieces })
     }
 
     /// Zeroed values, and a spare word that gives a `void` result an address.
@@ -91,14 +141,46 @@ impl CSignature {
             image[place] = result.as_mut_ptr().expose_provenance();
         }
         // SAFETY: the caller's promise. The image has every word that the stub touches.
-        unsafe {
-            std::mem::transmute::<usize, unsafe extern "C" fn(usize, *mut usize)>(stub)(
-                function,
-                image.as_mut_ptr(),
-            )
-        };
+        unsafe { std::mem::transmute::<usize, Stub>(stub)(function, image.as_mut_ptr()) };
         for (&place, word) in assignment.result.iter().zip(result) {
             *word = image[place];
+        }
+    }
+
+    /// Whether [`CSignature::call_in_place`] serves.
+    pub fn is_small(&self) -> bool {
+        self.assignment.stack <= Self::SMALL_STACK
+    }
+
+    /// As [`CSignature::call`], for values that already lie in memory as C has them. `address` says where each
+    /// argument is, and then the result.
+    ///
+    /// # Safety
+    /// As there, and the signature [is small](CSignature::is_small).
+    #[inline]
+    pub unsafe fn call_in_place(&self, stub: usize, function: usize, address: impl Fn(usize) -> usize) {
+        let (assignment, size) = (&self.assignment, self.result.size());
+        let mut image = [0; c_convention::STACK + Self::SMALL_STACK];
+        let result = if size == 0 { 0 } else { address(self.starts.len() - 2) };
+        // SAFETY: the caller's promise. The image has every word that the stub touches.
+        unsafe {
+            for piece in &self.pieces {
+                image[piece.place] = piece.read(address(piece.argument));
+            }
+            if let Some((place, _)) = assignment.result_address {
+                image[place] = result;
+            }
+            std::mem::transmute::<usize, Stub>(stub)(function, image.as_mut_ptr());
+            for (&place, offset) in assignment.result.iter().zip((0..size).step_by(WORD)) {
+                let target = std::ptr::with_exposed_provenance_mut::<u8>(result + offset);
+                match size - offset {
+                    WORD.. => target.cast::<usize>().write_unaligned(image[place]),
+                    rest if rest == size_of::<u32>() => {
+                        target.cast::<u32>().write_unaligned(image[place] as u32)
+                    }
+                    rest => target.copy_from_nonoverlapping((&raw const image[place]).cast(), rest),
+                }
+            }
         }
     }
 

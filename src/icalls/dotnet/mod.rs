@@ -12,6 +12,7 @@ mod emit;
 mod exceptions;
 mod gc;
 mod gc_handles;
+mod interop;
 mod loading;
 mod math;
 pub mod method_table;
@@ -32,7 +33,7 @@ use super::common;
 
 pub const ROOM: Room = Room {
     tables: TABLES,
-    unlisted: |_| None,
+    unlisted: interop::structures::implementation,
     refused: refusals::feature_of,
     failed_cast: casts::message,
     start: Some(program::start),
@@ -50,6 +51,8 @@ const TABLES: &[&[Class]] = &[
     exceptions::BINDINGS,
     gc::BINDINGS,
     gc_handles::BINDINGS,
+    interop::libraries::BINDINGS,
+    interop::marshal::BINDINGS,
     loading::components::BINDINGS,
     loading::contexts::BINDINGS,
     math::BINDINGS,

@@ -4,6 +4,7 @@ use super::arguments::{OnStack, wide_text};
 use super::loading::events;
 use super::method_table;
 use crate::icalls::binding::{Class, bindings};
+use crate::icalls::common::interop::libraries;
 use crate::icalls::common::pointer::Pointer;
 use crate::icalls::common::processors;
 use crate::icalls::common::program::{self, Program};
@@ -43,6 +44,7 @@ pub fn start(thread: &Thread) -> Result<()> {
     let [names, values] = lists.each_ref().map(|list| list.as_ptr().expose_provenance());
     thread
         .call::<()>(thread.known(dotnet::AppContext::Setup)?, &[&names, &values, &(lists[0].len() as i32)])?;
+    libraries::consult(thread.vm, super::interop::libraries::of_import);
     domain_events::listen(thread.vm, &LISTENER);
     Ok(())
 }

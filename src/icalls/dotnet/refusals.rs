@@ -47,6 +47,10 @@ const FEATURES: &[(&str, &[&str])] = &[
         "TypeBuilder, or other types that are made at run time",
         &["RuntimeModuleBuilder", "RuntimeTypeBuilder"],
     ),
+    (
+        "the helpers of .NET's marshalling stubs, which Marshal also needs to read or write an array as an object",
+        &["MngdFixedArrayMarshaler", "MngdNativeArrayMarshaler", "StubHelpers"],
+    ),
     ("collectible assemblies", &["LoaderAllocatorScout"]),
     ("tracing by the runtime", &["EventPipeInternal", "NativeRuntimeEventSource", "XplatEventLogger"]),
     ("hot reload through MetadataUpdater", &["MetadataUpdater"]),

@@ -146,6 +146,8 @@ pub struct Options {
     pub callee_pops: bool,
     /// `DisableRuntimeMarshalling`: every value crosses as it is.
     pub is_verbatim: bool,
+    /// `SuppressGCTransition`: the function neither blocks nor calls back, so a collection may wait for it.
+    pub is_brief: bool,
 }
 
 impl Options {
@@ -161,7 +163,9 @@ impl Options {
         const UNICODE: u16 = 0x4;
         const SETS_LAST_ERROR: u16 = 0x40;
         const PRESERVES_SIGNATURE: u16 = 0x80;
+        let (namespace, name) = ("System.Runtime.InteropServices", "SuppressGCTransitionAttribute");
         Ok(Self {
+            is_brief: method.owner.assembly.image.attribute(method.token, namespace, name)?.is_some(),
             encoding: Encoding::wide_if(flags & CHARACTER_SET == UNICODE),
             sets_last_error: flags & SETS_LAST_ERROR != 0,
             returns_status: method.impl_flags.bits() & PRESERVES_SIGNATURE == 0,

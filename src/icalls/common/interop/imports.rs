@@ -8,11 +8,11 @@ use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
 
 use super::directive::{Encoding, Options};
-use super::libraries::Library;
 use super::plan::Plan;
 use super::refusal::Planned;
 use super::{callbacks, libraries};
 use crate::abi::WORD;
+use crate::icalls::common::last_error;
 use crate::icalls::common::permission::PlatformInvoke;
 use crate::icalls::common::pointer::Pointer;
 use crate::icalls::common::records::{Handle, handle_of};
@@ -134,9 +134,10 @@ pub fn link(thread: &Thread, method: Method) -> Result<(Pointer, Plan)> {
     }
     let options = planned(thread, Options::of_import(method.def, flags))?;
     let (library, name) = libraries::mapped(assembly, library, name);
-    let found = thread.mutator.blocking(|| Library::find(thread.vm, library, assembly)).map_err(|why| {
-        thread.throw(Fault::DllNotFound, &format!("Unable to load shared library '{library}': {why}."))
-    })?;
+    // The program may have set `errno` for this call, and the search may run managed code.
+    let errno = last_error::system();
+    let found = libraries::of_import(thread, method.def, library)?;
+    last_error::set_system(errno);
     // A library that has both spellings gives the plain one to its narrow function.
     let spellings = match options.encoding {
         _ if flags & EXACT_SPELLING != 0 => vec![name.to_owned()],
@@ -159,7 +160,9 @@ pub fn indirect_call(vm: &Vm, caller: &'static Assembly, signature: &Signature) 
 
 fn call_indirect(thread: &Thread, Handle(site): Handle<Indirect>, list: Pointer) -> Result<()> {
     let ((_, signature), plan) = site.link(|(caller, signature): &(&'static Assembly, Signature)| {
-        PlatformInvoke::check(thread, signature)?;
+        if !caller.is_library {
+            PlatformInvoke::check(thread, signature)?;
+        }
         planned(
             thread,
             Options::of_assembly(caller).and_then(|options| Plan::of_signature(signature, options)),

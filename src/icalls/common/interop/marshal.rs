@@ -26,7 +26,7 @@ pub fn reallocate(thread: &Thread, old: Option<Pointer>, size: usize) -> Result<
 #[derive(Default)]
 struct Structures(Mutex<HashMap<Type, &'static Structure>>);
 
-fn structure_of(thread: &Thread, ty: Type) -> Result<&'static Structure> {
+pub fn structure_of(thread: &Thread, ty: Type) -> Result<&'static Structure> {
     let known = &thread.vm.state::<Structures>().0;
     if let Some(structure) = known.lock().get(&ty) {
         return Ok(structure);
@@ -41,7 +41,10 @@ pub fn type_argument(thread: &Thread, ty: Option<Object>, name: &str) -> Result<
 }
 
 pub fn size_of_type(thread: &Thread, ty: Option<Object>) -> Result<i32> {
-    let ty = type_argument(thread, ty, "t")?;
+    size_in_c(thread, type_argument(thread, ty, "t")?)
+}
+
+pub fn size_in_c(thread: &Thread, ty: Type) -> Result<i32> {
     if ty == thread.vm.loader.basics().void {
         return Ok(1);
     } else if matches!(ty.kind, TypeKind::Pointer(_)) {
@@ -52,8 +55,12 @@ pub fn size_of_type(thread: &Thread, ty: Option<Object>) -> Result<i32> {
 
 pub fn offset_of(thread: &Thread, ty: Option<Object>, name: Option<Str>) -> Result<usize> {
     let (ty, name) = (type_argument(thread, ty, "t")?, required(thread, name, "fieldName")?.to_string());
+    offset_in(thread, ty, &name)
+}
+
+pub fn offset_in(thread: &Thread, ty: Type, name: &str) -> Result<usize> {
     let missing = || thread.throw(Fault::Argument, &format!("'{ty}' has no marshalled field '{name}'."));
-    structure_of(thread, ty)?.offset_of(&name).ok_or_else(missing)
+    structure_of(thread, ty)?.offset_of(name).ok_or_else(missing)
 }
 
 pub fn write_structure(

@@ -30,6 +30,8 @@ pub struct Plan {
     /// That of C's form of the result; zero for `void`.
     result_size: usize,
     pub options: Options,
+    /// Whether nothing needs converting.
+    is_blittable: bool,
     /// The address of the signature's call stub.
     stub: OnceCell<usize>,
 }
@@ -83,7 +85,19 @@ impl Plan {
         let Some(c_signature) = CSignature::new(&c_types, c_result) else {
             return unsupported(signature, "its arguments are too large");
         };
-        Ok(Self { c_signature, parameters, result, result_size, options, stub: OnceCell::new() })
+        let is_blittable = parameters.iter().all(|parameter| parameter.is_blittable())
+            && result.is_blittable()
+            && !options.returns_status
+            && c_signature.is_small();
+        Ok(Self {
+            c_signature,
+            parameters,
+            result,
+            result_size,
+            options,
+            is_blittable,
+            stub: OnceCell::new(),
+        })
     }
 
     /// Where C's form of an argument is among `values`. The result comes after the last.
@@ -104,7 +118,30 @@ impl Plan {
     }
 
     /// Calls a C function of this signature. `managed` says where each argument is, and then the result.
+    #[inline]
     pub fn call(&self, thread: &Thread, function: Pointer, managed: impl Fn(usize) -> Pointer) -> Result<()> {
+        if !self.is_blittable {
+            return self.convert_and_call(thread, function, managed);
+        }
+        let errno = self.enter(thread, |stub| {
+            // SAFETY: the program vouches for the type of the function, and each value is as C has it.
+            unsafe {
+                self.c_signature.call_in_place(stub, function.address(), |index| managed(index).address())
+            }
+        })?;
+        if self.options.sets_last_error {
+            last_error::set(errno);
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn convert_and_call(
+        &self,
+        thread: &Thread,
+        function: Pointer,
+        managed: impl Fn(usize) -> Pointer,
+    ) -> Result<()> {
         let (mut values, mut errno) = (self.c_signature.new_values(), None);
         let outcome = Crossing::run(thread, |cx| {
             let mut prepared = 0;
@@ -150,7 +187,9 @@ impl Plan {
             last_argument.set(cx, result.address());
         }
         self.result.expect(cx, result)?;
-        *errno = Some(self.enter(cx, function, values)?);
+        // SAFETY: the program vouches for the type of the function.
+        *errno =
+            Some(self.enter(cx, |stub| unsafe { self.c_signature.call(stub, function.address(), values) })?);
         if self.options.returns_status {
             check_status(cx, self.native(start_of(values), count + usize::from(has_result)).get())?;
         }
@@ -162,20 +201,30 @@ impl Plan {
         converted
     }
 
-    /// The call itself, during which the collector may run. Returns `errno`.
-    fn enter(&self, thread: &Thread, function: Pointer, values: &mut CValues) -> Result<i32> {
-        let install = || thread.vm.compiler.install(&self.c_signature.call_stub());
-        let stub = *thread.load(self.stub.get_or_try_init(install))?;
+    /// The call itself, which gets the stub. As a rule the collector may run meanwhile. Returns `errno`.
+    #[inline]
+    fn enter(&self, thread: &Thread, call: impl FnOnce(usize)) -> Result<i32> {
+        let stub = match self.stub.get() {
+            Some(&stub) => stub,
+            None => *thread.load(
+                self.stub.get_or_try_init(|| thread.vm.compiler.install(&self.c_signature.call_stub())),
+            )?,
+        };
         if self.options.sets_last_error {
             last_error::set_system(0);
         }
-        let call = || {
-            // SAFETY: the program vouches for the type of the function.
-            last_error::shared_with(|| unsafe { self.c_signature.call(stub, function.address(), values) });
-            last_error::system()
-        };
-        let errno = Escape::catch(thread, || thread.mutator.blocking(call))?;
-        thread.safepoint().map(|()| errno)
+        let call = || last_error::shared_with(|| call(stub));
+        if self.options.is_brief {
+            call();
+            return Ok(last_error::system());
+        }
+        Escape::catch(thread, || thread.mutator.blocking(call))?;
+        let errno = last_error::system();
+        // To come back from C is to wait for any collection, so only a halt is left to look for.
+        if thread.is_halted() {
+            thread.safepoint()?;
+        }
+        Ok(errno)
     }
 }
 

@@ -9,7 +9,7 @@ use std::ffi::{CStr, c_void};
 
 use once_cell::sync::OnceCell;
 
-use crate::icalls::common::interop::libraries::Library;
+use crate::icalls::common::interop::libraries::{Library, not_found};
 use crate::icalls::common::last_error;
 use crate::icalls::common::pointer::Pointer;
 use crate::vm::{Fault, Result, Thread};
@@ -128,9 +128,8 @@ functions! {
 }
 
 pub fn address_of(thread: &Thread, library: &str, function: &str) -> Result<usize> {
-    let found = Library::find(thread.vm, library, thread.vm.loader.core()).map_err(|why| {
-        thread.throw(Fault::DllNotFound, &format!("Unable to load shared library '{library}': {why}."))
-    })?;
+    let found = Library::find(thread.vm, library, thread.vm.loader.core());
+    let found = found.map_err(|why| not_found(thread, library, &why))?;
     let missing =
         || thread.throw(Fault::EntryPointNotFound, &format!("'{library}' has no function '{function}'."));
     found.symbol(function).ok_or_else(missing)

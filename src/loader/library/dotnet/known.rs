@@ -5,9 +5,9 @@
 crate::loader::library::table::table! {
     Own:
     "System" {
-        AppContext { OnProcessExit(), OnUnhandledException(_), Setup(_, _, _) };
+        AppContext { GetData(_), OnProcessExit(), OnUnhandledException(_), Setup(_, _, _) };
         ApplicationException { new(String) };
-        Exception [_message, _stackTrace];
+        Exception [_HResult, _message, _stackTrace];
         GCMemoryInfoData [
             _fragmentedBytes, _generation, _heapSizeBytes, _highMemoryLoadThresholdBytes, _index, _memoryLoadBytes,
             _totalAvailableMemoryBytes, _totalCommittedBytes,
@@ -84,9 +84,11 @@ crate::loader::library::table::table! {
     "System.Runtime.InteropServices" {
         ArrayWithOffset [m_array, m_offset];
         HandleRef [_handle];
+        NativeLibrary { LoadLibraryCallbackStub(_, _, _, _) };
     }
     "System.Runtime.Loader" {
         AssemblyLoadContext [_nativeAssemblyLoadContext, AssemblyLoad] {
+            GetLoadContext(_), GetResolvedUnmanagedDll(_, _), LoadUnmanagedDll(_),
             InitializeDefaultContext(), Load(_), OnAssemblyLoad(_), OnAssemblyResolve(_, _), OnResourceResolve(_, _),
             Resolve(_, _), ResolveSatelliteAssembly(_, _), ResolveUsingResolvingEvent(_, _),
         };

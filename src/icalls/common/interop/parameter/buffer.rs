@@ -71,6 +71,10 @@ impl Buffer {
 }
 
 impl Parameter for Buffer {
+    fn is_blittable(&self) -> bool {
+        self.is_lent()
+    }
+
     fn counter(&self) -> Option<usize> {
         if let Source::Array(_, length) = self.source { length?.counter() } else { None }
     }

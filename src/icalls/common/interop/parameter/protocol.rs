@@ -27,6 +27,11 @@ pub trait Parameter: Send + Sync {
         CType::POINTER
     }
 
+    /// Whether C gets the very bytes of the managed argument, so that no step has anything to do.
+    fn is_blittable(&self) -> bool {
+        false
+    }
+
     /// The index of the parameter that says how long this array is.
     fn counter(&self) -> Option<usize> {
         None
@@ -92,6 +97,10 @@ pub struct Value(pub Box<dyn Converter>);
 impl Parameter for Value {
     fn c_type(&self) -> CType {
         self.0.c_type()
+    }
+
+    fn is_blittable(&self) -> bool {
+        self.0.is_blittable()
     }
 
     fn prepare(&self, cx: &Crossing<'_>, argument: Argument) -> Result<()> {

@@ -17,6 +17,7 @@ pub enum LoadErrorKind {
     MissingField,
     FieldAccess,
     InvalidOperation,
+    NotSupported,
     PlatformNotSupported,
     EntryPointNotFound,
     AmbiguousImplementation,

@@ -19,6 +19,7 @@ mod parents;
 pub mod positions;
 pub mod signature;
 mod token;
+pub mod type_name;
 pub mod writer;
 
 pub use bytes::Bytes;

@@ -1,6 +1,7 @@
 //! Exceptions and stack traces. The runtime unwinds by itself, and the library only reads what it has recorded.
 
 use super::arguments::{Bool, OnStack, method_stub};
+use super::reflection::objects::assembly_object;
 use crate::icalls::binding::{Class, bindings};
 use crate::loader::KnownField;
 use crate::loader::dotnet::{self, StackFrameHelper as Helper};
@@ -105,8 +106,11 @@ fn fill_frames<'t>(
     columns.fill(Helper::rgAssemblyPath, |frame| {
         file(frame).map(|path| thread.new_string(&path.to_string_lossy())).transpose()
     })?;
+    columns.fill(Helper::rgAssembly, |frame| {
+        let object = file(frame).map(|_| assembly_object(thread, frame.method.def.owner.assembly));
+        object.transpose().map_err(|error| error.into_thrown(thread))
+    })?;
     for field in [
-        Helper::rgAssembly,
         Helper::rgFilename,
         Helper::rgInMemoryPdbAddress,
         Helper::rgLoadedPeAddress,

@@ -181,7 +181,7 @@ impl MethodDef {
             return if self.impl_flags.contains(ImplFlags::FORWARD_REF) {
                 Err(self.missing_body())
             } else {
-                Ok(None)
+                (assembly.loader.library.implied_body)(self)
             };
         };
         let locals = raw.locals.map(|token| assembly.locals(token)).transpose()?.unwrap_or_default();

@@ -54,6 +54,8 @@ pub struct Description {
     pub intrinsic: fn(&MethodDef) -> Option<Intrinsic>,
     /// What takes the place of the body of this method of the library. It is asked as each definition is read.
     pub replacement: fn(&MethodDef) -> Option<Replacement>,
+    /// The body of a method of any assembly that has none, if an attribute of the library's says what it does.
+    pub implied_body: fn(&MethodDef) -> Result<Option<Body>>,
     /// What implements this method of a generic interface for a `T[]`. Its `this` is the array.
     pub vector_method: fn(Method) -> Result<Method>,
     /// The name of the static methods that do the work of the constructors of `String`.

@@ -14,6 +14,7 @@ use crate::loader::{
     by_address, known,
 };
 use crate::metadata::flags::TypeFlags;
+use crate::metadata::type_name::Suffix;
 
 /// How deeply type arguments and element types may nest. Endless generic expansion is refused here.
 pub const MAX_NESTING: u16 = 512;
@@ -167,6 +168,18 @@ impl Type {
 
     pub fn by_ref(self) -> Result<Type> {
         self.loader.intern(TypeKind::ByRef(self))
+    }
+
+    /// The type that has this one's name, and then these.
+    pub fn with_suffixes(self, suffixes: &[Suffix]) -> Result<Type> {
+        suffixes.iter().try_fold(self, |ty, suffix| {
+            self.loader.intern(match *suffix {
+                Suffix::Vector => TypeKind::Vector(ty),
+                Suffix::Array(rank) => TypeKind::Array(ty, rank),
+                Suffix::Pointer => TypeKind::Pointer(ty),
+                Suffix::ByRef => TypeKind::ByRef(ty),
+            })
+        })
     }
 
     /// Whether it has no placeholder of any kind, so that it can have instances.

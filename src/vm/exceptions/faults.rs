@@ -169,6 +169,7 @@ impl Thread {
             LoadErrorKind::MissingField => Fault::MissingField,
             LoadErrorKind::FieldAccess => Fault::FieldAccess,
             LoadErrorKind::InvalidOperation => Fault::InvalidOperation,
+            LoadErrorKind::NotSupported => Fault::NotSupported,
             LoadErrorKind::PlatformNotSupported => Fault::PlatformNotSupported,
             LoadErrorKind::InvalidProgram => Fault::InvalidProgram,
             LoadErrorKind::OutOfMemory => return self.out_of_memory(),

@@ -4,9 +4,7 @@ use super::error::Result;
 use super::generics;
 use super::types::{element, home};
 use crate::loader::{Type, TypeDef, TypeKind};
-
-/// The characters that structure a type name. In an identifier they follow a backslash.
-pub const DELIMITERS: &[char] = &[',', '+', '&', '*', '[', ']', '\\'];
+use crate::metadata::type_name::DELIMITERS;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Form {

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::callers;
 use super::generics::give_method;
 use super::objects::{
-    QCallAssembly, assembly_object, assembly_of, byte_array, give_type, name_object, narrow_text,
+    QCallAssembly, assembly_object, assembly_of, byte_array, give_type, name_object, narrow_text, refusal,
     string_array,
 };
 use crate::icalls::binding::{Class, bindings};
@@ -89,6 +89,13 @@ pub const BINDINGS: &[Class] = bindings! {
             },
         "AssemblyNative_GetVersion" => version,
         "AssemblyNative_InternalTryGetRawMetadata" => raw_metadata,
+        // These make the message of a `FileNotFoundException` or its kin, if it was given none.
+        "FileLoadException_GetMessageForHR" => |thread: &'t Thread, code: u32, result: OnStack<'t>| {
+            result.set_text(thread, &reason(code))
+        },
+        "GetFileLoadExceptionMessage" => |thread: &'t Thread, _: u32, result: OnStack<'t>| {
+            result.set_text(thread, "Could not load file or assembly '{0}'. {1}")
+        },
         "RuntimeTypeHandle_GetAssemblySlow" => |thread: &'t Thread, ty: OnStack<'t>, result: OnStack<'t>| {
             give(thread, result, Some(types::assembly(thread.type_of(ty.object(thread)?)?)))
         },
@@ -104,6 +111,15 @@ fn give<'t>(thread: &'t Thread, result: OnStack<'t>, assembly: Option<&'static A
 pub fn location(assembly: &Assembly) -> Option<Cow<'_, str>> {
     let path = if assembly.origin == Origin::Host { assembly.path.as_deref() } else { assembly.given_path() };
     path.map(|path| path.to_string_lossy())
+}
+
+/// What an `HRESULT` says about a file.
+fn reason(code: u32) -> String {
+    match code {
+        0x8007_0002 => "The system cannot find the file specified.\n".into(),
+        0x8007_000b => "The file is not a valid assembly.".into(),
+        _ => format!("The error's code is 0x{code:08X}."),
+    }
 }
 
 fn version(
@@ -175,7 +191,7 @@ fn find_resource(
 ) -> Result<Option<(&'static Assembly, &'static [u8])>> {
     let name = wide_text(name.ok_or_else(|| thread.fault(Fault::ArgumentNull))?);
     if name.is_empty() {
-        return Err(super::objects::refusal(thread, Fault::Argument, "Format_StringZeroLength"));
+        return Err(refusal(thread, Fault::Argument, "Format_StringZeroLength"));
     } else if let Some(bytes) = modules::resource(own, &name)? {
         return Ok(Some((own, bytes)));
     }

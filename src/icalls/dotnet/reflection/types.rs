@@ -10,7 +10,7 @@ use crate::icalls::common::reflection::type_names::{Form, simple_name, spell};
 use crate::icalls::common::reflection::{array_methods, types};
 use crate::icalls::dotnet::arguments::{Bool, OnStack, QCall, QCallType, RuntimeType, TypeHandle};
 use crate::icalls::dotnet::gc_handles;
-use crate::loader::{Field, Method, MethodDef, Type, TypeKind};
+use crate::loader::{Field, FieldDef, Method, MethodDef, Type, TypeDef, TypeKind};
 use crate::metadata::blob::Reader;
 use crate::metadata::flags::FieldFlags;
 use crate::vm::{ByRef, Fault, Thread};
@@ -109,7 +109,7 @@ fn is_visible(ty: Type) -> bool {
 
 /// The one in its `GuidAttribute`, or else one that is made of its name.
 fn guid(_: &Thread, TypeHandle(ty): TypeHandle, result: Pointer) -> Result<()> {
-    let attribute = |def: &crate::loader::TypeDef| {
+    let attribute = |def: &TypeDef| {
         def.assembly.image.attribute(def.token, "System.Runtime.InteropServices", "GuidAttribute")
     };
     let mut bytes = match ty.def().map(attribute).transpose()?.flatten() {
@@ -139,11 +139,17 @@ fn interfaces<'t>(thread: &'t Thread, TypeHandle(ty): TypeHandle, result: OnStac
     give_types(thread, result, class.interfaces()?, false)
 }
 
-/// The fields that have storage, those of instances first. False if there is no room for them.
+/// The fields that have storage, those of instances first and those of threads last. False if there is no room for them.
 fn fields(thread: &Thread, TypeHandle(owner): TypeHandle, list: Pointer, count: ByRef<u32>) -> Result<Bool> {
     let defs = owner.def().map(|def| def.fields()).transpose()?.unwrap_or_default();
     let mut stored: Vec<_> = defs.iter().filter(|def| !def.flags.contains(FieldFlags::LITERAL)).collect();
-    stored.sort_by_key(|def| def.is_static());
+    let is_per_thread = |def: &FieldDef| {
+        matches!(
+            def.owner.assembly.image.attribute(def.token, "System", "ThreadStaticAttribute"),
+            Ok(Some(_))
+        )
+    };
+    stored.sort_by_cached_key(|def| (def.is_static(), def.is_static() && is_per_thread(def)));
     let has_room = stored.len() <= count.get() as usize;
     count.set(thread, stored.len() as u32);
     if has_room {

@@ -1,5 +1,6 @@
 //! .NET's own class library, Microsoft.NETCore.App. Its files are used as they are installed, for their CIL alone.
 
+mod accessors;
 pub mod hosting;
 mod known;
 mod numerics;
@@ -46,6 +47,7 @@ pub(super) static DESCRIPTION: Description = Description {
 
     intrinsic,
     replacement: overlay::replacement,
+    implied_body: accessors::body,
     vector_method,
     string_factory: "Ctor",
     only_locks: |class| super::known::Monitor.is(class) || Lock.is(class),

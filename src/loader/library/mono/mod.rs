@@ -56,6 +56,7 @@ pub(super) static INSTALLED: Description = Description {
 
     intrinsic,
     replacement: |method| if method.owner.assembly.is_core { corrections::replacement(method) } else { None },
+    implied_body: |_| Ok(None),
     vector_method,
     string_factory: "Ctor",
     only_locks: |class| super::known::Monitor.is(class),

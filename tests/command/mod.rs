@@ -1,6 +1,7 @@
 //! The `rgctx` command, as its users see it.
 
 mod class_library;
+mod frameworks;
 mod references;
 mod report;
 mod run;

@@ -1,6 +1,7 @@
 //! What needs the .NET SDK, beyond running its cases: other ways to build them, whole projects, and its own tools.
 
 mod builds;
+mod hosting;
 mod projects;
 
 use std::error::Error;
@@ -31,6 +32,7 @@ const CASES: &[(&str, &[(&str, Test)])] = &[
 
 pub fn trials() -> Result<Vec<Trial>, Box<dyn Error>> {
     let mut trials = builds::trials();
+    trials.extend(hosting::trials());
     trials.extend(projects::trials());
     for &(folder, tests) in CASES {
         for program in

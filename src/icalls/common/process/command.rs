@@ -22,6 +22,10 @@ impl Runner {
     pub fn choose(&self, command: PathBuf) {
         self.0.get_or_init(|| command);
     }
+
+    pub fn chosen(&self) -> Option<&Path> {
+        self.0.get().map(PathBuf::as_path)
+    }
 }
 
 /// The command that runs the program with this name.
@@ -30,8 +34,8 @@ pub fn for_program(thread: &Thread, name: &Path) -> Result<Command, WindowsError
     if !is_assembly(&program) {
         return Ok(Command::new(program));
     }
-    let runner = thread.vm.state::<Runner>().0.get();
-    let mut command = Command::new(find(thread, runner.map_or(Path::new("rgctx"), PathBuf::as_path))?);
+    let runner = thread.vm.state::<Runner>().chosen();
+    let mut command = Command::new(find(thread, runner.unwrap_or(Path::new("rgctx")))?);
     let installation = &thread.vm.loader.installation;
     command.arg("run");
     if installation.is_chosen {

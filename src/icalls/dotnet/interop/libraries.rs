@@ -2,7 +2,7 @@
 //!
 //! A library that the program has loaded by hand is closed when it says so, and otherwise stays.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use crate::icalls::binding::{Class, bindings};
 use crate::icalls::common::interop::libraries::{Library, not_found};
@@ -13,7 +13,7 @@ use crate::icalls::dotnet::arguments::{Bool, QCall, wide_text};
 use crate::icalls::dotnet::reflection::objects::{QCallAssembly, assembly_object};
 use crate::loader::{Assembly, MethodDef, dotnet};
 use crate::metadata::{TableId, Token};
-use crate::vm::{Fault, Object, Result, Str, Thread};
+use crate::vm::{Fault, Object, Result, Thread};
 
 pub const BINDINGS: &[Class] = bindings! {
     "QCall" {
@@ -105,10 +105,8 @@ fn search(thread: &Thread, assembly: &'static Assembly, name: &str) -> Result<Fo
     )?) {
         return Ok(found);
     }
-    let key = thread.new_string("NATIVE_DLL_SEARCH_DIRECTORIES")?;
-    let folders: Option<Object> = thread.call(thread.known(dotnet::AppContext::GetData)?, &[&key])?;
-    let folders = folders.and_then(Object::as_str).map(|text: Str| text.to_string()).unwrap_or_default();
-    let folders: Vec<_> = folders.split(':').filter(|folder| !folder.is_empty()).map(Path::new).collect();
+    let folders = thread.vm.loader.native_folders();
+    let folders: Vec<_> = folders.iter().map(PathBuf::as_path).collect();
     let found = thread.mutator.blocking(|| Library::find_in(thread.vm, name, &folders, assembly));
     if found.is_ok() {
         return Ok(found);

@@ -12,6 +12,7 @@ use super::descriptors::adopt_in_place;
 use super::errors::reported;
 use super::native::{self, Buffer};
 use super::paths::{for_c, own};
+use super::relaunch;
 use super::signals::Signals;
 use crate::icalls::binding::{Class, bindings};
 use crate::icalls::common::io::current_directory;
@@ -90,9 +91,15 @@ fn start(
         Some(directory) => Some(own(thread, directory)),
         None => Some(current_directory::resolve(thread.vm, ".")).filter(|path| path.is_absolute()).map(for_c),
     };
+    let file = own(thread, file);
+    let words = relaunch::command_line(thread, &file, arguments).unwrap_or_default();
+    let mut addresses: Vec<_> =
+        words.iter().map(|word| word.as_ptr().expose_provenance()).chain([0]).collect();
+    // SAFETY: they are those of C strings, and then null.
+    let arguments = if words.is_empty() { arguments } else { unsafe { Pointer::to_words(&mut addresses) } };
     #[rustfmt::skip]
     let result = native::ForkAndExecProcess(
-        thread, &own(thread, file), arguments, variables, directory.as_deref(), pipes_input, pipes_output, pipes_error,
+        thread, &file, arguments, variables, directory.as_deref(), pipes_input, pipes_output, pipes_error,
         sets_user, user, group, groups, group_count, id, input, output, error,
     )?;
     let Some(id) = Pid::from_raw(id.get::<i32>().max(0)).filter(|_| result == 0) else { return Ok(result) };

@@ -10,6 +10,7 @@ pub mod icu;
 pub mod low_level_monitor;
 mod native;
 pub mod paths;
+mod relaunch;
 pub mod signals;
 pub mod sockets;
 pub mod streams;

@@ -5,7 +5,7 @@
 crate::loader::library::table::table! {
     Own:
     "System" {
-        AppContext { GetData(_), OnProcessExit(), OnUnhandledException(_), Setup(_, _, _) };
+        AppContext { OnProcessExit(), OnUnhandledException(_), Setup(_, _, _) };
         ApplicationException { new(String) };
         Exception [_HResult, _message, _stackTrace];
         GCMemoryInfoData [

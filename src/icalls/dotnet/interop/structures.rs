@@ -15,7 +15,7 @@ use crate::loader::{
     self, Convention, Known, LoadError, Method, MethodDef, Primitive, Signature, Type, known,
 };
 use crate::vm::glue::helper;
-use crate::vm::{ByRef, Fault, Result, Thread};
+use crate::vm::{ByRef, Fault, MethodEntry, Result, Thread};
 
 /// The name of those methods, which are members of `Marshal`.
 const NAME: &str = "<ConvertStructure>";
@@ -36,28 +36,31 @@ fn new_method(ty: Type) -> loader::Result<Method> {
     MethodDef::synthesize_native(owner, NAME, signature).on(class)
 }
 
-/// Gives the method, or zero and the number of bytes to copy.
+/// Gives a pointer to the method, or zero and the number of bytes to copy.
 pub fn find_converter(
     thread: &Thread,
     TypeHandle(ty): TypeHandle,
-    method: ByRef<Option<Method>>,
+    function: ByRef<usize>,
     size: ByRef<usize>,
 ) -> Result<Bool> {
     let structure = structure_of(thread, ty)?;
     size.set(thread, structure.c_type().size());
-    method.set(thread, None);
+    function.set(thread, 0);
     if structure.is_blittable() {
         return Ok(Bool(true));
     }
     let converters = thread.vm.state::<Mutex<Converters>>();
-    let mut found = converters.lock().methods.get(&ty).copied();
-    if found.is_none() {
-        let new = thread.load(new_method(ty))?;
-        let mut converters = converters.lock();
-        converters.types.insert(new, ty);
-        found = Some(*converters.methods.entry(ty).or_insert(new));
-    }
-    method.set(thread, found);
+    let known = converters.lock().methods.get(&ty).copied();
+    let method = match known {
+        Some(method) => method,
+        None => {
+            let new = thread.load(new_method(ty))?;
+            let mut converters = converters.lock();
+            converters.types.insert(new, ty);
+            *converters.methods.entry(ty).or_insert(new)
+        }
+    };
+    function.set(thread, thread.load(thread.vm.entries.function_pointer(thread, MethodEntry::of(method)))?);
     Ok(Bool(true))
 }
 

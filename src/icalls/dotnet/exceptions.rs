@@ -1,6 +1,7 @@
 //! Exceptions and stack traces. The runtime unwinds by itself, and the library only reads what it has recorded.
 
 use super::arguments::{Bool, OnStack, method_stub};
+use super::reflection::assemblies::location;
 use super::reflection::objects::assembly_object;
 use crate::icalls::binding::{Class, bindings};
 use crate::loader::KnownField;
@@ -97,28 +98,32 @@ fn fill_frames<'t>(
     columns.fill(Helper::dynamicMethods, |frame| {
         Ok(frame.method.def.unit.and_then(|unit| thread.vm.units.keeper(thread, unit)))
     })?;
-    // The library finds the lines itself, in the portable PDB of each file whose method has a token here.
-    let file = |frame: &TraceFrame| {
-        let assembly = frame.method.def.owner.assembly;
-        assembly.path.as_deref().filter(|_| wants_lines && !assembly.is_library)
+    // The library finds the lines itself, in the portable PDB of each assembly whose method has a token here.
+    let source = |frame: &TraceFrame| {
+        let def = frame.method.def;
+        Some(def.owner.assembly).filter(|assembly| wants_lines && !assembly.is_library && def.unit.is_none())
     };
-    columns.fill(Helper::rgiMethodToken, |frame| Ok(file(frame).map_or(0, |_| frame.method.def.token.0)))?;
-    columns.fill(Helper::rgAssemblyPath, |frame| {
-        file(frame).map(|path| thread.new_string(&path.to_string_lossy())).transpose()
-    })?;
+    let bytes = |frame: &TraceFrame| source(frame).map_or(&[][..], |assembly| assembly.bytes);
+    columns
+        .fill(Helper::rgiMethodToken, |frame| Ok(source(frame).map_or(0, |_| frame.method.def.token.0)))?;
     columns.fill(Helper::rgAssembly, |frame| {
-        let object = file(frame).map(|_| assembly_object(thread, frame.method.def.owner.assembly));
-        object.transpose().map_err(|error| error.into_thrown(thread))
+        source(frame)
+            .map(|it| assembly_object(thread, it))
+            .transpose()
+            .map_err(|error| error.into_thrown(thread))
     })?;
+    columns.fill(Helper::rgAssemblyPath, |frame| {
+        source(frame).and_then(location).map(|path| thread.new_string(&path)).transpose()
+    })?;
+    columns.fill(Helper::rgLoadedPeAddress, |frame| Ok(bytes(frame).as_ptr().expose_provenance()))?;
+    columns.fill(Helper::rgiLoadedPeSize, |frame| Ok(bytes(frame).len() as i32))?;
+    columns.fill(Helper::rgiIsFileLayout, |_| Ok(1u8))?;
     for field in [
         Helper::rgFilename,
         Helper::rgInMemoryPdbAddress,
-        Helper::rgLoadedPeAddress,
         Helper::rgiColumnNumber,
         Helper::rgiInMemoryPdbSize,
-        Helper::rgiIsFileLayout,
         Helper::rgiLineNumber,
-        Helper::rgiLoadedPeSize,
         Helper::rgiOffset,
     ] {
         columns.blank(field)?;

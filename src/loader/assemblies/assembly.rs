@@ -17,6 +17,8 @@ use crate::metadata::{AssemblyName, Image, Token};
 /// A loaded assembly.
 pub struct Assembly {
     pub loader: &'static Loader,
+    /// The whole file, which `image` reads.
+    pub bytes: &'static [u8],
     pub image: Image<'static>,
     pub name: AssemblyName<'static>,
     /// The absolute path, with no link in it, unless it was loaded from memory.

@@ -42,6 +42,7 @@ impl Assembly {
             by_name: OnceCell::new(),
             tokens: TokenCache::new(&image),
             loader,
+            bytes,
             image,
             path,
             link_path,

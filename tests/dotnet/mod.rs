@@ -1,6 +1,7 @@
 //! What needs the .NET SDK, beyond running its cases: other ways to build them, whole projects, and its own tools.
 
 mod builds;
+mod compilers;
 mod hosting;
 mod projects;
 
@@ -32,6 +33,7 @@ const CASES: &[(&str, &[(&str, Test)])] = &[
 
 pub fn trials() -> Result<Vec<Trial>, Box<dyn Error>> {
     let mut trials = builds::trials();
+    trials.extend(compilers::trials());
     trials.extend(hosting::trials());
     trials.extend(projects::trials());
     for &(folder, tests) in CASES {

@@ -16,7 +16,7 @@ use super::{cache, repository};
 const PATIENCE: Duration = Duration::from_secs(600);
 
 /// The `.runtimeconfig.json` of a program. Unless the source says otherwise, it needs no ICU.
-fn runtime_config(source: &str) -> String {
+pub fn runtime_config(source: &str) -> String {
     let options = serde_json::json!({
         "tfm": "net10.0",
         "framework": {"name": "Microsoft.NETCore.App", "version": "10.0.0"},
@@ -115,6 +115,11 @@ impl Sdk {
     /// The `dotnet` command, as a path.
     pub fn host(&self) -> PathBuf {
         self.root.join("dotnet")
+    }
+
+    /// The reference assemblies of the framework.
+    pub fn references(&self) -> &[PathBuf] {
+        &self.references
     }
 
     /// The folder of the SDK's tools.

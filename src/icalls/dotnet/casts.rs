@@ -3,7 +3,7 @@
 use super::arguments::{Bool, OnStack, TypeHandle};
 use crate::icalls::binding::{Class, bindings};
 use crate::icalls::common::reflection::type_names::{self, Form};
-use crate::loader::Type;
+use crate::loader::{Type, TypeKind};
 use crate::vm::{Result, Thread};
 
 pub const BINDINGS: &[Class] = bindings! {
@@ -41,5 +41,12 @@ fn is_instance(
 }
 
 fn can_cast(thread: &Thread, TypeHandle(from): TypeHandle, TypeHandle(to): TypeHandle) -> Result<Bool> {
-    thread.load(from.is_subtype_of(to)).map(Bool)
+    match (from.kind, to.kind) {
+        (TypeKind::ByRef(from), TypeKind::ByRef(to)) | (TypeKind::Pointer(from), TypeKind::Pointer(to)) => {
+            // A pointer is compatible with another just if arrays of their targets are.
+            let as_arrays = || from.vector()?.is_subtype_of(to.vector()?);
+            Ok(Bool(from == to || as_arrays().unwrap_or(false)))
+        }
+        _ => thread.load(from.is_subtype_of(to)).map(Bool),
+    }
 }

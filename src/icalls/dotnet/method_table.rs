@@ -124,7 +124,9 @@ pub fn make(vm: &Vm, ty: Type) -> loader::Result<usize> {
     };
     if is_class_or_array {
         (record.flags, record.base_size) = describe(ty)?;
-        record.parent = handle_of(ty.ancestors()?.last().copied().filter(|_| !ty.is_interface()))?;
+        // The class of a module's global members extends nothing.
+        let is_root = ty.is_interface() || ty.def().is_some_and(|def| def.token.rid() == 1);
+        record.parent = handle_of(ty.parent()?.filter(|_| !is_root))?;
     }
     if let Some(nullable) = ty.as_nullable().filter(|_| ty.is_closed()) {
         (record.value_offset, record.value_size) =

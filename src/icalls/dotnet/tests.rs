@@ -71,6 +71,8 @@ fn every_binding_has_the_signature_of_a_method_of_the_library() {
     }
     for class in ROOM.tables.iter().copied().flatten() {
         let unused = class.bindings.iter().filter(|&binding| !used.contains(&std::ptr::from_ref(binding)));
+        // This call has two forms, and each release has one of them.
+        let unused = unused.filter(|binding| !binding.signature.contains("GetMarshalAs"));
         wrong.extend(unused.map(|binding| format!("nothing calls {}.{}", class.name, binding.signature)));
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));

@@ -74,6 +74,7 @@ public class KeyCage : Cage<Key>;
 
 [StructLayout(LayoutKind.Explicit, Size = 24, Pack = 4)]
 public struct Overlay { [FieldOffset(4)] public int A; [FieldOffset(8), MarshalAs(UnmanagedType.U1)] public bool B; }
+public class Custom { [MarshalAs(UnmanagedType.CustomMarshaler, MarshalType = "Zoo.Key", MarshalCookie = "crumb")] public object Value; }
 
 public struct Point(int x) { public int X = x; public int? Maybe; public Point() : this(9) { } public int Grow(int by) => X += by; public override string ToString() => $"({X},{Maybe})"; }
 public unsafe class Holder
@@ -131,6 +132,7 @@ public static unsafe class Program
         Show(() => typeof(Span<int>).MakeArrayType());
         Show(() => typeof(int).MakeByRefType().MakePointerType());
         Show(() => (typeof(int?).IsAssignableFrom(typeof(int)), typeof(IComparable).IsAssignableFrom(parameter), typeof(object).IsAssignableFrom(parameter), typeof(uint[]).IsAssignableFrom(typeof(int[])), typeof(IEnumerable<object>).IsAssignableFrom(typeof(string[]))));
+        Show(() => (typeof(int*).IsAssignableFrom(typeof(uint*)), typeof(void*).IsAssignableFrom(typeof(int*)), typeof(object).IsAssignableFrom(typeof(int*))));
         Show(() => Enum.GetNames<Size>().Concat(Enum.GetValuesAsUnderlyingType<Size>().Cast<sbyte>().Select(value => $"{value}")));
     }
 
@@ -185,6 +187,7 @@ public static unsafe class Program
         Show(() => Attribute.GetCustomAttributes(typeof(Dog).GetProperty("Name"), true));
         Show(() => peek.GetParameters().Append(peek.ReturnParameter).Select(it => it.GetCustomAttributes(false)));
         Show(() => peek.GetParameters()[1].GetCustomAttributes<MarshalAsAttribute>().Select(it => (it.Value, it.ArraySubType, it.SizeParamIndex)));
+        Show(() => typeof(Custom).GetField("Value").GetCustomAttributes<MarshalAsAttribute>().Select(it => (it.MarshalTypeRef, it.MarshalCookie)));
         Show(() => typeof(Cage<>).GetGenericArguments()[0].GetCustomAttributes(false));
         Show(() => typeof(Dog).Assembly.GetCustomAttributes<NoteAttribute>().Concat(typeof(Dog).Module.GetCustomAttributes<NoteAttribute>()));
         Show(() => (typeof(Overlay).StructLayoutAttribute.Size, typeof(Overlay).StructLayoutAttribute.Pack, typeof(Overlay).GetField("B").GetCustomAttribute<FieldOffsetAttribute>().Value));
@@ -225,6 +228,7 @@ public static unsafe class Program
             Show(() => typeof(int[,]).GetMethod("Get").Invoke(new[,] { { 1, 2 } }, [0, 1]));
             Show(() => typeof(Assembly).GetMethod("GetExecutingAssembly").Invoke(null, null));
         }
+        Show(() => typeof(IVoice).GetMethod("get_Legs").Invoke(null, null));
         Show(() => ((delegate*<int>)typeof(Dog).GetMethod("get_Legs").MethodHandle.GetFunctionPointer())());
     }
 
@@ -271,7 +275,7 @@ public static unsafe class Program
         Show(() => (assembly.FullName, assembly.GetName().Version, Path.GetFileName(assembly.Location), module.Name, module.ScopeName, assembly.EntryPoint, assembly.ImageRuntimeVersion));
         Show(() => (assembly == Assembly.GetEntryAssembly(), assembly == Assembly.GetExecutingAssembly(), assembly == Caller(), assembly.GetModules()[0] == module, assembly.GetModule(module.Name) == module, assembly.IsDynamic));
         Show(() => (core.GetName().FullName, core.GetName().Flags, module.MDStreamVersion, module.MetadataToken, module.ModuleVersionId != Guid.Empty));
-        Show(() => { module.GetPEKind(out var kind, out var machine); return (kind, machine); });
+        Show(() => new[] { module, core.ManifestModule }.Select(it => { it.GetPEKind(out var kind, out var machine); return (kind, machine, it.GetMethods().Length); }));
         Show(() => assembly.GetReferencedAssemblies().Where(name => name.Name == "System.Runtime"));
         Show(() => assembly.GetExportedTypes().Select(type => type.Name));
         Show(() => Assembly.Load("System.Runtime").GetForwardedTypes().Contains(typeof(Environment.SpecialFolder)));

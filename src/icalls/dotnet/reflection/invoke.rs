@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use crate::icalls::binding::{Class, bindings};
 use crate::icalls::common::pointer::Pointer;
-use crate::icalls::common::reflection::error::Result;
+use crate::icalls::common::reflection::error::{Result, raise};
 use crate::icalls::common::reflection::invoke::{Arguments, construct, dispatch, finish_call};
 use crate::icalls::dotnet::arguments::{Bool, OnStack};
 use crate::loader::{Method, Storage, dotnet};
@@ -61,6 +61,9 @@ fn invoke<'t>(
 ) -> Result<()> {
     let method: Option<Method> = signature.object(thread)?.get(thread, dotnet::Signature::_pMethod)?;
     let method = method.ok_or_else(|| thread.fault(Fault::NullReference))?;
+    if method.def.is_static() && method.def.is_abstract() {
+        return Err(raise(Fault::BadImageFormat, format!("'{method}' is abstract, and has no code.")));
+    }
     let value = if constructs {
         construct(thread, method, Variables(arguments))?
     } else {

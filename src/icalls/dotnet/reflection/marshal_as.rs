@@ -2,11 +2,18 @@
 
 use crate::icalls::binding::{Class, bindings};
 use crate::icalls::common::pointer::Pointer;
+use crate::icalls::common::reflection::caches::record;
+use crate::icalls::common::reflection::error::Result;
 use crate::icalls::dotnet::arguments::Bool;
 use crate::metadata::blob::Reader;
 use crate::vm::{ByRef, Thread};
 
 pub const BINDINGS: &[Class] = bindings! {
+    // The first releases of .NET 10 have this call in place of the other.
+    "System.Reflection.MetadataImport" {
+        "GetMarshalAs(nint, int32, int32&, int32&, uint8*&, int32&, int32&, int32&, uint8*&, uint8*&, int32&)" =>
+            describe_without_lengths,
+    }
     "QCall" {
         "MetadataImport_GetMarshalAs" => describe,
     }
@@ -21,17 +28,70 @@ const FIXED_ARRAY: u32 = 0x1e;
 const ARRAY: u32 = 0x2a;
 const CUSTOM: u32 = 0x2c;
 
-/// The library has zeroed each variable. False if the descriptor is empty.
+/// What a descriptor says. All else is zero or null.
+#[derive(Default)]
+struct Parts {
+    /// The native type, the variant type, the element type, the size's parameter, the size, and the interface's
+    /// parameter.
+    numbers: [u32; 6],
+    /// The type of a record, the marshaler and its cookie. A NUL follows each.
+    texts: [Option<String>; 3],
+}
+
+/// The one record for the descriptor, unless that is empty.
+fn parts(thread: &Thread, blob: Pointer, length: u32) -> Result<Option<&'static Parts>> {
+    let mut reader = Reader(blob.bytes(length as usize));
+    let Some(kind) = reader.number() else { return Ok(None) };
+    let read = || {
+        let mut parts = Parts::default();
+        let Parts { numbers: [native, variant, element, size_parameter, size, id_parameter], texts } =
+            &mut parts;
+        let [class, marshaler, cookie] = texts;
+        *native = kind;
+        let (numbers, texts) = match kind {
+            FIXED_STRING => (vec![size], vec![]),
+            FIXED_ARRAY => (vec![size, element], vec![]),
+            ARRAY => (vec![element, size_parameter, size], vec![]),
+            UNKNOWN | DISPATCH | INTERFACE => (vec![id_parameter], vec![]),
+            SAFE_ARRAY => (vec![variant], vec![class]),
+            CUSTOM => {
+                let (_guid, _native_name) = (reader.text(), reader.text());
+                (vec![], vec![marshaler, cookie])
+            }
+            _ => (vec![], vec![]),
+        };
+        for number in numbers {
+            *number = reader.number().unwrap_or(0);
+        }
+        for text in texts {
+            *text = reader.text().flatten().map(|text| format!("{text}\0"));
+        }
+        Ok(parts)
+    };
+    record(thread, blob.address(), read).map(Some)
+}
+
+impl Parts {
+    fn give(&self, thread: &Thread, numbers: [ByRef<u32>; 6], texts: [ByRef<usize>; 3]) {
+        for (variable, number) in numbers.into_iter().zip(self.numbers) {
+            variable.set(thread, number);
+        }
+        for (variable, text) in texts.into_iter().zip(&self.texts) {
+            variable.set(thread, text.as_ref().map_or(0, |text| text.as_ptr().expose_provenance()));
+        }
+    }
+}
+
 #[allow(clippy::too_many_arguments, reason = "the signature is the library's")]
 fn describe(
     thread: &Thread,
     blob: Pointer,
     length: u32,
-    native_type: ByRef<u32>,
-    variant_type: ByRef<u32>,
-    record: ByRef<usize>,
-    record_length: ByRef<u32>,
-    element_type: ByRef<u32>,
+    native: ByRef<u32>,
+    variant: ByRef<u32>,
+    class: ByRef<usize>,
+    class_length: ByRef<u32>,
+    element: ByRef<u32>,
     size_parameter: ByRef<u32>,
     size: ByRef<u32>,
     marshaler: ByRef<usize>,
@@ -39,27 +99,39 @@ fn describe(
     cookie: ByRef<usize>,
     cookie_length: ByRef<u32>,
     id_parameter: ByRef<u32>,
-) -> Bool {
-    let mut blob = Reader(blob.bytes(length as usize));
-    let Some(kind) = blob.number() else { return Bool(false) };
-    native_type.set(thread, kind);
-    let (numbers, texts): (&[_], &[_]) = match kind {
-        FIXED_STRING => (&[size], &[]),
-        FIXED_ARRAY => (&[size, element_type], &[]),
-        ARRAY => (&[element_type, size_parameter, size], &[]),
-        UNKNOWN | DISPATCH | INTERFACE => (&[id_parameter], &[]),
-        SAFE_ARRAY => (&[variant_type], &[Some((record, record_length))]),
-        CUSTOM => (&[], &[None, None, Some((marshaler, marshaler_length)), Some((cookie, cookie_length))]),
-        _ => (&[], &[]),
-    };
-    for variable in numbers {
-        variable.set(thread, blob.number().unwrap_or(0));
+) -> Result<Bool> {
+    let Some(parts) = parts(thread, blob, length)? else { return Ok(Bool(false)) };
+    parts.give(
+        thread,
+        [native, variant, element, size_parameter, size, id_parameter],
+        [class, marshaler, cookie],
+    );
+    for (variable, text) in [class_length, marshaler_length, cookie_length].into_iter().zip(&parts.texts) {
+        variable.set(thread, text.as_ref().map_or(0, |text| text.len() as u32 - 1));
     }
-    for &variables in texts {
-        if let (Some(text), Some((start, length))) = (blob.text().flatten(), variables) {
-            start.set(thread, text.as_ptr().expose_provenance());
-            length.set(thread, text.len() as u32);
-        }
-    }
-    Bool(true)
+    Ok(Bool(true))
+}
+
+#[allow(clippy::too_many_arguments, reason = "the signature is the library's")]
+fn describe_without_lengths(
+    thread: &Thread,
+    blob: Pointer,
+    length: u32,
+    native: ByRef<u32>,
+    variant: ByRef<u32>,
+    class: ByRef<usize>,
+    element: ByRef<u32>,
+    size_parameter: ByRef<u32>,
+    size: ByRef<u32>,
+    marshaler: ByRef<usize>,
+    cookie: ByRef<usize>,
+    id_parameter: ByRef<u32>,
+) -> Result<bool> {
+    let Some(parts) = parts(thread, blob, length)? else { return Ok(false) };
+    parts.give(
+        thread,
+        [native, variant, element, size_parameter, size, id_parameter],
+        [class, marshaler, cookie],
+    );
+    Ok(true)
 }

@@ -97,17 +97,17 @@ fn platform(
     const PREFERS_32_BITS: u32 = 0x2_0000;
     const KIND_PE32_PLUS: u32 = 0x4;
     const KIND_PREFERS_32_BITS: u32 = 0x10;
-    /// Precompiled files for Linux have these bits of their processor's number inverted.
-    const LINUX: u16 = 0x7b79;
+    const I386: u16 = 0x14c;
     let platform = assembly.image.platform()?;
-    let is_precompiled = platform.flags & IS_PRECOMPILED != 0;
-    let width = match platform.flags {
-        _ if platform.is_pe32_plus => KIND_PE32_PLUS,
-        flags if flags & PREFERS_32_BITS != 0 => KIND_PREFERS_32_BITS,
-        flags => flags & REQUIRES_32_BITS,
+    let (width, processor) = match platform.flags {
+        // It is described as the file that it was compiled from.
+        flags if flags & IS_PRECOMPILED != 0 => (IL_ONLY, I386),
+        _ if platform.is_pe32_plus => (KIND_PE32_PLUS, platform.machine),
+        flags if flags & PREFERS_32_BITS != 0 => (KIND_PREFERS_32_BITS, platform.machine),
+        flags => (flags & REQUIRES_32_BITS, platform.machine),
     };
-    kinds.set(thread, width | if is_precompiled { IL_ONLY } else { platform.flags & IL_ONLY });
-    machine.set(thread, if is_precompiled { platform.machine ^ LINUX } else { platform.machine }.into());
+    kinds.set(thread, width | platform.flags & IL_ONLY);
+    machine.set(thread, processor.into());
     Ok(())
 }
 

@@ -40,7 +40,7 @@ fn compiled_cil(thread: &Thread) -> u64 {
     bodies.map(|body| body.code.len() as u64).sum()
 }
 
-/// Each feature, and the classes whose unbound calls are for it.
+/// Each feature, and the QCalls that are for it, or the classes whose unbound calls are.
 const FEATURES: &[(&str, &[&str])] = &[
     ("COM", &["ComWrappers", "TrackerObjectManager", "TypeMapLazyDictionary"]),
     (
@@ -53,7 +53,16 @@ const FEATURES: &[(&str, &[&str])] = &[
     ),
     ("collectible assemblies", &["LoaderAllocatorScout"]),
     ("tracing by the runtime", &["EventPipeInternal", "NativeRuntimeEventSource", "XplatEventLogger"]),
-    ("hot reload through MetadataUpdater", &["MetadataUpdater"]),
+    ("hot reload through MetadataUpdater", &["MetadataUpdater", "RuntimeFieldHandle_GetEnCFieldAddr"]),
+    (
+        "the calls that only .NET's own compiler and binder make",
+        &[
+            "AssemblyName_InitializeAssemblySpec",
+            "Delegate_AdjustTarget",
+            "Delegate_Construct",
+            "Delegate_InitializeVirtualCallStub",
+        ],
+    ),
     ("aborting a thread", &["ControlledExecution"]),
 ];
 
@@ -61,6 +70,7 @@ const FEATURES: &[(&str, &[&str])] = &[
 pub fn feature_of(method: Method) -> Option<&'static str> {
     let is_of_runtime = import_of(method).is_none_or(|(library, _)| library == "QCall");
     let class = method.def.owner.nesting().last()?.name;
-    let feature = FEATURES.iter().find(|(_, classes)| classes.contains(&class));
+    let function = import_of(method).map_or(class, |(_, function)| function);
+    let feature = FEATURES.iter().find(|(_, names)| names.contains(&class) || names.contains(&function));
     feature.filter(|_| is_of_runtime).map(|&(feature, _)| feature)
 }

@@ -22,8 +22,8 @@ pub const BINDINGS: &[Class] = bindings! {
         "DebugDebugger_IsManagedDebuggerAttached" => |_: &Thread| Bool(false),
         "DebugDebugger_Launch" => |_: &Thread| Bool(false),
         "DebugDebugger_Log" => |_: &Thread| (),
-        // An `EventSource` gets no provider, so only the program's own listeners hear it.
-        "EventPipeInternal_CreateProvider" => |_: &Thread| 0usize,
+        // An `EventSource` gets a provider that nothing enables, so only the program's own listeners hear it.
+        "EventPipeInternal_CreateProvider" => |_: &Thread| 1usize,
         "EventPipeInternal_DefineEvent" => |_: &Thread| 0usize,
         "EventPipeInternal_DeleteProvider" => |_: &Thread| (),
         "EventPipeInternal_EventActivityIdControl" => |_: &Thread| 1i32,

@@ -146,14 +146,14 @@ fn properties(deployment: &Deployment, lists: &[PathBuf]) -> BTreeMap<String, St
     let folders = |all: &[PathBuf]| all.iter().map(|folder| text(folder) + "/:").collect::<String>();
     let Deployment { assets, program, .. } = deployment;
     let assemblies: Vec<_> = assets.assemblies.values().map(|it| text(&it.path)).collect();
-    let existing: Vec<_> = lists.iter().filter(|list| list.is_file()).map(text).collect();
+    let lists: Vec<_> = lists.iter().map(text).collect();
     // The library's own events cost time at every start, and only a listener in the program could hear them.
     let traces =
         |image: &Image<'_>| references(image).find(|it| it.name == "System.Diagnostics.Tracing").map(drop);
     let has_events = program.as_ref().is_some_and(|program| with_image(program, traces).is_some());
     let mut properties = vec![
-        ("APP_CONTEXT_DEPS_FILES", existing.join(";")),
-        ("FX_DEPS_FILE", lists.get(usize::from(program.is_some())).map(text).unwrap_or_default()),
+        ("APP_CONTEXT_DEPS_FILES", lists.join(";")),
+        ("FX_DEPS_FILE", lists.get(usize::from(program.is_some())).cloned().unwrap_or_default()),
         ("NATIVE_DLL_SEARCH_DIRECTORIES", folders(&assets.native_folders)),
         ("PLATFORM_RESOURCE_ROOTS", folders(&assets.resource_folders)),
         ("PROBING_DIRECTORIES", String::new()),

@@ -21,7 +21,7 @@ fn internal_calls(library: Library) -> Vec<Method> {
     let methods = |assembly: &'static Assembly| {
         (1..=assembly.image.row_count(TableId::MethodDef)).map(|row| assembly.method_def(row).unwrap())
     };
-    let calls = assemblies.into_iter().flatten().chain([loader.support().unwrap()]).flat_map(methods);
+    let calls = assemblies.into_iter().flatten().flat_map(methods);
     let calls = calls.filter(|def| {
         def.impl_flags.contains(ImplFlags::INTERNAL_CALL) || def.flags.contains(MethodFlags::PINVOKE)
     });

@@ -8,7 +8,7 @@ use crate::support::program::ILASM;
 use crate::support::repository;
 use crate::support::scratch::Scratch;
 
-const CURRENT: &str = "System.Runtime { .ver 10:0:0:0 }";
+const STANDARD: &str = "netstandard { .ver 2:1:0:0 }";
 
 /// A program that refers to one framework assembly, for which `[F]` stands.
 fn program(scratch: &Scratch, framework: &str, types: &str, main: &str) -> PathBuf {
@@ -29,34 +29,6 @@ fn output(args: &[&str], assembly: &Path, code: i32) -> String {
     String::from_utf8([&run.get_output().stdout[..], &run.get_output().stderr].concat()).unwrap()
 }
 
-const USES_SUPPORT: &str = r#"
-    .locals init (char c, valuetype [F]System.Runtime.CompilerServices.DefaultInterpolatedStringHandler text)
-    ldc.i4.s 44 stloc c
-    ldloca text ldc.i4.0 ldc.i4.1
-    call instance void [F]System.Runtime.CompilerServices.DefaultInterpolatedStringHandler::.ctor(int32, int32)
-    ldloca text ldstr "a,b,c" ldloca c newobj instance void valuetype [F]System.ReadOnlySpan`1<char>::.ctor(!0&)
-    callvirt instance string[] [F]System.String::Split(valuetype [F]System.ReadOnlySpan`1<char>) ldlen conv.i4 ldc.i4.4
-    call instance void [F]System.Runtime.CompilerServices.DefaultInterpolatedStringHandler::AppendFormatted<int32>(!!0, int32)
-    ldloca text
-    call instance string [F]System.Runtime.CompilerServices.DefaultInterpolatedStringHandler::ToStringAndClear()
-    call void [F]System.Console::WriteLine(string)"#;
-
-#[test]
-fn only_programs_for_current_dotnet_see_the_support_assembly() {
-    let scratch = Scratch::new();
-    assert_eq!(output(&["run"], &program(&scratch, CURRENT, "", USES_SUPPORT), 0), "   3\n");
-    let older = program(&scratch, "System.Runtime { .ver 4:1:0:0 }", "", USES_SUPPORT);
-    assert!(output(&["run"], &older, 1).contains("DefaultInterpolatedStringHandler"));
-}
-
-#[test]
-fn the_framework_beside_a_self_contained_program_is_ignored() {
-    let scratch = Scratch::new();
-    scratch.write("System.Private.CoreLib.dll", "not for this runtime");
-    scratch.write("System.Runtime.dll", "not for this runtime");
-    assert_eq!(output(&["run"], &program(&scratch, CURRENT, "", USES_SUPPORT), 0), "   3\n");
-}
-
 #[test]
 fn framework_references_resolve_with_facades_and_without() {
     let (scratch, mono) = (Scratch::new(), Path::new("/usr/lib/mono/4.5"));
@@ -70,7 +42,7 @@ fn framework_references_resolve_with_facades_and_without() {
         newobj instance void class [F]System.Collections.Generic.SortedSet`1<int32>::.ctor(class [F]System.Collections.Generic.IEnumerable`1<!0>)
         callvirt instance !0 class [F]System.Collections.Generic.SortedSet`1<int32>::get_Max()
         call void [F]System.Console::WriteLine(int32)"#;
-    for framework in ["netstandard { .ver 2:0:0:0 }", "netstandard { .ver 2:1:0:0 }", CURRENT] {
+    for framework in ["netstandard { .ver 2:0:0:0 }", STANDARD, "System.Runtime { .ver 4:1:0:0 }"] {
         let program = program(&scratch, framework, "", main);
         for library in [mono, &bare] {
             assert_eq!(output(&["run", "--class-library", library.to_str().unwrap()], &program, 0), "4\n");
@@ -90,7 +62,7 @@ fn check_lists_each_missing_thing_once_and_runs_nothing() {
         call void [F]System.Half::First() call void [F]System.Half::Second()
         call void [Absent]Widget::Make()
         ldc.i4.1 ldc.i4.1 newobj instance void [F]System.String::.ctor(char, int32) pop"#;
-    let program = program(&scratch, CURRENT, types, main);
+    let program = program(&scratch, STANDARD, types, main);
     let listed = output(&["check"], &program, 1);
     let missing = [
         "System.Math.BitIncrement(System.Double)",
@@ -106,7 +78,7 @@ fn check_lists_each_missing_thing_once_and_runs_nothing() {
 
 #[test]
 fn check_is_silent_about_a_complete_assembly() {
-    for assembly in ["examples/shared-generics.exe", "support/rgctx.Support.dll"] {
+    for assembly in ["examples/shared-generics.exe", "examples/plugin/plugin.dll"] {
         assert_eq!(output(&["check"], &repository(assembly), 0), "");
     }
 }
@@ -139,7 +111,7 @@ fn a_malformed_inline_array_is_refused() {
             ".class sequential sealed Buffer extends [F]System.ValueType {{ .custom instance void \
              [F]System.Runtime.CompilerServices.InlineArrayAttribute::.ctor(int32) = (01 00 {length} 00 00) {fields} }}"
         );
-        let message = output(&["run"], &program(&scratch, CURRENT, &types, "sizeof Buffer pop"), 1);
+        let message = output(&["run"], &program(&scratch, STANDARD, &types, "sizeof Buffer pop"), 1);
         assert!(message.contains("Could not load type 'Buffer'"), "{message}");
     }
 }

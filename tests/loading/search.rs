@@ -154,15 +154,15 @@ fn no_name_or_key_earns_an_assembly_the_library_s_internal_calls() {
         using System; using System.Reflection;
         class P {
             static void Main() {
-                foreach (string name in new[] { "mscorlib", "System.Core", "rgctx.Support" }) {
+                foreach (string name in new[] { "mscorlib", "System.Core" }) {
                     var method = Assembly.LoadFile(System.IO.Path.GetFullPath("own/" + name + ".dll")).GetType("System.GC").GetMethod("GetMaxGeneration");
                     try { method.Invoke(null, null); } catch (Exception e) { Console.WriteLine(e.GetBaseException().GetType().Name); }
                 }
             }
         }"#;
-    for name in ["mscorlib", "System.Core", "rgctx.Support"] {
+    for name in ["mscorlib", "System.Core"] {
         build(&scratch, &format!("own/{name}.dll"), library, &["-keyfile:key.snk"]);
     }
     build(&scratch, "p.exe", program, &[]);
-    Trial::new(&scratch, "p.exe").prints_on_rgctx(&"MissingMethodException\n".repeat(3));
+    Trial::new(&scratch, "p.exe").prints_on_rgctx(&"MissingMethodException\n".repeat(2));
 }

@@ -15,9 +15,6 @@ pub const BINDINGS: &[Class] = bindings! {
         "RunClassConstructor(nint)" => run_class_constructor,
         "SufficientExecutionStack()" => |thread: &Thread| thread.remaining_stack() >= SUFFICIENT_STACK,
     }
-    "Rgctx.RuntimeHelpersMembers" {
-        "FieldData(nint, int32&)" => field_data,
-    }
     "System.TypedReference" {
         "InternalToObject(void*)" => to_object,
         "InternalMakeTypedReference(void*, object, nint[], RuntimeType)" => make_typed_reference,
@@ -68,14 +65,6 @@ impl ArgIterator {
         (self.next < self.count)
             .then(|| unsafe { (self.arguments as *const Argument).add(self.next as usize).read() })
     }
-}
-
-fn field_data(thread: &Thread, field: &'static Field, size: ByRef<i32>) -> Result<usize> {
-    let data = thread.load(field.def.initial_data())?;
-    let data =
-        data.ok_or_else(|| thread.throw(Fault::Argument, &format!("'{field}' has no initial data.")))?;
-    size.set(thread, data.len() as i32);
-    Ok(data.as_ptr().expose_provenance())
 }
 
 fn to_object<'t>(thread: &'t Thread, reference: ByRef<'t, TypedReference>) -> Result<Option<Object<'t>>> {

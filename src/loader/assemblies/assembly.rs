@@ -28,17 +28,15 @@ pub struct Assembly {
     /// `None` for the default one.
     pub context: Option<&'static LoadContext>,
     pub is_core: bool,
-    /// Whether it is part of the class library: the core, the support assembly, or an assembly from the
-    /// library's folder that its description trusts. Only those have the runtime's internal calls, and their
-    /// definitions and CIL are taken to be valid.
+    /// Whether it is part of the class library: the core, or an assembly from the library's folder that its
+    /// description trusts. Only those have the runtime's internal calls, and their definitions and CIL are taken to
+    /// be valid.
     pub is_library: bool,
     /// Whether a handler of `AssemblyResolve` has answered with it.
     pub was_supplied: AtomicBool,
     pub(super) configuration: OnceCell<Configuration>,
     /// For each row of its assembly reference table.
     pub(super) links: Box<[Link]>,
-    /// Whether its references are looked for in the support assembly first.
-    pub(in crate::loader) sees_support: bool,
     pub(super) definitions: RowCache<TypeDef>,
     pub(super) references: RowCache<TypeDef>,
     /// The top-level types that it defines or forwards.

@@ -96,9 +96,9 @@ impl Loader {
             if wanted.culture.is_empty() {
                 return assets.assembly(wanted.name).map(|it| it.path.clone()).filter(|file| file.is_file());
             }
-            wanted.file_in(self.library, assets.resource_folders.iter().cloned())
+            wanted.file_in(assets.resource_folders.iter().cloned())
         });
-        listed.or_else(|| wanted.file_in(self.library, applications.folders.iter().cloned()))
+        listed.or_else(|| wanted.file_in(applications.folders.iter().cloned()))
     }
 
     /// Lets the default context find what one of the host's assemblies needs.

@@ -9,7 +9,6 @@ use super::assembly::Link;
 use super::origin::Source;
 use super::row_cache::RowCache;
 use crate::loader::definitions::token_cache::TokenCache;
-use crate::loader::library::support;
 use crate::loader::{Assembly, Description, LoadContext, Loader, Origin, Refusal, Result, Unfit};
 use crate::metadata::{AssemblyName, Bytes, Image, TableId, Token};
 
@@ -26,17 +25,12 @@ impl Assembly {
             None => (None, None, false),
         };
         let (image, name) = parse(loader.library, bytes, path.as_deref(), origin)?;
-        let additions = loader.library.additions;
-        let is_support = additions.is_some_and(|additions| **bytes == *additions.image);
         Ok(Self {
             name,
-            is_library: origin == Origin::Core
-                || is_support
-                || is_in_library && (loader.library.trusts)(&name),
+            is_library: origin == Origin::Core || is_in_library && (loader.library.trusts)(&name),
             was_supplied: AtomicBool::new(false),
             configuration: OnceCell::new(),
             links: (0..image.row_count(TableId::AssemblyRef)).map(|_| Link::default()).collect(),
-            sees_support: additions.is_some() && support::targets_current_dotnet(&image),
             definitions: RowCache::new(&image, TableId::TypeDef),
             references: RowCache::new(&image, TableId::TypeRef),
             by_name: OnceCell::new(),

@@ -37,7 +37,7 @@ impl Notices {
     }
 
     pub(in crate::loader) fn note_loaded(&self, assembly: &'static Assembly) {
-        if !matches!(assembly.origin, Origin::Support | Origin::Inspection) {
+        if assembly.origin != Origin::Inspection {
             self.note(Notice::Loaded(assembly));
         }
     }

@@ -7,8 +7,6 @@ use std::path::PathBuf;
 pub enum Origin {
     /// It is the class library's core.
     Core,
-    /// The runtime has loaded its support assembly.
-    Support,
     /// The host has given it. A reference to any version of it means this one.
     Host,
     /// It was found by its name. Here and in the next, one of the same identity that is loaded stands for it.

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::configuration::Dependency;
 use crate::loader::library::deployment::{Assets, add_once};
-use crate::loader::{Assembly, Description, Loader, Origin, Result, TypeDef};
+use crate::loader::{Assembly, Loader, Origin, Result, TypeDef};
 use crate::metadata::flags::TypeFlags;
 use crate::metadata::{AssemblyName, KeyToken};
 
@@ -54,19 +54,13 @@ impl Wanted<'_> {
     }
 
     /// The first file for it in these folders.
-    pub(super) fn file_in(
-        &self,
-        library: &Description,
-        folders: impl IntoIterator<Item = PathBuf>,
-    ) -> Option<PathBuf> {
+    pub(super) fn file_in(&self, folders: impl IntoIterator<Item = PathBuf>) -> Option<PathBuf> {
         let Self { name, culture, .. } = self;
-        let is_foreign =
-            |folder: &Path| (library.is_framework)(name) && folder.join(library.foreign_core).exists();
         folders.into_iter().find_map(|folder| {
             let places = [folder.join(culture), folder.join(culture).join(name)];
             let mut files =
                 places.iter().flat_map(|place| ["dll", "exe"].map(|end| place.join(format!("{name}.{end}"))));
-            files.find(|file| file.is_file()).filter(|_| !is_foreign(&folder))
+            files.find(|file| file.is_file())
         })
     }
 }
@@ -210,16 +204,10 @@ impl Loader {
         let file = applications
             .code_base(&wanted)
             .or_else(|| {
-                wanted.file_in(
-                    self.library,
-                    applications.folders.iter().chain(&installation.places.search_path).cloned(),
-                )
+                wanted.file_in(applications.folders.iter().chain(&installation.places.search_path).cloned())
             })
             .or_else(|| if is_framework { None } else { in_cache() })
-            .or_else(|| {
-                wanted
-                    .file_in(self.library, beside_requester.map(Path::to_owned).chain(installation.folders()))
-            })
+            .or_else(|| wanted.file_in(beside_requester.map(Path::to_owned).chain(installation.folders())))
             .or_else(|| if is_framework { in_cache() } else { None });
         self.load_found(file)
     }
@@ -237,9 +225,7 @@ impl Loader {
             return Ok(other_version.copied());
         }
         loaded.retain(|assembly| matches!(assembly.origin, Origin::Path | Origin::Separate));
-        self.load_found(
-            wanted.file_in(self.library, loaded.iter().flat_map(|it| it.folders()).map(Path::to_owned)),
-        )
+        self.load_found(wanted.file_in(loaded.iter().flat_map(|it| it.folders()).map(Path::to_owned)))
     }
 
     /// The newest version in the global assembly cache that a partial name fits.

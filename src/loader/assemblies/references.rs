@@ -86,11 +86,7 @@ impl Assembly {
             Some(TableId::AssemblyRef) => self.import(scope.rid(), namespace, name, hops),
             Some(TableId::TypeRef) => {
                 let outer = self.definition_within(scope, hops - 1)?;
-                let mut nested = outer.nested_types()?;
-                if let Some(additions) = self.additions_to(outer)? {
-                    nested.extend(additions.nested_types()?);
-                }
-                let nested = nested.into_iter().find(|nested| nested.name == name);
+                let nested = outer.nested_types()?.into_iter().find(|nested| nested.name == name);
                 nested.ok_or_else(|| {
                     self.missing_type("", &format!("{outer}+{name}"), outer.assembly.name.name)
                 })
@@ -109,9 +105,6 @@ impl Assembly {
     ) -> Result<&'static TypeDef> {
         let identity = self.image.reference(reference)?;
         let wanted = identity.name;
-        if let Some(added) = self.added_type(wanted, namespace, name)? {
-            return Ok(added);
-        }
         let assembly = self.referenced(reference)?;
         let mut found =
             assembly.map(|assembly| assembly.follow(namespace, name, hops - 1)).transpose()?.flatten();

@@ -157,7 +157,7 @@ impl MethodDef {
         Ok(self.owner.loader().cached(&self.body, || self.read_body())?.as_ref())
     }
 
-    pub(super) fn read_body(&self) -> Result<Option<Body>> {
+    fn read_body(&self) -> Result<Option<Body>> {
         match self.replacement() {
             None => self.body_in_image(),
             Some(Replacement::Rust) => Ok(None),

@@ -65,22 +65,6 @@ impl MethodDef {
         def
     }
 
-    /// This method's code as a method of `owner`, whose generic parameters match those of its own class.
-    pub(in crate::loader) fn graft(
-        &'static self,
-        owner: &'static TypeDef,
-        name: &'static str,
-        signature: &Signature,
-    ) -> Result<&'static Self> {
-        let (loader, mut flags) = (owner.loader(), MethodFlags::PUBLIC);
-        flags.set(MethodFlags::STATIC, !signature.has_this);
-        let def = loader.arena.alloc(Self { arity: self.arity, ..Self::blank(owner, name, flags) });
-        def.signature.get_or_init(|| loader.arena.alloc(signature.clone()));
-        loader.cached(&def.params, || read_params(self.owner, Some(self)))?;
-        loader.cached(&def.body, || self.read_body())?;
-        Ok(def)
-    }
-
     /// Another implementation of this method, which no virtual call reaches. Without CIL it is an internal call.
     pub fn alternative(&'static self, body: Option<(Body, &'static Unit)>) -> Result<&'static Self> {
         let (body, unit) = body.unzip();

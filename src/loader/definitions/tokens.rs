@@ -122,9 +122,6 @@ impl Assembly {
         {
             return Ok(Member::ArrayMethod(parent, method));
         }
-        if let Some(added) = self.added_method(parent, name, arity, &wanted)? {
-            return Ok(Member::Method(added));
-        }
         let is_alike = |def: &MethodDef| {
             (row.parent.table() != Some(TableId::MethodDef) || def.token == row.parent)
                 && def.arity == arity

@@ -8,7 +8,6 @@ use std::path::Path;
 use super::Family;
 use super::installation::Places;
 use super::intrinsics::Intrinsic;
-use super::support::Additions;
 use super::table::{KnownField, KnownMethod, KnownType};
 use crate::loader::{Assembly, Body, GenericParam, Loader, Method, MethodDef, Result, Type, TypeDef};
 use crate::metadata::AssemblyName;
@@ -30,10 +29,6 @@ pub struct Description {
     pub is_framework: fn(&str) -> bool,
     /// The assemblies that may have a type which a facade promises, in the order they are asked.
     pub implementations: &'static [&'static str],
-    /// The core of another library. No part of the framework is taken from a folder that has this file.
-    pub foreign_core: &'static str,
-    /// What programs built for current .NET get beyond the library.
-    pub additions: Option<Additions>,
     /// What to add to the message about a framework type or member that is missing.
     pub advice: &'static str,
 

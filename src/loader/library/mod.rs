@@ -13,7 +13,6 @@ pub mod intrinsics;
 pub mod known;
 pub mod mono;
 pub mod nullable;
-pub mod support;
 pub mod table;
 #[cfg(test)]
 pub mod tests;

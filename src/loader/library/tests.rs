@@ -6,7 +6,7 @@ use super::{Library, known};
 use crate::abi::Arena;
 use crate::loader::{Loader, MethodDef};
 use crate::metadata::TableId;
-use crate::metadata::flags::{ImplFlags, TypeFlags};
+use crate::metadata::flags::ImplFlags;
 
 fn load(library: Library) -> &'static Loader {
     Loader::new(Arena::leaked(), library, 0).unwrap()
@@ -99,26 +99,4 @@ fn a_replaced_method_has_other_cil_or_none() {
         changed,
         ["CStreamWriter", "Delegate", "FileStream", "SafeFileHandle", "UnexceptionalStreamWriter"]
     );
-}
-
-#[test]
-fn the_table_pairs_every_class_of_additions_with_a_library_type() {
-    let loader = mono();
-    let (support, additions) = (loader.support().unwrap(), loader.library.additions.unwrap());
-    for &(namespace, name, class) in additions.classes {
-        let mut path = name.split('+');
-        let outermost = loader.find_framework_type(namespace, path.next().unwrap()).unwrap().expect(name);
-        let extended = path.fold(outermost, |outer, inner| {
-            outer.nested_types().unwrap().into_iter().find(|def| def.name == inner).expect(name)
-        });
-        assert_eq!(
-            support.require_type(additions.namespace, class).unwrap().arity,
-            extended.arity,
-            "{class}"
-        );
-    }
-    let defs = (1..=support.image.row_count(TableId::TypeDef)).map(|row| support.type_def(row).unwrap());
-    let classes =
-        defs.filter(|def| def.namespace == additions.namespace && def.flags.contains(TypeFlags::PUBLIC));
-    assert_eq!(classes.count(), additions.classes.len());
 }

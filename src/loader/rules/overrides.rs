@@ -76,7 +76,7 @@ impl TypeDef {
     /// For a method that takes a slot by its name and signature.
     fn implicit_defect(&'static self, body: &'static MethodDef, old: &'static MethodDef) -> Result<Defect> {
         let Some(class) = self.as_seen_inside()?.as_instance_of(old.owner)? else { return Ok(None) };
-        if !self.may_narrow(old) && narrows(body, old) {
+        if narrows(body, old) {
             return Ok(Some("it is less accessible"));
         }
         self.common_defect(body, old, class)
@@ -132,11 +132,6 @@ impl TypeDef {
         } else {
             None
         })
-    }
-
-    /// A program for current .NET was compiled against another class library than the one that it gets.
-    fn may_narrow(&self, old: &MethodDef) -> bool {
-        self.assembly.sees_support && old.owner.assembly.is_library
     }
 
     fn can_access(&'static self, method: &MethodDef) -> Result<bool> {

@@ -24,7 +24,6 @@ fn assert_compiles(library: ClassLibrary, name: &str, at_least: usize) {
         Machine::new(Config::new().class_library(library).sharing(Policy::Layout).settings().unwrap())
             .unwrap();
     let vm = machine.vm();
-    vm.loader.support().unwrap();
     let assembly: &'static Assembly = vm.loader.find_assembly(name).unwrap().unwrap();
     let defs =
         (1..=assembly.image.row_count(TableId::MethodDef)).map(|row| assembly.method_def(row).unwrap());
@@ -50,11 +49,6 @@ fn every_method_of_the_built_in_core_compiles() {
 #[test]
 fn every_method_of_monos_mscorlib_compiles() {
     assert_compiles(ClassLibrary::Automatic, "mscorlib", 20_000);
-}
-
-#[test]
-fn every_method_of_the_support_assembly_compiles() {
-    assert_compiles(ClassLibrary::Automatic, "rgctx.Support", 300);
 }
 
 #[test]

@@ -35,8 +35,6 @@ pub(super) static DESCRIPTION: Description = Description {
     // Its facades forward every type, so no name needs a rule of its own.
     is_framework: |_| false,
     implementations: &[],
-    foreign_core: version::CORE_FILE,
-    additions: None,
     advice: "",
 
     casts_native_integer_arrays: false,

@@ -1,6 +1,5 @@
 //! Mono's class library, and the built-in core, which has its shape.
 
-mod additions;
 mod corrections;
 mod installation;
 mod known;
@@ -43,9 +42,6 @@ pub(super) static INSTALLED: Description = Description {
         "System.IO.Compression",
         "System.IO.Compression.FileSystem",
     ],
-    // A self-contained program has .NET itself beside it.
-    foreign_core: "System.Private.CoreLib.dll",
-    additions: Some(additions::ADDITIONS),
     advice: "",
 
     casts_native_integer_arrays: true,

@@ -141,8 +141,8 @@ impl Config {
     }
 
     /// Whether the assemblies that the host loads may call native code, as they may by default. If not, a
-    /// platform invoke throws `NotSupportedException`, and so does starting or killing a process. This is no
-    /// sandbox: unsafe CIL can still do anything.
+    /// platform invoke throws `NotSupportedException`, and so do `NativeLibrary` and starting or killing a process.
+    /// This is no sandbox: unsafe CIL can still do anything.
     pub fn native_calls(self, are_allowed: bool) -> Self {
         Self { refuses_native_calls: !are_allowed, ..self }
     }

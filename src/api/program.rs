@@ -43,9 +43,9 @@ impl Assembly {
 }
 
 impl Runtime {
-    /// For a host that is about to end its process without dropping the runtime: writes what each open `FileStream`
-    /// holds, and restores the terminal. It runs no managed code, and waits for no thread that is in native code.
-    /// [`Assembly::run_main`] does this before it returns.
+    /// For a host that is about to end its process without dropping the runtime: restores the terminal and, on Mono's
+    /// library, writes what each open `FileStream` holds. It runs no managed code, and waits for no thread that is in
+    /// native code. [`Assembly::run_main`] does this before it returns.
     pub fn prepare_for_exit(&self) -> std::io::Result<()> {
         self.vm().attach(|thread| thread.vm.state::<Program>().tidy_up(thread)).map_err(std::io::Error::other)
     }

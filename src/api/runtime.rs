@@ -15,8 +15,8 @@ use crate::vm::{Machine, Vm};
 /// A .NET runtime, with its own types, code and heap. Any thread may use it.
 ///
 /// A clone is the same runtime. When the last clone is dropped, managed code stops, no finaliser runs, each
-/// open `FileStream` is flushed and closed, and the memory is returned. Other handles do not keep a runtime alive:
-/// they fail with [`Error::Dropped`].
+/// open file and socket is closed, and the memory is returned. On Mono's library a `FileStream` is flushed first.
+/// Other handles do not keep a runtime alive: they fail with [`Error::Dropped`].
 #[derive(Clone)]
 pub struct Runtime(Arc<Owner>);
 

@@ -4,6 +4,7 @@ mod builds;
 mod compilers;
 mod hosting;
 mod projects;
+mod web;
 
 use std::error::Error;
 use std::path::Path;
@@ -36,6 +37,7 @@ pub fn trials() -> Result<Vec<Trial>, Box<dyn Error>> {
     trials.extend(compilers::trials());
     trials.extend(hosting::trials());
     trials.extend(projects::trials());
+    trials.extend(web::trials());
     for &(folder, tests) in CASES {
         for program in
             Program::all_in(&repository(&format!("tests/cases/{folder}")))?.into_iter().map(Arc::new)

@@ -24,6 +24,25 @@ pub fn mono() -> Config {
     Config::new().class_library(ClassLibrary::Directory("/usr/lib/mono/4.5".into()))
 }
 
+#[cfg(target_pointer_width = "64")]
+pub fn dotnet() -> Config {
+    Config::new().class_library(ClassLibrary::Dotnet)
+}
+
+/// A runtime with `dotnet/system.cs` loaded.
+#[cfg(target_pointer_width = "64")]
+pub fn start_system(config: Config) -> Runtime {
+    static PATH: OnceLock<PathBuf> = OnceLock::new();
+    let build = || {
+        let (sdk, source) =
+            (crate::support::dotnet::Sdk::get().unwrap(), repository("tests/embedding/dotnet/system.cs"));
+        sdk.compile_as_new_project(&source, &["-target:library"]).unwrap()
+    };
+    let runtime = Runtime::new(config).unwrap();
+    runtime.load(PATH.get_or_init(build)).unwrap();
+    runtime
+}
+
 pub fn builtin() -> Config {
     Config::new().class_library(ClassLibrary::Builtin)
 }

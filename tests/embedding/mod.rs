@@ -2,6 +2,8 @@
 
 mod callbacks;
 mod calls;
+#[cfg(target_pointer_width = "64")]
+mod dotnet_system;
 mod guest;
 mod host_code;
 mod hosts;

@@ -14,6 +14,15 @@ use super::guest::{self, assert_fails, mono, thrown};
 /// Files, tasks, collections and text.
 const KINDS: i32 = 4;
 
+/// Each class library that has what `stopped.cs` uses.
+fn libraries() -> Vec<Config> {
+    vec![
+        mono(),
+        #[cfg(target_pointer_width = "64")]
+        guest::dotnet(),
+    ]
+}
+
 /// A runtime with `stopped.cs`, whose calls are interrupted a seeded moment after they say that they have started.
 struct Rig {
     runtime: Runtime,
@@ -51,7 +60,7 @@ impl Rig {
 
 #[test]
 fn the_library_is_whole_after_thousands_of_interrupts() -> Result<()> {
-    for config in [mono(), mono().stress(Stress::HeatQuickly)] {
+    for config in libraries().into_iter().chain([mono().stress(Stress::HeatQuickly)]) {
         let rig = Rig::new(config)?;
         for round in 0..2000 {
             assert_fails!(rig.work.call::<_, ()>("Churn", (round % KINDS,)), Error::Interrupted);
@@ -65,7 +74,11 @@ fn the_library_is_whole_after_thousands_of_interrupts() -> Result<()> {
 
 #[test]
 fn the_library_is_whole_after_stack_overflows() -> Result<()> {
-    let rig = Rig::new(mono())?;
+    libraries().into_iter().try_for_each(survive_stack_overflows)
+}
+
+fn survive_stack_overflows(config: Config) -> Result<()> {
+    let rig = Rig::new(config)?;
     let overflow = |kind, frame| thrown(rig.work.call::<_, i32>("Overflow", (kind, frame, false)));
     for round in 0..3 * KINDS {
         let builder = thread::Builder::new().stack_size(1 << 20);
@@ -84,7 +97,11 @@ fn the_library_is_whole_after_stack_overflows() -> Result<()> {
 
 #[test]
 fn the_library_is_whole_after_the_heap_has_filled() -> Result<()> {
-    let rig = Rig::new(mono().max_heap(6 << 20))?;
+    libraries().into_iter().try_for_each(survive_a_full_heap)
+}
+
+fn survive_a_full_heap(config: Config) -> Result<()> {
+    let rig = Rig::new(config.max_heap(6 << 20))?;
     // Not tasks: a thread of the pool that runs out of memory in the program's code ends the runtime.
     for (round, kind) in [0, 2, 3].repeat(8).into_iter().enumerate() {
         let exception = thrown(rig.work.call::<_, ()>("Fill", (kind, 1500 + 37 * round as i32)));
@@ -113,7 +130,11 @@ fn a_call_that_is_cut_short_leaves_the_ambient_state_as_it_was() -> Result<()> {
 
 #[test]
 fn an_endless_loop_in_the_library_ends() -> Result<()> {
-    let rig = Rig::new(mono())?;
+    libraries().into_iter().try_for_each(end_endless_loops)
+}
+
+fn end_endless_loops(config: Config) -> Result<()> {
+    let rig = Rig::new(config)?;
     let endless = rig.runtime.find_type("Endless")?;
     for name in ["Backtrack", "Count", "SpinWaiting", "Wait", "Swallowed", "Continued"] {
         assert_fails!(endless.call::<_, ()>(name, ()), Error::Interrupted);

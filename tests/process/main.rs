@@ -21,6 +21,10 @@ fn main() -> ExitCode {
         Trial::test("a_runtime_leaves_its_process_as_it_was", || {
             Ok(resources::a_runtime_leaves_its_process_as_it_was()?)
         }),
+        #[cfg(target_pointer_width = "64")]
+        Trial::test("a_runtime_on_dotnets_library_leaves_its_process_as_it_was", || {
+            Ok(resources::a_runtime_on_dotnets_library_leaves_its_process_as_it_was()?)
+        }),
     ];
     libtest_mimic::run(&Arguments { test_threads: Some(1), ..Arguments::from_args() }, trials).exit_code()
 }

@@ -102,3 +102,41 @@ pub fn a_runtime_leaves_its_process_as_it_was() -> Result<()> {
     assert!(!has_code_heap());
     Ok(())
 }
+
+/// The runtime has used the console, sockets, timers, a file watcher and child processes, and is waiting for each.
+#[cfg(target_pointer_width = "64")]
+pub fn a_runtime_on_dotnets_library_leaves_its_process_as_it_was() -> Result<()> {
+    /// Less than a drop waits for a thread that is stuck.
+    const PATIENCE: Duration = Duration::from_secs(4);
+    let folder = tempfile::tempdir().unwrap();
+    let cycles = |count| {
+        (0..count).try_for_each(|_| {
+            let runtime =
+                guest::start_system(guest::dotnet().stdout(std::io::sink()).stderr(std::io::sink()));
+            runtime.find_type("Busy")?.call::<_, ()>("UseEverything", (folder.path().to_str().unwrap(),))?;
+            runtime.find_type("Busy")?.call::<_, i32>("Compare", ())?;
+            let start = std::time::Instant::now();
+            drop(runtime);
+            assert!(start.elapsed() < PATIENCE);
+            Result::<()>::Ok(())
+        })
+    };
+    let usage = || {
+        // SAFETY: neither has a precondition. Each of the many threads has left free memory in an arena of its own.
+        let in_c = unsafe {
+            libc::malloc_trim(0);
+            libc::mallinfo2()
+        };
+        usage().into_iter().chain([("bytes from C's allocator", in_c.uordblks + in_c.hblkhd, 64 << 10)])
+    };
+    let handlers = status("SigCgt");
+    cycles(5)?;
+    let before = usage();
+    cycles(if crate::support::is_sweep() { 500 } else { 15 })?;
+    for ((name, before, slack), (_, after, _)) in before.zip(usage()) {
+        assert!(after <= before + slack, "{name} grew from {before} to {after}");
+    }
+    assert_eq!(status("SigCgt"), handlers, "a signal handler was installed");
+    assert!(!has_code_heap());
+    Ok(())
+}

@@ -47,6 +47,12 @@ fn version_10(folder: &Path) -> Result<PathBuf, Box<dyn Error>> {
         .ok_or("these tests need version 10 of the .NET SDK")?)
 }
 
+fn pack(root: &Path, name: &str) -> Result<Vec<PathBuf>, Box<dyn Error>> {
+    let mut files = entries(&version_10(&root.join("packs").join(name))?.join("ref/net10.0"))?;
+    files.retain(|file| file.extension().is_some_and(|extension| extension == "dll"));
+    Ok(files)
+}
+
 impl Sdk {
     /// The SDK that `DOTNET_ROOT` names.
     pub fn get() -> Result<&'static Self, Failed> {
@@ -57,9 +63,7 @@ impl Sdk {
     fn find() -> Result<Self, Box<dyn Error>> {
         let root = std::env::var_os("DOTNET_ROOT");
         let root = PathBuf::from(root.ok_or("set DOTNET_ROOT to the folder of the .NET SDK's `dotnet`")?);
-        let pack = version_10(&root.join("packs/Microsoft.NETCore.App.Ref"))?;
-        let mut references = entries(&pack.join("ref/net10.0"))?;
-        references.retain(|file| file.extension().is_some_and(|extension| extension == "dll"));
+        let references = pack(&root, "Microsoft.NETCore.App.Ref")?;
         Ok(Self { tools: version_10(&root.join("sdk"))?, root, references })
     }
 
@@ -87,6 +91,11 @@ impl Sdk {
             // A server does the work of all the runs, and ends soon after the last.
             .args(["-nologo", "-nostdlib", "-shared", "-keepalive:10"]);
         command
+    }
+
+    /// The reference assemblies of another framework.
+    pub fn pack(&self, name: &str) -> Result<Vec<PathBuf>, Failed> {
+        Ok(pack(&self.root, name)?)
     }
 
     /// The reference assembly of .NET Standard 2.0.

@@ -109,9 +109,10 @@ impl Terminal {
     }
 
     /// Makes the terminal pass on what is typed as it is, without an echo. A read waits for `least` bytes, or for
-    /// `patience` tenths of a second.
-    pub fn deliver_bytes(&self, least: u8, patience: u8) -> io::Result<Termios> {
-        self.change(|Changes { wanted: Setting { modes, .. }, .. }| {
+    /// `patience` tenths of a second. `keypad` is the text that has switched the keypad on.
+    pub fn deliver_bytes(&self, least: u8, patience: u8, keypad: String) -> io::Result<Termios> {
+        self.change(|Changes { wanted: Setting { modes, text }, .. }| {
+            *text = keypad;
             modes.local_modes.remove(LocalModes::ICANON | LocalModes::ECHO | LocalModes::IEXTEN);
             modes.input_modes.remove(InputModes::IXON | InputModes::IXOFF);
             modes.input_modes.remove(InputModes::ICRNL | InputModes::INLCR | InputModes::IGNCR);

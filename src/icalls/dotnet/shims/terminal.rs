@@ -49,6 +49,8 @@ struct Use {
     has_child: bool,
     /// How long a read waits, unless that is for good.
     patience: Option<Duration>,
+    /// What switches the keypad on, which is written again after a child has had the terminal.
+    keypad: String,
 }
 
 impl Use {
@@ -75,7 +77,10 @@ fn begin_reading(thread: &Thread, least: u8, tenths: u8) {
     let patience = (least == 0).then(|| Duration::from_millis(100) * tenths.into());
     change_use(thread, |it| (it.is_read, it.patience) = (true, patience));
     // Where the input is no terminal, there is nothing to change.
-    let _ = thread.mutator.blocking(|| thread.vm.state::<Terminal>().deliver_bytes(least, tenths));
+    let _ = thread.mutator.blocking(|| {
+        let keypad = thread.vm.state::<Mutex<Use>>().lock().keypad.clone();
+        thread.vm.state::<Terminal>().deliver_bytes(least, tenths, keypad)
+    });
 }
 
 fn read(thread: &Thread, buffer: Buffer, size: u32) -> Result<i32> {
@@ -98,6 +103,7 @@ fn has_key(thread: &Thread) -> i32 {
 /// If the output is not the terminal, the text goes to the terminal that is read from.
 fn switch_keypad_on(thread: &Thread, handle: usize, text: Pointer) -> Result<()> {
     if handle == STDOUT {
+        change_use(thread, |it| it.keypad = String::from_utf8_lossy(text.c_string()).into_owned());
         return console::write(thread, STDOUT, text.c_string());
     }
     // One that cannot be written to keeps its keypad as it is.

@@ -55,6 +55,25 @@ fn directory_variables_and_children_are_the_runtimes_own() -> Result<()> {
 }
 
 #[test]
+fn runtimes_share_a_named_mutex() -> Result<()> {
+    let name = format!("Global\\test-{}", std::process::id());
+    let [one, other] = [(); 2].map(|()| start_system(dotnet()));
+    let (first, second) = (one.find_type("Instance")?, other.find_type("Instance")?);
+    assert!(!second.call::<_, bool>("Exists", (name.as_str(),))?);
+    assert!(first.call::<_, bool>("Open", (name.as_str(),))?);
+    assert!(!second.call::<_, bool>("Open", (name.as_str(),))?);
+    assert!(!second.call::<_, bool>("Take", ())?);
+    first.call::<_, ()>("Release", ())?;
+    assert!(second.call::<_, bool>("Take", ())?);
+    drop(other);
+    assert_eq!(
+        thrown(first.call::<_, bool>("Take", ())).type_name(),
+        "System.Threading.AbandonedMutexException"
+    );
+    Ok(())
+}
+
+#[test]
 fn runtimes_share_icu_and_openssl() {
     let compare = || {
         let runtime = start_system(dotnet());

@@ -62,6 +62,15 @@ public static class Busy
         kept.Add(PosixSignalRegistration.Create(PosixSignal.SIGINT, context => context.Cancel = cancels));
 }
 
+public static class Instance
+{
+    static Mutex? mutex;
+    public static bool Open(string name) { mutex = new Mutex(true, name, out bool isNew); return isNew; }
+    public static bool Exists(string name) { bool exists = Mutex.TryOpenExisting(name, out var found); found?.Dispose(); return exists; }
+    public static bool Take() => mutex!.WaitOne(10);
+    public static void Release() => mutex!.ReleaseMutex();
+}
+
 // None of these ends by itself.
 public static class Waits
 {

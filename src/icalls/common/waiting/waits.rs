@@ -1,6 +1,6 @@
 //! Creating, signalling and waiting for a waitable, with the results and error numbers of Windows.
 //!
-//! A name is known throughout one runtime, and nowhere else.
+//! The table knows a name throughout one runtime, and nowhere else.
 
 use parking_lot::{Mutex, MutexGuard};
 
@@ -9,17 +9,17 @@ use crate::icalls::common::pointer::Pointer;
 use crate::vm::{ByRef, Deadline, Fault, Result, Thread, Thrown};
 
 // The results of a wait.
-const ABANDONED: i32 = 0x80;
-const TIMED_OUT: i32 = 0x102;
+pub const ABANDONED: i32 = 0x80;
+pub const TIMED_OUT: i32 = 0x102;
 const TOO_MANY_POSTS: i32 = 0x12a;
 pub const NOT_OWNED: i32 = 0x12b;
 pub const FAILED: i32 = i32::MAX;
 
 // The results of creating or opening.
 pub const SUCCESS: i32 = 0;
-const NOT_FOUND: i32 = 2;
+pub const NOT_FOUND: i32 = 2;
 pub const INVALID_HANDLE: i32 = 6;
-const ALREADY_EXISTS: i32 = 183;
+pub const ALREADY_EXISTS: i32 = 183;
 
 pub fn table(thread: &Thread) -> MutexGuard<'static, Table> {
     thread.vm.state::<Mutex<Table>>().lock()
@@ -88,13 +88,17 @@ pub fn wait_for_list(
 pub fn signal_and_wait(thread: &Thread, signalled: Handle, awaited: Handle, timeout: i32) -> Result<i32> {
     let mut table = table(thread);
     if table.change(thread, signalled, |waitable| waitable.signal(thread.record.id)) != Some(true) {
-        return Ok(match table.get(signalled) {
-            Some(Waitable::Mutex { .. }) => NOT_OWNED,
-            Some(_) => TOO_MANY_POSTS,
-            None => FAILED,
-        });
+        return Ok(why_not_signalled(&table, signalled));
     }
     wait_for(thread, table, single(thread, awaited, Manner::Interruptible), timeout)
+}
+
+pub fn why_not_signalled(table: &Table, handle: Handle) -> i32 {
+    match table.get(handle) {
+        Some(Waitable::Mutex { .. }) => NOT_OWNED,
+        Some(_) => TOO_MANY_POSTS,
+        None => FAILED,
+    }
 }
 
 pub fn wait_for_one(thread: &Thread, handle: Handle, timeout: i32, manner: Manner) -> Result<i32> {

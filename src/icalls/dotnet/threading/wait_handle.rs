@@ -1,5 +1,7 @@
 //! Events, semaphores and mutexes, which the library asks for by the names and error numbers of Windows.
 
+use super::lock_files::IfNew;
+use super::named_mutexes;
 use crate::icalls::binding::{Class, bindings};
 use crate::icalls::common::io::errors::io_exception;
 use crate::icalls::common::last_error;
@@ -8,7 +10,7 @@ use crate::icalls::common::waiting::waitable::{Handle, Manner, Waitable};
 use crate::icalls::common::waiting::waits::{self, FAILED, INVALID_HANDLE, NOT_OWNED, table};
 use crate::icalls::dotnet::arguments::{Bool, wide_text};
 use crate::loader::dotnet;
-use crate::vm::{ByRef, Result, Thread, Thrown};
+use crate::vm::{ByRef, Fault, Result, Thread, Thrown};
 
 pub const BINDINGS: &[Class] = bindings! {
     "QCall" {
@@ -23,23 +25,17 @@ pub const BINDINGS: &[Class] = bindings! {
         },
         "PAL_CreateMutexW" => create_mutex,
         "PAL_OpenMutexW" => open_mutex,
-        "ReleaseMutex" => |thread: &Thread, handle: Handle| reported(waits::signal(thread, handle)),
-        "CloseHandle" => |thread: &Thread, handle: Handle| {
-            table(thread).close(handle);
-            Bool(true)
-        },
+        "ReleaseMutex" => |thread: &Thread, handle: Handle| signal(thread, handle).map(reported),
+        "CloseHandle" => close,
 
         "WaitHandle_WaitOneCore" => |thread: &Thread, handle: Handle, timeout: i32, Bool(is_plain): Bool| {
-            let manner = if is_plain { Manner::Plain } else { Manner::Interruptible };
-            checked(thread, waits::wait_for_one(thread, handle, timeout, manner)?)
+            wait(thread, handle, timeout, if is_plain { Manner::Plain } else { Manner::Interruptible })
         },
         "WaitHandle_WaitOnePrioritized" => |thread: &Thread, handle: Handle, timeout: i32| {
-            checked(thread, waits::wait_for_one(thread, handle, timeout, Manner::FirstInLine)?)
+            wait(thread, handle, timeout, Manner::FirstInLine)
         },
         "WaitHandle_WaitMultipleIgnoringSyncContext" => wait_for_list,
-        "WaitHandle_SignalAndWait" => |thread: &Thread, signalled: Handle, awaited: Handle, timeout: i32| {
-            checked(thread, waits::signal_and_wait(thread, signalled, awaited, timeout)?)
-        },
+        "WaitHandle_SignalAndWait" => signal_and_wait,
     }
 };
 
@@ -65,29 +61,42 @@ fn create_event(thread: &Thread, _security: usize, _name: usize, flags: u32) -> 
     ))
 }
 
-/// A name without a prefix is local too. `details` is the library's room for the text of an error.
-fn mutex_name(name: Option<Pointer>, details: Option<Pointer>) -> Option<String> {
-    if let Some(details) = details {
-        details.write(&[0]);
+fn create_mutex(thread: &Thread, Bool(is_owned): Bool, name: Option<Pointer>) -> Result<Handle> {
+    Ok(opened(match name.map(wide_text).filter(|name| !name.is_empty()) {
+        Some(name) => named_mutexes::open(thread, &name, if is_owned { IfNew::Own } else { IfNew::Create })?,
+        None => {
+            waits::create(thread, Waitable::Mutex { owner: thread.record.id, depth: is_owned.into() }, None)
+        }
+    }))
+}
+
+/// `details` is the library's room for the text of an error.
+fn open_mutex(thread: &Thread, name: Pointer, _is_private: Bool, details: Pointer) -> Result<Handle> {
+    details.write(&[0]);
+    named_mutexes::open(thread, &wide_text(name), IfNew::Fail).map(opened)
+}
+
+fn close(thread: &Thread, handle: Handle) -> Bool {
+    match named_mutexes::find(thread, handle) {
+        Some(named) => named.close(thread),
+        None => table(thread).close(handle),
     }
-    let name = wide_text(name?);
-    Some(name.strip_prefix("Local\\").unwrap_or(&name).to_owned())
+    Bool(true)
 }
 
-fn create_mutex(
-    thread: &Thread,
-    Bool(is_owned): Bool,
-    name: Option<Pointer>,
-    _is_private: Bool,
-    details: Option<Pointer>,
-) -> Handle {
-    let mutex = Waitable::Mutex { owner: thread.record.id, depth: is_owned.into() };
-    opened(waits::create(thread, mutex, mutex_name(name, details)))
+fn signal(thread: &Thread, handle: Handle) -> Result<bool> {
+    match named_mutexes::find(thread, handle) {
+        Some(named) => named.release(thread),
+        None => Ok(waits::signal(thread, handle)),
+    }
 }
 
-fn open_mutex(thread: &Thread, name: Option<Pointer>, _is_private: Bool, details: Option<Pointer>) -> Handle {
-    let name = mutex_name(name, details).unwrap_or_default();
-    opened(waits::open(thread, &Waitable::Mutex { owner: 0, depth: 0 }, &name))
+fn wait(thread: &Thread, handle: Handle, timeout: i32, manner: Manner) -> Result<i32> {
+    let result = match named_mutexes::find(thread, handle) {
+        Some(named) => named.wait(thread, timeout),
+        None => waits::wait_for_one(thread, handle, timeout, manner),
+    };
+    checked(thread, result?)
 }
 
 fn wait_for_list(
@@ -97,7 +106,24 @@ fn wait_for_list(
     Bool(wants_all): Bool,
     timeout: i32,
 ) -> Result<i32> {
+    let mut handles = (0..count as usize).map(|index| list.plus(index * size_of::<Handle>()).get());
+    if count == 1 {
+        return wait(thread, list.get(), timeout, Manner::Interruptible);
+    } else if handles.any(|handle| named_mutexes::find(thread, handle).is_some()) {
+        return Err(thread.throw(Fault::PlatformNotSupported, "A named mutex can only be waited for alone."));
+    }
     checked(thread, waits::wait_for_list(thread, list, count, wants_all, timeout)?)
+}
+
+fn signal_and_wait(thread: &Thread, signalled: Handle, awaited: Handle, timeout: i32) -> Result<i32> {
+    if [signalled, awaited].into_iter().all(|handle| named_mutexes::find(thread, handle).is_none()) {
+        checked(thread, waits::signal_and_wait(thread, signalled, awaited, timeout)?)
+    } else if signal(thread, signalled)? {
+        wait(thread, awaited, timeout, Manner::Interruptible)
+    } else {
+        let result = waits::why_not_signalled(&table(thread), signalled);
+        checked(thread, result)
+    }
 }
 
 /// The result of a wait, unless the library expects an exception in its place.

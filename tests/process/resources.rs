@@ -129,6 +129,8 @@ pub fn a_runtime_on_dotnets_library_leaves_its_process_as_it_was() -> Result<()>
         };
         usage().into_iter().chain([("bytes from C's allocator", in_c.uordblks + in_c.hblkhd, 64 << 10)])
     };
+    // To wait for the C# compiler, the harness itself handles `SIGCHLD`.
+    drop(guest::start_system(guest::dotnet()));
     let handlers = status("SigCgt");
     cycles(5)?;
     let before = usage();

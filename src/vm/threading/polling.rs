@@ -4,7 +4,7 @@ use std::io;
 use std::os::fd::{AsRawFd, OwnedFd, RawFd};
 use std::time::Duration;
 
-use libc::{POLLIN, c_short, pollfd};
+use libc::{POLLIN, pollfd};
 use parking_lot::Mutex;
 use rustix::event::{EventfdFlags, eventfd};
 use smallvec::SmallVec;
@@ -56,33 +56,25 @@ fn poll(entries: &mut [pollfd], patience: Option<Duration>) -> io::Result<()> {
     if error.kind() == io::ErrorKind::Interrupted { Ok(()) } else { Err(error) }
 }
 
-impl Thread {
-    /// Waits until one of the descriptors is ready, and returns how many are: none if the time has run out.
-    pub fn poll_descriptors(&self, entries: &mut [pollfd], deadline: Deadline) -> Result<io::Result<usize>> {
-        let mut all = SmallVec::<[pollfd; 4]>::from_slice(entries);
-        let mut patience = Some(Duration::ZERO);
-        loop {
-            if let Err(error) = self.mutator.blocking(|| poll(&mut all, patience)) {
-                return Ok(Err(error));
-            }
-            all.truncate(entries.len());
-            let count = all.iter().filter(|entry| entry.revents != 0).count();
-            patience = deadline.remaining();
-            if count > 0 || patience == Some(Duration::ZERO) {
-                entries.copy_from_slice(&all);
-                return Ok(Ok(count));
-            }
-            match self.record.alarm.set() {
-                Some(fd) => all.push(pollfd { fd, events: POLLIN, revents: 0 }),
-                None => patience = Some(patience.map_or(PAUSE, |time| time.min(PAUSE))),
-            }
-            self.safepoint_in_wait()?;
+/// The work of [`Thread::poll_descriptors`].
+pub(super) fn wait(thread: &Thread, entries: &mut [pollfd], deadline: Deadline) -> Result<io::Result<usize>> {
+    let mut all = SmallVec::<[pollfd; 4]>::from_slice(entries);
+    let mut patience = Some(Duration::ZERO);
+    loop {
+        if let Err(error) = thread.mutator.blocking(|| poll(&mut all, patience)) {
+            return Ok(Err(error));
         }
-    }
-
-    /// Whether a descriptor gets ready for one of these events in time. One that is broken does.
-    pub fn wait_for_descriptor(&self, fd: RawFd, events: c_short, deadline: Deadline) -> Result<bool> {
-        Ok(fd < 0
-            || !matches!(self.poll_descriptors(&mut [pollfd { fd, events, revents: 0 }], deadline)?, Ok(0)))
+        all.truncate(entries.len());
+        let count = all.iter().filter(|entry| entry.revents != 0).count();
+        patience = deadline.remaining();
+        if count > 0 || patience == Some(Duration::ZERO) {
+            entries.copy_from_slice(&all);
+            return Ok(Ok(count));
+        }
+        match thread.record.alarm.set() {
+            Some(fd) => all.push(pollfd { fd, events: POLLIN, revents: 0 }),
+            None => patience = Some(patience.map_or(PAUSE, |time| time.min(PAUSE))),
+        }
+        thread.safepoint_in_wait()?;
     }
 }

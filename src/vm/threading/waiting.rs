@@ -1,11 +1,15 @@
 //! Blocking. Every wait in the runtime goes through here, so that none holds up a collection or a halt.
 
+use std::io;
+use std::os::fd::RawFd;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::{Duration, Instant};
 
+use libc::{c_short, pollfd};
 use parking_lot::Mutex;
 
+use super::polling;
 use super::stopping::TICK;
 use crate::vm::{Fault, Result, Thread, ThreadRecord};
 
@@ -75,6 +79,17 @@ impl Thread {
     ) -> Result<Option<T>> {
         let _place = queue.join(self);
         self.park_until(deadline, attempt)
+    }
+
+    /// Waits until one of the descriptors is ready, and returns how many are: none if the time has run out.
+    pub fn poll_descriptors(&self, entries: &mut [pollfd], deadline: Deadline) -> Result<io::Result<usize>> {
+        polling::wait(self, entries, deadline)
+    }
+
+    /// Whether a descriptor gets ready for one of these events in time. One that is broken does.
+    pub fn wait_for_descriptor(&self, fd: RawFd, events: c_short, deadline: Deadline) -> Result<bool> {
+        Ok(fd < 0
+            || !matches!(self.poll_descriptors(&mut [pollfd { fd, events, revents: 0 }], deadline)?, Ok(0)))
     }
 
     /// As [`Thread::wait`], for a lock that another thread holds for a moment.

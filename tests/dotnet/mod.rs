@@ -3,6 +3,7 @@
 mod builds;
 mod compilers;
 mod hosting;
+mod msbuild;
 mod projects;
 mod web;
 
@@ -36,6 +37,7 @@ pub fn trials() -> Result<Vec<Trial>, Box<dyn Error>> {
     let mut trials = builds::trials();
     trials.extend(compilers::trials());
     trials.extend(hosting::trials());
+    trials.extend(msbuild::trials());
     trials.extend(projects::trials());
     trials.extend(web::trials());
     for &(folder, tests) in CASES {

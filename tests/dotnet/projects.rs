@@ -22,6 +22,7 @@ Console.WriteLine($"{Setup.State} {new Box<int>(7).Label} {new Box<string>("a") 
 pub fn trials() -> Vec<Trial> {
     vec![
         Trial::test("dotnet::projects::a-new-console-project-runs", || new_console(Sdk::get()?)),
+        Trial::test("dotnet::projects::the-readme-s-program-runs", || readme_program(Sdk::get()?)),
         Trial::test("dotnet::projects::a-referenced-library-is-found", || with_library(Sdk::get()?)),
     ]
 }
@@ -48,6 +49,18 @@ fn new_console(sdk: &Sdk) -> Result<(), Failed> {
         }
     }
     Ok(())
+}
+
+fn readme_program(sdk: &Sdk) -> Result<(), Failed> {
+    const OUTPUT: &str = "Score { Name = Bo, Points = 35 }; 42; 0.75\n";
+    let (source, readme) =
+        (include_str!("../../examples/scores/Program.cs"), include_str!("../../README.md"));
+    assert!(readme.contains(source) && readme.contains(OUTPUT));
+    let scratch = Scratch::new();
+    scratch.write("Program.cs", source);
+    scratch.write("scores.csproj", include_str!("../../examples/scores/scores.csproj"));
+    dotnet(sdk, &scratch, "build --output built")?;
+    expect_output(&[], &scratch.path().join("built/scores.dll"), &[], OUTPUT)
 }
 
 fn with_library(sdk: &Sdk) -> Result<(), Failed> {

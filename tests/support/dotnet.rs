@@ -115,7 +115,7 @@ impl Sdk {
             )?;
             let mut csc = self.csc();
             csc.args(self.references.iter().map(|file| format!("-reference:{}", file.display())));
-            csc.args(["-nullable:enable", "-unsafe", &format!("-out:{name}.dll")]).args(flags);
+            csc.args(["-unsafe", &format!("-out:{name}.dll")]).args(flags);
             Run::of(csc.arg(source).arg(&usings).current_dir(folder))?.expect_exit_code(0)
         })?;
         Ok(folder.join(format!("{name}.dll")))

@@ -40,9 +40,10 @@ fn compiled_cil(thread: &Thread) -> u64 {
     bodies.map(|body| body.code.len() as u64).sum()
 }
 
-/// Each feature, and the QCalls that are for it, or the classes whose unbound calls are.
+/// Each feature, and the calls that are for it, or the classes whose unbound calls are.
 const FEATURES: &[(&str, &[&str])] = &[
-    ("COM", &["ComWrappers", "TrackerObjectManager", "TypeMapLazyDictionary"]),
+    ("COM", &["ComWrappers", "TrackerObjectManager"]),
+    ("type maps for interop", &["TypeMapLazyDictionary", "VersionResilientHashCode"]),
     (
         "TypeBuilder, or other types that are made at run time",
         &["RuntimeModuleBuilder", "RuntimeTypeBuilder"],
@@ -52,25 +53,51 @@ const FEATURES: &[(&str, &[&str])] = &[
         &["MngdFixedArrayMarshaler", "MngdNativeArrayMarshaler", "StubHelpers"],
     ),
     ("collectible assemblies", &["LoaderAllocatorScout"]),
-    ("tracing by the runtime", &["EventPipeInternal", "NativeRuntimeEventSource", "XplatEventLogger"]),
-    ("hot reload through MetadataUpdater", &["MetadataUpdater", "RuntimeFieldHandle_GetEnCFieldAddr"]),
     (
-        "the calls that only .NET's own compiler and binder make",
+        "frozen segments of the heap",
+        &["GCInterface_RegisterFrozenSegment", "GCInterface_UnregisterFrozenSegment"],
+    ),
+    (
+        "tracing by the runtime",
         &[
+            "EventPipeInternal",
+            "GCInterface_GetGenerationBudget",
+            "GetExceptionCount",
+            "NativeRuntimeEventSource",
+            "StackFrame_GetMethodDescFromNativeIP",
+            "XplatEventLogger",
+        ],
+    ),
+    ("hot reload through MetadataUpdater", &["MetadataUpdater", "RuntimeFieldHandle_GetEnCFieldAddr"]),
+    ("aborting a thread", &["ControlledExecution"]),
+    (
+        "the calls that only .NET's own compiler, binder, finaliser and unwinder make",
+        &[
+            "Array_CreateInstanceMDArray",
             "AssemblyName_InitializeAssemblySpec",
             "Delegate_AdjustTarget",
             "Delegate_Construct",
             "Delegate_InitializeVirtualCallStub",
+            "GCInterface_GetNextFinalizableObject",
+            "GenericsHelpers",
+            "GetTailCallArgBuffer",
+            "GetTailCallInfo",
+            "InitHelpers",
+            "InternalCalls",
+            "StaticsHelpers",
+            "String_StrCns",
+            "TailCallHelp_AllocTailCallArgBufferInternal",
+            "ThrowHelpers",
+            "VirtualDispatchHelpers",
+            "WriteBarrier",
         ],
     ),
-    ("aborting a thread", &["ControlledExecution"]),
 ];
 
 /// The feature that an internal call without a binding is for.
 pub fn feature_of(method: Method) -> Option<&'static str> {
-    let is_of_runtime = import_of(method).is_none_or(|(library, _)| library == "QCall");
+    let (library, function) = import_of(method).unwrap_or(("QCall", method.def.name));
     let class = method.def.owner.nesting().last()?.name;
-    let function = import_of(method).map_or(class, |(_, function)| function);
     let feature = FEATURES.iter().find(|(_, names)| names.contains(&class) || names.contains(&function));
-    feature.filter(|_| is_of_runtime).map(|&(feature, _)| feature)
+    feature.filter(|_| library == "QCall").map(|&(feature, _)| feature)
 }

@@ -5,7 +5,7 @@ use hashbrown::HashSet;
 use super::{ROOM, refusals};
 use crate::icalls::binding::{self, import_of};
 use crate::icalls::tests::is_right;
-use crate::loader::{Assembly, Method, MethodDef, load_dotnet};
+use crate::loader::{Assembly, Member, Method, MethodDef, load_dotnet};
 use crate::metadata::TableId;
 use crate::metadata::cil::{Instructions, OpCode};
 use crate::metadata::flags::ImplFlags;
@@ -15,6 +15,8 @@ const BOUND: &[&str] = &[
     "System.Private.CoreLib",
     "System.Console",
     "System.Diagnostics.Process",
+    "System.Formats.Tar",
+    "System.IO.FileSystem.DriveInfo",
     "System.IO.FileSystem.Watcher",
     "System.IO.MemoryMappedFiles",
     "System.IO.Pipes",
@@ -46,8 +48,9 @@ fn every_call_of_the_runtime_is_bound_or_refused() {
         None => method.def.impl_flags.contains(ImplFlags::INTERNAL_CALL),
     };
     let calls: Vec<_> = native_methods(load_dotnet().core()).filter(is_of_runtime).collect();
-    let is_answered = |method| {
-        (ROOM.unlisted)(method).is_some()
+    let is_answered = |method: Method| {
+        method.def.intrinsic().is_some()
+            || method.def.name == ".ctor" && method.string_factory().is_ok()
             || binding::find(ROOM.tables, method).unwrap().is_some()
             || refusals::feature_of(method).is_some()
     };
@@ -84,8 +87,9 @@ fn is_placeholder(def: &'static MethodDef) -> bool {
     let code: Vec<_> = Instructions::new(body.code).map(Result::unwrap).collect();
     match &code[..] {
         [arguments @ .., call, last] if call.opcode == OpCode::Call && last.opcode == OpCode::Ret => {
-            let callee = body.scope.method(call.operand.token().unwrap()).unwrap();
-            std::ptr::eq(callee.def, def) && arguments.len() <= def.signature().unwrap().params.len() + 1
+            let callee = body.scope.member(call.operand.token().unwrap()).unwrap();
+            matches!(callee, Member::Method(callee) if std::ptr::eq(callee.def, def))
+                && arguments.len() <= def.signature().unwrap().params.len() + 1
         }
         // Elsewhere a method throws to say that it is for another processor.
         [.., last] if last.opcode == OpCode::Throw => {

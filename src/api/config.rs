@@ -42,7 +42,8 @@ pub enum Stress {
     OneSlotTables,
     /// The register allocator gets as few registers as it can work with.
     FewRegisters,
-    /// Every allocation collects the heap, and so does every compilation.
+    /// Every allocation collects the heap, and so does every compilation. Only while the stacks are deep, and after
+    /// 65,536 collections, some allocations do not.
     CollectAlways,
     /// Nothing is inlined or optimised.
     NoOptimize,

@@ -350,6 +350,9 @@ impl Heap {
                 .run();
         });
         policy.end(full, space.occupied());
+        if self.config.stress {
+            policy.pace(self.collections(), world.stack_words().count());
+        }
         if full {
             space.trim(policy.reserve());
             *full_collections += 1;

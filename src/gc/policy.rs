@@ -18,6 +18,11 @@ const SHORT_RUN_COST: usize = 128;
 const LAST_RESERVE: usize = 512 * KIB;
 /// Under stress, one collection in this many is full.
 const STRESS_FULL_PERIOD: u64 = 64;
+/// Under stress, one allocation passes without a collection for each so many words of the stacks. Otherwise the time
+/// of a deep recursion would grow with the square of its depth.
+const STRESS_STACK_WORDS: usize = 8 * KIB;
+/// More pass after each so many collections, so that a program of millions of allocations ends.
+const STRESS_ROUND: u64 = 1 << 16;
 
 /// How a heap is to behave.
 #[derive(Clone, Copy, Debug, Default)]
@@ -40,6 +45,8 @@ pub enum Scarcity {
 
 pub struct Policy {
     stress: bool,
+    /// Under stress, how many more allocations pass before the next collection.
+    passes_left: usize,
     limit: usize,
     /// What the process has room for, if that has turned out to be less.
     cap: Option<usize>,
@@ -59,6 +66,7 @@ impl Policy {
         let limit = config.max_bytes.unwrap_or(usize::MAX).min(isize::MAX as usize);
         Policy {
             stress: config.stress,
+            passes_left: 0,
             limit,
             cap: None,
             nursery: SMALLEST_NURSERY,
@@ -102,8 +110,18 @@ impl Policy {
     }
 
     /// Whether a collection should come before allocating `size` more bytes.
-    pub fn is_due(&self, occupied: usize, size: usize) -> bool {
-        self.stress || (occupied - self.old).saturating_add(size) > self.nursery
+    pub fn is_due(&mut self, occupied: usize, size: usize) -> bool {
+        if self.stress {
+            let Some(left) = self.passes_left.checked_sub(1) else { return true };
+            self.passes_left = left;
+        }
+        (occupied - self.old).saturating_add(size) > self.nursery
+    }
+
+    /// Under stress, sets how soon the next collection follows this one, which is that after `collections` others.
+    pub fn pace(&mut self, collections: u64, stack_words: usize) {
+        let rounds = (collections / STRESS_ROUND) as usize;
+        self.passes_left = stack_words / STRESS_STACK_WORDS + rounds.saturating_mul(rounds);
     }
 
     /// Whether the collection that follows `collections` others should be full.

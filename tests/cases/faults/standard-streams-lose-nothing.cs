@@ -67,7 +67,10 @@ static class Program {
         }
         foreach (int standard in new[] { 1, 2 }) {
             string text = With(standard, open("/dev/full", WriteOnly), () => Text(standard).WriteLine("lost"));
-            string raw = With(standard, open("/dev/full", WriteOnly), () => Raw(standard).WriteByte(1));
+            Stream stream = Raw(standard);
+            string raw = With(standard, open("/dev/full", WriteOnly), () => stream.WriteByte(1));
+            // Its finaliser would try the byte again.
+            GC.SuppressFinalize(stream);
             Console.WriteLine("stream {0} is full: {1}, {2}", standard, text, raw);
             var ends = new int[2];
             pipe(ends);

@@ -7,6 +7,7 @@ use std::io;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64};
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
@@ -62,6 +63,7 @@ struct Memory {
     full_collections: u64,
     /// Counts the threads' current runs in whole.
     bytes_allocated: u64,
+    paused: Duration,
 }
 
 /// A garbage-collected heap. Dropping it returns all its memory, and runs no finaliser.
@@ -92,7 +94,13 @@ impl Heap {
             config,
             mark_stack_limit: usize::MAX,
             cards: Cards::new()?,
-            memory: Mutex::new(Memory { space, policy, full_collections: 0, bytes_allocated: 0 }),
+            memory: Mutex::new(Memory {
+                space,
+                policy,
+                full_collections: 0,
+                bytes_allocated: 0,
+                paused: Duration::ZERO,
+            }),
             roots: Mutex::default(),
             anchors: Mutex::default(),
             handles: Handles::default(),
@@ -249,6 +257,21 @@ impl Heap {
         }
     }
 
+    /// Puts off the next collection until `size` more bytes have been allocated, if the limit leaves room for them.
+    pub fn postpone_collection(&self, size: usize) -> bool {
+        let Memory { space, policy, .. } = &mut *self.memory.lock();
+        let has_room = size <= policy.room(space.occupied()) / 2;
+        if has_room {
+            policy.postpone(space.occupied(), size);
+        }
+        has_room
+    }
+
+    /// How long all collections have stopped the world.
+    pub fn paused(&self) -> Duration {
+        self.memory.lock().paused
+    }
+
     /// The most memory that objects may occupy, if the host has said.
     pub fn limit(&self) -> Option<usize> {
         self.config.max_bytes
@@ -331,7 +354,8 @@ impl Heap {
         if self.is_inconsistent.swap(true, Relaxed) {
             return;
         }
-        let Memory { space, policy, full_collections, bytes_allocated } = &mut *self.memory.lock();
+        let Memory { space, policy, full_collections, bytes_allocated, paused } = &mut *self.memory.lock();
+        let start = Instant::now();
         *bytes_allocated -= world.retire_runs() as u64;
         policy.begin(space);
         let full = match cause {
@@ -361,6 +385,7 @@ impl Heap {
             }
         }
         self.scarcity.store(policy.scarcity(space.occupied()) as u8, Relaxed);
+        *paused += start.elapsed();
         self.is_inconsistent.store(false, Relaxed);
         self.collections.fetch_add(1, Relaxed);
     }

@@ -124,6 +124,11 @@ impl Policy {
         self.passes_left = stack_words / STRESS_STACK_WORDS + rounds.saturating_mul(rounds);
     }
 
+    /// Makes no collection due until `size` more bytes are occupied.
+    pub fn postpone(&mut self, occupied: usize, size: usize) {
+        self.nursery = self.nursery.max(occupied - self.old + size + RUN);
+    }
+
     /// Whether the collection that follows `collections` others should be full.
     pub fn wants_full(&self, collections: u64) -> bool {
         self.has_grown()

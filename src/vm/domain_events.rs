@@ -3,7 +3,7 @@
 use once_cell::sync::OnceCell;
 
 use super::{Object, Result, Thread, Vm};
-use crate::loader::Notice;
+use crate::loader::{KnownField, Notice};
 
 /// How a class library raises each event.
 pub struct Listener {
@@ -11,6 +11,14 @@ pub struct Listener {
     pub notice: fn(&Thread, Notice) -> Result<bool>,
     pub process_exit: fn(&Thread) -> Result<()>,
     pub unhandled_exception: fn(&Thread, Object) -> Result<()>,
+    pub first_chance: Option<FirstChance>,
+}
+
+/// The event for an exception that has just been thrown.
+pub struct FirstChance {
+    /// The static field that has its delegate.
+    pub handlers: KnownField,
+    pub raise: fn(&Thread, handlers: Object, exception: Object) -> Result<()>,
 }
 
 #[derive(Default)]
@@ -35,4 +43,13 @@ pub fn raise_process_exit(thread: &Thread) -> Result<()> {
 /// Raises `AppDomain.UnhandledException`.
 pub(super) fn raise_unhandled(thread: &Thread, exception: Object) -> Result<()> {
     listener(thread.vm).map_or(Ok(()), |listener| (listener.unhandled_exception)(thread, exception))
+}
+
+/// What raises `AppDomain.FirstChanceException`, if the program has subscribed to it.
+pub(super) fn first_chance(thread: &Thread) -> Option<impl FnOnce(Object)> {
+    let event = listener(thread.vm)?.first_chance.as_ref()?;
+    let field = thread.known(event.handlers).ok()?;
+    let handlers = thread.vm.statics.uninitialized_field(thread, field).ok()?.as_reference()?.get()?;
+    // What a handler throws is dropped.
+    Some(move |exception: Object| _ = (event.raise)(thread, handlers, exception))
 }

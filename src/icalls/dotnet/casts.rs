@@ -3,7 +3,7 @@
 use super::arguments::{Bool, OnStack, TypeHandle};
 use crate::icalls::binding::{Class, bindings};
 use crate::icalls::common::reflection::type_names::{self, Form};
-use crate::loader::{Type, TypeKind};
+use crate::loader::{Known, Type, TypeKind, dotnet};
 use crate::vm::{Result, Thread};
 
 pub const BINDINGS: &[Class] = bindings! {
@@ -17,7 +17,10 @@ pub const BINDINGS: &[Class] = bindings! {
 };
 
 pub fn message(class: Type, target: Type) -> Option<String> {
-    Some(format!("Unable to cast object of type '{}' to type '{}'.", name(class)?, name(target)?))
+    let decides_itself = target.is_interface()
+        && class.is_subtype_of(dotnet::IDynamicInterfaceCastable.resolve(class.loader).ok()?).ok()?;
+    let reason = if decides_itself { " rgctx does not support IDynamicInterfaceCastable." } else { "" };
+    Some(format!("Unable to cast object of type '{}' to type '{}'.{reason}", name(class)?, name(target)?))
 }
 
 /// As `ToString` gives it, but without the classes that it is nested in.

@@ -3,7 +3,9 @@
 use super::arguments::{Bool, OnStack, TypeHandle, method_stub};
 use crate::icalls::binding::{Class, bindings};
 use crate::icalls::common::records::handle_of;
+use crate::jit::Native;
 use crate::loader::Method;
+use crate::vm::glue::helper;
 use crate::vm::{Fault, Result, Thread, delegates};
 
 pub const BINDINGS: &[Class] = bindings! {
@@ -21,6 +23,13 @@ pub const BINDINGS: &[Class] = bindings! {
         },
     }
 };
+
+/// What implements a method, if it is a delegate's `BeginInvoke` or `EndInvoke`. .NET refuses them too.
+pub fn implementation(method: Method) -> Option<Native> {
+    let is_one = matches!(method.def.name, "BeginInvoke" | "EndInvoke") && method.owner.is_delegate();
+    let refuse = helper!(|thread: &Thread| Err::<(), _>(thread.fault(Fault::PlatformNotSupported)));
+    is_one.then_some(Native::Listed(refuse, 0))
+}
 
 fn multicast_entry(thread: &Thread, TypeHandle(ty): TypeHandle) -> Result<usize> {
     delegates::multicast_entry(thread, ty).map(handle_of)

@@ -3,10 +3,12 @@
 use std::sync::atomic::AtomicI32;
 use std::sync::atomic::Ordering::Relaxed;
 
+use parking_lot::Mutex;
+
 use super::arguments::OnStack;
 use crate::icalls::binding::{Class, bindings};
 use crate::loader::dotnet::GCMemoryInfoData as Info;
-use crate::vm::{Object, Result, Thread};
+use crate::vm::{Fault, Object, Result, Thread};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.GC" {
@@ -19,18 +21,23 @@ pub const BINDINGS: &[Class] = bindings! {
         "GetMemoryInfo(GCMemoryInfoData, int32)" => memory_info,
         "SuppressFinalizeInternal(object)" => |thread: &Thread, object: Object| thread.vm.heap.suppress_finalizer(object.0),
         "GetSegmentSize()" => |_: &Thread| physical_memory(),
-        // The collector does not time itself, and gives no notice of a full collection.
+        "_GetTotalPauseDuration()" => |thread: &Thread| (thread.vm.heap.paused().as_nanos() / 100) as i64,
+        // The collector keeps no record of a single collection, and gives no notice of a full one.
         "GetLastGCPercentTimeInGC()" => |_: &Thread| 0i32,
-        "_GetTotalPauseDuration()" => |_: &Thread| 0i64,
         "_RegisterForFullGCNotification(int32, int32)" => |_: &Thread| false,
         "_CancelFullGCNotification()" => |_: &Thread| false,
     }
     "System.Runtime.GCSettings" {
         "get_IsServerGC()" => |_: &Thread| false,
-        "GetGCLatencyMode()" => |thread: &Thread| thread.vm.state::<Settings>().latency.load(Relaxed),
+        "GetGCLatencyMode()" => |thread: &Thread| {
+            if is_in_region(thread) { NO_GC_REGION } else { thread.vm.state::<Settings>().latency.load(Relaxed) }
+        },
         "SetGCLatencyMode(GCLatencyMode)" => |thread: &Thread, mode: i32| {
-            thread.vm.state::<Settings>().latency.store(mode, Relaxed);
-            0i32
+            let is_refused = is_in_region(thread);
+            if !is_refused {
+                thread.vm.state::<Settings>().latency.store(mode, Relaxed);
+            }
+            i32::from(is_refused)
         },
         "GetLOHCompactionMode()" => |thread: &Thread| thread.vm.state::<Settings>().compaction.load(Relaxed),
         "SetLOHCompactionMode(GCLargeObjectHeapCompactionMode)" => |thread: &Thread, mode: i32| {
@@ -56,32 +63,85 @@ pub const BINDINGS: &[Class] = bindings! {
         "GCInterface_RemoveMemoryPressure" => |_: &Thread| (),
         "GCInterface_RefreshMemoryLimit" => |_: &Thread| 0i32,
         "GCInterface_EnumerateConfigurationValues" => |_: &Thread| (),
-        "GCInterface_StartNoGCRegion" => |_: &Thread| NOT_ENOUGH_MEMORY,
-        "GCInterface_EndNoGCRegion" => |_: &Thread| NOT_IN_PROGRESS,
-        "GCInterface_EnableNoGCRegionCallback" => |_: &Thread| NOT_IN_PROGRESS,
+        "GCInterface_StartNoGCRegion" => start_region,
+        "GCInterface_EndNoGCRegion" => end_region,
+        "GCInterface_EnableNoGCRegionCallback" => |thread: &Thread| {
+            Err::<i32, _>(thread.throw(Fault::PlatformNotSupported, "rgctx does not support RegisterNoGCRegionCallback."))
+        },
         "GCInterface_WaitForFullGCApproach" => |_: &Thread| NOT_APPLICABLE,
         "GCInterface_WaitForFullGCComplete" => |_: &Thread| NOT_APPLICABLE,
     }
 };
 
 const OLD: i32 = 2;
+const NO_GC_REGION: i32 = 4;
 
 // The library's numbers for why a request is declined.
 const NOT_ENOUGH_MEMORY: i32 = 1;
+const IN_PROGRESS: i32 = 3;
 const NOT_IN_PROGRESS: i32 = 1;
+const INDUCED: i32 = 2;
+const EXCEEDED: i32 = 3;
 const NOT_APPLICABLE: i32 = 4;
 
 /// What the program has set, and may read back. The collector has one way to work.
 struct Settings {
     latency: AtomicI32,
     compaction: AtomicI32,
+    region: Mutex<Option<Region>>,
+}
+
+/// A stretch of the program for which no collection is wanted.
+#[derive(Clone, Copy)]
+struct Region {
+    /// How many there had been at its start.
+    collections: i32,
+    /// The total of allocated bytes at which it has used what it asked for.
+    end: u64,
+}
+
+impl Region {
+    fn is_intact(self, thread: &Thread) -> bool {
+        self.collections == collection_count(thread, 0) || thread.vm.heap.is_stressed()
+    }
+}
+
+fn is_in_region(thread: &Thread) -> bool {
+    let region = *thread.vm.state::<Settings>().region.lock();
+    region.is_some_and(|region| region.is_intact(thread))
+}
+
+fn start_region(thread: &Thread, size: u64) -> i32 {
+    if is_in_region(thread) {
+        return IN_PROGRESS;
+    }
+    if size > physical_memory() || !thread.vm.heap.postpone_collection(size as usize) {
+        return NOT_ENOUGH_MEMORY;
+    }
+    let region = Region { collections: collection_count(thread, 0), end: allocated(thread) + size };
+    *thread.vm.state::<Settings>().region.lock() = Some(region);
+    0
+}
+
+fn end_region(thread: &Thread) -> i32 {
+    let region = thread.vm.state::<Settings>().region.lock().take();
+    match region {
+        None => NOT_IN_PROGRESS,
+        Some(region) if region.is_intact(thread) => 0,
+        Some(region) if allocated(thread) > region.end => EXCEEDED,
+        Some(_) => INDUCED,
+    }
 }
 
 impl Default for Settings {
     fn default() -> Self {
         const INTERACTIVE: i32 = 1;
         const NEVER_COMPACT: i32 = 1;
-        Self { latency: AtomicI32::new(INTERACTIVE), compaction: AtomicI32::new(NEVER_COMPACT) }
+        Self {
+            latency: AtomicI32::new(INTERACTIVE),
+            compaction: AtomicI32::new(NEVER_COMPACT),
+            region: Mutex::new(None),
+        }
     }
 }
 

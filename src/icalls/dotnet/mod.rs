@@ -33,7 +33,11 @@ use super::common;
 
 pub const ROOM: Room = Room {
     tables: TABLES,
-    unlisted: interop::structures::implementation,
+    unlisted: |method| {
+        interop::structures::implementation(method)
+            .or_else(|| delegates::implementation(method))
+            .or_else(|| emit::implementation(method))
+    },
     refused: refusals::feature_of,
     failed_cast: casts::message,
     start: Some(program::start),

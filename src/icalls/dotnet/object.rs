@@ -9,7 +9,7 @@ use crate::icalls::binding::{Class, bindings};
 use crate::icalls::common::pointer::Pointer;
 use crate::icalls::common::runtime_helpers::{SUFFICIENT_STACK, run_class_constructor};
 use crate::loader::{self, Field, Known, Primitive, Storage, Type, dotnet, known};
-use crate::vm::{ByRef, Object, Result, Str, Thread, values};
+use crate::vm::{ByRef, Fault, Object, Result, Str, Thread, values};
 
 /// The two forms of `Interlocked` for integers that the compiler has no atomic operation for.
 macro_rules! narrow_atomic {
@@ -103,7 +103,8 @@ fn allocate_initialized<'t>(
 }
 
 fn allocate_string(thread: &Thread, length: usize) -> Result<Str<'_>> {
-    thread.allocate_string(u32::try_from(length).unwrap_or(u32::MAX))
+    const LONGEST: usize = 0x3fff_ffdf;
+    if length > LONGEST { Err(thread.out_of_memory()) } else { thread.allocate_string(length as u32) }
 }
 
 /// The library copies the contents itself, and the length and the bounds with them.
@@ -143,6 +144,10 @@ fn overrides(ty: Type, declared: loader::KnownMethod) -> loader::Result<bool> {
     Ok(found.owner == ty)
 }
 
+fn is_inline_array(ty: Type) -> loader::Result<bool> {
+    Ok(ty.def().map(|def| def.inline_array_length()).transpose()?.flatten().is_some())
+}
+
 /// Whether two values of a type are equal just if their bytes are.
 fn is_plain_bits(ty: Type) -> loader::Result<bool> {
     match ty.storage {
@@ -150,8 +155,9 @@ fn is_plain_bits(ty: Type) -> loader::Result<bool> {
         Storage::Struct => {}
         _ => return Ok(false),
     }
-    let is_inline_array = ty.def().map(|def| def.inline_array_length()).transpose()?.flatten().is_some();
-    if is_inline_array || overrides(ty, known::Object::Equals)? || overrides(ty, known::Object::GetHashCode)?
+    if is_inline_array(ty)?
+        || overrides(ty, known::Object::Equals)?
+        || overrides(ty, known::Object::GetHashCode)?
     {
         return Ok(false);
     }
@@ -168,6 +174,11 @@ fn is_plain_bits(ty: Type) -> loader::Result<bool> {
 fn compares_as_bits(thread: &Thread, TypeHandle(ty): TypeHandle) -> Result<Bool> {
     const IS_KNOWN: u32 = 2;
     const HOLDS: u32 = 4;
+    if thread.load(is_inline_array(ty))? {
+        return Err(
+            thread.throw(Fault::NotSupported, "An inline array has no built-in Equals or GetHashCode.")
+        );
+    }
     let holds = thread.load(is_plain_bits(ty))?;
     method_table::of(thread, ty)?.remember(IS_KNOWN | if holds { HOLDS } else { 0 });
     Ok(Bool(holds))

@@ -9,8 +9,8 @@ use crate::icalls::common::pointer::Pointer;
 use crate::icalls::common::processors;
 use crate::icalls::common::program::{self, Program};
 use crate::loader::dotnet;
-use crate::vm::domain_events::{self, Listener};
-use crate::vm::{Array, Result, Thread};
+use crate::vm::domain_events::{self, FirstChance, Listener};
+use crate::vm::{Array, Object, Result, Thread};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.Environment" {
@@ -31,6 +31,14 @@ static LISTENER: Listener = Listener {
     unhandled_exception: |thread, exception| {
         thread.call(thread.known(dotnet::AppContext::OnUnhandledException)?, &[&exception])
     },
+    first_chance: Some(FirstChance {
+        handlers: dotnet::AppContext::FirstChanceException,
+        raise: |thread, handlers, exception| {
+            let details =
+                thread.construct(thread.known(dotnet::FirstChanceExceptionEventArgs::new)?, &[&exception])?;
+            thread.call_delegate(handlers, &[&None::<Object>, &details])
+        },
+    }),
 };
 
 pub fn start(thread: &Thread) -> Result<()> {

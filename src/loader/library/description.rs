@@ -41,6 +41,8 @@ pub struct Description {
     pub core_has_inline_arrays: bool,
     /// Whether a float that is out of an integer's range becomes the nearest integer, and NaN zero.
     pub saturates_conversions: bool,
+    /// The most elements that an array may have, if the library sets a limit of its own.
+    pub longest_array: Option<u32>,
     /// The alignment of a struct of the core, where that is more than its fields need.
     pub alignment: fn(&TypeDef) -> Option<u32>,
 

@@ -10,7 +10,7 @@ use super::trace::MAX_FRAMES;
 use crate::jit::Selector;
 use crate::loader::known;
 use crate::vm::threading::stack::Frame;
-use crate::vm::{Object, Thread, Thrown, trace};
+use crate::vm::{Object, Thread, Thrown, domain_events, trace};
 
 /// The handler that the first pass chose.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,11 +40,19 @@ fn find_catcher(thread: &Thread, thrown: Thrown) -> Option<(Object<'_>, Catcher)
     };
     let mut trace = Vec::new();
     let mut found = None;
+    let is_new = thread.escaped.replace(0) != exception.address() && !thread.cuts_short(thrown);
     for (depth, frame) in thread.active_frames().enumerate() {
         // A rethrow starts in the frame where the trace ended.
         let is_recorded = depth == 0 && trace::ends_in(thread, exception, &frame);
         if trace.len() < MAX_FRAMES && !is_recorded {
             trace.push(frame.record());
+        }
+        if depth == 0
+            && is_new
+            && let Some(raise) = domain_events::first_chance(thread)
+        {
+            trace::extend(thread, exception, &std::mem::take(&mut trace));
+            raise(exception);
         }
         for (clause, protection) in frame.code.protections_at(frame.native.pc) {
             if !thread.runs_handlers_of(&frame) {
@@ -135,8 +143,11 @@ pub(in crate::vm) fn take_escaped(thread: &Thread) -> Thrown {
     match thread.state.in_flight.exception.swap(0, Relaxed) {
         0 => Thrown::Halt,
         _ if thread.stopping.has_begun() => Thrown::Halt,
-        // SAFETY: there has been no safepoint since `escape` had the object.
-        address => Thrown::of(unsafe { Object::from_address(address) }),
+        address => {
+            thread.escaped.set(address);
+            // SAFETY: there has been no safepoint since `escape` had the object.
+            Thrown::of(unsafe { Object::from_address(address) })
+        }
     }
 }
 

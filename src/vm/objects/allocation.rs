@@ -24,6 +24,9 @@ impl Thread {
     }
 
     pub fn allocate(&self, vtable: &'static VTable, length: u32) -> Result<Object<'_>> {
+        if self.vm.loader.library.longest_array.is_some_and(|longest| length > longest) {
+            return Err(self.throw(Fault::OutOfMemory, "Array dimensions exceeded supported range."));
+        }
         if self.vm.heap.scarcity() != Scarcity::None {
             scarcity::ration(self)?;
         }

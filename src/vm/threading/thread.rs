@@ -30,6 +30,8 @@ pub struct Thread {
     pub(in crate::vm) keeps_next_trace: Cell<bool>,
     /// The address of the exception for a failure to load, if the program has since supplied an assembly.
     pub(in crate::vm) outdated_failure: Cell<usize>,
+    /// The address of the exception that last left an activation. To pass that on is not to throw it.
+    pub(in crate::vm) escaped: Cell<usize>,
     /// Whether an exception is being turned into a [`Report`](crate::vm::Report).
     pub is_reporting: Cell<bool>,
     pub(in crate::vm) stack: NativeStack,
@@ -61,6 +63,7 @@ impl Thread {
             is_constructing_exception: Cell::new(false),
             keeps_next_trace: Cell::new(false),
             outdated_failure: Cell::new(0),
+            escaped: Cell::new(0),
             is_reporting: Cell::new(false),
             stack: NativeStack::new(),
             stopping: Stopping::default(),

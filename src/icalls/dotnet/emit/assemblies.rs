@@ -30,12 +30,13 @@ fn create<'t>(
         return Err(raise(Fault::Argument, "AssemblyName.Name cannot be null or an empty string."));
     }
     let context = context.get().map(context_in).transpose()?.flatten();
-    let assembly = thread.vm.loader.load_dynamic(context, empty_image(request.identity(), hash_algorithm))?;
+    let image = empty_image(request.identity(), hash_algorithm).finish();
+    let assembly = thread.vm.loader.load_dynamic(context, Bytes::Owned(image.into()))?;
     result.set(thread, assembly_object(thread, assembly)?);
     Ok(())
 }
 
-fn empty_image(identity: AssemblyName<'_>, hash_algorithm: u32) -> Bytes {
+pub fn empty_image(identity: AssemblyName<'_>, hash_algorithm: u32) -> ImageWriter {
     let mut image = ImageWriter::new();
     let [module, globals, name, culture] =
         ["RefEmit_InMemoryManifestModule", "<Module>", identity.name, identity.culture]
@@ -47,5 +48,5 @@ fn empty_image(identity: AssemblyName<'_>, hash_algorithm: u32) -> Bytes {
         &[hash_algorithm, major, minor, build, revision, identity.flags, key, name, culture],
     );
     image.row(TableId::TypeDef, &[0, globals, 0, 0, 1, 1]);
-    Bytes::Owned(image.finish().into())
+    image
 }

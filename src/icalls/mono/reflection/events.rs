@@ -14,8 +14,12 @@ use crate::vm::domain_events::Listener;
 use crate::vm::glue::IntoCell;
 use crate::vm::{self, Object, Root, Thread, Thrown, domain_events};
 
-static LISTENER: Listener =
-    Listener { notice: hear, process_exit: raise_process_exit, unhandled_exception: raise_unhandled };
+static LISTENER: Listener = Listener {
+    notice: hear,
+    process_exit: raise_process_exit,
+    unhandled_exception: raise_unhandled,
+    first_chance: None,
+};
 
 fn raise_process_exit(thread: &Thread) -> vm::Result<()> {
     call_handlers(thread, mono::AppDomain::ProcessExit, || thread.new_object(thread.known(mono::EventArgs)?))

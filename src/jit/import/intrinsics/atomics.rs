@@ -19,7 +19,8 @@ fn variable_type(method: Method) -> Result<Option<Type>> {
 
 pub fn find(method: Method) -> Result<Option<Expansion>> {
     let (signature, Some(ty)) = (method.signature()?, variable_type(method)?) else { return Ok(None) };
-    let is_wide = ty.size()? >= 4;
+    // A hole may stand for a struct, which the library's own code refuses.
+    let is_wide = ty.size()? >= 4 && (ty.is_reference() || !ty.has_holes());
     // A library may also have forms that pass every operand by reference. The public ones do without them.
     let is_plain = signature.params.iter().skip(1).all(|param| param.storage != Storage::ByRef);
     Ok(Some(match (method.def.name, is_plain) {

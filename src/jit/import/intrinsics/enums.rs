@@ -33,6 +33,11 @@ pub fn compare(importer: &mut Importer<'_>, method: Method) -> Result<()> {
     importer.sharing.require_exact(&importer.cursor, ty, Need::Comparison)?;
     let Storage::Primitive(primitive) = ty.storage else { return Err(invalid("the type is no enum")) };
     let (right, left) = (importer.pop_scalar(ty.storage)?, importer.pop_scalar(ty.storage)?);
+    if ty.size()? < 4 {
+        // As `CompareTo` of the narrow integers does.
+        let difference = importer.ir.binary(BinaryOp::Sub, left, right);
+        return importer.push(Item::I32(difference));
+    }
     let greater = if primitive == primitive.reduced() { Cond::Gt } else { Cond::GtU };
     let ir = &mut importer.ir;
     let (above, below) = (ir.compare(greater, left, right), ir.compare(greater, right, left));

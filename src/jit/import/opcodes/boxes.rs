@@ -97,7 +97,7 @@ impl Importer<'_> {
             (other, Some(nullable)) => {
                 self.push(other)?;
                 // A nullable enum, unlike a bare one, is not unboxed from its underlying type.
-                self.cast(nullable.value)?;
+                self.cast(ty)?;
                 self.call_expanded(nullable.unboxing()?)
             }
             (other, None) => {

@@ -117,16 +117,18 @@ impl Importer<'_> {
         Ok(())
     }
 
-    pub fn cast(&mut self, ty: Type) -> Result<()> {
-        let ty = ty.nullable_value().unwrap_or(ty);
+    pub fn cast(&mut self, named: Type) -> Result<()> {
+        let ty = named.nullable_value().unwrap_or(named);
         if self.decide_top(ty)? == Some(true) {
             return Ok(());
         }
         let ((object, class), test) = (self.pop_ref()?, self.test_for(ty)?);
+        // The name in a message is not worth a lookup.
+        let target = if named == ty || named.has_holes() { test.target() } else { self.vtable(named)? };
         self.ir.when_not_null(object, |ir| {
             let class = ir.vtable_of(object);
             let (cond, left, right) = ir.fails(test, class);
-            ir.check(cond, left, right, Failure::Cast { class, target: test.target() });
+            ir.check(cond, left, right, Failure::Cast { class, target });
         });
         self.push(Item::Ref(object, class.and_declared(ty)))
     }

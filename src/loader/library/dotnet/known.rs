@@ -5,7 +5,7 @@
 crate::loader::library::table::table! {
     Own:
     "System" {
-        AppContext { OnProcessExit(), OnUnhandledException(_), Setup(_, _, _) };
+        AppContext [FirstChanceException] { OnProcessExit(), OnUnhandledException(_), Setup(_, _, _) };
         ApplicationException { new(String) };
         Exception [_HResult, _message, _stackTrace];
         GCMemoryInfoData [
@@ -46,11 +46,12 @@ crate::loader::library::table::table! {
     "System.IO" {
         FileLoadException { new(String, String, Exception) };
         FileNotFoundException [file_name = "<FileName>k__BackingField"];
+        MemoryStream { new(), ToArray() };
         Stream { BeginRead(_, _, _, _, _), BeginWrite(_, _, _, _, _), EndRead(_), EndWrite(_) };
     }
     "System.Reflection" {
         Assembly;
-        AssemblyName;
+        AssemblyName { new(String) };
         ConstArray [m_constArray, m_length];
         ExceptionHandlingClause;
         LocalVariableInfo;
@@ -81,14 +82,18 @@ crate::loader::library::table::table! {
         MethodTable [AuxiliaryData, BaseSize, ElementType, Flags, NullableValueAddrOffset, ParentMethodTable];
         RuntimeWrappedException [_wrappedException];
     }
+    "System.Runtime.ExceptionServices" {
+        FirstChanceExceptionEventArgs { new(_) };
+    }
     "System.Runtime.InteropServices" {
         ArrayWithOffset [m_array, m_offset];
         HandleRef [_handle];
+        IDynamicInterfaceCastable;
         NativeLibrary { LoadLibraryCallbackStub(_, _, _, _) };
     }
     "System.Runtime.Loader" {
         AssemblyLoadContext [_nativeAssemblyLoadContext, AssemblyLoad] {
-            GetLoadContext(_), GetResolvedUnmanagedDll(_, _), LoadUnmanagedDll(_),
+            get_CurrentContextualReflectionContext(), GetLoadContext(_), GetResolvedUnmanagedDll(_, _), LoadUnmanagedDll(_),
             InitializeDefaultContext(), Load(_), OnAssemblyLoad(_), OnAssemblyResolve(_, _), OnResourceResolve(_, _),
             Resolve(_, _), ResolveSatelliteAssembly(_, _), ResolveUsingResolvingEvent(_, _),
         };

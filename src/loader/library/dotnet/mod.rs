@@ -41,6 +41,7 @@ pub(super) static DESCRIPTION: Description = Description {
     admits_by_ref_like: |_| Ok(false),
     core_has_inline_arrays: true,
     saturates_conversions: true,
+    longest_array: Some(0x7fff_ffc7),
     alignment,
 
     intrinsic,

@@ -52,12 +52,21 @@ pub fn replacement(method: &MethodDef) -> Option<Replacement> {
 
 fn beyond_core(method: &MethodDef) -> Option<Replacement> {
     match (method.owner.name, method.name) {
-        // The mode "by reflection alone". Any other needs `TypeBuilder`.
-        ("XmlSerializer", "get_Mode") => {
-            Some(Replacement::Cil(|method, body| write(method, body, &[LdcI41])))
-        }
+        // These use `TypeBuilder`. The runtime loads an image instead.
+        ("DelegateHelpers", "MakeNewCustomDelegate")
+        | ("CodeGenerator", "CreateAssemblyBuilder")
+        | ("TempAssembly", "GetTypeFromAssembly") => Some(Replacement::Rust),
+        // The writer of that image loses a byte after a short branch that ends one of its buffers.
+        ("CodeGenerator", "Br_S") => Some(Replacement::Cil(long_branch)),
         _ => None,
     }
+}
+
+fn long_branch(method: &MethodDef, body: &mut Body) -> Result<()> {
+    let mut cil = Assembler::default();
+    cil.ops(&[Ldarg0, Ldarg1]).member(Call, Member::Method(method.owner.as_type()?.method("Br", 1)?));
+    *body = cil.finish(method);
+    Ok(())
 }
 
 /// Each method of these calls itself, in place of one instruction of the processor.

@@ -48,6 +48,7 @@ pub(super) static INSTALLED: Description = Description {
     admits_by_ref_like,
     core_has_inline_arrays: false,
     saturates_conversions: false,
+    longest_array: None,
     alignment: |_| None,
 
     intrinsic,

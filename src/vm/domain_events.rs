@@ -2,7 +2,7 @@
 
 use once_cell::sync::OnceCell;
 
-use super::{Object, Result, Thread, Vm};
+use super::{Object, Result, Thread, Thrown, Vm};
 use crate::loader::{KnownField, Notice};
 
 /// How a class library raises each event.
@@ -12,6 +12,8 @@ pub struct Listener {
     pub process_exit: fn(&Thread) -> Result<()>,
     pub unhandled_exception: fn(&Thread, Object) -> Result<()>,
     pub first_chance: Option<FirstChance>,
+    /// Whether the program takes an exception that has left a finaliser, and goes on.
+    pub is_handled: fn(&Thread, Object) -> Result<bool>,
 }
 
 /// The event for an exception that has just been thrown.
@@ -43,6 +45,14 @@ pub fn raise_process_exit(thread: &Thread) -> Result<()> {
 /// Raises `AppDomain.UnhandledException`.
 pub(super) fn raise_unhandled(thread: &Thread, exception: Object) -> Result<()> {
     listener(thread.vm).map_or(Ok(()), |listener| (listener.unhandled_exception)(thread, exception))
+}
+
+/// Gives the program a last chance to handle what a finaliser has thrown.
+pub(super) fn offer(thread: &Thread, thrown: Thrown) -> Result<()> {
+    match listener(thread.vm).zip(thrown.exception(thread)) {
+        Some((listener, exception)) if (listener.is_handled)(thread, exception).unwrap_or(false) => Ok(()),
+        _ => Err(thrown),
+    }
 }
 
 /// What raises `AppDomain.FirstChanceException`, if the program has subscribed to it.

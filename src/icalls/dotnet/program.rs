@@ -31,6 +31,9 @@ static LISTENER: Listener = Listener {
     unhandled_exception: |thread, exception| {
         thread.call(thread.known(dotnet::AppContext::OnUnhandledException)?, &[&exception])
     },
+    is_handled: |thread, exception| {
+        thread.call(thread.known(dotnet::ExceptionHandling::IsHandledByGlobalHandler)?, &[&exception])
+    },
     first_chance: Some(FirstChance {
         handlers: dotnet::AppContext::FirstChanceException,
         raise: |thread, handlers, exception| {

@@ -147,6 +147,8 @@ pub struct Exception {
     pub wrapped: KnownField,
     /// What a `FileNotFoundException` has not found.
     pub missing_file: KnownField,
+    /// Its `HResult`, if an exception for a full heap is to have one.
+    pub code: Option<KnownField>,
 }
 
 /// The private members that marshalling needs.

@@ -232,6 +232,9 @@ impl Thread {
     fn reserve_out_of_memory(&self) {
         const MESSAGE: &str = "Insufficient memory to continue the execution of the program.";
         if let Ok(exception) = self.bare_exception(Fault::OutOfMemory, MESSAGE) {
+            if let Some(Ok(code)) = self.vm.loader.library.exception.code.map(|code| exception.field(code)) {
+                code.set(self, 0x8007_000e_u32.cast_signed());
+            }
             self.vm.reserved.out_of_memory.get_or_init(|| Root::new(self, exception));
         }
     }

@@ -7,7 +7,7 @@ use once_cell::sync::OnceCell;
 
 use crate::loader::known;
 use crate::vm::threading::native_stack::scrub_stack;
-use crate::vm::{Deadline, Object, Result, Thread, Vm, WaitQueue};
+use crate::vm::{Deadline, Object, Result, Thread, Vm, WaitQueue, domain_events};
 
 #[derive(Default)]
 pub struct Finalizer {
@@ -65,7 +65,9 @@ impl Finalizer {
     fn drain(&self, thread: &Thread) -> Result<()> {
         let finalize = thread.known(known::Object::Finalize)?;
         while let Some(object) = thread.mutator.next_finalizable() {
-            thread.call_virtual::<()>(finalize, Object(object), &[])?;
+            if let Err(thrown) = thread.call_virtual::<()>(finalize, Object(object), &[]) {
+                domain_events::offer(thread, thrown)?;
+            }
         }
         Ok(())
     }

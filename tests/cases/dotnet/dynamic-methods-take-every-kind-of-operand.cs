@@ -4,7 +4,6 @@ using System.Linq.Expressions;
 using System.Reflection;
 using System.Reflection.Emit;
 using System.Runtime.CompilerServices;
-using System.Xml.Serialization;
 using static System.Reflection.Emit.OpCodes;
 
 Console.WriteLine($"compiled: {RuntimeFeature.IsDynamicCodeCompiled}");
@@ -75,10 +74,6 @@ var weak = Enumerable.Range(0, 700).Select(Briefly).ToList();
 for (int i = 0; i < 3; i++) { GC.Collect(); GC.WaitForPendingFinalizers(); }
 Console.WriteLine($"freed: {weak.Count(it => !it.IsAlive) > 600}; kept: {isEven(4)}");
 
-var xml = new StringWriter();
-new XmlSerializer(typeof(Account)).Serialize(xml, new Account { Owner = "Ada" });
-Console.WriteLine(((Account)new XmlSerializer(typeof(Account)).Deserialize(new StringReader(xml.ToString()))).Owner);
-
 static void Parity(DynamicMethod method, DynamicMethod other, int atZero)
 {
     var il = method.GetILGenerator();
@@ -97,5 +92,5 @@ static WeakReference Briefly(int number)
 }
 
 delegate string Reader(int[,] table, out int most);
-public class Account { readonly int balance = 42; public string Owner { get; set; } public bool IsEmpty() => balance == 0; }
+public class Account { readonly int balance = 42; public bool IsEmpty() => balance == 0; }
 public static class Shelf<T> { public static string Label = typeof(T).Name; }

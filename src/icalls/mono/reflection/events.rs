@@ -19,6 +19,7 @@ static LISTENER: Listener = Listener {
     process_exit: raise_process_exit,
     unhandled_exception: raise_unhandled,
     first_chance: None,
+    is_handled: |_, _| Ok(false),
 };
 
 fn raise_process_exit(thread: &Thread) -> vm::Result<()> {

@@ -83,6 +83,7 @@ crate::loader::library::table::table! {
         RuntimeWrappedException [_wrappedException];
     }
     "System.Runtime.ExceptionServices" {
+        ExceptionHandling { IsHandledByGlobalHandler(_) };
         FirstChanceExceptionEventArgs { new(_) };
     }
     "System.Runtime.InteropServices" {

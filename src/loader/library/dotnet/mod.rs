@@ -76,6 +76,7 @@ pub(super) static DESCRIPTION: Description = Description {
         trace: Exception::_stackTrace,
         wrapped: RuntimeWrappedException::_wrappedException,
         missing_file: FileNotFoundException::file_name,
+        code: Some(Exception::_HResult),
     },
     interop: description::Interop {
         referenced_handle: HandleRef::_handle,

@@ -79,6 +79,7 @@ pub(super) static INSTALLED: Description = Description {
         trace: Exception::_stackTrace,
         wrapped: RuntimeWrappedException::_wrappedException,
         missing_file: FileNotFoundException::file_name,
+        code: None,
     },
     interop: description::Interop {
         referenced_handle: HandleRef::_handle,

@@ -78,7 +78,7 @@ fn check_lists_each_missing_thing_once_and_runs_nothing() {
 
 #[test]
 fn check_is_silent_about_a_complete_assembly() {
-    for assembly in ["examples/shared-generics.exe", "examples/plugin/plugin.dll"] {
+    for assembly in ["examples/shared-generics.exe", "tests/conformance/conformance.exe"] {
         assert_eq!(output(&["check"], &repository(assembly), 0), "");
     }
 }

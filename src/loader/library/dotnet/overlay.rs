@@ -26,6 +26,8 @@ pub fn replacement(method: &MethodDef) -> Option<Replacement> {
         ("CastCache", "TryGet") => Replacement::Cil(|method, body| write(method, body, &[LdcI42])),
         // Compiled code polls by itself.
         ("Thread", "FastPollGC") => Replacement::Cil(|method, body| write(method, body, &[])),
+        // Only the helpers of .NET's compiler call it.
+        ("StaticsHelpers", "VolatileReadAsByref") => Replacement::Cil(unsupported),
         ("RuntimeHelpers", "EnumEquals") => {
             Replacement::Cil(|method, body| write(method, body, &[Ldarg0, Ldarg1, Ceq]))
         }

@@ -1,6 +1,6 @@
 //! The tests that are found at run time: one for each program, or seed, and each way to run it.
 //!
-//! Those that need the .NET SDK are ignored unless `--ignored` or `--include-ignored` asks for them.
+//! Those for .NET's library are listed as ignored on a processor that it does not support.
 
 mod compiler;
 #[path = "../dotnet/mod.rs"]
@@ -19,7 +19,7 @@ use libtest_mimic::Arguments;
 fn main() -> Result<ExitCode, Box<dyn Error>> {
     // The longest come first, so that no core is left idle at the end.
     let mut trials: Vec<_> =
-        dotnet::trials()?.into_iter().map(|trial| trial.with_ignored_flag(true)).collect();
+        dotnet::trials()?.into_iter().map(|trial| trial.with_ignored_flag(!support::HAS_DOTNET)).collect();
     trials.extend(random::trials()?);
     trials.extend(compiler::trials()?);
     trials.extend(suites::trials()?);

@@ -12,7 +12,7 @@ use libtest_mimic::{Failed, Trial};
 
 use crate::support::command::{Run, rgctx};
 use crate::support::program::Program;
-use crate::support::repository;
+use crate::support::{HAS_DOTNET, repository};
 
 /// Options of `rgctx run` and their values, which also name the tests. None may change what a program prints.
 #[derive(Clone, Copy)]
@@ -30,6 +30,10 @@ const USUAL: &[Configuration] = &[
     Configuration(&[("--sharing", "reference"), ("--specialize", "always")]),
     Configuration(&[("--sharing", "layout"), ("--specialize", "off"), AT_ONCE]),
 ];
+
+/// One run with tiers and one without, and the rest of the usual.
+const FEW: &[Configuration] = USUAL.split_at(2).0;
+const MORE: &[Configuration] = USUAL.split_at(2).1;
 
 /// The other pairs of a policy and a mode. Few methods of a test become hot, so most optimise at the first call.
 const OTHER_PAIRS: &[Configuration] = &[
@@ -71,14 +75,18 @@ impl Suite {
         Self { folder, library: BUILTIN, always: EVERYTHING, swept: &[] }
     }
 
+    /// The sharing policy knows no target, so one target has every usual configuration.
     const fn mono(folder: &'static str) -> Self {
-        Self { folder, library: MONO, always: &[USUAL], swept: &[OTHER_PAIRS, COLLECTOR_STRESS] }
+        if cfg!(target_arch = "x86_64") {
+            Self { folder, library: MONO, always: &[USUAL], swept: &[OTHER_PAIRS, COLLECTOR_STRESS] }
+        } else {
+            Self { folder, library: MONO, always: &[FEW], swept: &[MORE, OTHER_PAIRS, COLLECTOR_STRESS] }
+        }
     }
 
-    /// Much of that library is compiled in each run, so one run in each tier has to do outside a sweep.
+    /// Much of that library is compiled in each run.
     const fn dotnet(folder: &'static str) -> Self {
-        const FEW: (&[Configuration], &[Configuration]) = USUAL.split_at(2);
-        Self { folder, library: DOTNET, always: &[FEW.0], swept: &[FEW.1, OTHER_PAIRS, COLLECTOR_STRESS] }
+        Self { folder, library: DOTNET, always: &[FEW], swept: &[MORE, COLLECTOR_STRESS] }
     }
 }
 
@@ -104,7 +112,7 @@ const SUITES: &[Suite] = &[
     Suite::mono("tests/cases/faults"),
     Suite::mono("tests/cases/programs"),
     Suite::mono("tests/cases/stress"),
-    Suite::dotnet("tests/cases/dotnet"),
+    Suite { swept: &[MORE, OTHER_PAIRS, COLLECTOR_STRESS], ..Suite::dotnet("tests/cases/dotnet") },
     Suite::dotnet("tests/cases/modern"),
     Suite::dotnet("tests/cases/generics"),
     Suite::dotnet("tests/cases/programs"),
@@ -140,7 +148,7 @@ impl Suite {
                     run.expect_stdout(&program.expected_stdout()?)?;
                     run.expect_exit_code(program.expected_exit_code()?)
                 });
-                trials.push(trial.with_ignored_flag(self.library == DOTNET));
+                trials.push(trial.with_ignored_flag(self.library == DOTNET && !HAS_DOTNET));
             }
         }
         if trials.is_empty() { Err("there are no programs here".into()) } else { Ok(trials) }

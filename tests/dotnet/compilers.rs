@@ -1,7 +1,5 @@
 //! The SDK's compilers, run on rgctx. Each must write the bytes that it writes on `dotnet`, and its program must then
 //! print what it prints there.
-//!
-//! They are large programs, so only a [sweep](is_sweep) tries them.
 
 use std::fs;
 use std::time::Duration;
@@ -11,8 +9,8 @@ use libtest_mimic::{Failed, Trial};
 use super::expect_output;
 use crate::support::command::{Run, rgctx};
 use crate::support::dotnet::{Sdk, runtime_config};
+use crate::support::repository;
 use crate::support::scratch::Scratch;
-use crate::support::{is_sweep, repository};
 
 /// Catches a hang, and says nothing about speed.
 const PATIENCE: Duration = Duration::from_secs(3600);
@@ -54,11 +52,10 @@ const COMPILERS: &[Compiler] = &[
 ];
 
 pub fn trials() -> Vec<Trial> {
-    let compilers = if is_sweep() { COMPILERS } else { &[] };
     let trial = |compiler: &'static Compiler| {
         Trial::test(format!("dotnet::compilers::{}", compiler.name), || compare(Sdk::get()?, compiler))
     };
-    compilers.iter().map(trial).collect()
+    COMPILERS.iter().map(trial).collect()
 }
 
 fn compare(sdk: &Sdk, compiler: &Compiler) -> Result<(), Failed> {

@@ -1,4 +1,6 @@
 //! What needs the .NET SDK, beyond running its cases: other ways to build them, whole projects, and its own tools.
+//!
+//! Most of it is slow and rarely finds anything, and is left to a [sweep](is_sweep).
 
 mod builds;
 mod compilers;
@@ -16,7 +18,7 @@ use libtest_mimic::{Failed, Trial};
 use crate::support::command::{Run, rgctx};
 use crate::support::dotnet::Sdk;
 use crate::support::program::Program;
-use crate::support::repository;
+use crate::support::{is_sweep, repository};
 
 type Test = fn(&Program) -> Result<(), Failed>;
 
@@ -34,12 +36,19 @@ const CASES: &[(&str, &[(&str, Test)])] = &[
 ];
 
 pub fn trials() -> Result<Vec<Trial>, Box<dyn Error>> {
-    let mut trials = builds::trials();
-    trials.extend(compilers::trials());
+    let mut trials = projects::trials();
     trials.extend(hosting::trials());
-    trials.extend(msbuild::trials());
-    trials.extend(projects::trials());
-    trials.extend(web::trials());
+    if is_sweep() {
+        trials.extend(
+            [compilers::trials(), msbuild::trials(), web::trials(), builds::trials()].into_iter().flatten(),
+        );
+        trials.extend(case_trials()?);
+    }
+    Ok(trials)
+}
+
+fn case_trials() -> Result<Vec<Trial>, Box<dyn Error>> {
+    let mut trials = Vec::new();
     for &(folder, tests) in CASES {
         for program in
             Program::all_in(&repository(&format!("tests/cases/{folder}")))?.into_iter().map(Arc::new)

@@ -1,4 +1,4 @@
-//! MSBuild on rgctx prints and writes what it does on `dotnet`. It is large, so only a [sweep](is_sweep) tries it.
+//! MSBuild on rgctx prints and writes what it does on `dotnet`.
 
 use std::fs;
 
@@ -6,7 +6,6 @@ use libtest_mimic::{Failed, Trial};
 
 use crate::support::command::{Run, rgctx};
 use crate::support::dotnet::Sdk;
-use crate::support::is_sweep;
 use crate::support::scratch::Scratch;
 
 const PROJECT: &str = r#"<Project>
@@ -24,7 +23,7 @@ const PROJECT: &str = r#"<Project>
 </Project>"#;
 
 pub fn trials() -> Vec<Trial> {
-    is_sweep().then(|| Trial::test("dotnet::msbuild::simple-tasks", simple_tasks)).into_iter().collect()
+    vec![Trial::test("dotnet::msbuild::simple-tasks", simple_tasks)]
 }
 
 fn simple_tasks() -> Result<(), Failed> {

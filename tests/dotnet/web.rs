@@ -1,5 +1,4 @@
-//! An ASP.NET Core application on Kestrel. The SDK builds it, but may lack the framework that runs it, so only
-//! a [sweep](is_sweep) tries it.
+//! An ASP.NET Core application on Kestrel. The SDK builds it, but may lack the framework that runs it.
 
 use std::fs;
 use std::path::PathBuf;
@@ -9,14 +8,14 @@ use serde_json::json;
 
 use crate::support::command::{Run, patient, rgctx};
 use crate::support::dotnet::Sdk;
+use crate::support::repository;
 use crate::support::scratch::Scratch;
-use crate::support::{is_sweep, repository};
 
 /// Names the folder of a `dotnet` that has Microsoft.AspNetCore.App, if that of the SDK has not.
 const ROOT: &str = "RGCTX_ASPNET_ROOT";
 
 pub fn trials() -> Vec<Trial> {
-    is_sweep().then(|| Trial::test("dotnet::web::kestrel-answers-on-loopback", kestrel)).into_iter().collect()
+    vec![Trial::test("dotnet::web::kestrel-answers-on-loopback", kestrel)]
 }
 
 fn kestrel() -> Result<(), Failed> {

@@ -134,7 +134,7 @@ pub fn a_runtime_on_dotnets_library_leaves_its_process_as_it_was() -> Result<()>
     let handlers = status("SigCgt");
     cycles(5)?;
     let before = usage();
-    cycles(if crate::support::is_sweep() { 500 } else { 15 })?;
+    cycles(if crate::support::is_sweep() { 500 } else { 8 })?;
     for ((name, before, slack), (_, after, _)) in before.zip(usage()) {
         assert!(after <= before + slack, "{name} grew from {before} to {after}");
     }

@@ -20,3 +20,6 @@ pub fn repository(path: &str) -> PathBuf {
 pub fn is_sweep() -> bool {
     std::env::var_os("RGCTX_SWEEP").is_some()
 }
+
+/// Whether .NET's library is for this processor.
+pub const HAS_DOTNET: bool = cfg!(target_arch = "x86_64");

@@ -32,7 +32,8 @@ use super::binding::{Class, Room};
 use super::common;
 
 pub const ROOM: Room = Room {
-    tables: TABLES,
+    // The library is refused on other processors, so they need not compile its bindings.
+    tables: if cfg!(target_arch = "x86_64") { TABLES } else { &[] },
     unlisted: |method| {
         interop::structures::implementation(method)
             .or_else(|| delegates::implementation(method))

@@ -41,7 +41,7 @@ fn name(method: Method) -> String {
 }
 
 #[test]
-#[ignore = "needs .NET"]
+#[cfg_attr(not(target_arch = "x86_64"), ignore = ".NET's library is for x86-64")]
 fn every_call_of_the_runtime_is_bound_or_refused() {
     let is_of_runtime = |method: &Method| match import_of(*method) {
         Some((library, _)) => library == "QCall",
@@ -59,7 +59,7 @@ fn every_call_of_the_runtime_is_bound_or_refused() {
 }
 
 #[test]
-#[ignore = "needs .NET"]
+#[cfg_attr(not(target_arch = "x86_64"), ignore = ".NET's library is for x86-64")]
 fn every_binding_has_the_signature_of_a_method_of_the_library() {
     let loader = load_dotnet();
     let assemblies = BOUND.iter().map(|name| loader.find_assembly(name).unwrap().expect(name));
@@ -100,7 +100,7 @@ fn is_placeholder(def: &'static MethodDef) -> bool {
 }
 
 #[test]
-#[ignore = "needs .NET"]
+#[cfg_attr(not(target_arch = "x86_64"), ignore = ".NET's library is for x86-64")]
 fn every_placeholder_is_expanded_or_replaced() {
     let placeholders: Vec<_> = definitions(load_dotnet().core()).filter(|def| is_placeholder(def)).collect();
     let (expanded, open): (Vec<_>, Vec<_>) =

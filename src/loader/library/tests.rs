@@ -48,7 +48,7 @@ fn monos_library_has_every_row() {
 }
 
 #[test]
-#[ignore = "needs .NET"]
+#[cfg_attr(not(target_arch = "x86_64"), ignore = ".NET's library is for x86-64")]
 fn dotnets_library_has_every_row() {
     assert_has_every_row(load_dotnet());
 }

@@ -71,7 +71,6 @@ impl OpCode {
     }
 
     /// Whether an operand follows it in the code. That of `ldarg.0` does not.
-    #[cfg(feature = "explain")]
     pub fn has_operand(self) -> bool {
         self.raw().info().operand.fixed_size() != Some(0)
     }

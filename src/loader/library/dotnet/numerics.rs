@@ -35,7 +35,7 @@ fn width(ty: Type) -> Option<usize> {
     }
 }
 
-/// Whether [`write`] has a body for the method.
+/// Whether [`write()`] has a body for the method.
 pub fn covers(method: &MethodDef) -> bool {
     let is_listed = match (method.owner.name, method.name) {
         ("Vector", name) => name.starts_with("AsVector") || name == "AsQuaternion",

@@ -44,8 +44,8 @@ pub struct Outcome {
     pub probes: Vec<Probe>,
 }
 
-pub fn run(policy: Policy) -> Result<Outcome> {
-    let (runtime, mut wrong) = (runtime(policy, std::io::sink())?, Vec::new());
+pub fn run(policy: Policy, library: &ClassLibrary) -> Result<Outcome> {
+    let (runtime, mut wrong) = (runtime(policy, library.clone(), std::io::sink())?, Vec::new());
     let program = runtime.load_bytes(CASES)?.find_type("Program")?;
     for case in case_names()?.lines() {
         if !matches!(program.call::<(Vec<String>,), i32>("Main", (vec![case.to_owned()],)), Ok(0)) {
@@ -78,8 +78,8 @@ fn probes(bodies: &[Body]) -> Vec<Probe> {
     bodies_run.into_iter().filter(|(_, bodies)| bodies.len() > 1).map(probe).collect()
 }
 
-fn runtime(policy: Policy, output: impl Write + Send + 'static) -> Result<Runtime> {
-    let config = Config::new().class_library(ClassLibrary::Builtin).sharing(policy).stdout(output);
+fn runtime(policy: Policy, library: ClassLibrary, output: impl Write + Send + 'static) -> Result<Runtime> {
+    let config = Config::new().class_library(library).sharing(policy).stdout(output);
     Ok(Runtime::new(config.specialization(Specialization::Never).record_instantiations(true))?)
 }
 
@@ -89,7 +89,7 @@ fn case_names() -> Result<String> {
         let mut names = String::new();
         reader.read_to_string(&mut names).map(|_| names)
     });
-    let runtime = runtime(Policy::default(), writer)?;
+    let runtime = runtime(Policy::default(), ClassLibrary::Builtin, writer)?;
     runtime.load_bytes(CASES)?.run_main(&[] as &[&str])?;
     drop(runtime);
     Ok(listing.join().map_err(|_| "the list of cases could not be read")??)

@@ -1,6 +1,6 @@
 //! The options that set up a runtime.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
@@ -127,12 +127,15 @@ impl From<StressMode> for Stress {
 
 impl LibraryOption {
     pub fn choice(&self) -> ClassLibrary {
-        match &self.class_library {
-            None => ClassLibrary::Automatic,
-            Some(name) if name.as_os_str() == "builtin" => ClassLibrary::Builtin,
-            Some(name) if name.as_os_str() == "dotnet" => ClassLibrary::Dotnet,
-            Some(folder) => ClassLibrary::Directory(folder.clone()),
-        }
+        self.class_library.as_deref().map_or(ClassLibrary::Automatic, library_named)
+    }
+}
+
+pub fn library_named(name: &Path) -> ClassLibrary {
+    match name.to_str() {
+        Some("builtin") => ClassLibrary::Builtin,
+        Some("dotnet") => ClassLibrary::Dotnet,
+        _ => ClassLibrary::Directory(name.to_owned()),
     }
 }
 

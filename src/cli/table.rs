@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::env::consts::ARCH;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Args, ValueEnum};
 
 use crate::conformance::{self, Kin, Outcome, Probe};
-use crate::options::Sharing;
+use crate::options::{Sharing, library_named};
 use crate::{Result, print};
 
 /// The rows, as the cases name them and as the table does.
@@ -69,6 +70,9 @@ pub struct Arguments {
     /// Instead, compare all the policies, by kind of type argument and kind of method.
     #[arg(long, conflicts_with = "sharing")]
     policies: bool,
+    /// `builtin`, `dotnet`, or the folder of .NET's or Mono's class library.
+    #[arg(long, default_value = "builtin", value_name = "dotnet|builtin|DIR")]
+    class_library: PathBuf,
 }
 
 pub fn row_title(row: &str) -> &str {
@@ -77,8 +81,11 @@ pub fn row_title(row: &str) -> &str {
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let policies = if arguments.policies { Sharing::value_variants() } else { &[arguments.sharing] };
-    let outcomes =
-        policies.iter().map(|&policy| conformance::run(policy.into())).collect::<Result<Vec<_>>>()?;
+    let library = library_named(&arguments.class_library);
+    let outcomes = policies
+        .iter()
+        .map(|&policy| conformance::run(policy.into(), &library))
+        .collect::<Result<Vec<_>>>()?;
     print(match &outcomes[..] {
         [outcome] => format!("{}\n{LEGEND}", opcode_table(outcome)),
         _ => format!("{}\n{POLICIES_LEGEND}", policy_table(policies, &outcomes)),

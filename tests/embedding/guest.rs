@@ -44,7 +44,7 @@ pub fn start_system(config: Config) -> Runtime {
 }
 
 pub fn builtin() -> Config {
-    Config::new().class_library(ClassLibrary::Builtin)
+    Config::new().class_library(crate::support::host_library())
 }
 
 pub fn start(config: Config) -> Runtime {

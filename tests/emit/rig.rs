@@ -5,7 +5,7 @@ use std::ops::Deref;
 use std::sync::LazyLock;
 
 use rgctx::emit::{AssemblySpec, Builder, ClassSpec, MethodSpec};
-use rgctx::{ClassLibrary, Config, Error, Method, Policy, Result, Runtime, Specialization, Type};
+use rgctx::{Config, Error, Method, Policy, Result, Runtime, Specialization, Type};
 
 use crate::support::program::Program;
 use crate::support::repository;
@@ -90,7 +90,7 @@ pub fn build(method: &Method, body: impl Body) -> Result<usize> {
 }
 
 pub fn builtin() -> Config {
-    Config::new().class_library(ClassLibrary::Builtin)
+    Config::new().class_library(crate::support::host_library())
 }
 
 /// Runs a test under each sharing policy, in each mode of specialisation.

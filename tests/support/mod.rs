@@ -23,3 +23,11 @@ pub fn is_sweep() -> bool {
 
 /// Whether .NET's library is for this processor.
 pub const HAS_DOTNET: bool = cfg!(target_arch = "x86_64");
+
+/// The library of the tests of the Rust interface and the builder. A release also tries them on .NET's.
+pub fn host_library() -> rgctx::ClassLibrary {
+    match std::env::var_os("RGCTX_HOST_ON_DOTNET") {
+        Some(_) => rgctx::ClassLibrary::Dotnet,
+        None => rgctx::ClassLibrary::Builtin,
+    }
+}

@@ -249,6 +249,9 @@ rgctx_status rgctx_config_property(rgctx_config *config, rgctx_text name, rgctx_
 // Chooses the sharing policy: "off", "reference", "partial" or "layout".
 rgctx_status rgctx_config_sharing(rgctx_config *config, rgctx_text name);
 
+// Whether generic code counts its calls, loops and lookups, for `rgctx_runtime_report`.
+rgctx_status rgctx_config_record(rgctx_config *config, bool records);
+
 // Limits the memory that objects may occupy.
 rgctx_status rgctx_config_max_heap(rgctx_config *config, size_t bytes);
 
@@ -287,6 +290,13 @@ rgctx_status rgctx_runtime_collect(const rgctx_runtime *runtime);
 
 // The runtime's counters, as a string of JSON.
 rgctx_status rgctx_runtime_statistics(const rgctx_runtime *runtime, rgctx_value *json);
+
+// What `rgctx report` says of the assembly, as a string of "text", "markdown", "json" or "html". If the runtime
+// records, that includes its run so far.
+rgctx_status rgctx_runtime_report(const rgctx_runtime *runtime,
+                                  const rgctx_assembly *assembly,
+                                  rgctx_text format,
+                                  rgctx_value *report);
 
 // Frees the handle. The assembly stays loaded.
 void rgctx_assembly_free(rgctx_assembly *assembly);

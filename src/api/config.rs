@@ -117,9 +117,8 @@ impl Config {
         Self { perf_map, ..self }
     }
 
-    /// Keeps what [`Runtime::report`](super::Runtime::report) needs. Shared code then calls each shared instance
-    /// method through a slot, so that the call leaves a trace. That makes it a little larger and slower. Every
-    /// method is optimised at its first call, so that it has one body.
+    /// Keeps what [`Runtime::report`](super::Runtime::report) needs. Generic code then counts its calls, loops and
+    /// lookups, which makes it slower. What is shared, inlined and specialised stays the same.
     pub fn record_instantiations(self, record_instantiations: bool) -> Self {
         Self { record_instantiations, ..self }
     }
@@ -200,10 +199,9 @@ impl Config {
                 level: if stressed(Stress::NoOptimize) { Level::None } else { Level::Full },
                 is_tiered: self.specialization != Specialization::Always
                     && !stressed(Stress::NoOptimize)
-                    && !stressed(Stress::OptimizeAtOnce)
-                    && !self.record_instantiations,
+                    && !stressed(Stress::OptimizeAtOnce),
                 heats_quickly: stressed(Stress::HeatQuickly),
-                exact_entries: self.record_instantiations,
+                records: self.record_instantiations,
                 target: arch::Options { few_registers: stressed(Stress::FewRegisters) },
             },
             timeout: self.timeout,

@@ -174,6 +174,17 @@ impl<T> Hash for Link<T> {
 }
 
 impl<T: Record> Link<T> {
+    /// Runs `work`, which runs no managed code. So this also works in a halted runtime, and has no time limit.
+    pub fn study<R>(
+        &self,
+        work: impl for<'t> FnOnce(&'t Thread, T::Held<'t>) -> loader::Result<R>,
+    ) -> Result<R> {
+        let alive = self.machine.upgrade().ok_or(Error::Dropped)?;
+        // SAFETY: the record is alive while its runtime is.
+        let outcome = alive.vm().attach(|thread| work(thread, unsafe { T::from_address(self.address) }));
+        outcome.map_err(|error| Error::from_load(&error))
+    }
+
     /// Writes what `name` says of the record. This needs no call, so it also works in a halted runtime.
     pub fn show(
         &self,

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Args;
+use rgctx::report::visible;
 use rgctx::{Config, Runtime};
 
-use crate::document::visible;
 use crate::options::LibraryOption;
 use crate::{Result, print};
 
@@ -14,6 +14,9 @@ use crate::{Result, print};
 pub struct Arguments {
     #[command(flatten)]
     library: LibraryOption,
+    /// Instead, list the internal calls that a host is meant to bind, which are no faults.
+    #[arg(long)]
+    host_calls: bool,
     /// The .exe or .dll.
     assembly: PathBuf,
 }
@@ -22,7 +25,11 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let runtime =
         Runtime::new(Config::new().program(&arguments.assembly).class_library(arguments.library.choice()))?;
     let assembly = runtime.load(&arguments.assembly)?;
+    if arguments.host_calls {
+        print(assembly.host_calls()?.iter().map(|call| visible(call) + "\n").collect::<String>())?;
+        return Ok(ExitCode::SUCCESS);
+    }
     let faults = [assembly.check()?, assembly.check_code()?].concat();
-    print(faults.iter().map(|fault| visible(&fault.to_string()) + "\n").collect::<String>())?;
+    print(faults.iter().map(|fault| visible(fault.to_string().trim_end()) + "\n").collect::<String>())?;
     Ok(if faults.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{Read, Write};
 
 use rgctx::report::Body;
-use rgctx::{ClassLibrary, Config, Policy, Runtime, Specialization};
+use rgctx::{ClassLibrary, Config, Policy, Runtime, Specialization, Stress};
 
 use crate::Result;
 
@@ -80,7 +80,8 @@ fn probes(bodies: &[Body]) -> Vec<Probe> {
 
 fn runtime(policy: Policy, library: ClassLibrary, output: impl Write + Send + 'static) -> Result<Runtime> {
     let config = Config::new().class_library(library).sharing(policy).stdout(output);
-    Ok(Runtime::new(config.specialization(Specialization::Never).record_instantiations(true))?)
+    let config = config.specialization(Specialization::Never).stress(Stress::OptimizeAtOnce);
+    Ok(Runtime::new(config.record_instantiations(true))?)
 }
 
 fn case_names() -> Result<String> {

@@ -6,11 +6,9 @@ use std::process::ExitCode;
 
 use clap::Args;
 use rgctx::Runtime;
-use rgctx::report::{Explanation, Line};
+use rgctx::report::{Explanation, Line, visible};
 
-use crate::document::visible;
 use crate::options::RuntimeOptions;
-use crate::sections::context_words;
 use crate::{Result, print};
 
 #[derive(Args)]
@@ -38,8 +36,13 @@ impl Display for Page<'_> {
         writeln!(f, "{}", visible(definition))?;
         writeln!(f, "  instantiation  {}", visible(instantiation))?;
         writeln!(f, "  compiled as    {}", visible(shape))?;
-        reasons.iter().try_for_each(|reason| writeln!(f, "  because        {}", visible(&reason.text)))?;
-        writeln!(f, "  context        {}", context_words(*context))?;
+        for reason in reasons {
+            writeln!(f, "  because        {}", visible(&reason.text))?;
+            if let Some(instruction) = &reason.instruction {
+                writeln!(f, "                 at {}", visible(&instruction.to_string()))?;
+            }
+        }
+        writeln!(f, "  context        {}", context.map_or("none".into(), |context| context.to_string()))?;
         listing(f, "CIL", &self.0.cil)?;
         listing(f, "Slot layout", &self.0.slots)?;
         listing(f, "IR", &self.0.ir)?;

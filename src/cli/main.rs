@@ -2,14 +2,12 @@
 
 mod check;
 mod conformance;
-mod document;
 mod explain;
 mod options;
 mod output;
 mod progress;
 mod report;
 mod run;
-mod sections;
 mod signals;
 mod table;
 

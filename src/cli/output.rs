@@ -4,12 +4,12 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::os::fd::{AsFd, OwnedFd};
 
+use rgctx::report::visible;
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::{Errno, fcntl_dupfd_cloexec};
 use rustix::stdio::{dup2_stdout, stderr, stdout};
 
 use crate::Result;
-use crate::document::visible;
 
 /// A descriptor as a writer with no buffer.
 pub struct Patient<F>(pub F);

@@ -7,13 +7,12 @@ use std::sync::mpsc::{RecvTimeoutError, channel};
 
 use clap::{Args, ValueEnum};
 use rgctx::Runtime;
-use rgctx::report::Run;
+use rgctx::report::{self, Run};
 
-use crate::document::{Html, Markdown, Text, json};
+use crate::Result;
 use crate::options::RuntimeOptions;
 use crate::output::{complain, print_to, reserve_stdout};
 use crate::progress::{INTERVAL, Progress};
-use crate::{Result, sections};
 
 #[derive(Clone, Copy, Default, ValueEnum)]
 enum Format {
@@ -58,12 +57,13 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         let (run, exit) = run_program(&arguments.runtime, path, args, progress)?;
         (report.run, code) = (Some(run), exit);
     }
-    match arguments.format {
-        Format::Text => print_to(out, Text(&sections::document(&report))),
-        Format::Markdown => print_to(out, Markdown(&sections::document(&report))),
-        Format::Html => print_to(out, Html(&sections::document(&report))),
-        Format::Json => print_to(out, json(&report)?),
-    }?;
+    let format = match arguments.format {
+        Format::Text => report::Format::Text,
+        Format::Markdown => report::Format::Markdown,
+        Format::Json => report::Format::Json,
+        Format::Html => report::Format::Html,
+    };
+    print_to(out, report.render(format)?)?;
     Ok(code)
 }
 

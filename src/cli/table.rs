@@ -6,25 +6,26 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Args, ValueEnum};
+use rgctx::report::OpcodeRow;
 
 use crate::conformance::{self, Kin, Outcome, Probe};
 use crate::options::{Sharing, library_named};
 use crate::{Result, print};
 
-/// The rows, as the cases name them and as the table does.
-const ROWS: [(&str, &str); 12] = [
-    ("newobj", "newobj"),
-    ("isinst", "isinst"),
-    ("boxing", "boxing (box, unbox, unbox.any)"),
-    ("castclass", "castclass"),
-    ("static-field", "static field access"),
-    ("newarr", "newarr"),
-    ("mkrefany", "mkrefany"),
-    ("ldtoken", "ldtoken"),
-    ("ldftn", "ld(virt)ftn"),
-    ("initobj", "initobj"),
-    ("sizeof", "sizeof"),
-    ("static-call", "constrained static call"),
+/// The rows, as the cases name them.
+const ROWS: [&str; 12] = [
+    "newobj",
+    "isinst",
+    "boxing",
+    "castclass",
+    "static-field",
+    "newarr",
+    "mkrefany",
+    "ldtoken",
+    "ldftn",
+    "initobj",
+    "sizeof",
+    "static-call",
 ];
 const COLUMNS: [(&str, &str); 3] =
     [("class", "Class"), ("type-argument", "Type argument"), ("other", "Other")];
@@ -75,10 +76,6 @@ pub struct Arguments {
     class_library: PathBuf,
 }
 
-pub fn row_title(row: &str) -> &str {
-    ROWS.iter().find(|&&(name, _)| name == row).map_or(row, |&(_, title)| title)
-}
-
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let policies = if arguments.policies { Sharing::value_variants() } else { &[arguments.sharing] };
     let library = library_named(&arguments.class_library);
@@ -115,8 +112,9 @@ fn opcode_table(outcome: &Outcome) -> String {
         _ if outcome.wrong.contains(&cell) => "wrong".into(),
         _ => "-".into(),
     };
-    let rows =
-        ROWS.map(|(row, title)| (title.into(), COLUMNS.map(|(column, _)| mark(format!("{row}/{column}")))));
+    let rows = ROWS.map(|row| {
+        (OpcodeRow::title(row).into(), COLUMNS.map(|(column, _)| mark(format!("{row}/{column}"))))
+    });
     markdown(COLUMNS.map(|(_, title)| title), &rows)
 }
 

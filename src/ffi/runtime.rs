@@ -9,6 +9,7 @@ use super::handles::rgctx_type;
 use super::pointers::{Fault, give, required, rgctx_text, slice};
 use super::status::{guard, rgctx_status};
 use super::value::{Dynamic, rgctx_value};
+use crate::report::Format;
 use crate::{Assembly, ClassLibrary, Config, Error, Policy, Runtime};
 
 /// The settings of a runtime. Unlike other handles, it is for one thread at a time.
@@ -108,6 +109,12 @@ pub extern "C" fn rgctx_config_sharing(config: Option<&mut rgctx_config>, name: 
         };
         change(config, |config| config.sharing(policy))
     })
+}
+
+/// Whether generic code counts its calls, loops and lookups, for `rgctx_runtime_report`.
+#[unsafe(no_mangle)]
+pub extern "C" fn rgctx_config_record(config: Option<&mut rgctx_config>, records: bool) -> rgctx_status {
+    guard(|| change(config, |config| config.record_instantiations(records)))
 }
 
 /// Limits the memory that objects may occupy.
@@ -220,6 +227,27 @@ pub extern "C" fn rgctx_runtime_statistics(
     guard(|| {
         let text = serde_json::to_string(&required(runtime)?.0.statistics());
         Dynamic::String(text.map_err(|error| Error::Host(error.to_string()))?).give(json)
+    })
+}
+
+/// What `rgctx report` says of the assembly, as a string of "text", "markdown", "json" or "html". If the runtime
+/// records, that includes its run so far.
+#[unsafe(no_mangle)]
+pub extern "C" fn rgctx_runtime_report(
+    runtime: Option<&rgctx_runtime>,
+    assembly: Option<&rgctx_assembly>,
+    format: rgctx_text,
+    report: Option<&mut MaybeUninit<rgctx_value>>,
+) -> rgctx_status {
+    guard(|| {
+        let format = match format.get()? {
+            "text" => Format::Text,
+            "markdown" => Format::Markdown,
+            "json" => Format::Json,
+            "html" => Format::Html,
+            _ => return Err(Fault::Argument("There is no such format.")),
+        };
+        Dynamic::String(required(runtime)?.0.report_on(&required(assembly)?.0)?.render(format)?).give(report)
     })
 }
 

@@ -6,6 +6,7 @@ use std::sync::atomic::AtomicU32;
 
 use parking_lot::RwLock;
 
+use super::tally::Tally;
 use crate::loader::{Method, Type};
 use crate::sharing::ContextSource;
 
@@ -60,7 +61,11 @@ pub struct NativeCode {
     /// The method or shape that it was compiled from; `None` for a stub.
     pub method: Option<Method>,
     pub start: usize,
+    /// Its size without the instructions that count, which take `counting_size` more.
     pub size: usize,
+    pub(super) counting_size: u32,
+    /// What generic code counts in, if the runtime records.
+    pub tally: Option<&'static Tally>,
     pub frame_size: u32,
     /// Where a frame of this code has its context, if the code is shared.
     pub context: Option<ContextSource>,
@@ -78,6 +83,11 @@ pub struct NativeCode {
 }
 
 impl NativeCode {
+    /// The address after its last byte.
+    pub fn end(&self) -> usize {
+        self.start + self.size + self.counting_size as usize
+    }
+
     /// The methods that are active at a return address, innermost first, each with its offset.
     pub fn frames_at(&self, pc: usize) -> impl Iterator<Item = (Method, u32)> {
         self.positions_at(pc).filter(|&position| position != Position::CONTINUED).filter_map(|position| {
@@ -121,7 +131,7 @@ impl CodeMap {
     pub fn find(&self, pc: usize) -> Option<&'static NativeCode> {
         let map = self.0.read();
         let code = *map.range(..pc).next_back()?.1;
-        (pc <= code.start + code.size).then_some(code)
+        (pc <= code.end()).then_some(code)
     }
 
     /// The code whose first instruction is at `start`.

@@ -25,8 +25,8 @@ pub struct Options {
     pub is_tiered: bool,
     /// The stress mode in which a few calls, or turns of a loop, make code hot.
     pub heats_quickly: bool,
-    /// Call each instantiation through its own entry, so that the virtual machine sees which ones run.
-    pub exact_entries: bool,
+    /// Give generic code a [tally](super::Tally).
+    pub records: bool,
     pub target: arch::Options,
 }
 

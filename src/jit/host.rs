@@ -54,6 +54,8 @@ pub enum Service {
     ResumeUnwinding,
     /// `(method, offset, keeps addresses, hidden argument or zero) -> entry`: the way into a continuation.
     Continue,
+    /// `(&Tally, this or the hidden argument)`: shared code has been called, in a runtime that records.
+    CountUser,
     /// `(&LoadError)`
     ThrowLoadError,
     /// `(vtable) -> object`

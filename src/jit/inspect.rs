@@ -4,7 +4,7 @@
 use super::import::{self, Imported};
 use super::{Compiler, Host};
 use crate::arch;
-use crate::ir::{self, Cfg, Function, Op, Value};
+use crate::ir::{self, Cfg, Function, Level, Op, Value};
 use crate::loader::{LoadError, Method, Result};
 use crate::sharing::{Owner, Plan, Refusal, Slot, SlotKey};
 
@@ -15,6 +15,8 @@ pub struct Inspection {
     /// Why it has no more general shape.
     pub refusals: Vec<Refusal>,
     pub function: Function,
+    /// The first of its own instructions that has become a throw: its offset, and why.
+    pub failure: Option<(u32, &'static LoadError)>,
     keys: Vec<SlotKey>,
 }
 
@@ -54,10 +56,17 @@ impl Compiler {
         }
     }
 
-    /// The size of the code that an exact method would have for itself alone.
-    pub fn unshared_size(&self, host: &dyn Host, method: Method) -> Option<usize> {
-        let Inspection { function, .. } = self.inspect_shape(host, method).ok()??;
+    /// The size of the code, quick or optimised, that an exact method would have for itself alone.
+    pub fn unshared_size(&self, host: &dyn Host, method: Method, may_be_quick: bool) -> Option<usize> {
+        let Imported { mut function, is_quick, .. } =
+            import::import(self, host, method, may_be_quick).ok()??;
+        ir::optimize(&mut function, if is_quick { Level::None } else { self.options.level });
         Some(self.generate(function).ok()?.code.len())
+    }
+
+    /// Fails if there can be no machine code for it. No lookup gets a slot.
+    pub fn try_generating(&self, inspection: Inspection) -> Result<()> {
+        self.generate(inspection.function).map(drop)
     }
 
     /// Gives the lookups their slots, and generates the machine code.
@@ -70,9 +79,11 @@ impl Compiler {
     }
 
     fn inspect_shape(&self, host: &dyn Host, shape: Method) -> Result<Option<Inspection>> {
-        Ok(import::import(self, host, shape, false)?.map(|Imported { mut function, keys, .. }| {
-            ir::optimize(&mut function, self.options.level);
-            Inspection { shape, refusals: Vec::new(), function, keys }
-        }))
+        Ok(import::import(self, host, shape, false)?.map(
+            |Imported { mut function, keys, failure, .. }| {
+                ir::optimize(&mut function, self.options.level);
+                Inspection { shape, refusals: Vec::new(), function, failure, keys }
+            },
+        ))
     }
 }

@@ -7,6 +7,7 @@
 //! | --- | --- |
 //! | `host` | all that the compiler asks of the virtual machine |
 //! | `convention`, `emitter` | managed values as IR values, and the sequences of IR that move them |
+//! | `tally` | the counters of a runtime that records |
 //! | `code`, `code_heap` | the records of installed code, and its memory |
 //! | `profile`, `finals` | what optimised code may guess, and which statics it may take as constants |
 //! | `stubs` | small functions that adapt one way of calling to another |
@@ -26,6 +27,7 @@ mod inspect;
 mod pipeline;
 mod profile;
 mod stubs;
+mod tally;
 
 pub use code::{NativeCode, Position, Selector};
 pub use compiler::{Compiler, Continuation, Options};
@@ -33,3 +35,4 @@ pub use convention::{Prototype, mem_of};
 pub use host::{FinalValue, Host, Native, Service, Stub};
 pub use import::supplies;
 pub use inspect::Inspection;
+pub use tally::Tally;

@@ -5,11 +5,20 @@ use super::compiler::{Compiler, Continuation};
 use super::convention::Prototype;
 use super::host::{Host, Stub};
 use super::import::Imported;
+use super::tally::Tally;
 use super::{import, stubs};
 use crate::ir::{Cfg, Function, Level, LookupForm, Op};
 use crate::loader::{LoadError, Method, Result, Unit};
 use crate::sharing::{ContextSource, Owner, SlotKey};
 use crate::{arch, ir};
+
+/// What a piece of code does for its method.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Body,
+    Continuation,
+    Forwarder,
+}
 
 impl Compiler {
     /// Compiles an exact method or a shape. `None` means that the shape has been refused.
@@ -20,13 +29,13 @@ impl Compiler {
         may_be_quick: bool,
     ) -> Result<Option<&'static NativeCode>> {
         import::import(self, host, method, may_be_quick && self.options.is_tiered)?
-            .map(|imported| self.translate(method, imported))
+            .map(|imported| self.translate(host, method, Role::Body, imported))
             .transpose()
     }
 
     /// Compiles what the entry of a refused shape runs: a jump to the instantiation that `this` has.
     pub fn compile_forwarder(&self, host: &dyn Host, shape: Method) -> Result<&'static NativeCode> {
-        self.translate(shape, import::import_forwarder(self, host, shape)?)
+        self.translate(host, shape, Role::Forwarder, import::import_forwarder(self, host, shape)?)
     }
 
     /// Compiles the rest of a call whose quick code is in one of its loops.
@@ -36,7 +45,12 @@ impl Compiler {
         method: Method,
         from: Continuation,
     ) -> Result<&'static NativeCode> {
-        self.translate(method, import::import_continuation(self, host, method, from)?)
+        self.translate(
+            host,
+            method,
+            Role::Continuation,
+            import::import_continuation(self, host, method, from)?,
+        )
     }
 
     pub fn compile_stub(
@@ -50,7 +64,13 @@ impl Compiler {
         Ok(self.register(self.assemble(function, None)?.1))
     }
 
-    fn translate(&self, method: Method, imported: Imported) -> Result<&'static NativeCode> {
+    fn translate(
+        &self,
+        host: &dyn Host,
+        method: Method,
+        role: Role,
+        imported: Imported,
+    ) -> Result<&'static NativeCode> {
         let Imported {
             mut function,
             keys,
@@ -60,10 +80,24 @@ impl Compiler {
             depends_on_shape,
             is_quick,
             has_loop,
+            ..
         } = imported;
         ir::optimize(&mut function, if is_quick { Level::None } else { self.options.level });
         let has_lookups = !keys.is_empty() && self.assign_slots(method, &mut function, &keys, is_quick)?;
+        let position = |site: ir::Site| positions.get(site.index()).copied().unwrap_or(Position::PROLOGUE);
+        let (mut tally, mut plain_size) = (None, None);
+        if self.options.records && role != Role::Forwarder && Owner::of(method).args().next().is_some() {
+            let origin = |site| {
+                let Position { body, offset } = position(site);
+                let inlinee = inlined.get((body as usize).wrapping_sub(1));
+                (inlinee.map_or(method, |inlinee| inlinee.method).def, offset)
+            };
+            plain_size = Some(self.generate(function.clone())?.code.len());
+            tally =
+                Some(Tally::add_to(&mut function, host, method, role == Role::Continuation, &keys, origin));
+        }
         let (compiled, code) = self.assemble(function, method.def.unit)?;
+        let size = plain_size.unwrap_or(code.size);
 
         let address = |handler: usize| code.start + compiled.handlers[handler] as usize;
         let protections = regions.into_iter().map(|region| Protection {
@@ -74,9 +108,11 @@ impl Compiler {
             landing: address(region.landing),
             ..region
         });
-        let position = |site: ir::Site| positions.get(site.index()).copied().unwrap_or(Position::PROLOGUE);
         Ok(self.register(NativeCode {
             method: Some(method),
+            size,
+            counting_size: code.size.saturating_sub(size) as u32,
+            tally,
             context: method.has_holes().then(|| ContextSource::of(method)),
             is_quick,
             would_gain_from_types: has_lookups || depends_on_shape,

@@ -2,40 +2,58 @@
 
 use serde::Serialize;
 
-use super::names::Names;
-use crate::loader::{Body, Member, Method, Result};
+use super::names::{self, Names};
+use crate::loader::{Body, Member, Method, MethodDef, Result};
 use crate::metadata::Token;
-use crate::metadata::cil::{Instruction, Instructions, Operand};
+use crate::metadata::cil::{self, Instructions, Operand};
 
-/// A line of a listing.
-#[derive(Clone, Debug, Serialize)]
+/// An instruction of some method.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[non_exhaustive]
-pub struct Line {
-    /// The instruction or the slot.
+pub struct Instruction {
+    /// The method as its source declares it.
+    pub method: String,
+    /// The offset in its CIL.
+    pub offset: u32,
+    /// Such as `newarr T`.
     pub text: String,
-    /// What it has to do with sharing.
-    pub note: Option<String>,
 }
 
-/// The instructions of `body`, which is that of `open`, up to the first that cannot be decoded.
-pub(super) fn list(open: Method, body: &Body) -> Vec<Line> {
-    let line = |instruction: Instruction| {
-        let prefixes = instruction.prefixes;
-        let mut text = format!("IL_{:04x}  ", instruction.offset);
-        if let Some(token) = prefixes.constrained {
-            text += &format!("constrained. {} ", operand(open, body, &Operand::Member(token)));
-        }
-        let flags =
-            [(prefixes.volatile, "volatile. "), (prefixes.readonly, "readonly. "), (prefixes.tail, "tail. ")];
-        text.extend(flags.into_iter().filter(|&(is_set, _)| is_set).map(|(_, name)| name));
-        text += instruction.opcode.name();
-        // A short form such as `ldarg.0` has its operand in its name.
-        if instruction.opcode.has_operand() {
-            text += &format!(" {}", operand(open, body, &instruction.operand));
-        }
-        Line { text, note: None }
-    };
-    Instructions::new(body.code).map_while(|instruction| instruction.ok()).map(line).collect()
+impl Instruction {
+    pub(super) fn at(def: &'static MethodDef, offset: u32) -> Option<Self> {
+        let (open, body) = (names::open(def)?, def.body().ok()??);
+        let instruction = instructions(body).find(|instruction| instruction.offset == offset)?;
+        Some(Self { method: names::definition(def), offset, text: text(open, body, &instruction) })
+    }
+}
+
+/// Such as `IL_0001 of Shelf<T>.Make(): newarr T`.
+impl std::fmt::Display for Instruction {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "IL_{:04x} of {}: {}", self.offset, self.method, self.text)
+    }
+}
+
+/// The instructions of `body`, up to the first that cannot be decoded.
+pub(super) fn instructions(body: &Body) -> impl Iterator<Item = cil::Instruction> {
+    Instructions::new(body.code).map_while(|instruction| instruction.ok())
+}
+
+/// An instruction of `body`, which is that of `open`.
+pub(super) fn text(open: Method, body: &Body, instruction: &cil::Instruction) -> String {
+    let (prefixes, mut text) = (instruction.prefixes, String::new());
+    if let Some(token) = prefixes.constrained {
+        text += &format!("constrained. {} ", operand(open, body, &Operand::Member(token)));
+    }
+    let flags =
+        [(prefixes.volatile, "volatile. "), (prefixes.readonly, "readonly. "), (prefixes.tail, "tail. ")];
+    text.extend(flags.into_iter().filter(|&(is_set, _)| is_set).map(|(_, name)| name));
+    text += instruction.opcode.name();
+    // A short form such as `ldarg.0` has its operand in its name.
+    if instruction.opcode.has_operand() {
+        text += &format!(" {}", operand(open, body, &instruction.operand));
+    }
+    text
 }
 
 fn operand(open: Method, body: &Body, operand: &Operand) -> String {
@@ -55,7 +73,7 @@ fn operand(open: Method, body: &Body, operand: &Operand) -> String {
             None => Ok(operand.branch_targets().iter().map(label).collect::<Vec<_>>().join(", ")),
         },
     };
-    text.unwrap_or_else(|error| format!("({error})"))
+    text.unwrap_or_else(|error| format!("({})", error.to_string().trim_end()))
 }
 
 fn signature(open: Method, body: &Body, token: Token) -> Result<String> {

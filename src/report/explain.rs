@@ -2,9 +2,8 @@
 
 use serde::Serialize;
 
-use super::cil::{self, Line};
 use super::names::{self, Names};
-use super::{Context, Reason, Slot, search};
+use super::{Context, Reason, Slot, cil, search};
 use crate::api::{Assembly, Result};
 use crate::arch;
 use crate::jit::Inspection;
@@ -38,12 +37,23 @@ pub struct Explanation {
     pub disassembly: Vec<Line>,
 }
 
+/// A line of a listing.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Line {
+    /// The instruction or the slot.
+    pub text: String,
+    /// What it has to do with sharing.
+    pub note: Option<String>,
+}
+
 impl Assembly {
     /// Compiles a method to show how, and each of its overloads. No managed code runs.
     ///
     /// The name is written as in C#, and may leave out its start and its parameters: `List.Add`. Type arguments
     /// in it choose the instantiation: `Dictionary<int, string>.Add`. Without them they are `object`, where that
-    /// is allowed. The error for a name that matches nothing suggests others.
+    /// is allowed. The method's class and the type arguments may be in any assembly that this one refers to. The
+    /// error for a name that matches nothing suggests others.
     pub fn explain(&self, name: &str) -> Result<Vec<Explanation>> {
         self.link.enter(|call, assembly| {
             let methods = search::methods(assembly, name)?.into_iter();
@@ -75,11 +85,19 @@ fn explain(thread: &Thread, method: Method) -> loader::Result<Explanation> {
         context: Context::of(shape),
         reasons,
         native_bytes: compiled.code.len(),
-        cil: names::open(def).zip(def.body()?).map(|(open, body)| cil::list(open, body)).unwrap_or_default(),
+        cil: names::open(def).zip(def.body()?).map(|(open, body)| listing(open, body)).unwrap_or_default(),
         slots: slots(method, &inspection, &layout, &labels),
         ir: ir(&inspection, &labels),
         disassembly: disassembly(&compiled, &labels),
     })
+}
+
+fn listing(open: Method, body: &loader::Body) -> Vec<Line> {
+    let line = |instruction| {
+        let text = cil::text(open, body, &instruction);
+        Line { text: format!("IL_{:04x}  {text}", instruction.offset), note: None }
+    };
+    cil::instructions(body).map(line).collect()
 }
 
 fn slots(method: Method, inspection: &Inspection, layout: &[SlotKey], labels: &[String]) -> Vec<Line> {

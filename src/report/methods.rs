@@ -4,10 +4,11 @@
 
 use serde::Serialize;
 
-use super::Reason;
 use super::names::{self, Names};
+use super::needs::{self, Lack};
+use super::{Reason, ReasonKind};
 use crate::jit::Inspection;
-use crate::loader::{GenericParam, Method, MethodDef, Primitive, Result, Type, Types};
+use crate::loader::{GenericParam, LoadErrorKind, Method, MethodDef, Primitive, Result, Type, Types};
 use crate::metadata::flags::{ImplFlags, ParamFlags};
 use crate::sharing::{ContextSource, Owner, Policy, SlotKey};
 use crate::vm::Thread;
@@ -22,7 +23,7 @@ pub struct GenericMethod {
     pub class: String,
     /// The size of its CIL.
     pub cil_bytes: usize,
-    /// Whether there are instantiations that run one body.
+    /// Whether there are instantiations that run one body. A method that [fails](Self::fails) has none.
     pub shared: bool,
     /// Which instantiations those are.
     pub shared_between: Vec<Kinship>,
@@ -103,6 +104,17 @@ impl Context {
             (ContextSource::This, _) => Context::This,
             (ContextSource::Hidden, Owner::Class(_)) => Context::HiddenClass,
             (ContextSource::Hidden, Owner::Method(_)) => Context::HiddenMethod,
+        })
+    }
+}
+
+/// Such as `hidden (class)`.
+impl std::fmt::Display for Context {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(match self {
+            Context::This => "this",
+            Context::HiddenClass => "hidden (class)",
+            Context::HiddenMethod => "hidden (method)",
         })
     }
 }
@@ -194,6 +206,23 @@ pub fn sample_instantiation(def: &'static MethodDef) -> Result<Method> {
     sample(def, reference_sample)
 }
 
+/// Fails if the method's CIL is invalid. The sample may break its constraints, so no other error counts.
+pub(super) fn check_cil(thread: &Thread, def: &'static MethodDef) -> Result<()> {
+    let compile = || {
+        let compiler = &thread.vm.compiler;
+        match def.body()? {
+            Some(_) => compiler.try_generating(compiler.inspect(thread, sample_instantiation(def)?)?),
+            None => Ok(()),
+        }
+    };
+    match compile() {
+        Err(error) if matches!(error.kind(), LoadErrorKind::InvalidProgram | LoadErrorKind::BadImage) => {
+            Err(error)
+        }
+        _ => Ok(()),
+    }
+}
+
 pub(super) fn describe(thread: &Thread, def: &'static MethodDef) -> GenericMethod {
     let class = def.owner.as_type().map(|class| Names::default().owner(Owner::Class(class)));
     let mut method = GenericMethod {
@@ -217,17 +246,32 @@ pub(super) fn describe(thread: &Thread, def: &'static MethodDef) -> GenericMetho
 }
 
 impl GenericMethod {
+    /// Whether it is invalid, or needs something that cannot be loaded. Its [`reason`](Self::reason) says what.
+    pub fn fails(&self) -> bool {
+        self.reason.as_ref().is_some_and(|reason| reason.kind == ReasonKind::Error)
+    }
+
     /// Records what is shared between references, or returns why nothing is.
     fn try_references(&mut self, thread: &Thread, def: &'static MethodDef) -> Result<Option<Reason>> {
-        let (sample, contexts) = (sample_instantiation(def)?, thread.vm.contexts);
+        def.owner.as_type()?.validate()?;
+        if let Some(Lack { offset, error }) = needs::lacks(def, |_| Ok(())).first() {
+            return Ok(Some(Reason::from_error(error).at(def, *offset)));
+        }
+        let (sample, contexts, compiler) =
+            (sample_instantiation(def)?, thread.vm.contexts, &thread.vm.compiler);
         if def.body()?.is_none() || contexts.plan(sample)?.code == Some(sample) {
+            check_cil(thread, def)?;
             return Ok(Some(Reason::by_default(contexts.policy, def)));
         }
-        let inspection = thread.vm.compiler.inspect(thread, sample)?;
+        let inspection = compiler.inspect(thread, sample)?;
+        if let Some((offset, error)) = inspection.failure {
+            return Ok(Some(Reason::from_error(error).at(def, Some(offset))));
+        }
+        let (context, slots) = (Context::of(inspection.shape), slots(&inspection));
+        compiler.try_generating(inspection)?;
         let is_direct = Owner::of(sample).args().any(Type::is_reference);
-        self.shared = true;
         self.shared_between.push(if is_direct { Kinship::References } else { Kinship::ReferencesInStructs });
-        (self.context, self.slots) = (Context::of(inspection.shape), slots(&inspection));
+        (self.shared, self.context, self.slots) = (true, context, slots);
         Ok(None)
     }
 

@@ -21,6 +21,19 @@ pub struct OpcodeRow {
     pub other: Uses,
 }
 
+impl OpcodeRow {
+    /// The heading of the row with this name.
+    pub fn title(row: &str) -> &str {
+        match row {
+            "boxing" => "boxing (box, unbox, unbox.any)",
+            "static-field" => "static field access",
+            "ldftn" => "ld(virt)ftn",
+            "static-call" => "constrained static call",
+            opcode => opcode,
+        }
+    }
+}
+
 /// A number of instructions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::names;
+use super::{Instruction, names};
 use crate::loader::{LoadError, MethodDef};
 use crate::sharing::{Need, Owner, Policy, Refusal};
 
@@ -14,6 +14,8 @@ pub struct Reason {
     pub kind: ReasonKind,
     /// The reason, for people. Its wording may change.
     pub text: String,
+    /// The instruction that is the cause, if one is. It may be that of a method which was inlined.
+    pub instruction: Option<Instruction>,
 }
 
 /// The kinds of [`Reason`].
@@ -41,7 +43,11 @@ pub enum ReasonKind {
 
 impl Reason {
     fn new(kind: ReasonKind, text: impl Into<String>) -> Self {
-        Self { kind, text: text.into() }
+        Self { kind, text: text.into(), instruction: None }
+    }
+
+    pub(super) fn at(self, def: &'static MethodDef, offset: Option<u32>) -> Self {
+        Self { instruction: offset.and_then(|offset| Instruction::at(def, offset)), ..self }
     }
 
     /// Why a method has several bodies, or one for a single instantiation, when no shape of it was refused.
@@ -58,7 +64,7 @@ impl Reason {
     }
 
     pub(super) fn from_error(error: &LoadError) -> Self {
-        Self::new(ReasonKind::Error, format!("it cannot be compiled: {error}"))
+        Self::new(ReasonKind::Error, format!("it cannot be compiled: {}", error.to_string().trim_end()))
     }
 
     pub(super) fn from_refusal(def: &'static MethodDef, refusal: Refusal) -> Self {
@@ -74,12 +80,11 @@ impl Reason {
             Need::Error => (ReasonKind::Error, "is invalid, or needs something that cannot be loaded".into()),
         };
         let within = refusal.within;
-        if within == def {
-            return Self::new(kind, format!("it {deed}"));
-        }
-        Self::new(
-            kind,
-            format!("it inlines {}.{}, which {deed}", names::bare(within.owner), names::member(within)),
-        )
+        let text = if within == def {
+            format!("it {deed}")
+        } else {
+            format!("it inlines {}.{}, which {deed}", names::bare(within.owner), names::member(within))
+        };
+        Self::new(kind, text).at(within, refusal.offset)
     }
 }

@@ -5,13 +5,12 @@ use std::cmp::Reverse;
 use hashbrown::HashMap;
 use serde::Serialize;
 
-use super::Reason;
+use super::copies::{self, Copies};
+use super::groups::{Group, Groups, Piece};
+use super::heat::{self, HotBody, Specialized};
 use super::names::{self, Names};
 use crate::api::{Error, Result, Runtime, Statistics};
-use crate::jit::NativeCode;
-use crate::loader::{Method, MethodDef};
-use crate::sharing::Owner;
-use crate::vm::{Thread, Vm};
+use crate::vm::Vm;
 
 /// The generic code that a runtime has run, from every assembly. Each list starts with its largest entry.
 ///
@@ -23,12 +22,16 @@ pub struct Run {
     pub statistics: Statistics,
     /// The size of all the [`bodies`](Run::bodies).
     pub generic_code_bytes: usize,
-    /// How much larger they would be with one for each instantiation. It is negative if sharing has cost bytes.
+    /// The size of the jumps by which shared code gets to a method that has to know its value type.
+    pub forwarder_bytes: usize,
+    /// How much larger the bodies would be with one for each instantiation. It is negative if sharing has cost bytes.
     pub bytes_saved: i64,
     /// How that is known.
     pub bytes_saved_basis: Basis,
     /// The code of generic methods and of the methods of generic classes.
     pub bodies: Vec<Body>,
+    /// The shared bodies, by their calls and the turns of their loops together.
+    pub hottest: Vec<HotBody>,
     /// The slot tables.
     pub tables: Vec<Tables>,
     /// The instantiations that got a copy of shared code for themselves.
@@ -48,7 +51,7 @@ pub enum Basis {
     Estimated,
 }
 
-/// One piece of machine code, and the methods that have run it.
+/// The machine code of one shape or exact method, and the methods that have run it.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Body {
@@ -58,10 +61,12 @@ pub struct Body {
     pub definition: String,
     /// Whether the code can serve more instantiations than one.
     pub shared: bool,
-    /// The size of the code.
+    /// The size of the code: quick and optimised, if it has had both.
     pub native_bytes: usize,
     /// The size that the instantiations would have with code of their own, less that.
     pub bytes_saved: i64,
+    /// How often it has been called.
+    pub calls: u64,
     /// The exact methods that have been called and ran this code.
     pub instantiations: Vec<String>,
 }
@@ -82,89 +87,64 @@ pub struct Tables {
     pub bytes: usize,
 }
 
-/// A copy of shared code that knows its types.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Specialized {
-    /// The exact method.
-    pub name: String,
-    /// The size of the copy.
-    pub native_bytes: usize,
-}
-
-/// The bodies of one method.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Copies {
-    /// The method as its source declares it.
-    pub definition: String,
-    /// How many bodies it has.
-    pub copies: usize,
-    /// Their size together.
-    pub native_bytes: usize,
-    /// Why one did not do.
-    pub reason: Reason,
-}
-
-/// A body, its shape, and the methods that have run it.
-type Group = (&'static NativeCode, Method, Vec<Method>);
-
 impl Runtime {
-    /// What has been shared so far. The runtime must [record](crate::Config::record_instantiations) that. It may
-    /// have ended, by an exit or an unhandled exception.
+    /// What has been shared so far. The runtime must [record](crate::Config::record_instantiations) that. Its
+    /// threads may be running, or it may have ended, by an exit or an unhandled exception.
     pub fn report(&self) -> Result<Run> {
         let (vm, statistics) = (self.vm(), self.statistics());
-        if !vm.compiler.options.exact_entries {
+        if !vm.compiler.options.records {
             return Err(Error::Mismatch("A report needs Config::record_instantiations.".into()));
         }
         let _units = vm.units.hold();
+        let (groups, tables, mut basis) = (Groups::of(vm), tables(vm), Basis::Measured);
+        let (hottest, specialized) = (heat::hottest(vm, &groups), heat::specialized(vm, &groups));
+        let unshared = copies::unshared(vm, &groups.bodies);
         // Measuring makes more instantiations, so it comes last.
-        let (groups, tables, mut basis) = (groups(vm), tables(vm), Basis::Measured);
-        let mut bodies: Vec<_> =
-            vm.attach(|thread| groups.iter().map(|group| body(thread, group, &mut basis)).collect());
+        let mut bodies: Vec<_> = groups.bodies.iter().map(|group| body(vm, group, &mut basis)).collect();
         bodies.sort_by_cached_key(|body| (Reverse(body.native_bytes), body.name.clone()));
         Ok(Run {
             statistics,
             generic_code_bytes: bodies.iter().map(|body| body.native_bytes).sum(),
+            forwarder_bytes: groups.forwarder_bytes,
             bytes_saved: bodies.iter().map(|body| body.bytes_saved).sum(),
             bytes_saved_basis: basis,
             bodies,
+            hottest,
             tables,
-            specialized: specialized(vm),
-            unshared: unshared(vm, &groups),
+            specialized,
+            unshared,
         })
     }
 }
 
-fn groups(vm: &Vm) -> Vec<Group> {
-    let mut groups = std::collections::BTreeMap::new();
-    for (method, code) in vm.bodies.called() {
-        if let Some(shape) = code.method.filter(|&shape| Owner::of(shape).args().next().is_some()) {
-            groups.entry(code.start).or_insert((code, shape, Vec::new())).2.push(method);
-        }
-    }
-    groups.into_values().collect()
-}
-
-fn body(thread: &Thread, (code, shape, methods): &Group, basis: &mut Basis) -> Body {
-    let (names, shared) = (Names::default(), shape.has_holes());
-    let alone = |&method: &Method| {
-        let size = if shared { thread.vm.compiler.unshared_size(thread, method) } else { Some(code.size) };
-        size.unwrap_or_else(|| {
-            *basis = Basis::Estimated;
-            code.size
-        })
-    };
-    let mut instantiations: Vec<_> = methods.iter().map(|&method| names.method(method)).collect();
+fn body(vm: &'static Vm, group: &Group, basis: &mut Basis) -> Body {
+    let (names, shared) = (Names::default(), group.shape.has_holes());
+    let mut instantiations: Vec<_> = group.users().into_keys().map(|user| names.method(user)).collect();
     instantiations.sort();
+    let measured = group.pieces.iter().filter(|piece| shared && !piece.tally.is_continuation);
     Body {
-        name: names.method(*shape),
-        definition: names::definition(shape.def),
+        name: names.method(group.shape),
+        definition: names::definition(group.shape.def),
         shared,
-        native_bytes: code.size,
-        bytes_saved: methods.iter().map(alone).sum::<usize>() as i64 - code.size as i64,
+        native_bytes: group.bytes(),
+        bytes_saved: measured.map(|piece| saving(vm, piece, basis)).sum(),
+        calls: group.total(|tally| &tally.calls),
         instantiations,
     }
+}
+
+/// How much more the users of some shared code would take, each with code of that tier for itself.
+fn saving(vm: &'static Vm, Piece { code, users, .. }: &Piece, basis: &mut Basis) -> i64 {
+    let mut total = 0;
+    for &(user, _) in users {
+        // Between two of these, the other threads can collect.
+        let size = vm.attach(|thread| vm.compiler.unshared_size(thread, user, code.is_quick));
+        if size.is_none() {
+            *basis = Basis::Estimated;
+        }
+        total += size.unwrap_or(code.size);
+    }
+    total as i64 - code.size as i64
 }
 
 fn tables(vm: &Vm) -> Vec<Tables> {
@@ -181,38 +161,4 @@ fn tables(vm: &Vm) -> Vec<Tables> {
     let mut tables: Vec<_> = by_shape.into_values().collect();
     tables.sort_by_cached_key(|tables| (Reverse(tables.bytes), tables.name.clone()));
     tables
-}
-
-fn specialized(vm: &Vm) -> Vec<Specialized> {
-    let describe = |code: &NativeCode| {
-        Some(Specialized { name: Names::default().method(code.method?), native_bytes: code.size })
-    };
-    let mut copies: Vec<_> = vm.tiers.specializer.copies().into_iter().filter_map(describe).collect();
-    copies.sort_by_cached_key(|copy| (Reverse(copy.native_bytes), copy.name.clone()));
-    copies
-}
-
-fn unshared(vm: &Vm, groups: &[Group]) -> Vec<Copies> {
-    let mut by_definition = HashMap::<&'static MethodDef, Vec<&Group>>::new();
-    for group in groups {
-        by_definition.entry(group.1.def).or_default().push(group);
-    }
-    let describe = |(def, groups): (&'static MethodDef, Vec<&Group>)| {
-        let refused = |group: &&Group| vm.contexts.plan(*group.2.first()?).ok()?.refusals.first().copied();
-        Copies {
-            definition: names::definition(def),
-            copies: groups.len(),
-            native_bytes: groups.iter().map(|group| group.0.size).sum(),
-            reason: match groups.iter().find_map(refused) {
-                Some(refusal) => Reason::from_refusal(def, refusal),
-                None => Reason::by_default(vm.contexts.policy, def),
-            },
-        }
-    };
-    let mut all: Vec<_> =
-        by_definition.into_iter().filter(|(_, groups)| groups.len() > 1).map(describe).collect();
-    all.sort_by_cached_key(|copies| {
-        (Reverse((copies.copies, copies.native_bytes)), copies.definition.clone())
-    });
-    all
 }

@@ -1,11 +1,11 @@
 //! Finds methods and types by the names that a person types.
 
+use super::circles::{self, types};
 use super::methods::{instantiate, parameters, reference_sample};
 use super::names::{self, Names};
 use crate::api::Error;
 use crate::api::link::Step;
 use crate::loader::{Assembly, Method, MethodDef, Type, TypeDef, Types};
-use crate::metadata::TableId;
 
 /// How many names an error lists.
 const MAX_LISTED: usize = 8;
@@ -70,12 +70,23 @@ fn tidy(name: &str) -> String {
         .collect()
 }
 
-fn types(assembly: &'static Assembly) -> impl Iterator<Item = &'static TypeDef> {
-    (1..=assembly.image.row_count(TableId::TypeDef)).filter_map(move |row| assembly.type_def(row).ok())
-}
-
 fn definitions(assembly: &'static Assembly) -> impl Iterator<Item = &'static MethodDef> {
     types(assembly).flat_map(|class| class.methods().unwrap_or_default())
+}
+
+/// The methods of other assemblies whose class `name` mentions, circle by circle.
+fn foreign_definitions(
+    assembly: &'static Assembly,
+    name: &Name<'_>,
+) -> impl Iterator<Item = Vec<&'static MethodDef>> {
+    let classes = name.path.rsplit_once('.').map(|(classes, _)| classes);
+    classes.into_iter().flat_map(move |classes| {
+        circles::around(assembly).map(move |circle| {
+            let mentioned =
+                circle.into_iter().filter(|class| classes.split('.').any(|part| part == names::bare(class)));
+            mentioned.flat_map(|class| class.methods().unwrap_or_default()).collect()
+        })
+    })
 }
 
 fn not_found(message: String, mut names: Vec<String>) -> Error {
@@ -102,6 +113,11 @@ pub(super) fn methods(assembly: &'static Assembly, text: &str) -> Step<Vec<Metho
                 && name.ends(&format!("{}.{}", names::type_path(def.owner), def.name))
     };
     let mut defs: Vec<_> = definitions(assembly).filter(is_named).collect();
+    if defs.is_empty() {
+        let mut circles =
+            foreign_definitions(assembly, &name).map(|all| all.into_iter().filter(is_named).collect());
+        defs = circles.find(|found: &Vec<_>| !found.is_empty()).unwrap_or_default();
+    }
     // A whole path means that method, even if it also ends the path of another.
     let is_whole = |def: &&MethodDef| Name::parse(&tidy(&names::path(def))).path == name.path;
     if defs.iter().any(is_whole) {
@@ -116,7 +132,7 @@ pub(super) fn methods(assembly: &'static Assembly, text: &str) -> Step<Vec<Metho
     }
     let mut found = Vec::new();
     for &def in &defs {
-        found.extend(overload(def, &name)?);
+        found.extend(overload(assembly, def, &name)?);
     }
     if found.is_empty() {
         return Err(not_found(format!("No overload fits '{text}'. There are:"), listed(&defs)).into());
@@ -132,7 +148,7 @@ pub(super) fn methods(assembly: &'static Assembly, text: &str) -> Step<Vec<Metho
 }
 
 /// The instantiation of `def` that `name` asks for, unless its lists do not fit.
-fn overload(def: &'static MethodDef, name: &Name<'_>) -> Step<Option<Method>> {
+fn overload(assembly: &'static Assembly, def: &'static MethodDef, name: &Name<'_>) -> Step<Option<Method>> {
     let declared = tidy(&names::definition(def));
     let (declared, params) = (Name::parse(&declared), parameters(def)?);
     // The name of an explicit implementation has the lists of its interface in it.
@@ -143,7 +159,7 @@ fn overload(def: &'static MethodDef, name: &Name<'_>) -> Step<Option<Method>> {
     let mut args = Types::new();
     for (index, param) in params.enumerate() {
         args.push(match given.get(index).filter(|text| is_chosen(text, param.name)) {
-            Some(text) => ty(def.owner.assembly, text)?,
+            Some(text) => ty(assembly, text)?,
             None => reference_sample(param)?,
         });
     }
@@ -169,7 +185,7 @@ fn suggest(assembly: &'static Assembly, text: &str, name: &Name<'_>) -> Error {
         let start = path.rmatch_indices('.').nth(parts - 1).map_or(0, |(dot, _)| dot + 1);
         strsim::normalized_damerau_levenshtein(&wanted, &path[start..].to_lowercase())
     };
-    let paths = definitions(assembly).map(names::path);
+    let paths = definitions(assembly).chain(foreign_definitions(assembly, name).flatten()).map(names::path);
     let mut scored: Vec<_> =
         paths.map(|path| (likeness(&path), path)).filter(|&(score, _)| score >= LEAST_LIKENESS).collect();
     scored.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.cmp(&b.1)));
@@ -179,7 +195,7 @@ fn suggest(assembly: &'static Assembly, text: &str, name: &Name<'_>) -> Error {
     not_found(message, scored.into_iter().take(MAX_LISTED).map(|(_, path)| path).collect())
 }
 
-/// A type of `assembly`, of the core library, or of another assembly that has been loaded.
+/// A type of `assembly`, or else of the nearest circle around it that has one.
 fn ty(assembly: &'static Assembly, text: &str) -> Step<Type> {
     let loader = assembly.loader;
     if let Some(element) = text.strip_suffix("[]") {
@@ -197,9 +213,10 @@ fn ty(assembly: &'static Assembly, text: &str) -> Step<Type> {
         def.arity == name.arguments.len()
             && (names::keyword(def) == Some(text) || name.ends(&names::type_path(def)))
     };
-    let mut assemblies = [assembly, loader.core()].into_iter().chain(loader.assemblies());
-    let def = assemblies
-        .find_map(|assembly| types(assembly).filter(is_named).min_by_key(|def| def.nesting().count()));
+    let mut circles = std::iter::once(types(assembly).collect()).chain(circles::around(assembly));
+    let def = circles.find_map(|circle: Vec<_>| {
+        circle.into_iter().filter(is_named).min_by_key(|def| def.nesting().count())
+    });
     let def = def.ok_or_else(|| Error::NotFound(format!("Type not found: '{text}'.")))?;
     Ok(def.instantiate(&name.arguments.iter().map(|text| ty(assembly, text)).collect::<Step<Types>>()?)?)
 }

@@ -32,6 +32,8 @@ pub struct Refusal {
     pub need: Need,
     /// The method in whose CIL the need arose: the shape's own, or one that it inlines.
     pub within: &'static MethodDef,
+    /// The offset there of the instruction that has the need, if one has.
+    pub offset: Option<u32>,
 }
 
 /// What a method's entry is to run.

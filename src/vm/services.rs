@@ -4,9 +4,10 @@ use std::sync::atomic::AtomicUsize;
 
 use super::exceptions::unwind::Catcher;
 use super::glue::{FromCell, Jumped, Kind, helper};
+use super::threading::stack;
 use super::{Array, Fault, MethodEntry, Object, Result, Thread, Thrown, delegates, slots, tiers, unwind};
 use crate::abi::{Cell, Entry, HelperFn, Helpers, Trap, VTable};
-use crate::jit::Service;
+use crate::jit::{Service, Tally};
 use crate::loader::queries::holds_elements_like;
 use crate::loader::{LoadError, Method, Type};
 use crate::sharing::Slot;
@@ -55,6 +56,7 @@ pub fn service(service: Service) -> HelperFn {
         }
         Service::ResumeUnwinding => helper!(resume_unwinding),
         Service::Continue => helper!(continue_loop),
+        Service::CountUser => helper!(count_user),
         Service::ThrowLoadError => helper!(throw_load_error),
         Service::NewObject => helper!(|thread: &'t Thread, class: Class| thread.allocate(class, 0)),
         Service::BeginConstruction => {
@@ -143,6 +145,13 @@ impl FromCell<'_> for Address {
     const KIND: Kind = Kind::Word;
     unsafe fn from_cell(cell: Cell) -> Option<Self> {
         Some(Self(cell as usize))
+    }
+}
+
+fn count_user(_: &Thread, tally: &'static Tally, Address(context): Address) {
+    // SAFETY: shared code passes on the context that it was called with.
+    if let Some(user) = unsafe { stack::instantiation(tally.method, context) } {
+        *tally.users.lock().entry(user).or_default() += 1;
     }
 }
 

@@ -2,6 +2,8 @@
 
 mod class_library;
 mod frameworks;
+mod heat;
+mod libraries;
 mod references;
 mod report;
 mod run;

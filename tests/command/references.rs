@@ -54,7 +54,7 @@ fn framework_references_resolve_with_facades_and_without() {
 fn check_lists_each_missing_thing_once_and_runs_nothing() {
     let scratch = Scratch::new();
     let types = ".assembly extern Absent { }
-        .class Host extends [F]System.Object { .method static void Unbound() internalcall { } }";
+        .class Host extends [F]System.Object { .method static void Unbound<T>() internalcall { } }";
     let main = r#"
         ldstr "started" call void [F]System.Console::WriteLine(string)
         ldc.r8 1 call float64 [F]System.Math::BitIncrement(float64) pop

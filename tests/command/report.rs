@@ -6,6 +6,7 @@ use std::process::Command;
 
 use crate::support::command::rgctx;
 use crate::support::scratch::Scratch;
+use crate::support::tuning::entry;
 use serde_json::{Value, json};
 
 const SOURCE: &str = r#"
@@ -64,12 +65,6 @@ fn run(command: &str, flags: &[&str], assembly: &Path, args: &[&str], code: i32)
 fn report(flags: &[&str], assembly: &Path) -> Value {
     serde_json::from_str(&run("report", &[&["--format", "json"], flags].concat(), assembly, &[], 0).0)
         .unwrap()
-}
-
-#[track_caller]
-fn entry<'a>(list: &'a Value, key: &str, name: &str) -> &'a Value {
-    let found = list.as_array().unwrap().iter().find(|entry| entry[key] == name);
-    found.unwrap_or_else(|| panic!("no {name} in {list:#}"))
 }
 
 #[test]
@@ -311,14 +306,14 @@ fn an_invalid_method_is_reported_with_its_fault() {
 #[test]
 fn in_a_browser_the_page_filters_and_sorts() {
     const USER: &str = r#"<script>
-        const table = document.querySelector("table.names"), input = document.querySelector("input");
+        const table = [...document.querySelectorAll("table.names")].at(-1), input = document.querySelector("input");
         const shown = () => [...table.tBodies[0].rows].filter((row) => !row.hidden).map((row) => row.cells[3].textContent);
         const byName = table.tHead.querySelectorAll("button")[3];
         byName.click();
         const first = shown()[1];
         byName.click();
         const last = shown()[0];
-        input.value = "inVALID";
+        input.value = "wANTED";
         input.dispatchEvent(new Event("input"));
         const facts = [first, last, shown(), document.scripts.length, document.querySelectorAll("figure code").length];
         document.body.textContent = document.title.slice(0, 7) + " " + facts.join(" ").replaceAll("<T>", "");
@@ -333,7 +328,7 @@ fn in_a_browser_the_page_filters_and_sorts() {
     browser.args((page.metadata().unwrap().uid() == 0).then_some("--no-sandbox"));
     browser.arg(format!("--user-data-dir={}", scratch.path().join("profile").display())).arg(page);
     let dom = String::from_utf8(browser.output().expect("this test needs chromium").stdout).unwrap();
-    assert!(dom.contains("Generic Program.Busy() Program.Wanted() Program.Invalid() 2 1"), "{dom}");
+    assert!(dom.contains("Generic Program.Busy() Program.Wanted() Program.Wanted() 2 1"), "{dom}");
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod compilers;
 mod hosting;
 mod msbuild;
 mod projects;
+mod reports;
 mod web;
 
 use std::error::Error;
@@ -38,6 +39,7 @@ const CASES: &[(&str, &[(&str, Test)])] = &[
 pub fn trials() -> Result<Vec<Trial>, Box<dyn Error>> {
     let mut trials = projects::trials();
     trials.extend(hosting::trials());
+    trials.extend(reports::trials());
     if is_sweep() {
         trials.extend(
             [compilers::trials(), msbuild::trials(), web::trials(), builds::trials()].into_iter().flatten(),

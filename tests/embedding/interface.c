@@ -92,6 +92,19 @@ static void a_callback_answers_or_throws(void) {
     assert(value.of.integer == 13);
 }
 
+static void a_report_comes_in_each_format(const rgctx_assembly *assembly) {
+    const char *formats[][2] = {
+        {"text", "\nThe run\n"}, {"markdown", "## The run"}, {"json", "\"hottest\""}, {"html", "<h2>The run</h2>"}};
+    rgctx_value report;
+    for (int i = 0; i < 4; i++) {
+        OK(rgctx_runtime_report(runtime, assembly, formats[i][0], &report));
+        assert(strstr(report.of.string, formats[i][1]) && strstr(report.of.string, "Echo.NameOf"));
+        rgctx_value_clear(&report);
+    }
+    FAILS(rgctx_runtime_report(runtime, assembly, "yaml", &report), INVALID_ARGUMENT);
+    FAILS(rgctx_runtime_report(runtime, NULL, "text", &report), INVALID_ARGUMENT);
+}
+
 int main(int count, char **arguments) {
     rgctx_config *config = rgctx_config_new();
     rgctx_assembly *assembly;
@@ -102,6 +115,7 @@ int main(int count, char **arguments) {
     for (int i = 0; i < 4; i++) OK(rgctx_config_sharing(config, policies[i]));
     OK(rgctx_config_output(config, 1, print, printed));
     OK(rgctx_config_output(config, 2, print, printed));
+    OK(rgctx_config_record(config, true));
     OK(rgctx_runtime_new(config, &runtime));
     OK(rgctx_runtime_load(runtime, arguments[1], &assembly));
 
@@ -112,6 +126,7 @@ int main(int count, char **arguments) {
     assert(!strcmp(printed, "abc3"));
     OK(rgctx_runtime_statistics(runtime, &json));
     assert(strstr(json.of.string, "methods_compiled") && strlen(json.of.string) == json.length);
+    a_report_comes_in_each_format(assembly);
 
     rgctx_method *quit = method("Misdeeds", "Exit");
     FAILS(rgctx_method_call(quit, NULL, 0, NULL), EXITED);

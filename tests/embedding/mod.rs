@@ -9,5 +9,6 @@ mod host_code;
 mod hosts;
 mod lifetimes;
 mod misuse;
+mod reports;
 mod stopping;
 mod survival;

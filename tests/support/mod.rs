@@ -8,6 +8,7 @@ pub mod compiler;
 pub mod dotnet;
 pub mod program;
 pub mod scratch;
+pub mod tuning;
 
 use std::path::{Path, PathBuf};
 

@@ -18,7 +18,7 @@ use crate::jit::import::state::sharing::Sharing;
 use crate::jit::import::state::stack::Stack;
 use crate::jit::import::state::variables::Variables;
 use crate::jit::{Compiler, Host};
-use crate::loader::{Basics, Body, Method, Result, Type};
+use crate::loader::{Basics, Body, LoadError, Method, Result, Type};
 use crate::sharing::{Refusal, SlotKey};
 
 /// A method as IR.
@@ -36,6 +36,8 @@ pub struct Imported {
     /// Whether the method is not worth optimising yet.
     pub is_quick: bool,
     pub has_loop: bool,
+    /// The first of the method's own instructions that has become a throw: its offset, and why.
+    pub failure: Option<(u32, &'static LoadError)>,
 }
 
 /// One try at importing a method. What it learns for the next is in `refusal` and `widenings`.
@@ -74,6 +76,7 @@ pub struct Importer<'a> {
     pub positions: Vec<Position>,
     pub is_quick: bool,
     pub is_continuation: bool,
+    pub failure: Option<(u32, &'static LoadError)>,
 }
 
 impl<'a> Importer<'a> {
@@ -100,6 +103,7 @@ impl<'a> Importer<'a> {
             positions: vec![Position::PROLOGUE],
             is_quick: false,
             is_continuation: false,
+            failure: None,
         }
     }
 

@@ -56,7 +56,7 @@ pub fn import(
     };
     let first = attempt(compiler.options.level == Level::Full);
     let failed = if first.is_err() { Owner::of(method).first_value_hole() } else { None };
-    let failure = failed.map(|hole| Refusal { hole, need: Need::Error, within: method.def });
+    let failure = failed.map(|hole| Refusal { hole, need: Need::Error, within: method.def, offset: None });
     if let Some(refusal) = refusal.get().or(failure) {
         compiler.contexts.refuse(method, refusal);
         return Ok(None);

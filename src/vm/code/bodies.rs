@@ -20,8 +20,6 @@ pub struct Bodies {
     compiled: Mutex<HashMap<Method, &'static NativeCode>>,
     /// What the entries of refused shapes run.
     forwarders: Mutex<Vec<&'static NativeCode>>,
-    /// Each exact method that has been called, with the code that it first ran. Kept only on request.
-    called: Mutex<HashMap<Method, &'static NativeCode>>,
     /// The quick code that has been replaced. Frames of it may still be running.
     retired: Mutex<HashMap<Method, &'static NativeCode>>,
     continuations: Mutex<HashMap<(Method, Continuation), &'static NativeCode>>,
@@ -57,10 +55,6 @@ impl Bodies {
         }
     }
 
-    pub(super) fn note_call(&self, method: Method, code: &'static NativeCode) {
-        self.called.lock().insert(method, code);
-    }
-
     pub(in crate::vm) fn forget_dead_methods(&self) {
         let is_kept = |code: &NativeCode| {
             let is_dead = code.method.is_some_and(|method| method.def.is_dead());
@@ -73,11 +67,6 @@ impl Bodies {
         self.forwarders.lock().retain(|code| is_kept(code));
         self.retired.lock().retain(|_, code| is_kept(code));
         self.continuations.lock().retain(|_, code| is_kept(code));
-        self.called.lock().retain(|method, _| !method.def.is_dead());
-    }
-
-    pub fn called(&self) -> Vec<(Method, &'static NativeCode)> {
-        self.called.lock().iter().map(|(&method, &code)| (method, code)).collect()
     }
 
     /// The code of the most general shape of `method` that the compiler takes.
@@ -150,7 +139,7 @@ impl Bodies {
         let Some(code) = made.into() else { return Ok(made) };
         self.bytes.fetch_add(code.size, Relaxed);
         if let Some(unit) = code.method.and_then(|method| method.def.unit) {
-            thread.vm.anchor(unit, code.start..code.start + code.size + 1);
+            thread.vm.anchor(unit, code.start..code.end() + 1);
         }
         if thread.vm.heap.is_stressed() {
             // So that a collection meets each change of tier.
@@ -159,7 +148,8 @@ impl Bodies {
         if let Some(mut file) = self.perf_map.as_ref() {
             let name = code.method.map_or("stub".into(), |method| method.to_string());
             // One write keeps the line whole. A profiler can do without a line that is lost.
-            let _ = file.write_all(format!("{:x} {:x} {name}\n", code.start, code.size).as_bytes());
+            let _ =
+                file.write_all(format!("{:x} {:x} {name}\n", code.start, code.end() - code.start).as_bytes());
         }
         Ok(made)
     }

@@ -27,7 +27,7 @@ pub enum Specialization {
 }
 
 pub struct Specializer {
-    mode: Specialization,
+    pub mode: Specialization,
     copies: Mutex<HashMap<Method, &'static NativeCode>>,
     bytes: AtomicUsize,
 }

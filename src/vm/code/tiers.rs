@@ -108,7 +108,8 @@ impl Tiers {
         if self.heats_quickly { STRESS_CALLS.into() } else { 500 + 4 * quick.size as u32 }
     }
 
-    fn shared_calls(&self, shared: &NativeCode) -> u16 {
+    /// The calls of optimised shared code that make one instantiation hot.
+    pub fn shared_calls(&self, shared: &NativeCode) -> u16 {
         if self.heats_quickly {
             STRESS_CALLS
         } else if shared.has_loop {
@@ -141,9 +142,6 @@ fn give_context(thread: &Thread, method: Method, code: &'static NativeCode) -> R
         && let Some(context) = thread.load(vm.contexts.context(Owner::of(method)))?
     {
         method.entry.table.store(context.table_address(), Relaxed);
-    }
-    if vm.compiler.options.exact_entries && !method.has_holes() {
-        vm.bodies.note_call(method, code);
     }
     Ok(())
 }

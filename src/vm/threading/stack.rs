@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use crate::arch;
 use crate::jit::NativeCode;
-use crate::loader::Type;
+use crate::loader::{Method, Type};
 use crate::sharing::{Context, ContextSource, Found, Owner};
 use crate::vm::{Object, Thread};
 
@@ -25,22 +25,31 @@ pub struct Frame {
     pub code: &'static NativeCode,
 }
 
+/// The instantiation for which the code of `shape` has been called.
+///
+/// # Safety
+/// `context` is what that call has passed: `this` or the hidden argument, as the shape's [`ContextSource`] says.
+pub(in crate::vm) unsafe fn instantiation(shape: Method, context: usize) -> Option<Owner> {
+    if context == 0 {
+        return None;
+    } else if ContextSource::of(shape) == ContextSource::This {
+        // SAFETY: the call keeps `this` alive.
+        let receiver = unsafe { Object::from_address(context) }.ty();
+        return receiver.as_instance_of(shape.def.owner).ok()?.map(Owner::Class);
+    }
+    // SAFETY: that is where the code itself finds its table.
+    match unsafe { Context::at(&*std::ptr::with_exposed_provenance::<AtomicUsize>(context)) } {
+        Found::Context(context) => Some(context.owner),
+        Found::Blank(_) => None,
+    }
+}
+
 impl Frame {
     /// The instantiation that is running, if the code is shared.
     pub fn instantiation(&self) -> Option<Owner> {
-        let (source, method) = (self.code.context?, self.code.method?);
+        let shape = self.code.context.and(self.code.method)?;
         // SAFETY: shared code keeps its context in its frame.
-        let kept = Some(unsafe { self.native.kept_context() }).filter(|&kept| kept != 0)?;
-        if source == ContextSource::This {
-            // SAFETY: the frame keeps `this` alive.
-            let receiver = unsafe { Object::from_address(kept) }.ty();
-            return receiver.as_instance_of(method.def.owner).ok()?.map(Owner::Class);
-        }
-        // SAFETY: that is where the code itself finds its table.
-        match unsafe { Context::at(&*std::ptr::with_exposed_provenance::<AtomicUsize>(kept)) } {
-            Found::Context(context) => Some(context.owner),
-            Found::Blank(_) => None,
-        }
+        unsafe { instantiation(shape, self.native.kept_context()) }
     }
 
     /// What a type of the frame's code is in the instantiation that is running.

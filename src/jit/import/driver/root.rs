@@ -149,6 +149,7 @@ impl Importer<'_> {
             keys: self.sharing.into_keys(),
             is_quick: self.is_quick,
             has_loop: self.cursor.flow.has_loop,
+            failure: self.failure,
         })
     }
 }

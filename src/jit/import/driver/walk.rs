@@ -70,6 +70,9 @@ impl Importer<'_> {
     /// Ends the path with a throw.
     pub fn raise(&mut self, error: LoadError) {
         let error = self.root.method.def.arena().alloc(error);
+        if !self.cursor.is_inlined() {
+            self.failure.get_or_insert((self.cursor.offset(), error));
+        }
         let error = self.ir.symbol(Symbol::of(SymbolKind::HelperData, error));
         self.ir.raise(Service::ThrowLoadError, &[error]);
         self.blocks.end_path();

@@ -115,7 +115,6 @@ impl<'a> Sharing<'a> {
         // Code that finds its context in `this` needs none from its caller.
         if method.has_holes()
             && ContextSource::of(method) == ContextSource::This
-            && !compiler.options.exact_entries
             && !method.def.awaits_body()
             && method.def.body()?.is_some()
             && let Some(shape) = compiler.contexts.common_entry(method)?
@@ -191,7 +190,12 @@ impl<'a> Sharing<'a> {
     /// The error only ends the import. It is the refusal that is passed on.
     fn refuse(&self, cursor: &Cursor, hole: Option<u32>, need: Need) -> Result<()> {
         let Some(hole) = hole else { return Ok(()) };
-        let refusal = self.refusal.get().unwrap_or(Refusal { hole, need, within: cursor.method.def });
+        let refusal = self.refusal.get().unwrap_or(Refusal {
+            hole,
+            need,
+            within: cursor.method.def,
+            offset: Some(cursor.offset()),
+        });
         self.refusal.set(Some(refusal));
         Err(invalid("the code depends on a value type"))
     }

@@ -12,6 +12,21 @@ pub use html::Html;
 pub use markdown::Markdown;
 pub use text::Text;
 
+/// How a [`Report`](super::Report) is written. In each, a name from an assembly stays text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// For a terminal.
+    #[default]
+    Text,
+    /// GitHub's Markdown.
+    Markdown,
+    /// All the data, with the names of the fields as keys.
+    Json,
+    /// One page that loads nothing.
+    Html,
+}
+
 pub struct Document {
     pub title: String,
     pub sections: Vec<Section>,
@@ -65,6 +80,12 @@ impl From<usize> for Cell {
     }
 }
 
+impl From<u64> for Cell {
+    fn from(number: u64) -> Self {
+        Cell::Number(number as i64)
+    }
+}
+
 impl Display for Cell {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
@@ -83,7 +104,7 @@ fn is_hidden(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}' | '\u{2029}') || reorders || has_no_width
 }
 
-/// The text with escapes in place of its hidden characters.
+/// The text with escapes in place of the characters that would steer a terminal, or hide in a name.
 pub fn visible(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     for c in text.chars() {

@@ -4,6 +4,9 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
+use crate::support::command::rgctx;
+use crate::support::program::Program;
+use crate::support::repository;
 use crate::support::scratch::Scratch;
 use crate::support::tuning::{self, entry};
 
@@ -65,7 +68,7 @@ fn a_report_says_when_the_budget_for_copies_is_spent() {
                 if (depth > 0) Deep<Deep<T>>.Run(depth - 1);
             }}
         }}
-        class Program {{ static void Main() {{ Deep<string>.Run(80); }} }}",
+        class Program {{ static void Main() {{ Deep<string>.Run(120); }} }}",
         "Kept = new T[1];".repeat(40)
     );
     let scratch = Scratch::new();
@@ -74,4 +77,14 @@ fn a_report_says_when_the_budget_for_copies_is_spent() {
     let run = tuning::run(&flags, &program);
     assert_eq!(entry(&run["hottest"], "name", "Deep<$0>.Fill()")["verdict"]["kind"], "budget");
     tuning::assert_recording_changes_nothing(&run, &flags, &program);
+}
+
+#[test]
+fn generic_code_does_the_same_while_it_counts() {
+    for program in Program::all_in(&repository("tests/cases/generics")).unwrap() {
+        let mut command = rgctx();
+        command.args(["report", "--run", "--stress", "heat-quickly"]).args(BUILTIN);
+        let run = command.arg(program.assembly().unwrap()).assert();
+        run.code(program.expected_exit_code().unwrap()).stderr(program.expected_stdout().unwrap());
+    }
 }

@@ -69,13 +69,13 @@ impl Method {
         })
     }
 
-    /// The name of the machine code that it runs. A type argument that the code looks up at run time is
-    /// written as `$0`, `$1` and so on, by its position.
+    /// The name of the machine code that it runs once that is optimised. A type argument that the code looks up at
+    /// run time is written as `$0`, `$1` and so on, by its position.
     pub fn shape(&self) -> Result<String> {
         self.0.enter(|call, method| Ok(code_of(call, method)?.to_string()))
     }
 
-    /// Whether the two methods run the same machine code.
+    /// Whether the two methods run the same machine code once that is optimised. Cold code may be shared further.
     pub fn shares_code_with(&self, other: &Method) -> Result<bool> {
         self.0.enter(|call, method| Ok(code_of(call, method)? == code_of(call, call.follow(&other.0)?)?))
     }

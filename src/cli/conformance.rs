@@ -44,8 +44,8 @@ pub struct Outcome {
     pub probes: Vec<Probe>,
 }
 
-pub fn run(policy: Policy, library: &ClassLibrary) -> Result<Outcome> {
-    let (runtime, mut wrong) = (runtime(policy, library.clone(), std::io::sink())?, Vec::new());
+pub fn run(policy: Policy, library: ClassLibrary) -> Result<Outcome> {
+    let (runtime, mut wrong) = (runtime(policy, library, std::io::sink())?, Vec::new());
     let program = runtime.load_bytes(CASES)?.find_type("Program")?;
     for case in case_names()?.lines() {
         if !matches!(program.call::<(Vec<String>,), i32>("Main", (vec![case.to_owned()],)), Ok(0)) {

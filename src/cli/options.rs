@@ -14,7 +14,7 @@ pub enum Sharing {
     Reference,
     /// Share each reference argument, also beside or inside a struct.
     Partial,
-    /// Also share among value types of one layout, in methods that only move them.
+    /// Also share among value types of one layout, and in cold code that handles no value among all types.
     #[default]
     Layout,
 }
@@ -125,17 +125,18 @@ impl From<StressMode> for Stress {
     }
 }
 
-impl LibraryOption {
-    pub fn choice(&self) -> ClassLibrary {
-        self.class_library.as_deref().map_or(ClassLibrary::Automatic, library_named)
-    }
-}
-
-pub fn library_named(name: &Path) -> ClassLibrary {
+/// What the value of `--class-library` names.
+pub fn class_library(name: &Path) -> ClassLibrary {
     match name.to_str() {
         Some("builtin") => ClassLibrary::Builtin,
         Some("dotnet") => ClassLibrary::Dotnet,
-        _ => ClassLibrary::Directory(name.to_owned()),
+        _ => ClassLibrary::Directory(name.into()),
+    }
+}
+
+impl LibraryOption {
+    pub fn choice(&self) -> ClassLibrary {
+        self.class_library.as_deref().map_or(ClassLibrary::Automatic, class_library)
     }
 }
 

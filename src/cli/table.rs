@@ -9,7 +9,7 @@ use clap::{Args, ValueEnum};
 use rgctx::report::OpcodeRow;
 
 use crate::conformance::{self, Kin, Outcome, Probe};
-use crate::options::{Sharing, library_named};
+use crate::options::{Sharing, class_library};
 use crate::{Result, print};
 
 /// The rows, as the cases name them.
@@ -42,6 +42,12 @@ CIL has no direct form for three Type argument cells. For newobj it stands for `
 a static field of type `T`, and for ld(virt)ftn a pointer to a generic method at `T` or to a virtual method of a `T`.
 ";
 
+const VALUES_LEGEND: &str = "\
+A cell has an X if, in this run, every case for it gave the right answer for each instantiation, and `int` and a
+struct that wraps an `int` ran one and the same native body. The run has tiers and specialisation off, so all code is
+shared as cold code is.
+";
+
 const KINS: [(Kin, &str); 3] =
     [(Kin::Reference, "reference"), (Kin::Mixed, "mixed"), (Kin::SameLayout, "same layout")];
 
@@ -71,20 +77,25 @@ pub struct Arguments {
     /// Instead, compare all the policies, by kind of type argument and kind of method.
     #[arg(long, conflicts_with = "sharing")]
     policies: bool,
-    /// `builtin`, `dotnet`, or the folder of .NET's or Mono's class library.
+    /// Mark the cells in which value types of one layout share, not references.
+    #[arg(long, conflicts_with = "policies")]
+    values: bool,
+    /// `dotnet`, `builtin`, or the folder of .NET's or Mono's class library.
     #[arg(long, default_value = "builtin", value_name = "dotnet|builtin|DIR")]
     class_library: PathBuf,
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let policies = if arguments.policies { Sharing::value_variants() } else { &[arguments.sharing] };
-    let library = library_named(&arguments.class_library);
     let outcomes = policies
         .iter()
-        .map(|&policy| conformance::run(policy.into(), &library))
+        .map(|&policy| conformance::run(policy.into(), class_library(&arguments.class_library)))
         .collect::<Result<Vec<_>>>()?;
     print(match &outcomes[..] {
-        [outcome] => format!("{}\n{LEGEND}", opcode_table(outcome)),
+        [outcome] if arguments.values => {
+            format!("{}\n{VALUES_LEGEND}", opcode_table(outcome, Kin::SameLayout))
+        }
+        [outcome] => format!("{}\n{LEGEND}", opcode_table(outcome, Kin::Reference)),
         _ => format!("{}\n{POLICIES_LEGEND}", policy_table(policies, &outcomes)),
     })?;
     Ok(if outcomes.iter().all(|outcome| outcome.wrong.is_empty()) {
@@ -105,8 +116,8 @@ fn verdicts<'a>(outcome: &'a Outcome, kin: Kin, method: &str) -> BTreeMap<&'a st
     cells
 }
 
-fn opcode_table(outcome: &Outcome) -> String {
-    let shared = verdicts(outcome, Kin::Reference, "");
+fn opcode_table(outcome: &Outcome, kin: Kin) -> String {
+    let shared = verdicts(outcome, kin, "");
     let mark = |cell: String| match shared.get(&*cell) {
         Some(true) => "X".into(),
         _ if outcome.wrong.contains(&cell) => "wrong".into(),

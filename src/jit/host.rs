@@ -60,6 +60,8 @@ pub enum Service {
     ThrowLoadError,
     /// `(vtable) -> object`
     NewObject,
+    /// `(vtable, length) -> vector`
+    NewVector,
     /// `(object)`: it has a finaliser, and its constructor is about to run.
     BeginConstruction,
     /// `(object)`: that constructor has returned.

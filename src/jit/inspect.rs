@@ -1,12 +1,12 @@
 //! What the compiler makes of a method, for reports. It takes the steps of a compilation with
 //! optimisation, whether or not the method is hot, and installs nothing.
 
-use super::import::{self, Imported};
+use super::import::{self, Goal, Imported};
 use super::{Compiler, Host};
 use crate::arch;
 use crate::ir::{self, Cfg, Function, Level, Op, Value};
 use crate::loader::{LoadError, Method, Result};
-use crate::sharing::{Owner, Plan, Refusal, Slot, SlotKey};
+use crate::sharing::{Heat, Owner, Plan, Refusal, Slot, SlotKey};
 
 /// A method as optimised IR.
 pub struct Inspection {
@@ -34,10 +34,10 @@ impl Inspection {
 }
 
 impl Compiler {
-    /// Imports an exact method at the shape that it runs.
+    /// Imports an exact method at the shape that it runs when it is hot.
     pub fn inspect(&self, host: &dyn Host, method: Method) -> Result<Inspection> {
         loop {
-            let plan = self.contexts.plan(method)?;
+            let plan = self.contexts.plan(method, Heat::Hot)?;
             let shape = plan.code.ok_or_else(|| LoadError::invalid_program("a shape has no code"))?;
             if let Some(inspection) = self.inspect_shape(host, shape)? {
                 return Ok(Inspection { refusals: plan.refusals.into_vec(), ..inspection });
@@ -45,12 +45,12 @@ impl Compiler {
         }
     }
 
-    /// The plan of an exact method, once the importer has accepted its shape.
+    /// The plan of an exact method that is hot, once the importer has accepted its shape.
     pub fn settle(&self, host: &dyn Host, method: Method) -> Result<Plan> {
         loop {
-            let plan = self.contexts.plan(method)?;
+            let plan = self.contexts.plan(method, Heat::Hot)?;
             match plan.code.filter(|&shape| Owner::of(shape).first_value_hole().is_some()) {
-                Some(shape) if import::import(self, host, shape, false)?.is_none() => {}
+                Some(shape) if import::import(self, host, shape, Goal::Optimized(Heat::Hot))?.is_none() => {}
                 _ => return Ok(plan),
             }
         }
@@ -59,7 +59,7 @@ impl Compiler {
     /// The size of the code, quick or optimised, that an exact method would have for itself alone.
     pub fn unshared_size(&self, host: &dyn Host, method: Method, may_be_quick: bool) -> Option<usize> {
         let Imported { mut function, is_quick, .. } =
-            import::import(self, host, method, may_be_quick).ok()??;
+            import::import(self, host, method, self.goal(may_be_quick)).ok()??;
         ir::optimize(&mut function, if is_quick { Level::None } else { self.options.level });
         Some(self.generate(function).ok()?.code.len())
     }
@@ -79,7 +79,7 @@ impl Compiler {
     }
 
     fn inspect_shape(&self, host: &dyn Host, shape: Method) -> Result<Option<Inspection>> {
-        Ok(import::import(self, host, shape, false)?.map(
+        Ok(import::import(self, host, shape, Goal::Optimized(Heat::Hot))?.map(
             |Imported { mut function, keys, failure, .. }| {
                 ir::optimize(&mut function, self.options.level);
                 Inspection { shape, refusals: Vec::new(), function, failure, keys }

@@ -4,12 +4,12 @@ use super::code::{NativeCode, Position, Protection, Selector};
 use super::compiler::{Compiler, Continuation};
 use super::convention::Prototype;
 use super::host::{Host, Stub};
-use super::import::Imported;
+use super::import::{Goal, Imported};
 use super::tally::Tally;
 use super::{import, stubs};
 use crate::ir::{Cfg, Function, Level, LookupForm, Op};
 use crate::loader::{LoadError, Method, Result, Unit};
-use crate::sharing::{ContextSource, Owner, SlotKey};
+use crate::sharing::{ContextSource, Heat, Owner, SlotKey};
 use crate::{arch, ir};
 
 /// What a piece of code does for its method.
@@ -28,9 +28,18 @@ impl Compiler {
         method: Method,
         may_be_quick: bool,
     ) -> Result<Option<&'static NativeCode>> {
-        import::import(self, host, method, may_be_quick && self.options.is_tiered)?
+        import::import(self, host, method, self.goal(may_be_quick))?
             .map(|imported| self.translate(host, method, Role::Body, imported))
             .transpose()
+    }
+
+    /// Without tiers nothing tells which code is hot, so all of it is shared as cold code is.
+    pub(super) fn goal(&self, may_be_quick: bool) -> Goal {
+        match (self.options.is_tiered, may_be_quick) {
+            (false, _) => Goal::Optimized(Heat::Cold),
+            (true, true) => Goal::Quick,
+            (true, false) => Goal::Optimized(Heat::Hot),
+        }
     }
 
     /// Compiles what the entry of a refused shape runs: a jump to the instantiation that `this` has.
@@ -38,19 +47,17 @@ impl Compiler {
         self.translate(host, shape, Role::Forwarder, import::import_forwarder(self, host, shape)?)
     }
 
-    /// Compiles the rest of a call whose quick code is in one of its loops.
+    /// Compiles the rest of a call whose quick code is in one of its loops. The shape of a hot one may be refused.
     pub fn compile_continuation(
         &self,
         host: &dyn Host,
         method: Method,
+        heat: Heat,
         from: Continuation,
-    ) -> Result<&'static NativeCode> {
-        self.translate(
-            host,
-            method,
-            Role::Continuation,
-            import::import_continuation(self, host, method, from)?,
-        )
+    ) -> Result<Option<&'static NativeCode>> {
+        import::import_continuation(self, host, method, heat, from)?
+            .map(|imported| self.translate(host, method, Role::Continuation, imported))
+            .transpose()
     }
 
     pub fn compile_stub(
@@ -136,7 +143,7 @@ impl Compiler {
         for &block in Cfg::new(function).order() {
             for value in &function.blocks[block.index()].insts {
                 if let Op::Lookup(lookup) = &mut function.insts[value.index()].op {
-                    let slot = layout.slot(keys[lookup.key.index()]);
+                    let slot = layout.slot(keys[lookup.key.index()])?;
                     lookup.slot = slot.0;
                     lookup.form = match layout.is_in_every_table(slot) {
                         _ if is_quick => LookupForm::Compact,

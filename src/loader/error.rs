@@ -35,6 +35,7 @@ struct Details {
     message: String,
     missing_assembly: Option<String>,
     refusal: Option<Refusal>,
+    unknown_hole: Option<u32>,
 }
 
 /// A file, or some bytes, that cannot be loaded as an assembly.
@@ -76,7 +77,13 @@ impl Refusal {
 impl LoadError {
     #[cold]
     pub fn new(kind: LoadErrorKind, message: impl Into<String>) -> Self {
-        Self(Box::new(Details { kind, message: message.into(), missing_assembly: None, refusal: None }))
+        Self(Box::new(Details {
+            kind,
+            message: message.into(),
+            missing_assembly: None,
+            refusal: None,
+            unknown_hole: None,
+        }))
     }
 
     pub fn type_load(message: impl Into<String>) -> Self {
@@ -105,6 +112,17 @@ impl LoadError {
 
     pub fn out_of_memory() -> Self {
         Self::new(LoadErrorKind::OutOfMemory, "There is no memory left for types and code.")
+    }
+
+    /// For shared code that asks for the layout of the hole with this number, which any type may fill.
+    pub fn for_unknown_layout(hole: u32) -> Self {
+        let mut error = Self::type_load("The layout of a type argument is not known.");
+        error.0.unknown_hole = Some(hole);
+        error
+    }
+
+    pub fn unknown_hole(&self) -> Option<u32> {
+        self.0.unknown_hole
     }
 
     /// Says which assembly was not found, by its display name or its path.

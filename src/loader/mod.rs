@@ -54,7 +54,7 @@ pub use types::primitive::Primitive;
 pub use types::queries;
 pub use types::record::{Type, TypeData, Types};
 pub use types::storage::{Layout, LayoutClass, Scalar, StaticPlace, Statics, Storage};
-pub use types::substitute::Generics;
+pub use types::substitute::{Generics, Substitution};
 
 use crate::abi::Arena;
 

@@ -54,6 +54,7 @@ impl Display for Type {
             TypeKind::Param(param) => f.write_str(param.name),
             TypeKind::Hole(index) => write!(f, "${index}"),
             TypeKind::ValueHole(index, class) => write!(f, "${index}:{class}"),
+            TypeKind::AnyHole(index) => write!(f, "${index}:any"),
         }
     }
 }

@@ -9,6 +9,7 @@ use super::Reason;
 use super::groups::Group;
 use super::names::{self, Names};
 use crate::loader::MethodDef;
+use crate::sharing::{Heat, Policy};
 use crate::vm::Vm;
 
 /// The bodies of one method.
@@ -82,13 +83,18 @@ fn causes(vm: &Vm, groups: &[&Group]) -> Vec<Cause> {
 }
 
 fn reason(vm: &Vm, group: &Group) -> Reason {
-    let (def, mut users) = (group.shape.def, group.pieces.iter().flat_map(|piece| &piece.users));
+    let (shape, policy) = (group.shape, vm.contexts.policy);
+    // A continuation has no users on record.
+    let users = group.pieces.iter().flat_map(|piece| &piece.users).map(|&(user, _)| user).chain([shape]);
+    let mut plans =
+        users.flat_map(|user| [Heat::Cold, Heat::Hot].map(|heat| vm.contexts.plan(user, heat))).flatten();
     // A body that was itself refused, once it got hot, is not what that refusal has forced.
-    let refusal = users.find_map(|&(user, _)| {
-        vm.contexts.plan(user).ok().filter(|plan| plan.code == Some(group.shape))?.refusals.first().copied()
-    });
-    match refusal {
-        Some(refusal) => Reason::from_refusal(def, refusal),
-        None => Reason::by_default(vm.contexts.policy, def),
+    let Some(plan) = plans.find(|plan| plan.code == Some(shape)) else {
+        return Reason::by_default(policy, shape.def);
+    };
+    match plan.refusals.first().or(plan.splits.first()) {
+        Some(&refusal) => Reason::from_refusal(shape.def, refusal),
+        None if policy == Policy::Layout && matches!(shape.def.body(), Ok(Some(_))) => Reason::for_heat(),
+        None => Reason::by_default(policy, shape.def),
     }
 }

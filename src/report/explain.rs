@@ -72,7 +72,11 @@ fn explain(thread: &Thread, method: Method) -> loader::Result<Explanation> {
     if reasons.is_empty() && shape == method && Owner::of(method).args().next().is_some() {
         reasons.push(Reason::by_default(vm.contexts.policy, def));
     }
-    let layout = if shape.has_holes() { vm.contexts.layout(Owner::of(shape))?.keys() } else { Vec::new() };
+    let layout = if shape.has_holes() {
+        vm.contexts.layout(Owner::of(shape))?.keys(Owner::of(shape))
+    } else {
+        Vec::new()
+    };
     let labels: Vec<_> = layout
         .iter()
         .enumerate()
@@ -103,7 +107,8 @@ fn listing(open: Method, body: &loader::Body) -> Vec<Line> {
 fn slots(method: Method, inspection: &Inspection, layout: &[SlotKey], labels: &[String]) -> Vec<Line> {
     let (lookups, fillers) = (inspection.lookups(), Owner::of(method).fillers());
     let line = |(&key, label): (&SlotKey, &String)| {
-        let exact = lookups.iter().any(|&(_, used, _)| used == key).then(|| key.fill_holes(&fillers).ok());
+        let exact =
+            lookups.iter().any(|&(_, used, _)| used == key).then(|| key.fill_holes(&fillers[..]).ok());
         let note = exact.flatten().map(|exact| format!("read here: {}", Slot::new(exact, &Names::default())));
         Line { text: label.clone(), note }
     };

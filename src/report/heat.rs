@@ -105,6 +105,8 @@ pub enum VerdictKind {
     Budget,
     /// The hot instantiations have copies by now.
     Specialized,
+    /// It is cold code, and the hot instantiations have gone on to code that knows more about their types.
+    Outgrown,
 }
 
 impl HotBody {
@@ -121,6 +123,7 @@ fn verdict(kind: VerdictKind, text: impl Into<String>) -> Verdict {
 /// The shared bodies that have run, by their calls and turns together.
 pub(super) fn hottest(vm: &Vm, groups: &Groups) -> Vec<HotBody> {
     let copied: HashSet<_> = groups.copies.iter().map(|copy| copy.tally.method).collect();
+    let retired: HashSet<_> = vm.bodies.retired().iter().filter_map(|code| code.method).collect();
     let describe = |group: &Group| {
         let name = |(user, calls)| Calls { name: Names::default().method(user), calls };
         let mut instantiations: Vec<_> = group.users().into_iter().map(name).collect();
@@ -132,7 +135,7 @@ pub(super) fn hottest(vm: &Vm, groups: &Groups) -> Vec<HotBody> {
             loop_turns: group.total(|tally| &tally.turns),
             lookups: lookups(group),
             instantiations,
-            verdict: why_shared(vm, group, &copied),
+            verdict: why_shared(vm, group, &copied, retired.contains(&group.shape)),
         }
     };
     let mut all: Vec<_> =
@@ -160,9 +163,12 @@ fn lookups(group: &Group) -> Vec<Lookup> {
     all
 }
 
-fn why_shared(vm: &Vm, group: &Group, copied: &HashSet<Method>) -> Verdict {
+fn why_shared(vm: &Vm, group: &Group, copied: &HashSet<Method>, has_been_hot: bool) -> Verdict {
     let mode = vm.tiers.specializer.mode;
     let (code, users) = match group.optimized() {
+        None if has_been_hot => {
+            return verdict(VerdictKind::Outgrown, "it is cold code, which its hot instantiations have left");
+        }
         _ if mode == Specialization::Never => return verdict(VerdictKind::Off, "specialisation is off"),
         None => return verdict(VerdictKind::FewCalls, "it has been called too seldom to earn a copy"),
         Some(Piece { code, users, .. }) => (code, users),

@@ -10,7 +10,7 @@ use super::{Reason, ReasonKind};
 use crate::jit::Inspection;
 use crate::loader::{GenericParam, LoadErrorKind, Method, MethodDef, Primitive, Result, Type, Types};
 use crate::metadata::flags::{ImplFlags, ParamFlags};
-use crate::sharing::{ContextSource, Owner, Policy, SlotKey};
+use crate::sharing::{ContextSource, Heat, Owner, Policy, SlotKey};
 use crate::vm::Thread;
 
 /// A generic method, or a method of a generic class.
@@ -96,6 +96,10 @@ pub enum SlotKind {
     ConstrainedEntry,
     /// A `RuntimeFieldHandle`.
     FieldHandle,
+    /// The size of a type, and whether it is a value type and has references.
+    Layout,
+    /// Where an instance field is.
+    Offset,
 }
 
 impl Context {
@@ -135,6 +139,8 @@ impl Slot {
             SlotKey::FieldHandle(field) | SlotKey::FieldData(field) => {
                 (SlotKind::FieldHandle, names.field(field))
             }
+            SlotKey::Layout(ty) => (SlotKind::Layout, names.ty(ty)),
+            SlotKey::Offset(field) => (SlotKind::Offset, names.field(field)),
         };
         Self { kind, subject }
     }
@@ -151,6 +157,8 @@ impl std::fmt::Display for Slot {
             SlotKind::ThreadStatics => "thread statics",
             SlotKind::Entry | SlotKind::ConstrainedEntry => "entry",
             SlotKind::FunctionPointer => "address",
+            SlotKind::Layout => "layout",
+            SlotKind::Offset => "offset",
         };
         write!(f, "{kind} of {}", self.subject)
     }
@@ -259,7 +267,7 @@ impl GenericMethod {
         }
         let (sample, contexts, compiler) =
             (sample_instantiation(def)?, thread.vm.contexts, &thread.vm.compiler);
-        if def.body()?.is_none() || contexts.plan(sample)?.code == Some(sample) {
+        if def.body()?.is_none() || contexts.plan(sample, Heat::Hot)?.code == Some(sample) {
             check_cil(thread, def)?;
             return Ok(Some(Reason::by_default(contexts.policy, def)));
         }

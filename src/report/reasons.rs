@@ -39,6 +39,8 @@ pub enum ReasonKind {
     Cast,
     /// The code calls an unmanaged function pointer.
     UnmanagedCall,
+    /// Cold instantiations share one body, and hot ones have left it for code that knows their layouts.
+    Heat,
 }
 
 impl Reason {
@@ -63,6 +65,10 @@ impl Reason {
         }
     }
 
+    pub(super) fn for_heat() -> Self {
+        Self::new(ReasonKind::Heat, "hot code knows more about its types than cold code")
+    }
+
     pub(super) fn from_error(error: &LoadError) -> Self {
         Self::new(ReasonKind::Error, format!("it cannot be compiled: {}", error.to_string().trim_end()))
     }
@@ -71,6 +77,7 @@ impl Reason {
         let param = names::open(def).and_then(|open| Owner::of(open).args().nth(refusal.hole as usize));
         let param = param.map_or("a type argument".into(), |param| param.to_string());
         let (kind, deed) = match refusal.need {
+            Need::Layout => (ReasonKind::Layout, format!("needs the layout of {param}")),
             Need::Call => (ReasonKind::Call, format!("calls a method of {param}")),
             Need::Comparison => {
                 (ReasonKind::Comparison, format!("compares typeof({param}) with another type"))

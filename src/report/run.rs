@@ -14,7 +14,7 @@ use crate::vm::Vm;
 
 /// The generic code that a runtime has run, from every assembly. Each list starts with its largest entry.
 ///
-/// In the name of a shape, `$0` is a reference type and `$0:int32` a value type with that layout.
+/// In the name of a shape, `$0` is a reference type, `$0:int32` a value type with that layout, and `$0:any` any type.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Run {

@@ -14,10 +14,11 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use hashbrown::HashMap;
 use parking_lot::Mutex;
 
-use super::{Owner, Policy, Refusal, Slot, SlotKey, SlotLayout};
+use super::plan::Refusals;
+use super::{Owner, Policy, Slot, SlotKey, SlotLayout};
 use crate::abi::table::TableHeader;
 use crate::abi::{Arena, WORD};
-use crate::loader::{LoadError, Loader, Method, Result, Type};
+use crate::loader::{LoadError, Loader, Result, Type};
 
 /// Every table starts with this many slots after the type arguments, so most lookups need no length check.
 const SPARE_SLOTS: usize = 3;
@@ -64,7 +65,7 @@ pub struct Contexts {
     minimal_tables: bool,
     layouts: Mutex<HashMap<Owner, &'static SlotLayout>>,
     contexts: Mutex<HashMap<Owner, &'static Context>>,
-    pub(super) refusals: Mutex<HashMap<Method, Refusal>>,
+    pub(super) refusals: Mutex<Refusals>,
     pub statistics: TableStatistics,
 }
 
@@ -129,7 +130,7 @@ impl Context {
     /// What belongs in `slot`, in exact types.
     pub fn key(&self, slot: Slot) -> Result<SlotKey> {
         let key = self.layout.key(slot).ok_or_else(|| LoadError::invalid_program("a lookup has no slot"))?;
-        key.fill_holes(&self.owner.fillers())
+        key.fill_holes(&self.owner.fillers()[..])
     }
 }
 
@@ -206,7 +207,7 @@ impl Contexts {
             let slots = context.table().slots();
             Some(Usage {
                 shape: self.policy.shape(owner).ok()??,
-                slots: context.layout.keys().len(),
+                slots: context.layout.slot_count(),
                 filled: slots.iter().filter(|slot| slot.load(Relaxed) != 0).count(),
                 bytes: size_of::<TableHeader>() + size_of_val(slots),
             })
@@ -218,7 +219,7 @@ impl Contexts {
         let is_dead = |owner: &Owner| matches!(owner, Owner::Method(method) if method.def.is_dead());
         self.layouts.lock().retain(|shape, _| !is_dead(shape));
         self.contexts.lock().retain(|owner, _| !is_dead(owner));
-        self.refusals.lock().retain(|shape, _| !shape.def.is_dead());
+        self.refusals.lock().forget_dead_methods();
     }
 
     fn arena_of(&self, owner: Owner) -> &'static Arena {

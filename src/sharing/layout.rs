@@ -2,11 +2,14 @@
 //!
 //! A layout only grows. Compiled code has slot numbers built in, so a slot never moves and is never reused.
 //! A table may therefore be shorter than its layout.
+//!
+//! All the shapes of an instantiation use one layout. A key means the same in each, whatever its holes know.
 
 use once_cell::sync::OnceCell;
 use parking_lot::RwLock;
 
-use crate::loader::{Field, Method, Result, Type};
+use super::Owner;
+use crate::loader::{Field, Method, Result, Substitution, Type, TypeKind};
 
 /// A position in a layout, and in every table that follows that layout.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -35,6 +38,46 @@ pub enum SlotKey {
     FieldHandle(Field),
     /// A static field whose initial value is in the assembly. All instantiations have the same one.
     FieldData(Field),
+    /// The [`LayoutWord`] of a variable of the type.
+    Layout(Type),
+    /// One more than the offset of an instance field, since a filled slot is never zero.
+    Offset(Field),
+}
+
+/// The bits of the word that describes a variable of some type.
+pub struct LayoutWord;
+
+impl LayoutWord {
+    pub const IS_VALUE_TYPE: usize = 1;
+    pub const HAS_REFERENCES: usize = 2;
+    /// The size is above the flags. It is never zero.
+    pub const SIZE_SHIFT: u32 = 2;
+
+    pub fn of(ty: Type) -> Result<usize> {
+        let layout = ty.value_layout()?;
+        let kind = if ty.is_value_type() { Self::IS_VALUE_TYPE } else { 0 };
+        let references = if layout.references.is_empty() { 0 } else { Self::HAS_REFERENCES };
+        Ok((layout.size as usize) << Self::SIZE_SHIFT | references | kind)
+    }
+}
+
+/// Leaves of each hole only its number.
+#[derive(Clone, Copy)]
+struct Blur;
+
+impl Substitution for Blur {
+    fn affects(self, ty: Type) -> bool {
+        ty.has_holes()
+    }
+
+    fn replace(self, placeholder: Type) -> Option<Type> {
+        match placeholder.kind {
+            TypeKind::Hole(number) | TypeKind::ValueHole(number, _) => {
+                placeholder.loader.intern(TypeKind::AnyHole(number)).ok()
+            }
+            _ => Some(placeholder),
+        }
+    }
 }
 
 impl SlotKey {
@@ -44,16 +87,17 @@ impl SlotKey {
             | SlotKey::TypeHandle(ty)
             | SlotKey::Reflection(ty)
             | SlotKey::StaticBase(ty)
-            | SlotKey::ThreadStatics(ty) => ty.has_holes(),
+            | SlotKey::ThreadStatics(ty)
+            | SlotKey::Layout(ty) => ty.has_holes(),
             SlotKey::Entry(method) | SlotKey::FunctionPointer(method) => method.has_holes(),
             SlotKey::Constrained(ty, method) => ty.has_holes() || method.has_holes(),
-            SlotKey::FieldHandle(field) => field.owner.has_holes(),
+            SlotKey::FieldHandle(field) | SlotKey::Offset(field) => field.owner.has_holes(),
             SlotKey::FieldData(_) => false,
         }
     }
 
     /// The key as one instantiation means it.
-    pub fn fill_holes(self, fillers: &[Type]) -> Result<Self> {
+    pub fn fill_holes(self, fillers: impl Substitution) -> Result<Self> {
         Ok(match self {
             SlotKey::VTable(ty) => SlotKey::VTable(ty.substitute(fillers)?),
             SlotKey::TypeHandle(ty) => SlotKey::TypeHandle(ty.substitute(fillers)?),
@@ -67,6 +111,8 @@ impl SlotKey {
             }
             SlotKey::FieldHandle(field) => SlotKey::FieldHandle(field.substitute(fillers)?),
             SlotKey::FieldData(_) => self,
+            SlotKey::Layout(ty) => SlotKey::Layout(ty.substitute(fillers)?),
+            SlotKey::Offset(field) => SlotKey::Offset(field.substitute(fillers)?),
         })
     }
 }
@@ -76,6 +122,8 @@ pub struct SlotLayout {
     keys: RwLock<Vec<SlotKey>>,
     /// The length below which no table of this layout is.
     guaranteed: usize,
+    /// Whether shapes with different kinds of hole use it, so that its keys have holes for any type.
+    is_blurred: bool,
     /// For a class, the address of the table that its vtables start with.
     pub(super) blank_table: OnceCell<usize>,
 }
@@ -83,25 +131,38 @@ pub struct SlotLayout {
 impl SlotLayout {
     pub(super) fn new(holes: &[Type], spare: usize) -> Self {
         let keys = holes.iter().copied().map(SlotKey::VTable).collect();
-        Self { keys: RwLock::new(keys), guaranteed: holes.len() + spare, blank_table: OnceCell::new() }
+        let is_blurred = holes.iter().any(|hole| hole.has_any_holes());
+        Self {
+            keys: RwLock::new(keys),
+            guaranteed: holes.len() + spare,
+            is_blurred,
+            blank_table: OnceCell::new(),
+        }
     }
 
     /// The slot of `key`, which is appended if it has none.
-    pub fn slot(&self, key: SlotKey) -> Slot {
+    pub fn slot(&self, key: SlotKey) -> Result<Slot> {
+        let key = if self.is_blurred { key.fill_holes(Blur)? } else { key };
         let mut keys = self.keys.write();
         let index = keys.iter().position(|&known| known == key).unwrap_or_else(|| {
             keys.push(key);
             keys.len() - 1
         });
-        Slot(index as u32)
+        Ok(Slot(index as u32))
     }
 
     pub fn key(&self, slot: Slot) -> Option<SlotKey> {
         self.keys.read().get(slot.0 as usize).copied()
     }
 
-    pub fn keys(&self) -> Vec<SlotKey> {
-        self.keys.read().clone()
+    /// The keys, in the holes of one shape as far as it has them.
+    pub fn keys(&self, shape: Owner) -> Vec<SlotKey> {
+        let holes = shape.fillers();
+        self.keys.read().iter().map(|&key| key.fill_holes(&holes[..]).unwrap_or(key)).collect()
+    }
+
+    pub(super) fn slot_count(&self) -> usize {
+        self.keys.read().len()
     }
 
     /// Whether every table has this slot, so that code need not check a table's length.
@@ -115,6 +176,6 @@ impl SlotLayout {
 
     /// The length of a table that has every slot so far.
     pub(super) fn full_length(&self) -> usize {
-        self.keys.read().len().max(self.guaranteed)
+        self.slot_count().max(self.guaranteed)
     }
 }

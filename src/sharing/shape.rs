@@ -23,9 +23,20 @@ pub enum Policy {
     /// `Dictionary<int, string>` shares with `Dictionary<int, object>`.
     Partial,
     /// Also those that differ in value types of one layout: `List<int>` shares with `List<DayOfWeek>`. A
-    /// method that has to know its value type is compiled for it, as under `Partial`.
+    /// method that has to know its value type is compiled for it, as under `Partial`. One that handles no value of
+    /// a type argument is shared whatever that type is, until it is hot.
     #[default]
     Layout,
+}
+
+/// How much a shape knows of one type argument. Only [`Policy::Layout`] has the first two.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Detail {
+    Nothing,
+    /// That it is a reference, or else its layout class. A type that has none is known as for `Value`.
+    Layout,
+    /// That it is a reference, or else which value type it is, but for the references inside that.
+    Value,
 }
 
 /// Where shared code finds its context.
@@ -70,6 +81,16 @@ impl Owner {
         self.args().find_map(Type::first_value_hole)
     }
 
+    /// In a shape, the first hole that any type may fill.
+    pub fn first_any_hole(self) -> Option<u32> {
+        self.args().find_map(Type::as_any_hole)
+    }
+
+    /// In a shape, the hole to give up when any one will do: the first of those that know least.
+    pub fn vaguest_hole(self) -> Option<u32> {
+        self.first_any_hole().or_else(|| self.first_value_hole())
+    }
+
     /// The holes of a shape, from left to right.
     pub fn holes(self) -> Types {
         let mut holes = Types::new();
@@ -105,24 +126,29 @@ impl Owner {
 impl Policy {
     /// The most general shape of `owner`, or `None` if it shares with no other instantiation.
     pub(crate) fn shape(self, owner: Owner) -> Result<Option<Owner>> {
-        self.shape_keeping(owner, |_| false)
+        self.shape_knowing(owner, |_| Detail::Nothing)
     }
 
-    /// The shape in which the value types at the positions that `keeps` names stay what they are.
+    /// The shape that knows as much of the type argument at each position as `detail` says.
     ///
     /// `owner` may have holes itself. A shape then holds for every way to fill them.
-    fn shape_keeping(self, owner: Owner, keeps: impl Fn(u32) -> bool) -> Result<Option<Owner>> {
+    pub(super) fn shape_knowing(self, owner: Owner, detail: impl Fn(u32) -> Detail) -> Result<Option<Owner>> {
         let count = owner.args().count();
         if self == Policy::Off || self == Policy::Reference && !owner.args().all(Type::is_reference) {
             return Ok(None);
         }
         let mut args = Types::new();
         for (arg, position) in owner.args().zip(0..) {
-            let class = (self == Policy::Layout && !keeps(position)).then(|| arg.layout_class()).flatten();
+            let detail = if self == Policy::Layout { detail(position) } else { Detail::Value };
+            let class = if detail == Detail::Layout { arg.layout_class() } else { None };
             args.push(match class {
+                _ if detail == Detail::Nothing => arg.loader.intern(TypeKind::AnyHole(position))?,
                 Some(class) => arg.loader.intern(TypeKind::ValueHole(position, class))?,
                 None if arg.is_reference() => arg.loader.intern(TypeKind::Hole(position))?,
-                None if arg.first_value_hole().is_some() || references_inside(arg, count).is_none() => {
+                None if arg.has_any_holes()
+                    || arg.first_value_hole().is_some()
+                    || references_inside(arg, count).is_none() =>
+                {
                     return Ok(None);
                 }
                 None => punch(arg, &mut { position }, count as u32)?,
@@ -131,14 +157,14 @@ impl Policy {
         args.iter().any(|arg| arg.has_holes()).then(|| owner.with_args(&args)).transpose()
     }
 
-    /// The shape of a method that keeps those value types, or `None` if no other instantiation has it.
-    pub(crate) fn code_of(self, method: Method, keeps: impl Fn(u32) -> bool) -> Result<Option<Method>> {
+    /// The shape of a method that has that detail, or `None` if no other instantiation has it.
+    pub(crate) fn code_of(self, method: Method, detail: impl Fn(u32) -> Detail) -> Result<Option<Method>> {
         // What the runtime supplies is a small stub around the exact types.
         let def = method.def;
         if def.impl_flags.intersects(ImplFlags::INTERNAL_CALL) || def.flags.contains(MethodFlags::PINVOKE) {
             return Ok(None);
         }
-        match self.shape_keeping(Owner::of(method), keeps)? {
+        match self.shape_knowing(Owner::of(method), detail)? {
             Some(Owner::Class(class)) => def.instantiate(class, &[]).map(Some),
             Some(Owner::Method(shape)) => Ok(Some(shape)),
             None => Ok(None),

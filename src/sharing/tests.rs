@@ -2,13 +2,14 @@
 
 use proptest::prelude::*;
 
-use super::{Contexts, Owner, Policy, Slot, SlotKey};
+use super::{Contexts, Detail, Heat, Need, Owner, Policy, Refusal, Slot, SlotKey};
+use crate::loader::queries::may_be_equal;
 use crate::loader::testing::{any_type, loader, parse, seeded};
 use crate::loader::{Type, TypeKind, Types};
 
-/// The shape of a class and what fills its holes. One that is not shared is its own shape.
+/// The shape of a class that knows its layouts, and what fills its holes. One that is not shared is its own shape.
 fn shape(policy: Policy, ty: Type) -> (Type, Types) {
-    match policy.shape(Owner::Class(ty)).unwrap() {
+    match policy.shape_knowing(Owner::Class(ty), |_| Detail::Layout).unwrap() {
         Some(Owner::Class(shape)) => (shape, Owner::Class(ty).fillers()),
         _ => (ty, Types::new()),
     }
@@ -49,12 +50,43 @@ fn a_table_grows_and_keeps_its_slots() {
     let (mut open, mut exact) = (loader.intern(TypeKind::Hole(0)).unwrap(), loader.basics().string);
     for number in 1..20 {
         (open, exact) = (open.vector().unwrap(), exact.vector().unwrap());
-        let (slot, table) = (layout.slot(SlotKey::VTable(open)), context.table_address());
+        let (slot, table) = (layout.slot(SlotKey::VTable(open)).unwrap(), context.table_address());
         assert_eq!((context.peek(slot), context.key(slot).unwrap()), (None, SlotKey::VTable(exact)));
         contexts.fill(context, slot, number).unwrap();
         assert_ne!(context.table_address(), table);
         assert!((1..=number).all(|earlier| context.peek(Slot(earlier as u32)) == Some(earlier)));
     }
+}
+
+#[test]
+fn each_refusal_tells_a_shape_more_about_one_type_argument() {
+    let loader = loader();
+    let contexts = Contexts::new(loader, Policy::Layout, false);
+    let method = parse(loader, "Dictionary<int32, String>").method("Add", 2).unwrap();
+    let planned = |heat| contexts.plan(method, heat).unwrap().code.unwrap();
+    let arguments =
+        |heat| planned(heat).owner.args().iter().map(Type::to_string).collect::<Vec<_>>().join(" ");
+    assert_eq!([Heat::Cold, Heat::Hot].map(arguments), ["$0:any $1:any", "$0:int32 $1"]);
+    for (heat, hole, need, cold, hot) in [
+        (Heat::Cold, 0, Need::Layout, "$0:int32 $1:any", "$0:int32 $1"),
+        (Heat::Cold, 1, Need::Layout, "$0:int32 $1", "$0:int32 $1"),
+        (Heat::Hot, 0, Need::Call, "$0:int32 $1", "System.Int32 $1"),
+        (Heat::Cold, 0, Need::Cast, "System.Int32 $1", "System.Int32 $1"),
+    ] {
+        contexts.refuse(planned(heat), heat, Refusal { hole, need, within: method.def, offset: None });
+        assert_eq!([Heat::Cold, Heat::Hot].map(arguments), [cold, hot], "after {need:?}");
+    }
+}
+
+#[test]
+fn a_key_has_one_slot_whatever_its_holes_know() {
+    let loader = loader();
+    let contexts = Contexts::new(loader, Policy::Layout, false);
+    let slots = ["List<String>", "List<int32>", "List<float64>"].map(|name| {
+        let shape = shape(Policy::Layout, parse(loader, name)).0;
+        contexts.layout(Owner::Class(shape)).unwrap().slot(SlotKey::VTable(shape)).unwrap()
+    });
+    assert_eq!(slots, [Slot(1); 3]);
 }
 
 proptest! {
@@ -81,12 +113,22 @@ proptest! {
     }
 
     #[test]
-    fn one_context_serves_a_shape_whichever_value_types_it_keeps(a in any_type(), b in any_type(), kept in 0..4u32) {
+    fn one_context_serves_a_shape_whatever_it_knows(a in any_type(), b in any_type(), details in [0..3usize, 0..3]) {
         let method = parse(loader(), &format!("Dictionary<{a},{b}>")).method("Add", 2).unwrap();
-        let shape = Policy::Layout.code_of(method, |at| kept >> at & 1 == 1).unwrap().unwrap_or(method);
+        let detail = |at: u32| [Detail::Nothing, Detail::Layout, Detail::Value][details[at as usize]];
+        let shape = Policy::Layout.code_of(method, detail).unwrap().unwrap_or(method);
         prop_assert_eq!(shape.substitute(&Owner::of(method).fillers()[..]).unwrap(), method);
         let [exact, shaped] = [method, shape].map(|method| Policy::Layout.shape(Owner::of(method)).unwrap());
         prop_assert_eq!(exact, shaped);
+    }
+
+    #[test]
+    fn a_type_may_equal_itself_whatever_its_holes_know(a in any_type()) {
+        let ty = parse(loader(), &format!("ValueTuple<{a},int32>"));
+        let Some(Owner::Class(vague)) = Policy::Layout.shape(Owner::Class(ty)).unwrap() else { panic!() };
+        let hole = ty.loader.intern(TypeKind::ValueHole(2, ty.layout_class().unwrap())).unwrap();
+        prop_assert!(vague.lacks_layout());
+        prop_assert!([ty, shape(Policy::Layout, ty).0, hole].into_iter().all(|other| may_be_equal(vague, other)));
     }
 
     #[test]

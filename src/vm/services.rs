@@ -59,6 +59,7 @@ pub fn service(service: Service) -> HelperFn {
         Service::CountUser => helper!(count_user),
         Service::ThrowLoadError => helper!(throw_load_error),
         Service::NewObject => helper!(|thread: &'t Thread, class: Class| thread.allocate(class, 0)),
+        Service::NewVector => helper!(allocate),
         Service::BeginConstruction => {
             helper!(|thread: &Thread, object: Object| thread.constructions.begin(thread, object))
         }

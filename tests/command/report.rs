@@ -137,20 +137,25 @@ fn a_run_groups_instantiations_by_the_body_that_they_shared() {
     let scratch = Scratch::new();
     let program = shop(&scratch);
     let run = &report(&["--run", "--sharing", "layout"], &program)["run"];
-    for (shape, users) in
-        [("$0", &["Type", "string"][..]), ("$0:int32", &["Size", "int"]), ("$0:float32", &["float"])]
-    {
-        let body = entry(&run["bodies"], "name", &format!("Shop.Shelf<{shape}>.Make()"));
-        let users: Vec<_> = users.iter().map(|user| format!("Shop.Shelf<{user}>.Make()")).collect();
+    for (shape, method, users) in [
+        ("$0", "Get", &["Type", "string"][..]),
+        ("$0:int32", "Get", &["Size", "int"]),
+        ("$0:float32", "Get", &["float"]),
+        ("$0:int32", "Label", &["Size", "int"]),
+        ("$0:any", "Make", &["Size", "Type", "float", "int", "string"]),
+        ("$0", "Make", &["string"]),
+    ] {
+        let body = entry(&run["bodies"], "name", &format!("Shop.Shelf<{shape}>.{method}()"));
+        let users: Vec<_> = users.iter().map(|user| format!("Shop.Shelf<{user}>.{method}()")).collect();
         assert_eq!(body["instantiations"], json!(users));
     }
     let get = entry(&run["bodies"], "name", "Shop.Shelf<$0>.Get()");
     assert!(get["bytes_saved"].as_i64().unwrap() > 0 && run["bytes_saved_basis"] == "measured");
-    assert_eq!(entry(&run["tables"], "name", "Shop.Shelf<$0>")["tables"], 2);
+    assert_eq!(entry(&run["tables"], "name", "Shop.Shelf<$0:any>")["tables"], 5);
     assert!(
         entry(&run["specialized"], "name", "Shop.Shelf<string>.Make()")["native_bytes"].as_u64().unwrap() > 0
     );
-    for (name, copies, kind) in [("Label", 2, "call"), ("Get", 3, "layout")] {
+    for (name, copies, kind) in [("Make", 2, "heat"), ("Get", 3, "layout")] {
         let method = entry(&run["unshared"], "definition", &format!("Shop.Shelf<T>.{name}()"));
         assert_eq!((&method["copies"], &method["reason"]["kind"]), (&json!(copies), &json!(kind)));
     }

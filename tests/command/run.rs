@@ -51,11 +51,19 @@ fn assert_refused(program: &Path, phrases: &[&str]) {
 
 #[test]
 fn the_committed_table_is_that_of_a_run_and_is_full() {
-    let (table, policies) = (table(&[]), table(&["--policies"]));
-    assert_eq!(crosses(&table), 36, "{table}");
+    let (table, values, policies) = (table(&[]), table(&["--values"]), table(&["--policies"]));
+    assert_eq!((crosses(&table), crosses(&values)), (36, 36), "{table}{values}");
     let committed = fs::read_to_string(repository("SHARING_TABLE.md")).unwrap();
-    for part in table.split("\n\n").chain(policies.split("\n\n")) {
+    for part in [&table, &values, &policies].into_iter().flat_map(|output| output.split("\n\n")) {
         assert!(committed.contains(part), "SHARING_TABLE.md is stale; run scripts/sharing-table\n{part}");
+    }
+}
+
+#[test]
+fn the_table_is_full_on_monos_library() {
+    for flags in [&[][..], &["--values"]] {
+        let table = table(&[flags, &["--class-library", "/usr/lib/mono/4.5"]].concat());
+        assert_eq!(crosses(&table), 36, "{table}");
     }
 }
 

@@ -1,4 +1,4 @@
-//! `rgctx report` and `rgctx explain` on .NET's library.
+//! `rgctx report`, `rgctx explain` and `rgctx table` on .NET's library.
 
 use std::path::PathBuf;
 
@@ -12,6 +12,7 @@ pub fn trials() -> Vec<Trial> {
     vec![
         Trial::test("dotnet::reports::a-run-is-ranked-by-heat", ranks),
         Trial::test("dotnet::reports::explain-looks-behind-the-facades", explains),
+        Trial::test("dotnet::reports::the-table-is-full", tabulates),
     ]
 }
 
@@ -36,6 +37,15 @@ fn explains() -> Result<(), Failed> {
         let run = Run::of(rgctx().arg("explain").arg(program()?).arg(name))?;
         run.expect_exit_code(0)?;
         assert!(run.stdout().contains(&format!("instantiation  {instantiation}")), "{}", run.stdout());
+    }
+    Ok(())
+}
+
+fn tabulates() -> Result<(), Failed> {
+    for flags in [&[][..], &["--values"]] {
+        let run = Run::of(rgctx().args(["table", "--class-library", "dotnet"]).args(flags))?;
+        run.expect_exit_code(0)?;
+        assert_eq!(run.stdout().matches(" X  ").count(), 36, "{}", run.stdout());
     }
     Ok(())
 }

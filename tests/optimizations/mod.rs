@@ -2,6 +2,7 @@
 
 mod allocations;
 mod code;
+mod cold_code;
 mod hot_code;
 
 use std::path::PathBuf;

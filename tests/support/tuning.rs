@@ -45,6 +45,9 @@ pub fn assert_heat_is_counted(run: &Value) {
         assert_eq!(hot(method)["verdict"]["kind"], kind, "{method}");
     }
 
+    assert_eq!(entry(&run["hottest"], "name", "Shelf<$0:any>.Blank()")["verdict"]["kind"], "outgrown");
+    assert_eq!(entry(&run["unshared"], "definition", "Shelf<T>.Blank()")["reason"]["kind"], "heat");
+
     let copy = entry(&run["specialized"], "name", "Shelf<string>.Make()");
     let [before, after] = ["shared_calls", "calls"].map(|key| copy[key].as_u64().unwrap());
     assert_eq!((before + after, &hot("Make()")["calls"]), (30000, &json!(before + 7)));

@@ -19,7 +19,7 @@ use crate::jit::import::state::stack::Stack;
 use crate::jit::import::state::variables::Variables;
 use crate::jit::{Compiler, Host};
 use crate::loader::{Basics, Body, LoadError, Method, Result, Type};
-use crate::sharing::{Refusal, SlotKey};
+use crate::sharing::{Heat, Refusal, SlotKey};
 
 /// A method as IR.
 pub struct Imported {
@@ -46,6 +46,7 @@ pub struct Attempt<'a> {
     pub compiler: &'a Compiler,
     pub host: &'a dyn Host,
     pub method: Method,
+    pub heat: Heat,
     pub may_inline: bool,
     pub refusal: &'a Cell<Option<Refusal>>,
     pub widenings: &'a Widenings,
@@ -82,13 +83,13 @@ pub struct Importer<'a> {
 impl<'a> Importer<'a> {
     /// Starts in the prologue of a function that will have this signature, and run this body if any.
     pub fn new(attempt: Attempt<'a>, signature: ir::Signature, body: Option<&Body>) -> Self {
-        let Attempt { compiler, host, method, may_inline, refusal, widenings } = attempt;
+        let Attempt { compiler, host, method, heat, may_inline, refusal, widenings } = attempt;
         let (mut ir, root, cursor) =
             (Emitter::new(host, signature), Root::new(method, body), Cursor::prologue(method));
         Self {
             compiler,
             basics: compiler.loader.basics(),
-            sharing: Sharing::new(&mut ir, &root, refusal),
+            sharing: Sharing::new(&mut ir, &root, heat, refusal),
             ir,
             stack: Stack::default(),
             blocks: Blocks::new(cursor.flow.clone()),

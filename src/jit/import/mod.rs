@@ -31,34 +31,37 @@ use std::cell::Cell;
 
 pub use calls::natives::supplies;
 use driver::root;
-use errors::{invalid, invalid_in, is_fatal};
+use errors::{invalid_in, is_fatal};
 use importer::Attempt;
 pub use importer::Imported;
 use state::join::Widenings;
 
 use crate::ir::Level;
 use crate::jit::{Compiler, Continuation, Host};
-use crate::loader::{LoadErrorKind, Method, Result};
-use crate::sharing::{Need, Owner, Refusal};
+use crate::loader::{LoadError, LoadErrorKind, Method, Result};
+use crate::sharing::{Heat, Need, Owner, Refusal};
+
+/// The kind of code to make of a body.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Goal {
+    /// Cold and not optimised, unless the method could get stuck in such code.
+    Quick,
+    Optimized(Heat),
+}
 
 /// Imports an exact method or a shape. `None` means that the shape has been refused, which is on record.
-pub fn import(
-    compiler: &Compiler,
-    host: &dyn Host,
-    method: Method,
-    may_be_quick: bool,
-) -> Result<Option<Imported>> {
-    let refusal = &Cell::new(None);
+pub fn import(compiler: &Compiler, host: &dyn Host, method: Method, goal: Goal) -> Result<Option<Imported>> {
+    let (refusal, heat) =
+        (&Cell::new(None), if let Goal::Optimized(heat) = goal { heat } else { Heat::Cold });
     let attempt = |may_inline| {
         Widenings::settle(|widenings| {
-            root::method(Attempt { compiler, host, method, may_inline, refusal, widenings }, may_be_quick)
+            let attempt = Attempt { compiler, host, method, heat, may_inline, refusal, widenings };
+            root::method(attempt, goal == Goal::Quick)
         })
     };
     let first = attempt(compiler.options.level == Level::Full);
-    let failed = if first.is_err() { Owner::of(method).first_value_hole() } else { None };
-    let failure = failed.map(|hole| Refusal { hole, need: Need::Error, within: method.def, offset: None });
-    if let Some(refusal) = refusal.get().or(failure) {
-        compiler.contexts.refuse(method, refusal);
+    if let Some(refusal) = refusal.get().or_else(|| refusal_for(method, first.as_ref().err()?)) {
+        compiler.contexts.refuse(method, heat, refusal);
         return Ok(None);
     }
     match first {
@@ -72,26 +75,44 @@ pub fn import(
     .map(Some)
 }
 
-/// The code for the entry of a shape that has been refused.
-pub fn import_forwarder(compiler: &Compiler, host: &dyn Host, shape: Method) -> Result<Imported> {
-    let (refusal, widenings) = (&Cell::new(None), &Widenings::default());
-    root::forwarder(Attempt { compiler, host, method: shape, may_inline: false, refusal, widenings })
+/// Why a shape whose import has failed is refused, if it has a hole that could know more.
+fn refusal_for(shape: Method, error: &LoadError) -> Option<Refusal> {
+    let (hole, need) = match error.unknown_hole() {
+        Some(hole) => (hole, Need::Layout),
+        None => (Owner::of(shape).vaguest_hole()?, Need::Error),
+    };
+    Some(Refusal { hole, need, within: shape.def, offset: None })
 }
 
-/// Imports what remains of a call that is in one of its loops.
+/// The code for the entry of a shape that has been refused.
+pub fn import_forwarder(compiler: &Compiler, host: &dyn Host, shape: Method) -> Result<Imported> {
+    let (heat, refusal, widenings) = (Heat::Cold, &Cell::new(None), &Widenings::default());
+    root::forwarder(Attempt { compiler, host, method: shape, heat, may_inline: false, refusal, widenings })
+}
+
+/// Imports what remains of a call that is in one of its loops. `None` is as for [`import`], and only for hot code.
 pub fn import_continuation(
     compiler: &Compiler,
     host: &dyn Host,
     method: Method,
+    heat: Heat,
     from: Continuation,
-) -> Result<Imported> {
+) -> Result<Option<Imported>> {
+    let refusal = &Cell::new(None);
     let attempt = |may_inline| {
-        let refusal = &Cell::new(None);
-        let imported = Widenings::settle(|widenings| {
-            root::continuation(Attempt { compiler, host, method, may_inline, refusal, widenings }, from)
-        })?;
-        refusal.get().map_or(Ok(imported), |_| Err(invalid("a loop needs its exact types")))
+        Widenings::settle(|widenings| {
+            root::continuation(Attempt { compiler, host, method, heat, may_inline, refusal, widenings }, from)
+        })
     };
-    // The quick code has shown that the method itself can be compiled for this shape.
-    attempt(true).or_else(|_| attempt(false))
+    if heat == Heat::Hot {
+        let first = attempt(true);
+        if let Some(refusal) = refusal.get().or_else(|| refusal_for(method, first.as_ref().err()?)) {
+            compiler.contexts.refuse(method, heat, refusal);
+            return Ok(None);
+        } else if first.is_ok() {
+            return first.map(Some);
+        }
+    }
+    // The quick code has shown that the method itself can be compiled.
+    attempt(false).map(Some)
 }

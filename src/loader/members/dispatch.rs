@@ -5,8 +5,8 @@
 
 use crate::loader::definitions::matching::same_signature;
 use crate::loader::{
-    Body, LoadError, LoadErrorKind, Member, Method, MethodDef, Operand, Operands, Result, Signature, Type,
-    TypeDef, TypeKind,
+    Body, LoadError, LoadErrorKind, Member, Method, MethodDef, Operand, Operands, Result, Signature, Storage,
+    Type, TypeDef, TypeKind,
 };
 
 /// What an interface call finds.
@@ -216,13 +216,29 @@ impl Type {
 
     /// What a `constrained.` call of a static method, or of a method on a pointer to a value of this type, runs.
     pub fn resolve_constrained(self, declared: Method) -> Result<Method> {
-        let found = self.require_virtual(declared)?;
-        if found.def.is_static() || found.owner == self { Ok(found) } else { self.call_on_box(declared) }
+        let ty = self.stand_in_for(declared);
+        let found = ty.require_virtual(declared)?;
+        if found.def.is_static() || found.owner == ty { Ok(found) } else { self.call_on_box(declared) }
+    }
+
+    /// The type whose method does for a value of this one what `declared` does for its box. An enum hashes as its
+    /// underlying type.
+    pub fn stand_in_for(self, declared: Method) -> Type {
+        match self.storage {
+            Storage::Primitive(underlying)
+                if self.is_enum() && declared.def.name == "GetHashCode" && !declared.owner.is_interface() =>
+            {
+                self.loader.basics().primitive(underlying)
+            }
+            _ => self,
+        }
     }
 
     /// A method that takes a pointer to a value and further arguments, and calls `declared` on a box of the value.
+    /// That is a tail call, so the method is in no stack trace.
     fn call_on_box(self, declared: Method) -> Result<Method> {
         const LDARG: [u8; 2] = [0xfe, 0x09];
+        const TAIL: [u8; 2] = [0xfe, 0x14];
         const LDARG_0: u8 = 0x02;
         const RET: u8 = 0x2a;
         const CALLVIRT: u8 = 0x6f;
@@ -236,7 +252,7 @@ impl Type {
         for index in 1..=signature.params.len() as u16 {
             code.extend(LDARG.into_iter().chain(index.to_le_bytes()));
         }
-        code.extend([&[CALLVIRT][..], &method, &[RET]].concat());
+        code.extend([&TAIL[..], &[CALLVIRT], &method, &[RET]].concat());
         signature.params.insert(0, self.by_ref()?);
         let (code, scope) = (loader.arena.slice(&code), loader.arena.alloc(operands));
         let body = Body { code, locals: Vec::new(), clauses: Vec::new(), scope };

@@ -51,7 +51,7 @@ impl Type {
         let def = match self.kind {
             TypeKind::Class(def, _) if def.category != Category::Interface => def,
             TypeKind::Vector(_) | TypeKind::Array(..) => return Ok(Some(basics.array)),
-            TypeKind::Hole(_) | TypeKind::Param(_) => return Ok(Some(basics.object)),
+            TypeKind::Hole(_) | TypeKind::AnyHole(_) | TypeKind::Param(_) => return Ok(Some(basics.object)),
             TypeKind::ValueHole(..) => return Ok(Some(basics.value_type)),
             _ => return Ok(None),
         };

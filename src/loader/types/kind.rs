@@ -26,6 +26,9 @@ pub enum TypeKind<'a> {
     Hole(u32),
     /// In shared code, a value type of which only the layout is known before run time.
     ValueHole(u32, &'static LayoutClass),
+    /// In shared code, a type of which nothing is known before run time. It has no layout, and counts neither as a
+    /// reference nor as a value type.
+    AnyHole(u32),
 }
 
 bitflags::bitflags! {
@@ -35,6 +38,7 @@ bitflags::bitflags! {
         const VAR = 1;
         const PARAM = 2;
         const HOLE = 4;
+        const ANY_HOLE = 8;
     }
 }
 
@@ -64,6 +68,7 @@ impl<'a> TypeKind<'a> {
             TypeKind::Param(param) => TypeKind::Param(param),
             TypeKind::Hole(index) => TypeKind::Hole(index),
             TypeKind::ValueHole(index, class) => TypeKind::ValueHole(index, class),
+            TypeKind::AnyHole(index) => TypeKind::AnyHole(index),
         }
     }
 
@@ -78,6 +83,8 @@ impl<'a> TypeKind<'a> {
             TypeKind::Pointer(_) => Storage::Primitive(Primitive::U),
             TypeKind::ByRef(_) => Storage::ByRef,
             TypeKind::ValueHole(_, class) => class.storage,
+            // Whatever handles a struct asks for its layout, and so fails.
+            TypeKind::AnyHole(_) => Storage::Struct,
             _ => Storage::Reference,
         }
     }
@@ -87,6 +94,7 @@ impl<'a> TypeKind<'a> {
             TypeKind::Var(_) | TypeKind::MethodVar(_) => Placeholders::VAR,
             TypeKind::Param(_) => Placeholders::PARAM,
             TypeKind::Hole(_) | TypeKind::ValueHole(..) => Placeholders::HOLE,
+            TypeKind::AnyHole(_) => Placeholders::HOLE | Placeholders::ANY_HOLE,
             _ => Placeholders::empty(),
         }
     }

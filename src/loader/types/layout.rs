@@ -47,6 +47,16 @@ impl Type {
         self.loader.cached(&self.loader.reference_layout, || Ok(Layout::scalar(Storage::Reference)))
     }
 
+    /// Whether its [layout](Type::layout) depends on what fills a hole for any type.
+    pub fn lacks_layout(self) -> bool {
+        self.has_any_holes() && self.layout().is_err_and(|error| error.unknown_hole().is_some())
+    }
+
+    /// The same, for the layout of a variable of this type.
+    pub fn lacks_value_layout(self) -> bool {
+        !self.is_reference() && self.lacks_layout()
+    }
+
     /// The size of a variable of this type.
     pub fn size(self) -> Result<u32> {
         Ok(self.value_layout()?.size)
@@ -76,8 +86,10 @@ impl Type {
 
     /// The layout of an erased type.
     fn own_layout(self) -> Result<&'static Layout> {
-        if let TypeKind::ValueHole(_, class) = self.kind {
-            return Ok(&class.layout);
+        match self.kind {
+            TypeKind::ValueHole(_, class) => return Ok(&class.layout),
+            TypeKind::AnyHole(number) => return Err(LoadError::for_unknown_layout(number)),
+            _ => {}
         }
         let layout = match self.def() {
             Some(def) if matches!(def.category, Category::Class | Category::Interface | Category::Struct) => {

@@ -65,6 +65,11 @@ impl Type {
         matches!(self.kind, TypeKind::ValueHole(..))
     }
 
+    /// The number of the hole for any type that this is.
+    pub fn as_any_hole(self) -> Option<u32> {
+        if let TypeKind::AnyHole(number) = self.kind { Some(number) } else { None }
+    }
+
     /// The number of the first hole in the type that stands for a value type.
     pub fn first_value_hole(self) -> Option<u32> {
         match self.kind {

@@ -58,8 +58,11 @@ pub fn triggers_initialization(method: Method) -> Result<bool> {
 pub fn may_be_equal(a: Type, b: Type) -> bool {
     match (a.kind, b.kind) {
         _ if !a.has_holes() && !b.has_holes() => a == b,
+        (TypeKind::AnyHole(_), _) | (_, TypeKind::AnyHole(_)) => true,
         (TypeKind::Hole(_), _) | (_, TypeKind::Hole(_)) => a.is_reference() && b.is_reference(),
-        (TypeKind::ValueHole(..), _) | (_, TypeKind::ValueHole(..)) => a.layout_class() == b.layout_class(),
+        (TypeKind::ValueHole(..), _) | (_, TypeKind::ValueHole(..)) => {
+            a.layout_class() == b.layout_class() || a.lacks_value_layout() || b.lacks_value_layout()
+        }
         (first, second) => {
             let (ours, theirs) = (first.parts(), second.parts());
             ours.len() == theirs.len()

@@ -41,7 +41,9 @@ impl Substitution for &[Type] {
 
     fn replace(self, placeholder: Type) -> Option<Type> {
         match placeholder.kind {
-            TypeKind::Hole(index) | TypeKind::ValueHole(index, _) => self.get(index as usize).copied(),
+            TypeKind::Hole(index) | TypeKind::ValueHole(index, _) | TypeKind::AnyHole(index) => {
+                self.get(index as usize).copied()
+            }
             _ => Some(placeholder),
         }
     }
@@ -55,6 +57,11 @@ impl Type {
 
     pub fn has_holes(self) -> bool {
         self.placeholders.contains(Placeholders::HOLE)
+    }
+
+    /// Whether it mentions a [hole for any type](TypeKind::AnyHole).
+    pub fn has_any_holes(self) -> bool {
+        self.placeholders.contains(Placeholders::ANY_HOLE)
     }
 
     pub(in crate::loader) fn has_vars(self) -> bool {
@@ -113,6 +120,10 @@ impl Method {
 
     pub fn has_holes(self) -> bool {
         self.owner.has_holes() || self.args.iter().any(|arg| arg.has_holes())
+    }
+
+    pub fn has_any_holes(self) -> bool {
+        self.owner.has_any_holes() || self.args.iter().any(|arg| arg.has_any_holes())
     }
 
     pub fn substitute(self, rule: impl Substitution) -> Result<Method> {

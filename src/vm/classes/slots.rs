@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Release;
 
 use crate::abi::vtable;
 use crate::loader::{self, Type};
-use crate::sharing::{Context, Found, Owner, Slot, SlotKey};
+use crate::sharing::{Context, Found, LayoutWord, Owner, Slot, SlotKey};
 use crate::vm::{MethodEntry, Result, Thread};
 
 /// The value of a key that has no holes. No managed code runs.
@@ -25,6 +25,8 @@ pub(in crate::vm) fn value_of(thread: &Thread, key: SlotKey) -> loader::Result<u
         SlotKey::Constrained(ty, declared) => ty.resolve_constrained(declared)?.address(),
         SlotKey::FieldHandle(field) => std::ptr::from_ref(vm.field_handle(field)).expose_provenance(),
         SlotKey::FieldData(field) => field.def.data_address()?,
+        SlotKey::Layout(ty) => LayoutWord::of(ty.validate()?)?,
+        SlotKey::Offset(field) => field.offset()? as usize + 1,
     })
 }
 

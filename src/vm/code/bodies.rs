@@ -11,6 +11,7 @@ use parking_lot::Mutex;
 
 use crate::jit::{Compiler, Continuation, NativeCode};
 use crate::loader::{self, Method};
+use crate::sharing::Heat;
 use crate::vm::{Result, Thread, loader_events};
 
 /// One runtime's compiled methods.
@@ -20,7 +21,7 @@ pub struct Bodies {
     compiled: Mutex<HashMap<Method, &'static NativeCode>>,
     /// What the entries of refused shapes run.
     forwarders: Mutex<Vec<&'static NativeCode>>,
-    /// The quick code that has been replaced. Frames of it may still be running.
+    /// The quick code that has been hot. Frames of it may still be running, and so may cold instantiations.
     retired: Mutex<HashMap<Method, &'static NativeCode>>,
     continuations: Mutex<HashMap<(Method, Continuation), &'static NativeCode>>,
     perf_map: Option<File>,
@@ -46,7 +47,7 @@ impl Bodies {
         self.retired.lock().values().copied().collect()
     }
 
-    /// Has the method of some quick code compiled again, with optimisation, when it is next asked for.
+    /// Makes room for optimised code in the place of quick code.
     pub(super) fn retire(&self, method: Method, quick: &'static NativeCode) {
         let mut compiled = self.compiled.lock();
         if compiled.get(&method).is_some_and(|&code| std::ptr::eq(code, quick)) {
@@ -71,54 +72,90 @@ impl Bodies {
 
     /// The code of the most general shape of `method` that the compiler takes.
     pub(in crate::vm) fn code_for(&self, thread: &Thread, method: Method) -> Result<&'static NativeCode> {
-        while let Some(shape) = thread.load(thread.vm.contexts.plan(method))?.code {
-            if let Some(code) = self.body_of(thread, shape)? {
+        let contexts = thread.vm.contexts;
+        while let Some(shape) = thread.load(contexts.plan(method, Heat::Cold))?.code {
+            if let Some(code) = self.find(shape) {
+                return Ok(code);
+            }
+            let retired = self.retired.lock().get(&shape).copied();
+            if let Some(quick) = retired {
+                // The instantiation that was hot may have gone on to a shape that this one does not have.
+                let hot = thread.load(contexts.plan(method, Heat::Hot))?.code;
+                return Ok(hot.and_then(|shape| self.find(shape)).unwrap_or(quick));
+            } else if let Some(code) = self.find_or_compile(thread, shape, true)? {
                 return Ok(code);
             }
         }
-        let code = self.compile(thread, |compiler| compiler.compile_forwarder(thread, method))?;
+        self.forwarder(thread, method)
+    }
+
+    /// The same, for a method whose quick code has just been retired.
+    pub(super) fn hot_code_for(&self, thread: &Thread, method: Method) -> Result<&'static NativeCode> {
+        while let Some(shape) = thread.load(thread.vm.contexts.plan(method, Heat::Hot))?.code {
+            if let Some(code) = self.optimized_body_of(thread, shape)? {
+                return Ok(code);
+            }
+        }
+        self.forwarder(thread, method)
+    }
+
+    fn forwarder(&self, thread: &Thread, shape: Method) -> Result<&'static NativeCode> {
+        let code = self.compile(thread, |compiler| compiler.compile_forwarder(thread, shape))?;
         self.forwarders.lock().push(code);
         Ok(code)
     }
 
-    /// The code of an exact method or a shape, which is compiled if it has none. A shape may be refused.
-    fn body_of(&self, thread: &Thread, method: Method) -> Result<Option<&'static NativeCode>> {
-        self.find_or_compile(thread, method, || !self.retired.lock().contains_key(&method))
+    fn find(&self, method: Method) -> Option<&'static NativeCode> {
+        self.compiled.lock().get(&method).copied()
     }
 
-    /// The same, for a method that is known to be hot.
+    /// The code of a method that is known to be hot.
     pub(super) fn optimized_body_of(
         &self,
         thread: &Thread,
         method: Method,
     ) -> Result<Option<&'static NativeCode>> {
-        self.find_or_compile(thread, method, || false)
+        self.find_or_compile(thread, method, false)
     }
 
+    /// The code of an exact method or a shape, which is compiled if it has none. A shape may be refused.
     fn find_or_compile(
         &self,
         thread: &Thread,
         method: Method,
-        may_be_quick: impl Fn() -> bool,
+        may_be_quick: bool,
     ) -> Result<Option<&'static NativeCode>> {
-        if let Some(code) = self.compiled.lock().get(&method) {
+        if let Some(code) = self.find(method) {
             return Ok(Some(code));
         }
-        let code = self.compile(thread, |compiler| compiler.compile(thread, method, may_be_quick()))?;
+        let code = self.compile(thread, |compiler| compiler.compile(thread, method, may_be_quick))?;
         Ok(code.map(|code| *self.compiled.lock().entry(method).or_insert(code)))
     }
 
+    /// The continuation of a call of `method` that is in the code of `quick`, at the shape that it has when it is hot.
     pub(super) fn continuation(
         &self,
         thread: &Thread,
+        quick: Method,
         method: Method,
         from: Continuation,
     ) -> Result<&'static NativeCode> {
-        if let Some(code) = self.continuations.lock().get(&(method, from)) {
-            return Ok(code);
+        loop {
+            let (shape, heat) = match thread.load(thread.vm.contexts.plan(method, Heat::Hot))?.code {
+                // Exact code has no context to pass on.
+                _ if !quick.has_holes() => (quick, Heat::Hot),
+                Some(shape) => (shape, Heat::Hot),
+                // A call whose `this` is null has no instantiation.
+                None => (quick, Heat::Cold),
+            };
+            if let Some(code) = self.continuations.lock().get(&(shape, from)) {
+                return Ok(code);
+            }
+            let compile = |compiler: &Compiler| compiler.compile_continuation(thread, shape, heat, from);
+            if let Some(code) = self.compile(thread, compile)? {
+                return Ok(self.continuations.lock().entry((shape, from)).or_insert(code));
+            }
         }
-        let code = self.compile(thread, |compiler| compiler.compile_continuation(thread, method, from))?;
-        Ok(self.continuations.lock().entry((method, from)).or_insert(code))
     }
 
     /// Runs the compiler, and accounts for what it makes.

@@ -6,7 +6,8 @@
 //!
 //! The code counts no calls. Instead an entry stays on the lazy-compile trampoline, which counts, and is published
 //! once and for all. So a thread that is in older code just carries on, and a cold instantiation costs no code. All
-//! the instantiations of a shape heat the one body.
+//! the instantiations of a shape heat the one body. The one that makes it hot goes on to the shape that it has when
+//! [hot](crate::sharing::Heat), and takes along those that have the same.
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
@@ -88,8 +89,11 @@ impl Tiers {
         if heat < self.quick_calls(code) {
             return Ok(code);
         }
+        // An instantiation that has another shape when it is hot must earn its own code.
+        code.calls.store(0, Relaxed);
+        compiled.tier.turns.store(0, Relaxed);
         bodies.retire(compiled, code);
-        bodies.code_for(thread, method)
+        bodies.hot_code_for(thread, method)
     }
 
     /// How many calls a method counts by itself before it adds them to its code.
@@ -148,11 +152,11 @@ fn give_context(thread: &Thread, method: Method, code: &'static NativeCode) -> R
 
 /// Sends the calls of `method` to `code` by way of the trampoline.
 fn hold_back(method: Method, tier: Tier, code: &NativeCode) -> &'static Entry {
-    let detour = method.tier.detour.get_or_init(|| {
-        let detour = new_entry(method.def.arena(), code.start, method.address());
+    let detour =
+        method.tier.detour.get_or_init(|| new_entry(method.def.arena(), code.start, method.address()));
+    if code.context == Some(ContextSource::Hidden) {
         detour.table.store(method.entry.table.load(Relaxed), Relaxed);
-        detour
-    });
+    }
     detour.code.store(code.start, Release);
     method.tier.set(tier);
     detour
@@ -173,7 +177,12 @@ pub fn continuation(
     from: Continuation,
     context: Option<&Entry>,
 ) -> Result<&'static Entry> {
-    let code = thread.vm.bodies.continuation(thread, method, from)?;
+    // The quick code may know less about its types than a hot loop should.
+    let exact = match thread.active_frames().next().and_then(|frame| frame.instantiation()) {
+        Some(owner) => thread.load(method.substitute(&owner.fillers()[..]))?,
+        None => method,
+    };
+    let code = thread.vm.bodies.continuation(thread, method, exact, from)?;
     // Few calls get here, because the turns of this one have made the method hot.
     let entry = new_entry(method.def.arena(), code.start, method.address());
     entry.table.store(context.map_or(0, |entry| entry.table.load(Relaxed)), Relaxed);

@@ -7,6 +7,7 @@ mod dice;
 mod expression;
 mod method;
 mod statement;
+pub mod tables;
 mod types;
 
 use dice::Dice;

@@ -103,6 +103,11 @@ impl Struct {
         Self { name: format!("S{}", earlier.len()), fields, numbers }
     }
 
+    /// A struct with the same fields, whose methods give other results.
+    pub fn twin(&self) -> Self {
+        Self { name: format!("Twin{}", self.name), ..self.clone() }
+    }
+
     /// The numbers in a `variable` of this type.
     pub fn places(&self, variable: &str) -> Vec<Place> {
         self.numbers
@@ -113,8 +118,9 @@ impl Struct {
 
     pub fn declaration(&self) -> String {
         let Self { name, fields, numbers } = self;
-        let hash =
-            numbers.iter().fold("1L".into(), |sum, n| format!("({sum} * 31 + {})", n.ty.hash(&n.path)));
+        let hash = numbers
+            .iter()
+            .fold(format!("{}L", name.len()), |sum, n| format!("({sum} * 31 + {})", n.ty.hash(&n.path)));
         let stir: Vec<_> = numbers.iter().map(|Place { path, ty }| format!("{path} += ({ty})x++;")).collect();
         format!(
             "struct {name} : IShape {{\n{fields}\npublic long Hash() {{ return {hash}; }}\n\

@@ -78,7 +78,7 @@ pub fn element_code(ty: Type) -> u8 {
         TypeKind::Vector(_) => 0x1d,
         TypeKind::Param(param) if param.method.is_some() => 0x1e,
         TypeKind::Param(_) | TypeKind::Var(_) | TypeKind::MethodVar(_) => 0x13,
-        TypeKind::Hole(_) | TypeKind::ValueHole(..) => 0x13,
+        TypeKind::Hole(_) | TypeKind::ValueHole(..) | TypeKind::AnyHole(_) => 0x13,
     }
 }
 

@@ -104,7 +104,10 @@ impl Importer<'_> {
             _ if method.def.unit.is_some() => return Ok(false),
             (Some(ClosedOverValue), _) if fields.target.is_none() => return Ok(false),
             (Some(Open), true) => {
-                let prototype = Prototype::of(ty.delegate_invoke()?.signature()?)?;
+                let prototype = match Prototype::of(ty.delegate_invoke()?.signature()?) {
+                    Err(error) if error.unknown_hole().is_some() => return Ok(false),
+                    prototype => prototype?,
+                };
                 let stub = self.ir.host.stub(Stub::OpenDelegate, prototype);
                 (self.ir.symbol(Symbol::of(SymbolKind::Entry, stub)), delegate)
             }

@@ -5,8 +5,8 @@ use crate::ir::{Address, Alias, Callee, Mem, Op, Ty, Value};
 use crate::jit::emitter::Place;
 use crate::jit::import::importer::Importer;
 use crate::jit::import::state::item::{Deferred, Item, KnownClass};
-use crate::loader::{Method, Result, Storage, Type};
-use crate::sharing::{Need, SlotKey};
+use crate::loader::{Method, Result, Type};
+use crate::sharing::SlotKey;
 
 /// What a call runs.
 pub enum Target {
@@ -45,10 +45,10 @@ impl Importer<'_> {
         let receiver = self.stack[at].clone();
         match &receiver {
             Item::Deferred(Deferred::Box(ty, value)) => {
-                if declared.def.is_virtual() {
-                    self.sharing.require_exact(&self.cursor, *ty, Need::Call)?;
-                }
-                if let Some(own) = self.method_on_value(*ty, declared)? {
+                if declared.def.is_virtual() && ty.is_value_hole() {
+                    self.stack[at] = Item::Address(self.spill(*ty, (**value).clone())?);
+                    return self.dispatch_constrained(*ty, declared);
+                } else if let Some(own) = self.method_on_value(*ty, declared)? {
                     self.stack[at] = Item::Address(self.spill(*ty, (**value).clone())?);
                     return Ok(Target::Known(own));
                 } else if cannot_be_overridden(declared) {
@@ -82,12 +82,14 @@ impl Importer<'_> {
 
     /// Decides what a call with the `constrained.` prefix runs (ECMA-335 III.2.1).
     pub fn dispatch_constrained(&mut self, ty: Type, declared: Method) -> Result<Target> {
-        self.sharing.require_exact(&self.cursor, ty, Need::Call)?;
+        self.sharing.require_exact_callee(&self.cursor, ty)?;
         let look_up = |this: &mut Self| {
             Ok(Target::Indirect(Callee::Entry(this.handle(SlotKey::Constrained(ty, declared))?)))
         };
         if declared.def.is_static() {
             return resolve(ty, declared)?.map_or_else(|| look_up(self), |method| Ok(Target::Known(method)));
+        } else if ty.is_value_hole() && declared.def.is_virtual() {
+            return look_up(self);
         } else if ty.is_value_type() {
             if let Some(own) = self.method_on_value(ty, declared)? {
                 return Ok(Target::Known(own));
@@ -111,14 +113,7 @@ impl Importer<'_> {
 
     /// The method that does for a bare value what `declared` does for its box, if the type has one.
     fn method_on_value(&self, ty: Type, declared: Method) -> Result<Option<Method>> {
-        let ty = match ty.storage {
-            Storage::Primitive(underlying)
-                if declared.def.name == "GetHashCode" && !declared.owner.is_interface() =>
-            {
-                self.basics.primitive(underlying)
-            }
-            _ => ty,
-        };
+        let ty = ty.stand_in_for(declared);
         Ok(resolve(ty, declared)?.filter(|method| method.owner == ty))
     }
 

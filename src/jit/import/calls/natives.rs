@@ -9,7 +9,7 @@ use crate::jit::import::body::operands::argument_types;
 use crate::jit::import::importer::Importer;
 use crate::jit::import::intrinsics;
 use crate::jit::import::state::item::Item;
-use crate::loader::{Method, Primitive, Result, Signature, Storage, Type};
+use crate::loader::{Intrinsic, Method, Primitive, Result, Signature, Storage, Type};
 use crate::metadata::flags::ImplFlags;
 use crate::sharing::Need;
 
@@ -23,11 +23,17 @@ impl Importer<'_> {
     /// Does what `method` does, with the arguments on the stack, if the runtime can without a call of it.
     pub fn expand_runtime_method(&mut self, method: Method, is_tail: bool) -> Result<bool> {
         let flags = method.def.impl_flags;
+        let is_unsettled = method.has_any_holes();
+        if is_unsettled && method.def.intrinsic() == Some(Intrinsic::Atomic) {
+            // Which instruction it is depends on the type.
+            self.sharing.require_layouts(&self.cursor)?;
+        }
         if let Some(intrinsic) = intrinsics::find(method, self.stack.items())? {
             intrinsic(self, method)?;
         } else if flags.contains(ImplFlags::RUNTIME) && method.owner.is_delegate() {
             return self.expand_delegate_method(method, is_tail);
         } else if flags.contains(ImplFlags::INTERNAL_CALL)
+            && !is_unsettled
             && let Ok(native @ Native::Direct(_)) = self.ir.host.native(method)
         {
             self.call_native(native, &argument_types(method)?, method.signature()?.ret)?;

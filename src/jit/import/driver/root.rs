@@ -89,6 +89,8 @@ impl Importer<'_> {
         let may_get_stuck = flow.has_loop && (is_synchronized || !continuations::are_possible(body, &flow));
         if may_be_quick && !may_get_stuck {
             self.make_quick(flow.has_loop);
+        } else if may_be_quick || self.sharing.is_hot() {
+            self.sharing.make_hot(&self.cursor)?;
         }
         self.make_room_for(&flow);
         self.start_body(body, flow)?;

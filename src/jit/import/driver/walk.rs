@@ -16,6 +16,10 @@ impl Importer<'_> {
     pub fn import_blocks(&mut self) -> Result<()> {
         let flow = self.cursor.flow.clone();
         self.cursor.check_types()?;
+        if self.cursor.is_guarded() {
+            // The guards tell references from values.
+            self.sharing.require_layouts(&self.cursor)?;
+        }
         self.arrive(flow.order[0])?;
         for &index in &flow.order {
             let block = &flow.blocks[index];
@@ -54,6 +58,7 @@ impl Importer<'_> {
     }
 
     fn fail_instruction(&mut self, instruction: &Instruction, error: LoadError) -> Result<()> {
+        self.sharing.require_layout_of_hole(&self.cursor, error.unknown_hole())?;
         if error.kind() == LoadErrorKind::InvalidProgram {
             return Err(invalid_at(instruction, &error));
         } else if is_fatal(&error) {

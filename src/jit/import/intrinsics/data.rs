@@ -20,7 +20,7 @@ pub fn character(importer: &mut Importer<'_>, _: Method) -> Result<()> {
     let index = importer.pop_scalar(Storage::Primitive(Primitive::I4))?;
     let (string, _) = importer.pop_object()?;
     let length = importer.ir.length_of(string);
-    let place = importer.ir.checked_element(
+    let place = importer.checked_element(
         Address::at(string, object::CHARS),
         index,
         length,
@@ -50,7 +50,7 @@ fn pop_element(importer: &mut Importer<'_>, method: Method) -> Result<(Type, Pla
     }
     let (array, _) = importer.pop_object()?;
     let length = importer.ir.length_of(array);
-    Ok((ty, importer.ir.checked_element(Address::at(array, object::ELEMENTS), index, length, ty)?, other))
+    Ok((ty, importer.checked_element(Address::at(array, object::ELEMENTS), index, length, ty)?, other))
 }
 
 pub fn get_element(importer: &mut Importer<'_>, method: Method) -> Result<()> {

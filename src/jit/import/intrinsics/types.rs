@@ -9,7 +9,7 @@ use crate::jit::import::errors::invalid;
 use crate::jit::import::importer::Importer;
 use crate::jit::import::state::item::{Deferred, Item, KnownClass};
 use crate::loader::{Category, Method, Primitive, Result, Storage, Type, TypeData};
-use crate::sharing::{Need, SlotKey};
+use crate::sharing::{LayoutWord, Need, SlotKey};
 
 pub fn type_of_object(importer: &mut Importer<'_>, _: Method) -> Result<()> {
     let deferred = match importer.stack.pop()? {
@@ -44,16 +44,23 @@ pub fn equality(importer: &mut Importer<'_>, method: Method) -> Result<()> {
 
 pub fn is_value_type(importer: &mut Importer<'_>, _: Method) -> Result<()> {
     let ty = pop_known_type(importer)?;
+    if ty.as_any_hole().is_some() {
+        return importer.push_layout_flag(ty, LayoutWord::IS_VALUE_TYPE);
+    }
     importer.push_bool(ty.is_value_type())
 }
 
 pub fn has_references(importer: &mut Importer<'_>, method: Method) -> Result<()> {
     let ty = method.args.first().ok_or_else(|| invalid("the method is not generic"))?;
+    if ty.lacks_value_layout() {
+        return importer.push_layout_flag(*ty, LayoutWord::HAS_REFERENCES);
+    }
     importer.push_bool(!ty.value_layout()?.references.is_empty())
 }
 
 /// What kind of type `ty` is. Value types of one layout differ in that, so the code is not shared among them.
 fn category(importer: &Importer<'_>, ty: Type) -> Result<Option<Category>> {
+    importer.sharing.require_layout(&importer.cursor, ty)?;
     importer.sharing.require_exact(&importer.cursor, ty, Need::Comparison)?;
     Ok(ty.def().map(|def| def.category))
 }

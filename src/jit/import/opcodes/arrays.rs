@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use crate::abi::{Trap, VTable, object, vtable};
 use crate::ir::{Address, Alias, BinaryOp, Cond, Mem, Op, Ty, Value};
 use crate::jit::Service;
-use crate::jit::emitter::{Emitter, Place};
+use crate::jit::emitter::Place;
 use crate::jit::import::errors::invalid;
 use crate::jit::import::importer::Importer;
 use crate::jit::import::state::item::{Item, KnownClass};
@@ -39,7 +39,11 @@ impl Importer<'_> {
         let limit = self.ir.int(width, i32::MAX.into());
         self.ir.check(Cond::GtU, length, limit, Trap::Overflow);
         let (length, vtable) = (self.ir.resize(length, Ty::I32, true), self.vtable(ty)?);
-        let array = self.ir.value(Op::NewArray { vtable, length, element_size: element.size()? }, Ty::WORD);
+        let array = if element.lacks_value_layout() {
+            self.ir.service_value(Service::NewVector, &[vtable, length], Ty::WORD)
+        } else {
+            self.ir.value(Op::NewArray { vtable, length, element_size: element.size()? }, Ty::WORD)
+        };
         self.push(Item::Ref(array, KnownClass::Exactly(ty)))
     }
 
@@ -112,7 +116,7 @@ impl Importer<'_> {
             self.ir.service(Service::CheckVector, &[array, element]);
         }
         let length = self.ir.length_of(array);
-        let place = self.ir.checked_element(Address::at(array, object::ELEMENTS), index, length, ty)?;
+        let place = self.checked_element(Address::at(array, object::ELEMENTS), index, length, ty)?;
         Ok(Element { array, class, place })
     }
 
@@ -137,7 +141,7 @@ impl Importer<'_> {
         Ok(Element {
             array,
             class,
-            place: self.ir.checked_element(Address::at(first, 0), position, length, ty)?,
+            place: self.checked_element(Address::at(first, 0), position, length, ty)?,
         })
     }
 
@@ -156,7 +160,7 @@ impl Importer<'_> {
             let skipped = self.ir.binary(BinaryOp::Mul, position, length);
             position = self.ir.binary(BinaryOp::Add, skipped, index);
         }
-        let place = self.ir.element_at(Address::at(array, elements_offset(array_type)), position, ty)?;
+        let place = self.element_at(Address::at(array, elements_offset(array_type)), position, ty)?;
         Ok(Element { array, class, place })
     }
 
@@ -191,6 +195,10 @@ impl Importer<'_> {
     }
 
     fn finish_address(&mut self, element: &Element, ty: Type, is_read_only: bool) -> Result<()> {
+        if !is_read_only {
+            // Only an array of references is checked.
+            self.sharing.require_layout(&self.cursor, ty)?;
+        }
         let is_known =
             matches!(element.class, KnownClass::Exactly(array) if array.array_element() == Some(ty));
         if ty.is_reference() && !is_read_only && !is_known && !has_no_subtypes(ty) {
@@ -200,9 +208,7 @@ impl Importer<'_> {
         }
         self.push(Item::Address(element.place))
     }
-}
 
-impl Emitter<'_> {
     /// Element `index` of those at `first`, after a check against `length`.
     pub fn checked_element(
         &mut self,
@@ -211,20 +217,25 @@ impl Emitter<'_> {
         length: Value,
         ty: Type,
     ) -> Result<Place> {
-        let width = self.ty(index);
-        let length = self.resize(length, width, false);
-        self.check(Cond::GeU, index, length, Trap::IndexOutOfRange);
+        let width = self.ir.ty(index);
+        let length = self.ir.resize(length, width, false);
+        self.ir.check(Cond::GeU, index, length, Trap::IndexOutOfRange);
         self.element_at(first, index, ty)
     }
 
     fn element_at(&mut self, first: Address, index: Value, ty: Type) -> Result<Place> {
+        let mut index = self.ir.resize(index, Ty::WORD, false);
+        if ty.lacks_value_layout() {
+            let size = self.size_from_context(ty)?;
+            let index = Some((self.ir.binary(BinaryOp::Mul, index, size), 1));
+            return Ok(Place { address: Address { index, ..first }, alias: Alias::Any });
+        }
         let (size, alias) =
             (ty.size()?, if ty.is_reference() { Alias::ReferenceElement } else { Alias::Element });
-        let mut index = self.resize(index, Ty::WORD, false);
         let scale = 1 << size.trailing_zeros().min(3);
         if scale != size {
-            let factor = self.word((size / scale) as usize);
-            index = self.binary(BinaryOp::Mul, index, factor);
+            let factor = self.ir.word((size / scale) as usize);
+            index = self.ir.binary(BinaryOp::Mul, index, factor);
         }
         Ok(Place { address: Address { index: Some((index, scale as u8)), ..first }, alias })
     }

@@ -41,6 +41,7 @@ impl Importer<'_> {
         } else if ty.storage == Storage::ByRef {
             return Err(invalid("a managed pointer cannot be boxed"));
         }
+        self.sharing.require_layout(&self.cursor, ty)?;
         let value = self.pop()?;
         let value = self.conform(value, ty)?;
         self.push_deferred(Deferred::Box(ty, Box::new(value)))
@@ -113,6 +114,7 @@ impl Importer<'_> {
         if ty.is_reference() || ty.storage == Storage::ByRef {
             return Err(invalid(format!("'{ty}' is no value type")));
         }
+        self.sharing.require_layout(&self.cursor, ty)?;
         self.sharing.require_exact_box(&self.cursor, &self.stack, ty)?;
         let (object, class) = self.pop_object()?;
         let place = Place::new(object, object::FIELDS, Alias::Field);

@@ -67,6 +67,8 @@ impl Importer<'_> {
 
     /// The answer for the item on top of the stack, if it is known. A deferred box stays deferred.
     fn decide_top(&mut self, target: Type) -> Result<Option<bool>> {
+        // A cast to a nullable type is one to its value.
+        self.sharing.require_layout(&self.cursor, target)?;
         let item = match self.stack.pop()? {
             boxed @ Item::Deferred(Deferred::Box(..)) => boxed,
             other => self.materialize(other)?,

@@ -55,20 +55,20 @@ impl Importer<'_> {
         if field.def.is_static() {
             return self.static_place(field);
         }
-        let offset = field.offset()? as i32;
-        match *holder {
+        let is_measured = field.owner.lacks_layout();
+        let offset = if is_measured { 0 } else { field.offset()? as i32 };
+        let start = match *holder {
             Item::Ref(object, class) if field.owner.is_reference() => {
                 self.guard(object, class, field.owner)?;
                 self.ir.check_not_null(object);
-                Ok(Place::new(object, offset, Alias::Field))
+                Place::new(object, 0, Alias::Field)
             }
             // The address of an object will do, and so will a zero.
-            Item::I32(_) | Item::Native(_) if field.owner.is_reference() => {
-                Ok(self.dereference(holder)?.plus(offset))
-            }
-            _ if field.owner.is_reference() => Err(holder.mismatch("an object")),
-            _ => Ok(self.dereference(holder)?.plus(offset)),
-        }
+            Item::I32(_) | Item::Native(_) if field.owner.is_reference() => self.dereference(holder)?,
+            _ if field.owner.is_reference() => return Err(holder.mismatch("an object")),
+            _ => self.dereference(holder)?,
+        };
+        if is_measured { self.field_from_context(start, field) } else { Ok(start.plus(offset)) }
     }
 }
 

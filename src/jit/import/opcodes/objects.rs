@@ -18,6 +18,10 @@ use crate::sharing::SlotKey;
 impl Importer<'_> {
     /// A zeroed object or box.
     pub fn allocate(&mut self, ty: Type) -> Result<Value> {
+        if ty.lacks_layout() {
+            let vtable = self.vtable(ty)?;
+            return Ok(self.ir.service_value(Service::NewObject, &[vtable], Ty::WORD));
+        }
         let size = instance_size(ty)?.next_multiple_of(ALIGNMENT as u32);
         let vtable = self.vtable(ty)?;
         Ok(if size as usize > INLINE_ALLOCATION_LIMIT || has_finalizer(ty)? {

@@ -110,7 +110,8 @@ impl Inliner {
         let may_inline = self.reach != Reach::Nothing && !cursor.is_guarded();
         if !may_inline || cursor.depth() >= MAX_DEPTH || cursor.is_throwing() || size > 4 * BUDGET {
             0
-        } else if self.reach == Reach::Accessors {
+        } else if self.reach == Reach::Accessors || method.has_any_holes() {
+            // A larger callee may need a layout that its caller can do without.
             ACCESSOR_SIZE
         } else if is_requested || method.def.impl_flags.contains(ImplFlags::AGGRESSIVE_INLINING) {
             REQUESTED_SIZE

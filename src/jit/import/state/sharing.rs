@@ -1,7 +1,7 @@
 //! The sharing question: is what the code needs to know about a type or a member a constant, or a lookup?
 //!
 //! It is asked here and nowhere else, so shared and unshared code differ only in the answers. Code that has to know
-//! its value types has no answer. The importer then gives up on the shape, and says why.
+//! more about a type than its shape does has no answer. The importer then gives up on the shape, and says why.
 
 use std::cell::Cell;
 
@@ -20,12 +20,13 @@ use crate::jit::import::state::root::Root;
 use crate::jit::import::state::stack::Stack;
 use crate::loader::queries::has_static_constructor;
 use crate::loader::{Method, Result, Type};
-use crate::sharing::{ContextSource, Need, Owner, Refusal, SlotKey};
+use crate::sharing::{ContextSource, Heat, Need, Owner, Refusal, SlotKey};
 
 /// What the function asks of its generic context.
 pub struct Sharing<'a> {
     /// The exact method or the shape that is being compiled.
     root: Method,
+    heat: Heat,
     has_handlers: bool,
     /// The generic context, once something has asked for it.
     context: Option<Kept>,
@@ -41,7 +42,7 @@ pub struct Sharing<'a> {
 
 impl<'a> Sharing<'a> {
     /// Starts on an empty function. Its entry block stays open, since the context is fetched there if it is needed.
-    pub fn new(ir: &mut Emitter<'_>, root: &Root, refusal: &'a Cell<Option<Refusal>>) -> Self {
+    pub fn new(ir: &mut Emitter<'_>, root: &Root, heat: Heat, refusal: &'a Cell<Option<Refusal>>) -> Self {
         ir.function.kept_context = root.method.has_holes().then(|| match ContextSource::of(root.method) {
             ContextSource::This => KeptContext::FirstParam,
             ContextSource::Hidden => KeptContext::Hidden,
@@ -49,6 +50,7 @@ impl<'a> Sharing<'a> {
         ir.leave_entry_open();
         Self {
             root: root.method,
+            heat,
             has_handlers: root.has_handlers(),
             context: None,
             context_arguments: None,
@@ -89,11 +91,11 @@ impl<'a> Sharing<'a> {
         Ok(made.0)
     }
 
-    /// The types that make up the running instantiation are loaded. Any other may prove too large, or break a
-    /// constraint, once its holes are filled.
+    /// The types that make up the running instantiation are loaded, if their layouts chose its shape. Any other may
+    /// prove too large, or break a constraint, once its holes are filled.
     fn purity(&self, key: SlotKey) -> Result<Purity> {
         let root = self.root;
-        let is_loaded = |ty: Type| ty == root.owner || ty.kind.parts().is_empty();
+        let is_loaded = |ty: Type| (ty == root.owner || ty.kind.parts().is_empty()) && !ty.lacks_layout();
         let cannot_fail = match key {
             SlotKey::StaticBase(ty) | SlotKey::ThreadStatics(ty) if has_static_constructor(ty)? => {
                 return Ok(Purity::Impure);
@@ -170,9 +172,38 @@ impl<'a> Sharing<'a> {
         self.context_arguments.unwrap_or([nothing; 2]).map(|kept| kept.fetch(ir))
     }
 
+    pub fn is_hot(&self) -> bool {
+        self.heat == Heat::Hot
+    }
+
+    /// For code that will not be replaced when it becomes hot.
+    pub fn make_hot(&mut self, cursor: &Cursor) -> Result<()> {
+        self.heat = Heat::Hot;
+        self.require_layouts(cursor)
+    }
+
+    /// Refuses the shape if it has a hole for any type.
+    pub fn require_layouts(&self, cursor: &Cursor) -> Result<()> {
+        self.require_layout_of_hole(cursor, Owner::of(self.root).first_any_hole())
+    }
+
+    /// Refuses the shape if `ty` is a hole for any type.
+    pub fn require_layout(&self, cursor: &Cursor, ty: Type) -> Result<()> {
+        self.require_layout_of_hole(cursor, ty.as_any_hole())
+    }
+
+    pub fn require_layout_of_hole(&self, cursor: &Cursor, hole: Option<u32>) -> Result<()> {
+        self.refuse(cursor, hole, Need::Layout)
+    }
+
     /// Refuses the shape if `ty` is a hole for a value type.
     pub fn require_exact(&self, cursor: &Cursor, ty: Type, need: Need) -> Result<()> {
         self.refuse(cursor, ty.first_value_hole().filter(|_| ty.is_value_hole()), need)
+    }
+
+    /// The same for a call of a method of `ty`, but cold code takes that from its context.
+    pub fn require_exact_callee(&self, cursor: &Cursor, ty: Type) -> Result<()> {
+        if self.is_hot() { self.require_exact(cursor, ty, Need::Call) } else { Ok(()) }
     }
 
     /// Refuses the shape if the top of the stack is a box that exact code would cast without making it.
@@ -182,9 +213,9 @@ impl<'a> Sharing<'a> {
         self.require_exact(cursor, target, Need::Cast)
     }
 
-    /// Refuses the shape if it has any hole for a value type.
+    /// Refuses the shape if it has any hole that a value type may fill.
     pub fn require_exact_values(&self, cursor: &Cursor, need: Need) -> Result<()> {
-        self.refuse(cursor, Owner::of(self.root).first_value_hole(), need)
+        self.refuse(cursor, Owner::of(self.root).vaguest_hole(), need)
     }
 
     /// The error only ends the import. It is the refusal that is passed on.
@@ -197,7 +228,7 @@ impl<'a> Sharing<'a> {
             offset: Some(cursor.offset()),
         });
         self.refusal.set(Some(refusal));
-        Err(invalid("the code depends on a value type"))
+        Err(invalid("the code depends on a type argument"))
     }
 
     /// Whether a call would go elsewhere, or be direct, if the holes were filled.
@@ -221,6 +252,6 @@ fn symbol_kind(key: SlotKey) -> Option<SymbolKind> {
         SlotKey::Entry(_) | SlotKey::Constrained(..) => SymbolKind::Entry,
         SlotKey::FunctionPointer(_) => SymbolKind::Code,
         SlotKey::FieldHandle(_) => SymbolKind::Field,
-        SlotKey::ThreadStatics(_) => return None,
+        SlotKey::ThreadStatics(_) | SlotKey::Layout(_) | SlotKey::Offset(_) => return None,
     })
 }

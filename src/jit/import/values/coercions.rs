@@ -56,7 +56,11 @@ impl Importer<'_> {
                 let place = self.spill(own, item)?;
                 Item::borrow(&mut self.ir, place, ty)
             }
-            (other, Storage::Struct) => Err(other.mismatch(&format!("a {}", ty.short_name()))),
+            (other, Storage::Struct) => {
+                // A hole for any type may yet be filled with a reference.
+                self.sharing.require_layout(&self.cursor, ty)?;
+                Err(other.mismatch(&format!("a {}", ty.short_name())))
+            }
             (other, storage) => Ok(Item::scalar(storage, self.scalar(&other, storage)?)),
         }
     }

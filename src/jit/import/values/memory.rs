@@ -99,6 +99,11 @@ impl Importer<'_> {
     }
 
     pub fn size_of(&mut self, ty: Type) -> Result<()> {
+        if ty.lacks_value_layout() {
+            let size = self.size_from_context(ty)?;
+            let size = self.ir.resize(size, Ty::I32, false);
+            return self.push(Item::I32(size));
+        }
         let size = if ty.storage == Storage::Void { 1 } else { ty.size()? };
         let size = self.ir.i32(size as i32);
         self.push(Item::I32(size))

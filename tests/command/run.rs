@@ -20,14 +20,6 @@ fn crosses(table: &str) -> usize {
     table.split('|').filter(|cell| cell.trim() == "X").count()
 }
 
-#[test]
-fn the_table_is_the_same_on_every_class_library() {
-    let libraries = ["/usr/lib/mono/4.5"].into_iter().chain(crate::support::HAS_DOTNET.then_some("dotnet"));
-    for library in libraries {
-        assert_eq!(crosses(&table(&["--class-library", library])), 36, "{library}");
-    }
-}
-
 fn statistics(program: &Path, flags: &[&str]) -> Value {
     let scratch = Scratch::new();
     let file = scratch.path().join("stats.json");

@@ -6,7 +6,10 @@ use super::program;
 use crate::support::command::rgctx;
 
 const COLD: [&str; 2] = ["Cell<$0:any>.Count(int)", "Program.Sum<$0:int32>($0:int32, int)"];
-const HOT: [&str; 2] = ["Cell<$0:int64>.Count(int)", "Program.Sum<Plain>(Plain, int)"];
+/// On x86 a struct that wraps a `long` does not travel as one does.
+const HOT_CELL: &str =
+    if cfg!(target_arch = "x86") { "Cell<$0:{int64}>.Count(int)" } else { "Cell<$0:int64>.Count(int)" };
+const HOT: [&str; 2] = [HOT_CELL, "Program.Sum<Plain>(Plain, int)"];
 
 /// The shapes at which a scenario of cold_code.cs has compiled its two methods.
 fn shapes(scenario: &str, specialize: &str) -> Vec<String> {

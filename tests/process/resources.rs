@@ -132,6 +132,7 @@ pub fn a_runtime_on_dotnets_library_leaves_its_process_as_it_was() -> Result<()>
     // To wait for the C# compiler, the harness itself handles `SIGCHLD`.
     drop(guest::start_system(guest::dotnet()));
     let handlers = status("SigCgt");
+    grow_the_table_of_parked_threads();
     cycles(5)?;
     let before = usage();
     cycles(if crate::support::is_sweep() { 500 } else { 8 })?;
@@ -141,4 +142,21 @@ pub fn a_runtime_on_dotnets_library_leaves_its_process_as_it_was() -> Result<()>
     assert_eq!(status("SigCgt"), handlers, "a signal handler was installed");
     assert!(!has_code_heap());
     Ok(())
+}
+
+/// `parking_lot` has one table for the process. It grows with the most threads that were ever alive at once.
+#[cfg(target_pointer_width = "64")]
+fn grow_the_table_of_parked_threads() {
+    const THREADS: usize = 64;
+    let all_have_parked = std::sync::Barrier::new(THREADS);
+    let park = || {
+        let lock = parking_lot::Mutex::new(());
+        parking_lot::Condvar::new().wait_for(&mut lock.lock(), Duration::from_millis(1));
+        all_have_parked.wait();
+    };
+    std::thread::scope(|scope| {
+        for _ in 0..THREADS {
+            scope.spawn(park);
+        }
+    });
 }

@@ -6,7 +6,7 @@ use super::program;
 use crate::support::command::rgctx;
 
 const COLD: [&str; 2] = ["Cell<$0:any>.Count(int)", "Program.Sum<$0:int32>($0:int32, int)"];
-/// On x86 a struct that wraps a `long` does not travel as one does.
+/// On x86 the layout class of a `long` is that of a struct.
 const HOT_CELL: &str =
     if cfg!(target_arch = "x86") { "Cell<$0:{int64}>.Count(int)" } else { "Cell<$0:int64>.Count(int)" };
 const HOT: [&str; 2] = [HOT_CELL, "Program.Sum<Plain>(Plain, int)"];

@@ -34,7 +34,8 @@ pub fn savings(run: &Run) -> Section {
         format!("Calls of shared code: {}. Lookups: {}.", grouped(calls), grouped(lookups)),
         format!("Instantiations specialised: {copies}, in {copied} bytes."),
     ];
-    let legend = "In a name, $0 is any reference type, and $0:int32 any value type with that layout.";
+    let legend =
+        "In a name, $0 is any reference type, $0:int32 any value type with that layout, and $0:any any type.";
     let sentences = [sentences, vec![legend.into()]].concat();
     let sizes = run
         .bodies

@@ -18,8 +18,8 @@ const SHORT_RUN_COST: usize = 128;
 const LAST_RESERVE: usize = 512 * KIB;
 /// Under stress, one collection in this many is full.
 const STRESS_FULL_PERIOD: u64 = 64;
-/// Under stress, one allocation passes without a collection for each so many words of the stacks. Otherwise the time
-/// of a deep recursion would grow with the square of its depth.
+/// Under stress, allocations pass without a collection once the stacks have this many words, and ever more of them.
+/// Otherwise the time of a deep recursion would grow with the square of its depth.
 const STRESS_STACK_WORDS: usize = 8 * KIB;
 /// More pass after each so many collections, so that a program of millions of allocations ends.
 const STRESS_ROUND: u64 = 1 << 16;
@@ -121,7 +121,7 @@ impl Policy {
     /// Under stress, sets how soon the next collection follows this one, which is that after `collections` others.
     pub fn pace(&mut self, collections: u64, stack_words: usize) {
         let rounds = (collections / STRESS_ROUND) as usize;
-        self.passes_left = stack_words / STRESS_STACK_WORDS + rounds.saturating_mul(rounds);
+        self.passes_left = (rounds + stack_words / STRESS_STACK_WORDS).saturating_pow(2);
     }
 
     /// Makes no collection due until `size` more bytes are occupied.

@@ -8,11 +8,21 @@ mod resources;
 #[path = "../support/mod.rs"]
 mod support;
 
-use std::process::ExitCode;
+use std::env;
+use std::os::unix::process::CommandExt;
+use std::process::{Command, ExitCode};
 
 use libtest_mimic::{Arguments, Trial};
 
+/// The C library counts what a thread's cache of free blocks holds as in use, and reads this only as a process starts.
+const NO_CACHE: (&str, &str) = ("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0");
+
 fn main() -> ExitCode {
+    if env::var_os(NO_CACHE.0).is_none() {
+        let error =
+            Command::new(env::current_exe().unwrap()).args(env::args_os().skip(1)).envs([NO_CACHE]).exec();
+        panic!("the tests could not start again: {error}");
+    }
     let trials = vec![
         Trial::test("children_follow_their_runtime_and_leave_nothing_behind", || {
             children::follow_their_runtime_and_leave_nothing_behind();

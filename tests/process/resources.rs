@@ -131,8 +131,9 @@ pub fn a_runtime_on_dotnets_library_leaves_its_process_as_it_was() -> Result<()>
     };
     // To wait for the C# compiler, the harness itself handles `SIGCHLD`.
     drop(guest::start_system(guest::dotnet()));
-    let handlers = status("SigCgt");
+    // With the first thread, the C library installs a handler of its own.
     grow_the_table_of_parked_threads();
+    let handlers = status("SigCgt");
     cycles(5)?;
     let before = usage();
     cycles(if crate::support::is_sweep() { 500 } else { 8 })?;

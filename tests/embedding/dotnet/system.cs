@@ -33,6 +33,8 @@ public static class Busy
 
         Process.Start("true").WaitForExit();
         foreach (string wait in Waits.Names()) new Thread(() => Waits.For(wait)) { IsBackground = true }.Start();
+        // Until then the library holds the child's arguments in unmanaged memory, which a drop would leave.
+        Waits.ChildStarted.Wait();
     }
 
     public static string MoveAndAsk(string folder)
@@ -74,6 +76,8 @@ public static class Instance
 // None of these ends by itself.
 public static class Waits
 {
+    public static readonly ManualResetEventSlim ChildStarted = new();
+
     public static string[] Names() =>
         ["Accept", "Receive", "ReceiveAsync", "Send", "Poll", "ReadPipe", "WritePipe", "ReadFile", "Child", "Delay"];
 
@@ -107,7 +111,11 @@ public static class Waits
             case "ReadPipe": pipe.ReadByte(); break;
             case "WritePipe": pipe.Write(new byte[1 << 18]); break;
             case "ReadFile": new FileStream(new SafeFileHandle(pipe.SafePipeHandle.DangerousGetHandle(), false), FileAccess.Read).ReadByte(); break;
-            case "Child": Process.Start(new ProcessStartInfo("cat") { RedirectStandardInput = true })!.WaitForExit(); break;
+            case "Child":
+                var child = Process.Start(new ProcessStartInfo("cat") { RedirectStandardInput = true })!;
+                ChildStarted.Set();
+                child.WaitForExit();
+                break;
             case "Delay": Task.Delay(int.MaxValue).Wait(); break;
         }
         GC.KeepAlive((client, pipe));

@@ -18,6 +18,7 @@ use rustix::termios::{
 };
 
 use super::transfer::becomes_ready;
+use crate::icalls::common::process::ids;
 use crate::vm::Thread;
 
 /// The control characters, in the order of Linux's numbers for them, which class libraries follow.
@@ -69,7 +70,7 @@ impl Setting {
 
 /// A terminal that controls no job is anyone's to change.
 fn is_ours() -> bool {
-    !tcgetpgrp(stdin()).is_ok_and(|group| group != rustix::process::getpgrp())
+    !tcgetpgrp(stdin()).is_ok_and(|group| group.as_raw_pid() != ids::group())
 }
 
 impl Terminal {

@@ -11,6 +11,7 @@ use parking_lot::Mutex;
 
 use super::lock_files::{IfNew, LockFiles};
 use crate::icalls::common::io::errors::io_exception;
+use crate::icalls::common::process::ids;
 use crate::icalls::common::waiting::waitable::{Handle, Manner, Waitable};
 use crate::icalls::common::waiting::waits::{
     self, ABANDONED, ALREADY_EXISTS, NOT_FOUND, SUCCESS, TIMED_OUT, table,
@@ -40,8 +41,7 @@ pub fn open(thread: &Thread, name: &str, if_new: IfNew) -> Result<(Handle, i32)>
     let name = if name.starts_with("Global\\") {
         name.to_owned()
     } else {
-        let session = rustix::process::getsid(None).map_or(0, |id| id.as_raw_pid());
-        format!("{session}\\{}", name.strip_prefix("Local\\").unwrap_or(name))
+        format!("{}\\{}", ids::session(), name.strip_prefix("Local\\").unwrap_or(name))
     };
     let all = thread.vm.state::<All>();
     let mutex = |is_owned: bool| Waitable::Mutex { owner: thread.record.id, depth: is_owned.into() };

@@ -24,6 +24,8 @@ pub enum Intrinsic {
     AddressOfHandle,
     /// A span over the initial data of a field.
     SpanOfField,
+    /// Fills an array with the initial data of a field.
+    FillArray,
     /// A feature of the processor that compiled code does not use.
     Unsupported,
 
@@ -70,6 +72,7 @@ impl Intrinsic {
             ("String" | "Array", "get_Length", SYSTEM) => Self::Length,
             ("String", "get_Chars", SYSTEM) => Self::Character,
             ("RuntimeHelpers", "get_OffsetToStringData", COMPILER_SERVICES) => Self::OffsetToCharacters,
+            ("RuntimeHelpers", "InitializeArray", COMPILER_SERVICES) => Self::FillArray,
             ("GC", "KeepAlive", SYSTEM) => Self::KeepAlive,
             ("Math" | "MathF", "Sqrt", SYSTEM) => Self::SquareRoot,
             ("Math" | "MathF", "Abs", SYSTEM) => Self::Absolute,

@@ -16,7 +16,7 @@ use crate::sharing::Need;
 /// Whether the compiler itself implements this internal call.
 pub fn supplies(method: Method) -> Result<bool> {
     let makes_string = method.owner == method.owner.loader.basics().string && method.def.name == ".ctor";
-    Ok(makes_string || intrinsics::find(method, &[])?.is_some())
+    Ok(makes_string || intrinsics::find(method, None)?.is_some())
 }
 
 impl Importer<'_> {
@@ -28,7 +28,7 @@ impl Importer<'_> {
             // Which instruction it is depends on the type.
             self.sharing.require_layouts(&self.cursor)?;
         }
-        if let Some(intrinsic) = intrinsics::find(method, self.stack.items())? {
+        if let Some(intrinsic) = intrinsics::find(method, Some(self))? {
             intrinsic(self, method)?;
         } else if flags.contains(ImplFlags::RUNTIME) && method.owner.is_delegate() {
             return self.expand_delegate_method(method, is_tail);

@@ -1,7 +1,7 @@
 //! The insides of strings, arrays and spans.
 
 use crate::abi::object;
-use crate::ir::{Address, Alias, Mem, Op};
+use crate::ir::{Address, Alias, Mem, Op, Value};
 use crate::jit::convention::mem_of;
 use crate::jit::emitter::Place;
 use crate::jit::import::errors::invalid;
@@ -113,4 +113,37 @@ pub fn span_of_field(importer: &mut Importer<'_>, method: Method) -> Result<()> 
     importer.stack.pop()?;
     let parts = [importer.handle(SlotKey::FieldData(field))?, importer.ir.i32(length)];
     importer.push(Item::Struct(method.signature()?.ret, parts[..].into()))
+}
+
+/// The new vector of primitives on the stack, and what the field after it fills it with, if that is a few words.
+pub fn short_filling(importer: &Importer<'_>) -> Option<(Value, &'static [u8])> {
+    const LONGEST: usize = 128;
+    let (ir, stack) = (&importer.ir, importer.stack.items());
+    let &[.., Item::Ref(array, class), Item::Deferred(Deferred::MemberToken(SlotKey::FieldHandle(field)))] =
+        stack
+    else {
+        return None;
+    };
+    let Op::NewArray { length, .. } = ir.function[array].op else { return None };
+    let Storage::Primitive(element) =
+        class.ty()?.array_element().filter(|element| element.is_closed())?.storage
+    else {
+        return None;
+    };
+    let size = usize::try_from(ir.as_const(length)?).ok()?.checked_mul(element.size() as usize)?;
+    Some((array, field.def.initial_data().ok()??.get(..size).filter(|_| size <= LONGEST)?))
+}
+
+pub fn fill_array(importer: &mut Importer<'_>, _: Method) -> Result<()> {
+    let (array, data) = short_filling(importer).ok_or_else(|| invalid("the field has no data"))?;
+    importer.stack.pop()?;
+    importer.stack.pop()?;
+    // The array is padded to whole words.
+    for (offset, bytes) in (object::ELEMENTS..).step_by(4).zip(data.chunks(4)) {
+        let mut word = [0; 4];
+        word[..bytes.len()].copy_from_slice(bytes);
+        let word = importer.ir.i32(i32::from_le_bytes(word));
+        importer.ir.assign(Place::new(array, offset, Alias::Any), word);
+    }
+    Ok(())
 }

@@ -15,9 +15,10 @@ use crate::loader::{Intrinsic, Method, Primitive, Result, Storage};
 
 pub type Expansion = for<'a> fn(&mut Importer<'a>, Method) -> Result<()>;
 
-/// The expansion of a call of `method` with the arguments at the top of `stack`, if there is one.
-pub fn find(method: Method, stack: &[Item]) -> Result<Option<Expansion>> {
+/// The expansion of a call of `method` with the arguments on the stack of `caller`, or with any, if there is one.
+pub fn find(method: Method, caller: Option<&Importer<'_>>) -> Result<Option<Expansion>> {
     let Some(intrinsic) = method.def.intrinsic() else { return Ok(None) };
+    let stack = caller.map_or(&[][..], |caller| caller.stack.items());
     let top_is = |test: fn(&Deferred) -> bool| matches!(stack.last(), Some(Item::Deferred(top)) if test(top));
     let first = method.signature()?.params.first().map(|param| param.storage);
     let takes_float = matches!(first, Some(Storage::Primitive(Primitive::R4 | Primitive::R8)));
@@ -38,6 +39,7 @@ pub fn find(method: Method, stack: &[Item]) -> Result<Option<Expansion>> {
             types::address_of_handle
         }
         Intrinsic::SpanOfField if data::spanned_field(method, stack).is_some() => data::span_of_field,
+        Intrinsic::FillArray if caller.and_then(data::short_filling).is_some() => data::fill_array,
         Intrinsic::Unsupported => |importer, _| importer.push_bool(false),
 
         Intrinsic::Length => data::length,
@@ -64,6 +66,7 @@ pub fn find(method: Method, stack: &[Item]) -> Result<Option<Expansion>> {
         | Intrinsic::IsEnum
         | Intrinsic::AddressOfHandle
         | Intrinsic::SpanOfField
+        | Intrinsic::FillArray
         | Intrinsic::HasFlag
         | Intrinsic::Absolute => return Ok(None),
     }))

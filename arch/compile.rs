@@ -1,10 +1,11 @@
 //! The stages from IR to machine code. The target selects and emits instructions; the other stages serve any target.
 
 use super::compiled::{Compiled, Error, Options};
+use super::frame_map::FrameMap;
 use super::layout::Layout;
 use super::target::{self, CONVENTION};
 use super::trampolines::Trampolines;
-use crate::ir::lower::{self, Order};
+use crate::ir::lower::{self, Order, References};
 use crate::ir::{Function, Ty, regalloc};
 
 /// Translates a well-formed function to machine code.
@@ -20,9 +21,14 @@ pub fn compile(
     lower::expand(&mut function);
     let order = Order::new(&function);
     let (program, selection) = target::select(&function, &order);
-    let allocation = regalloc::allocate(&function, &order, program, target::machine(options));
+    let references = References::new(&function, &order.cfg);
+    let allocation = regalloc::allocate(&function, &order, &references, program, target::machine(options));
     let layout = Layout::new(&function, &order, &selection.needs, &allocation, &CONVENTION)?;
-    Ok(target::emit(&function, &order, &selection, &allocation, &layout, trampolines))
+    let frame_map = FrameMap::new(&function, &references, &allocation, &layout);
+    Ok(Compiled {
+        frame_map,
+        ..target::emit(&function, &order, &selection, &allocation, &layout, trampolines)
+    })
 }
 
 impl Compiled {

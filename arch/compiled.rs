@@ -1,5 +1,6 @@
 //! What a compilation is told, and what it gives.
 
+use super::frame_map::{FrameMap, Safepoint};
 use crate::ir::Site;
 
 /// How to compile.
@@ -17,6 +18,9 @@ pub struct Compiled {
     pub(super) fixed_calls: Vec<(u32, usize)>,
     /// The offset of every return address through which Rust can be reached, ascending.
     pub sites: Vec<(u32, Site)>,
+    /// The state of the frame at each of those, and what it means.
+    pub safepoints: Vec<Safepoint>,
+    pub frame_map: Option<FrameMap>,
     /// The offset of each of the function's handlers.
     pub handlers: Vec<u32>,
     /// The distance from the stack pointer up to the frame pointer, before any `StackAlloc`.

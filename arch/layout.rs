@@ -14,6 +14,8 @@
 //!
 //! A leaf that needs none of this has no frame. Its slow paths build the top three rows while they run.
 
+use std::ops::Range;
+
 use super::compiled::Error;
 use super::convention::Convention;
 use super::frame::LINK_SIZE;
@@ -68,7 +70,7 @@ impl Layout {
     ) -> Result<Self, Error> {
         let incoming = convention.stack_size(function.signature.params.iter().copied());
         let incoming = u16::try_from(incoming).map_err(|_| Error::TooManyParameters)?;
-        let slots = SlotLayout::new(function, &order.cfg);
+        let slots = SlotLayout::new(function, order);
         let spills_size = u64::from(allocation.spill_slots) * u64::from(SPILL_SIZE);
         if slots.size + spills_size + u64::from(needs.outgoing) > LARGEST_FRAME {
             return Err(Error::FrameTooLarge);
@@ -105,6 +107,15 @@ impl Layout {
             slots_start: -(slots_depth as i32),
             slots,
         })
+    }
+
+    /// The distance from the frame pointer down to the lowest slot.
+    pub fn depth(&self) -> u32 {
+        self.slots_start.unsigned_abs()
+    }
+
+    pub fn slot_life(&self, slot: FrameSlotId) -> Option<Range<u32>> {
+        self.slots.life(slot)
     }
 
     pub fn spill(&self, index: u32) -> i32 {

@@ -14,6 +14,7 @@
 //! | | |
 //! | `compile` | the stages from IR to machine code |
 //! | `c_signature` | calls to and from any C function |
+//! | `frame_map` | the words of a frame that are live at each call, for the collector |
 //! | `spill` | a thread's registers, for the collector |
 //!
 //! # What a target supplies
@@ -26,6 +27,8 @@
 //! | `Trampolines::new`, `context_binding_stub` | the code of the trampolines |
 //! | `c_convention` | the places of C's arguments, and the stubs that move them |
 //! | `C_PRESERVED`, `copy_registers` | a copy of the registers that C preserves |
+//! | `saved_registers` | where the trampolines have put the registers of compiled code |
+//! | `prefetch` | asks for memory ahead of its use |
 //! | `disassemble` | machine code as text |
 //! | `tests::scrambler` | code that overwrites every register that a call may |
 
@@ -35,6 +38,7 @@ mod compile;
 mod compiled;
 mod convention;
 mod frame;
+mod frame_map;
 mod layout;
 mod spill;
 #[cfg(test)]
@@ -48,10 +52,11 @@ pub use c_type::CType;
 pub use compile::compile;
 pub use compiled::{Compiled, Options};
 pub use frame::NativeFrame;
+pub use frame_map::{FrameMap, Safepoint, StackScan, StackWord};
 pub use spill::with_spilled_registers;
-pub use target::context_binding_stub;
 #[cfg(feature = "explain")]
 pub use target::disassemble;
+pub use target::{context_binding_stub, prefetch};
 pub use trampolines::Trampolines;
 #[cfg(any(target_arch = "x86_64", all(target_arch = "x86", target_feature = "sse2")))]
 use x86 as target;

@@ -130,6 +130,23 @@ rgctx_status rgctx_delegate_new(const rgctx_type *ty,
                                 rgctx_release release,
                                 rgctx_object **object);
 
+// Collects the whole heap, and waits for finalisers.
+rgctx_status rgctx_runtime_collect(const rgctx_runtime *runtime);
+
+// Does work of the collector for at most this long, as at the idle end of a frame, and says whether any is left.
+rgctx_status rgctx_runtime_collect_for(const rgctx_runtime *runtime,
+                                       uint64_t microseconds,
+                                       bool *has_more);
+
+// Begins a region in which `bytes` can be allocated with no collection. It does not begin if the heap has no room
+// for that, or if one has begun already.
+rgctx_status rgctx_runtime_begin_no_collection(const rgctx_runtime *runtime,
+                                               size_t bytes,
+                                               bool *has_begun);
+
+// Ends that region, and says whether it has had no collection.
+rgctx_status rgctx_runtime_end_no_collection(const rgctx_runtime *runtime, bool *has_held);
+
 // Frees the handle.
 void rgctx_type_free(rgctx_type *ty);
 
@@ -255,6 +272,10 @@ rgctx_status rgctx_config_record(rgctx_config *config, bool records);
 // Limits the memory that objects may occupy.
 rgctx_status rgctx_config_max_heap(rgctx_config *config, size_t bytes);
 
+// Whether the collector may start a thread. If not, it marks in slices on the threads that call into the runtime.
+rgctx_status rgctx_config_collector_thread(rgctx_config *config,
+                                           bool allowed);
+
 // Limits the time that each call into the runtime may take.
 rgctx_status rgctx_config_timeout(rgctx_config *config, uint64_t milliseconds);
 
@@ -284,9 +305,6 @@ rgctx_status rgctx_runtime_find_type(const rgctx_runtime *runtime, rgctx_text na
 
 // Makes each call that is in progress fail with `RGCTX_STATUS_INTERRUPTED`. Not for a signal handler.
 rgctx_status rgctx_runtime_interrupt(const rgctx_runtime *runtime);
-
-// Collects the whole heap, and waits for finalisers.
-rgctx_status rgctx_runtime_collect(const rgctx_runtime *runtime);
 
 // The runtime's counters, as a string of JSON.
 rgctx_status rgctx_runtime_statistics(const rgctx_runtime *runtime, rgctx_value *json);

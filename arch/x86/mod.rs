@@ -34,7 +34,16 @@ pub use listing::disassemble;
 pub use mode::{C_PRESERVED, c_convention, copy_registers};
 pub use registers::{CONVENTION, machine};
 pub use select::select;
-pub use trampolines::context_binding_stub;
+pub use trampolines::{context_binding_stub, saved_registers};
 
 /// Whether instructions can have 64-bit operands, and addresses relative to themselves.
 const LONG_MODE: bool = crate::abi::WORD == 8;
+
+/// Asks for the cache line at `address`, which need not be mapped.
+#[inline(always)]
+pub fn prefetch(address: usize) {
+    // SAFETY: the instruction never faults, and changes nothing that a program can see.
+    unsafe {
+        std::arch::asm!("prefetcht0 [{}]", in(reg) address, options(nostack, readonly, preserves_flags))
+    };
+}

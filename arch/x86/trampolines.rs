@@ -70,6 +70,20 @@ pub fn context_binding_stub(entry: &Entry) -> Vec<u8> {
     asm.finish().0
 }
 
+/// The room that a trampoline takes for two cells and the registers that a helper may overwrite.
+fn volatile_area() -> usize {
+    (VOLATILE.size() + 2) * CELL as usize
+}
+
+/// Where a helper's trampoline, or a slow path's, has a copy of each integer register that is not overwritten.
+pub fn saved_registers(exit_frame: usize, is_slow_path: bool) -> impl Iterator<Item = (Reg, usize)> {
+    let pushed = mode::CALLEE_SAVED.zip(1..).map(move |(reg, index)| (reg, exit_frame - index * WORD));
+    let sp =
+        (exit_frame - mode::CALLEE_SAVED.size() * WORD - volatile_area()) & !(STACK_ALIGNMENT as usize - 1);
+    let volatile = VOLATILE.zip(2..).map(move |(reg, cell)| (reg, sp + cell * CELL as usize));
+    pushed.chain(volatile.filter(move |(reg, _)| is_slow_path && !reg.is_float()))
+}
+
 fn in_thread(offset: i32) -> Addr {
     Addr::at(THREAD, offset)
 }
@@ -92,6 +106,15 @@ impl Writer {
         start
     }
 
+    /// The same, with a copy of the callee-saved registers for the collector.
+    fn leave_and_show_registers(&mut self) -> Label {
+        let start = self.leave_managed_code();
+        for reg in mode::CALLEE_SAVED {
+            self.asm.push_word(reg);
+        }
+        start
+    }
+
     /// Calls the helper in `AX`, and goes on only if it says so.
     fn call_and_obey(&mut self, cells: Addr) {
         mode::call_helper(&mut self.asm, cells);
@@ -111,7 +134,7 @@ impl Writer {
     fn call_preserving(&mut self, helper: HelperFn, fill_cells: impl FnOnce(&mut Asm), result: Option<Addr>) {
         let places = || VOLATILE.zip(2..).map(|(reg, cell)| (reg, Addr::at(SP, cell * CELL)));
         let ty = |reg: Reg| if FLOATS.has(reg) { Ty::F64 } else { Ty::WORD };
-        self.asm.reserve((VOLATILE.size() as u32 + 2) * CELL as u32);
+        self.asm.reserve(volatile_area() as u32);
         self.asm.alu(forms::AND, Ty::WORD, SP, -(STACK_ALIGNMENT as i32));
         for (reg, place) in places() {
             self.asm.mov(ty(reg), place, reg);
@@ -129,7 +152,7 @@ impl Writer {
 
     /// A routine has two arguments and a result, or one argument and none. Either way it pops one word.
     fn slow_path(&mut self, helper: HelperFn, has_result: bool) -> Label {
-        let start = self.leave_managed_code();
+        let start = self.leave_and_show_registers();
         let argument = |index: i32| Addr::at(FP, LINK_SIZE + index * WORD as i32);
         let fill_cells = |asm: &mut Asm| {
             for index in 0..=i32::from(has_result) {
@@ -172,8 +195,9 @@ impl Writer {
     }
 
     fn call_helper(&mut self) -> Label {
-        let start = self.leave_managed_code();
-        self.asm.reserve(STACK_ALIGNMENT - LINK_SIZE as u32);
+        let start = self.leave_and_show_registers();
+        let depth = LINK_SIZE as u32 + (mode::CALLEE_SAVED.size() * WORD) as u32;
+        self.asm.reserve(depth.next_multiple_of(STACK_ALIGNMENT) - depth);
         self.call_and_obey(Addr::at(FP, LINK_SIZE));
         self.asm.unlink();
         self.asm.ret(0);

@@ -1,7 +1,6 @@
 //! The layout of objects on the heap.
 //!
-//! The header is one word, the vtable. Objects never move, so an object's address serves as its hash code
-//! and as the key of its monitor.
+//! The header is one word, the vtable. The collector keeps hash codes, and the virtual machine monitors.
 
 use super::{VTable, WORD, displacement};
 

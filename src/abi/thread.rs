@@ -2,12 +2,13 @@
 
 use std::sync::atomic::AtomicUsize;
 
-use super::displacement;
+use super::{WORD, displacement};
 
 /// A store to `address` dirties card `(address >> CARD_SHIFT) & CARD_MASK`. The mask folds the whole address
 /// space onto one table, so the barrier need not ask whether an address is on the heap.
-pub const CARD_SHIFT: u32 = 9;
-pub const CARD_MASK: usize = (1 << 21) - 1;
+/// It covers 4 GiB on a 64-bit target, and 1 GiB where addresses are scarce.
+pub const CARD_SHIFT: u32 = 8;
+pub const CARD_MASK: usize = (1 << if WORD == 8 { 24 } else { 22 }) - 1;
 /// What the barrier writes to a card.
 pub const CARD_DIRTY: u8 = 1;
 

@@ -44,6 +44,8 @@ pub struct VTable {
     pub has_finalizer: bool,
     /// Whether that is critical, and so runs after the others: they may still use a handle.
     pub is_finalized_last: bool,
+    /// Whether it is an array of pairs whose keys are weak, and keep their values.
+    pub holds_ephemerons: AtomicBool,
     /// For a primitive or an enum, the signature code of the primitive; else zero. Boxes that agree in it can
     /// be unboxed as each other.
     pub underlying: u8,

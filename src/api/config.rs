@@ -9,7 +9,7 @@ use super::natives::HostNatives;
 use super::panics::Guarded;
 use super::signals::{OnSignalRequest, SignalRequest};
 use super::{Error, TerminalHandle};
-use crate::gc::HeapConfig;
+use crate::gc::{HeapConfig, HeapStress};
 use crate::icalls::Sink;
 use crate::ir::Level;
 use crate::loader::dotnet::hosting;
@@ -35,6 +35,8 @@ pub enum ClassLibrary {
 }
 
 /// A mode that forces the runtime down its rare paths, to test it. None changes what a program does.
+///
+/// The three for the collector verify the heap. Of those, only the one that was turned on last counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Stress {
@@ -45,12 +47,27 @@ pub enum Stress {
     /// Every allocation collects the heap, and so does every compilation. Only while the stacks are deep, and after
     /// 65,536 collections, some allocations do not.
     CollectAlways,
+    /// Collections are frequent, and each moves every object that nothing pins.
+    MoveAlways,
+    /// Collections are frequent, and the heap is being marked all the time.
+    MarkAlways,
     /// Nothing is inlined or optimised.
     NoOptimize,
     /// Every method is optimised at its first call, and not only once it is hot.
     OptimizeAtOnce,
     /// A few calls, or turns of a loop, make code hot. So a short program passes through every tier.
     HeatQuickly,
+}
+
+impl Stress {
+    fn of_heap(self) -> Option<HeapStress> {
+        match self {
+            Self::CollectAlways => Some(HeapStress::Collect),
+            Self::MoveAlways => Some(HeapStress::Move),
+            Self::MarkAlways => Some(HeapStress::Mark),
+            _ => None,
+        }
+    }
 }
 
 /// The settings of a [`Runtime`](super::Runtime).
@@ -63,6 +80,7 @@ pub struct Config {
     sharing: Policy,
     stress: Vec<Stress>,
     max_heap: Option<usize>,
+    refuses_collector_thread: bool,
     timeout: Option<Duration>,
     record_instantiations: bool,
     specialization: Specialization,
@@ -134,6 +152,12 @@ impl Config {
         Self { max_heap: Some(bytes), ..self }
     }
 
+    /// Whether the collector may start a thread, to mark a large heap while the program runs, as it may by default. If
+    /// not, the threads that allocate mark in short slices, and so does [`Runtime::collect_for`](super::Runtime::collect_for).
+    pub fn collector_thread(self, is_allowed: bool) -> Self {
+        Self { refuses_collector_thread: !is_allowed, ..self }
+    }
+
     /// Limits the time that each call into the runtime may take, with the calls that are nested in it. One
     /// that takes longer fails with [`Error::TimedOut`].
     pub fn timeout(self, limit: Duration) -> Self {
@@ -194,7 +218,12 @@ impl Config {
             minimal_tables: stressed(Stress::OneSlotTables),
             specialization: self.specialization,
             perf_map: self.perf_map.then(open_perf_map).flatten(),
-            heap: HeapConfig { max_bytes: self.max_heap, stress: stressed(Stress::CollectAlways) },
+            heap: HeapConfig {
+                max_bytes: self.max_heap,
+                has_thread: !self.refuses_collector_thread,
+                stress: self.stress.iter().rev().find_map(|mode| mode.of_heap()),
+                stack_reader: None,
+            },
             jit: jit::Options {
                 level: if stressed(Stress::NoOptimize) { Level::None } else { Level::Full },
                 is_tiered: self.specialization != Specialization::Always

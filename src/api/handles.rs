@@ -1,4 +1,4 @@
-//! The handles that a host holds. Each is a [`Link`], and that of an object is also a root of the heap.
+//! The handles that a host holds. Each is a [`Link`], and that of an object also pins it.
 
 use std::fmt;
 use std::sync::Arc;
@@ -36,7 +36,7 @@ impl Object {
 impl<'t> Call<'t> {
     pub(crate) fn root(self, object: vm::Object) -> Step<Object> {
         let heap = &self.thread.vm.heap;
-        let handle = heap.new_handle(HandleKind::Strong, Some(object.0));
+        let handle = heap.new_handle(HandleKind::Pinned, Some(object.0));
         vm::Object::of_handle(self.thread, handle).ok_or_else(|| self.thread.out_of_memory())?;
         Ok(Object(Arc::new(Rooted(self.link(object), handle))))
     }

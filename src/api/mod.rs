@@ -3,6 +3,7 @@
 pub(crate) mod access;
 mod advice;
 pub(crate) mod callback;
+mod collector;
 mod config;
 pub(crate) mod convert;
 mod error;

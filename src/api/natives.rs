@@ -134,6 +134,7 @@ impl Delegates {
 
     /// Adds a closure, and returns some whose delegates are gone.
     fn insert(&mut self, heap: &Heap, target: vm::Object, closure: Closure) -> Vec<Closure> {
+        heap.fix(target.0);
         let handle = heap.new_handle(HandleKind::WeakTrackingResurrection, Some(target.0));
         let mut dead = Vec::from_iter(self.closures.insert(target.address(), (handle, closure)));
         if self.closures.len() >= self.sweep_at {

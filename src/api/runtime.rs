@@ -111,14 +111,6 @@ impl Runtime {
         })
     }
 
-    /// Collects the whole heap, and waits for the finalisers of what was found dead.
-    pub fn collect(&self) -> Result<()> {
-        self.enter(|call| {
-            call.thread.collect(true);
-            Ok(call.thread.vm.finalizer.wait(call.thread)?)
-        })
-    }
-
     /// A handle for stopping calls, which does not keep the runtime alive.
     pub fn interrupt_handle(&self) -> InterruptHandle {
         InterruptHandle(Arc::downgrade(&self.0.0))

@@ -1,4 +1,4 @@
-//! What a runtime has compiled, and what that has cost.
+//! What a runtime has compiled and collected, and what that has cost.
 
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -36,6 +36,18 @@ pub struct Statistics {
     pub bytes_allocated: u64,
     /// The number of garbage collections, of any kind.
     pub collections: u64,
+    /// How many of those were of the young objects alone.
+    pub minor_collections: u64,
+    /// How many were of the whole heap, in one pause or while the program ran.
+    pub full_collections: u64,
+    /// The longest that the program has waited for the collector at one time, in milliseconds.
+    pub longest_pause_ms: f64,
+    /// The sum of those waits.
+    pub total_pause_ms: f64,
+    /// The size of the objects that the last full collection left, and of those that have grown old since.
+    pub bytes_alive: usize,
+    /// The memory that the heap has taken from the system for objects, free or not.
+    pub bytes_committed: usize,
 }
 
 impl Runtime {
@@ -66,7 +78,13 @@ impl Runtime {
             rgctx_bytes: tables.bytes.load(Relaxed),
             rgctx_tables_grown: tables.growths.load(Relaxed),
             bytes_allocated: heap.bytes_allocated,
-            collections: heap.minor_collections + heap.full_collections,
+            collections: heap.collections(),
+            minor_collections: heap.minor_collections,
+            full_collections: heap.full_collections,
+            longest_pause_ms: heap.longest_pause.as_secs_f64() * 1e3,
+            total_pause_ms: heap.total_pause.as_secs_f64() * 1e3,
+            bytes_alive: heap.bytes_alive,
+            bytes_committed: heap.bytes_committed,
         }
     }
 }

@@ -38,6 +38,10 @@ enum StressMode {
     FewRegisters,
     /// Collect at every allocation.
     CollectAlways,
+    /// Collect often, and move all that can be moved.
+    MoveAlways,
+    /// Collect often, and mark the heap all the time.
+    MarkAlways,
     /// Neither inline nor optimise.
     NoOptimize,
     /// Optimise each method at its first call.
@@ -67,6 +71,9 @@ pub struct RuntimeOptions {
     /// The most memory that objects may occupy, in bytes or with K, M or G.
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     max_heap: Option<usize>,
+    /// Start no thread for the collector, which then marks in slices.
+    #[arg(long)]
+    no_collector_thread: bool,
     /// Stop the program after this long.
     #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
     pub timeout: Option<Duration>,
@@ -118,6 +125,8 @@ impl From<StressMode> for Stress {
             StressMode::OneSlotTables => Stress::OneSlotTables,
             StressMode::FewRegisters => Stress::FewRegisters,
             StressMode::CollectAlways => Stress::CollectAlways,
+            StressMode::MoveAlways => Stress::MoveAlways,
+            StressMode::MarkAlways => Stress::MarkAlways,
             StressMode::NoOptimize => Stress::NoOptimize,
             StressMode::OptimizeAtOnce => Stress::OptimizeAtOnce,
             StressMode::HeatQuickly => Stress::HeatQuickly,
@@ -145,6 +154,7 @@ impl RuntimeOptions {
         let config =
             Config::new().program(program).sharing(self.sharing.into()).class_library(self.library.choice());
         let config = config.specialization(self.specialize.into()).perf_map(self.perf_map);
+        let config = config.collector_thread(!self.no_collector_thread);
         let config = crate::signals::watch(config.owns_process(true));
         let config = std::env::current_exe().into_iter().fold(config, Config::program_runner);
         let config = self.max_heap.into_iter().fold(config, Config::max_heap);

@@ -6,6 +6,7 @@
 #![allow(non_camel_case_types, reason = "these are the names that C sees")]
 
 mod callbacks;
+mod collector;
 mod handles;
 mod members;
 mod objects;

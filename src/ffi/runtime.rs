@@ -16,7 +16,7 @@ use crate::{Assembly, ClassLibrary, Config, Error, Policy, Runtime};
 pub struct rgctx_config(Config);
 
 /// A .NET runtime, with its own types, code and heap.
-pub struct rgctx_runtime(Runtime);
+pub struct rgctx_runtime(pub(super) Runtime);
 
 /// A loaded assembly.
 pub struct rgctx_assembly(Assembly);
@@ -123,6 +123,15 @@ pub extern "C" fn rgctx_config_max_heap(config: Option<&mut rgctx_config>, bytes
     guard(|| change(config, |config| config.max_heap(bytes)))
 }
 
+/// Whether the collector may start a thread. If not, it marks in slices on the threads that call into the runtime.
+#[unsafe(no_mangle)]
+pub extern "C" fn rgctx_config_collector_thread(
+    config: Option<&mut rgctx_config>,
+    allowed: bool,
+) -> rgctx_status {
+    guard(|| change(config, |config| config.collector_thread(allowed)))
+}
+
 /// Limits the time that each call into the runtime may take.
 #[unsafe(no_mangle)]
 pub extern "C" fn rgctx_config_timeout(config: Option<&mut rgctx_config>, milliseconds: u64) -> rgctx_status {
@@ -210,12 +219,6 @@ pub extern "C" fn rgctx_runtime_find_type(
 #[unsafe(no_mangle)]
 pub extern "C" fn rgctx_runtime_interrupt(runtime: Option<&rgctx_runtime>) -> rgctx_status {
     guard(|| required(runtime).map(|runtime| runtime.0.interrupt_handle().interrupt()))
-}
-
-/// Collects the whole heap, and waits for finalisers.
-#[unsafe(no_mangle)]
-pub extern "C" fn rgctx_runtime_collect(runtime: Option<&rgctx_runtime>) -> rgctx_status {
-    guard(|| Ok(required(runtime)?.0.collect()?))
 }
 
 /// The runtime's counters, as a string of JSON.

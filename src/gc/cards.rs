@@ -1,13 +1,13 @@
-//! The card table: which 512-byte stretches of memory have had a reference stored in them.
+//! The card table: which 256-byte stretches of memory have had a reference stored in them.
 //!
-//! Addresses 1 GiB apart share a card. A collection therefore reads all the cards that concern it before it
+//! Addresses that are far apart may share a card. A collection therefore reads all the cards that concern it before it
 //! cleans any, and takes a dirty card only as a reason to look.
 
 use std::io;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU8, AtomicUsize};
 
-use memmap2::{MmapMut, MmapRaw};
+use memmap2::{MmapOptions, MmapRaw};
 
 use super::Span;
 use crate::abi::WORD;
@@ -16,12 +16,15 @@ use crate::abi::thread::{CARD_DIRTY, CARD_MASK, CARD_SHIFT};
 const CARD: usize = 1 << CARD_SHIFT;
 /// The memory that one word of the table covers.
 pub const GROUP: usize = CARD * WORD;
+/// The memory whose cards are passed over at one look, if all are clean.
+const STRIDE: usize = 256 * CARD;
+const _: () = assert!(CARD_DIRTY.is_power_of_two());
 
 pub struct Cards(MmapRaw);
 
 impl Cards {
     pub fn new() -> io::Result<Cards> {
-        Ok(Cards(MmapMut::map_anon(CARD_MASK + 1)?.into()))
+        Ok(Cards(MmapOptions::new().len(CARD_MASK + 1).no_reserve_swap().map_anon()?.into()))
     }
 
     /// The address of the table.
@@ -59,19 +62,32 @@ impl Cards {
         self.group(address).load(Relaxed) != 0
     }
 
+    /// Whether all the cards of an aligned stretch of [`STRIDE`] bytes are clean. Only while the world is stopped.
+    #[inline]
+    fn is_stride_clean(&self, start: usize) -> bool {
+        // SAFETY: the words are aligned and within the table, and no barrier is writing to them.
+        let words = unsafe { &*self.group(start).as_ptr().cast::<[usize; STRIDE / GROUP]>() };
+        words.iter().fold(0, |all, word| all | word) == 0
+    }
+
     /// Appends the dirty stretches of the groups that overlap `span`, ascending.
     pub fn find_dirty(&self, span: Span, found: &mut Vec<Span>) {
         let mut add = |dirty: Span| match found.last_mut() {
             Some(last) if last.end == dirty.start => last.end = dirty.end,
             _ => found.push(dirty),
         };
-        for group in groups(span) {
-            match self.group(group).load(Relaxed).to_ne_bytes() {
-                cards if cards == [0; WORD] => {}
-                cards if cards == [CARD_DIRTY; WORD] => add(group..group + GROUP),
-                cards => {
-                    let dirty = (0..WORD).filter(|&card| cards[card] != 0).map(|card| group + card * CARD);
-                    dirty.for_each(|start| add(start..start + CARD));
+        let strides = (span.start / STRIDE..span.end.div_ceil(STRIDE)).map(|index| index * STRIDE);
+        for start in strides.filter(|&start| !self.is_stride_clean(start)) {
+            for group in groups(start.max(span.start)..span.end.min(start + STRIDE)) {
+                let mut cards = self.group(group).load(Relaxed).to_le();
+                if cards == usize::from_ne_bytes([CARD_DIRTY; WORD]) {
+                    add(group..group + GROUP);
+                    continue;
+                }
+                while cards != 0 {
+                    let start = group + cards.trailing_zeros() as usize / 8 * CARD;
+                    add(start..start + CARD);
+                    cards &= cards - 1;
                 }
             }
         }

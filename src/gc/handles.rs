@@ -19,10 +19,18 @@ const NUMBER_BITS: usize = 29;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum HandleKind {
     Strong,
+    /// Strong, and the target does not move.
+    Pinned,
     /// Cleared when the target becomes unreachable, before it is finalised.
     Weak,
     /// Cleared only when no finaliser can reach the target either.
     WeakTrackingResurrection,
+}
+
+impl HandleKind {
+    pub fn is_weak(self) -> bool {
+        matches!(self, Self::Weak | Self::WeakTrackingResurrection)
+    }
 }
 
 /// A handle. One that is not in use has no target, and setting or freeing it does nothing.
@@ -79,7 +87,7 @@ pub struct Handles {
 impl Handles {
     #[inline]
     pub fn target(&self, handle: Handle) -> Option<Allocated> {
-        // SAFETY: a target is kept alive or cleared by each collection.
+        // SAFETY: a target is kept up to date or cleared by each collection.
         unsafe { Allocated::at(self.cell(handle)?.load(Acquire)) }
     }
 
@@ -143,22 +151,26 @@ impl LockedHandles<'_> {
         self.ledger.usage.get_mut(handle.index()).filter(|usage| usage.kind.is_some())
     }
 
-    /// The handles of `kind` that a collection must look at, with their targets.
-    pub fn targets(&self, kind: HandleKind, full: bool) -> impl Iterator<Item = (Handle, Allocated)> {
+    /// Shows `change` the target of each recent handle, or of all, and stores what it returns.
+    pub fn update(&self, all: bool, mut change: impl FnMut(HandleKind, Allocated) -> Option<Allocated>) {
         let Ledger { usage, recent, .. } = &*self.ledger;
-        let (all, recent) = if full { (usage.len() as u32, &[][..]) } else { (0, &recent[..]) };
-        (1..=all)
-            .filter_map(Handle::from_number)
-            .chain(recent.iter().copied())
-            .filter(move |handle| usage[handle.index()].kind == Some(kind))
-            .filter_map(|handle| Some((handle, self.handles.target(handle)?)))
+        let (count, recent) = if all { (usage.len() as u32, &[][..]) } else { (0, &recent[..]) };
+        for handle in (1..=count).filter_map(Handle::from_number).chain(recent.iter().copied()) {
+            if let Some((kind, target)) = usage[handle.index()].kind.zip(self.handles.target(handle)) {
+                let changed = change(kind, target);
+                if changed != Some(target) {
+                    self.handles.store(handle, changed);
+                }
+            }
+        }
     }
 
-    /// Clears the handles of `kind` whose targets are not marked.
-    pub fn clear_dead(&self, kind: HandleKind, full: bool) {
-        for (handle, _) in self.targets(kind, full).filter(|(_, target)| !target.is_marked()) {
-            self.handles.store(handle, None);
-        }
+    /// Shows `visit` the target of each recent handle, or of all.
+    pub fn visit(&self, all: bool, mut visit: impl FnMut(HandleKind, Allocated)) {
+        self.update(all, |kind, target| {
+            visit(kind, target);
+            Some(target)
+        });
     }
 
     /// Records that a collection has made every target old.

@@ -13,38 +13,32 @@ use parking_lot::Mutex;
 
 use super::Span;
 use super::anchors::Anchors;
+use super::background::Background;
 use super::cards::Cards;
-use super::collection::Collection;
+use super::collection::{Cause, Collection, Cycle};
+use super::conservative::StackReader;
+use super::control::{Region, RegionEnd};
+use super::finalization::Queue;
 use super::handles::{Handle, HandleKind, Handles};
+use super::notes::Flag;
 use super::object::{Allocated, Object};
-use super::policy::{HeapConfig, Policy, Scarcity};
+use super::policy::{HeapStress, Policy, Scarcity};
 use super::roots::{Roots, RootsId};
 use super::space::Space;
-use super::watched::Watched;
+use super::statistics::{Record, Statistics};
 use super::world::{Member, World};
+use crate::abi::{VTable, WORD};
 
-/// What a heap has done so far.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Statistics {
-    /// The number of collections of young objects only.
-    pub minor_collections: u64,
-    /// The number of collections of the whole heap.
-    pub full_collections: u64,
-    /// The memory that objects occupy, dead ones that have not been collected included.
-    pub bytes_in_use: usize,
-    /// The memory that is mapped for objects, free or not.
-    pub bytes_mapped: usize,
-    /// The size of all the objects ever allocated.
-    pub bytes_allocated: u64,
-}
-
-/// Why a thread wants a collection.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Cause {
-    /// It needs memory, having seen this many collections. Any later one will do.
-    Allocation(u64),
-    Minor,
-    Full,
+/// How a heap is to behave.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct HeapConfig {
+    /// The most memory that objects may occupy.
+    pub max_bytes: Option<usize>,
+    /// Whether it may start a thread. It must then be told to [end](Heap::dismiss_thread) that.
+    pub has_thread: bool,
+    pub stress: Option<HeapStress>,
+    /// What tells the dead words of a stack from the others.
+    pub stack_reader: Option<StackReader>,
 }
 
 /// A thread's request for memory for an object.
@@ -57,59 +51,90 @@ pub(super) struct Request {
     pub insists: bool,
 }
 
-struct Memory {
-    space: Space,
-    policy: Policy,
-    full_collections: u64,
-    /// Counts the threads' current runs in whole.
-    bytes_allocated: u64,
-    paused: Duration,
+pub(super) struct Memory {
+    pub space: Space,
+    pub policy: Policy,
+    /// Its `bytes_allocated` counts the threads' current runs in whole.
+    pub statistics: Statistics,
+    pub region: Option<Region>,
+    /// What replaces an ephemeron's dead key.
+    pub tombstone: Option<Allocated>,
 }
 
 /// A garbage-collected heap. Dropping it returns all its memory, and runs no finaliser.
 pub struct Heap {
     pub(super) world: World,
     pub(super) config: HeapConfig,
+    pub(super) birth: Instant,
     pub(super) mark_stack_limit: usize,
     pub(super) cards: Cards,
-    memory: Mutex<Memory>,
+    /// Whoever marks holds this. It is taken before `memory`.
+    pub(super) cycle: Mutex<Option<Cycle>>,
+    pub(super) memory: Mutex<Memory>,
+    pub(super) background: Background,
+    pub(super) anchors: Mutex<Anchors>,
+    pub(super) handles: Handles,
     roots: Mutex<Roots>,
-    anchors: Mutex<Anchors>,
-    handles: Handles,
-    watched: Mutex<Watched>,
-    /// Whether `watched.ready` has any member.
+    queue: Mutex<Queue>,
+    /// Whether the queue has any member.
     has_finalizable: AtomicBool,
     collections: AtomicU64,
     scarcity: AtomicU8,
-    /// Set while a collection runs, and for good if one panics. Nothing is then collected or allocated again.
+    /// Set for good if the collector panics. Nothing is then collected or allocated again.
     pub(super) is_inconsistent: AtomicBool,
+}
+
+/// Leaves the heap unusable if a panic starts while it exists.
+pub(super) struct Guard<'a>(&'a Heap, bool);
+
+impl Drop for Guard<'_> {
+    fn drop(&mut self) {
+        if std::thread::panicking() && !self.1 {
+            self.0.is_inconsistent.store(true, Relaxed);
+        }
+    }
 }
 
 impl Heap {
     /// An empty heap. It maps memory for objects only as they are allocated.
     pub fn new(config: HeapConfig) -> io::Result<Heap> {
-        let (space, policy) = (Space::new(config.stress), Policy::new(&config));
         Ok(Heap {
             world: World::default(),
             config,
+            birth: Instant::now(),
             mark_stack_limit: usize::MAX,
             cards: Cards::new()?,
+            cycle: Mutex::new(None),
             memory: Mutex::new(Memory {
-                space,
-                policy,
-                full_collections: 0,
-                bytes_allocated: 0,
-                paused: Duration::ZERO,
+                space: Space::new(config.stress.is_some()),
+                policy: Policy::new(config.max_bytes, config.stress),
+                statistics: Statistics::default(),
+                region: None,
+                tombstone: None,
             }),
-            roots: Mutex::default(),
+            background: Background::default(),
             anchors: Mutex::default(),
             handles: Handles::default(),
-            watched: Mutex::default(),
+            roots: Mutex::default(),
+            queue: Mutex::default(),
             has_finalizable: AtomicBool::new(false),
             collections: AtomicU64::new(0),
             scarcity: AtomicU8::new(Scarcity::None as u8),
             is_inconsistent: AtomicBool::new(false),
         })
+    }
+
+    pub(super) fn guard(&self) -> Guard<'_> {
+        Guard(self, std::thread::panicking())
+    }
+
+    pub(super) fn is_broken(&self) -> bool {
+        self.is_inconsistent.load(Relaxed)
+    }
+
+    /// Keeps an object where it is for the rest of its life, so that its address may be kept anywhere.
+    pub fn fix(&self, object: Object) {
+        Allocated::of(object).set(Flag::Fixed);
     }
 
     /// Records a store of a reference to `address`, which may be anywhere.
@@ -186,22 +211,25 @@ impl Heap {
         self.handles.lock().free(handle);
     }
 
-    /// Makes each (key, value) element of `array` keep its value only while something else keeps its key.
-    /// A dead key becomes the tombstone, and its value null. This does not keep the array alive.
-    pub fn register_ephemerons(&self, array: Object) {
-        self.watched.lock().ephemeron_arrays.insert(Allocated::of(array));
+    /// Makes each (key, value) element of every array of this type keep its value only while something else keeps
+    /// its key. A dead key becomes the tombstone, and its value null. Any other kind of type is left as it is.
+    pub fn treat_as_ephemerons(&self, array: &VTable) {
+        let is_of_pairs = array.element_size as usize == 2 * WORD && array.references == [0, WORD as u32];
+        array.holds_ephemerons.store(is_of_pairs, Relaxed);
     }
 
     /// Sets, and keeps alive, what replaces dead ephemeron keys.
     pub fn set_tombstone(&self, tombstone: Object) {
-        self.watched.lock().tombstone = Some(Allocated::of(tombstone));
+        self.fix(tombstone);
+        self.new_handle(HandleKind::Strong, Some(tombstone));
+        self.memory.lock().tombstone = Some(Allocated::of(tombstone));
     }
 
     /// Has `object` queued for finalisation, once, when it becomes unreachable.
     pub fn register_finalizer(&self, object: Object) {
         let object = Allocated::of(object);
         if object.vtable().has_finalizer {
-            self.watched.lock().finalizable.insert(object);
+            object.set(Flag::Finalizable);
         }
     }
 
@@ -209,27 +237,32 @@ impl Heap {
     pub fn suppress_finalizer(&self, object: Object) {
         let object = Allocated::of(object);
         if object.vtable().has_finalizer {
-            self.update_watched(|watched| {
-                watched.finalizable.remove(object);
-                watched.ready.remove(object);
-            });
+            object.take(Flag::Finalizable);
         }
     }
 
     pub(super) fn next_finalizable(&self) -> Option<Object<'_>> {
-        self.update_watched(|watched| {
-            watched.in_finalizer = watched.ready.pop();
-            Some(watched.in_finalizer?.object(self))
-        })
+        Some(self.update_queue(Queue::pop)?.object(self))
     }
 
     /// Stops the world, and shows `visit` each object whose finaliser has yet to run or to end. The calling thread
     /// must not be running.
-    pub(super) fn visit_finalizable(&self, visit: impl FnMut(Object)) {
-        let _world = self.world.stop(|| true);
-        let watched = self.watched.lock();
-        let queued = watched.ready.iter().chain(watched.in_finalizer);
-        watched.finalizable.iter().chain(queued).map(|queued| queued.object(self)).for_each(visit);
+    pub(super) fn visit_finalizable(self: &Arc<Self>, visit: impl FnMut(Object)) {
+        self.while_stopped(|| {
+            let (memory, queue) = (self.memory.lock(), self.queue.lock());
+            let chunks = memory.space.chunks().iter();
+            let waiting = chunks.flat_map(|chunk| chunk.header().notes.finalizable(chunk.touched()));
+            let running = queue.in_finalizer.filter(|object| !object.is(Flag::Finalizable));
+            waiting.chain(running).map(|object| object.object(self)).for_each(visit);
+        });
+    }
+
+    /// Runs `work` while no thread is running. The calling thread must not be.
+    pub(super) fn while_stopped(self: &Arc<Self>, work: impl FnOnce()) {
+        let world = self.world.stop(|| true);
+        work();
+        drop(world);
+        self.call_thread();
     }
 
     /// Whether the finalisation queue has an object. This is one load.
@@ -238,38 +271,26 @@ impl Heap {
         self.has_finalizable.load(Relaxed)
     }
 
-    fn update_watched<R>(&self, update: impl FnOnce(&mut Watched) -> R) -> R {
-        let mut watched = self.watched.lock();
-        let result = update(&mut watched);
-        self.has_finalizable.store(!watched.ready.is_empty(), Relaxed);
+    fn update_queue<R>(&self, update: impl FnOnce(&mut Queue) -> R) -> R {
+        let mut queue = self.queue.lock();
+        let result = update(&mut queue);
+        self.has_finalizable.store(queue.len() != 0, Relaxed);
         result
     }
 
     pub fn statistics(&self) -> Statistics {
-        let memory = self.memory.lock();
+        let Memory { space, statistics, .. } = &*self.memory.lock();
         let unused = self.world.unused_runs();
         Statistics {
-            minor_collections: self.collections() - memory.full_collections,
-            full_collections: memory.full_collections,
-            bytes_in_use: memory.space.occupied().saturating_sub(unused),
-            bytes_mapped: memory.space.capacity(),
-            bytes_allocated: memory.bytes_allocated.saturating_sub(unused as u64),
+            bytes_in_use: space.occupied().saturating_sub(unused),
+            bytes_committed: space.committed(),
+            bytes_allocated: statistics.bytes_allocated.saturating_sub(unused as u64),
+            ..*statistics
         }
     }
 
-    /// Puts off the next collection until `size` more bytes have been allocated, if the limit leaves room for them.
-    pub fn postpone_collection(&self, size: usize) -> bool {
-        let Memory { space, policy, .. } = &mut *self.memory.lock();
-        let has_room = size <= policy.room(space.occupied()) / 2;
-        if has_room {
-            policy.postpone(space.occupied(), size);
-        }
-        has_room
-    }
-
-    /// How long all collections have stopped the world.
-    pub fn paused(&self) -> Duration {
-        self.memory.lock().paused
+    pub(super) fn add_pause(&self, pause: Duration) {
+        self.memory.lock().statistics.add_pause(pause);
     }
 
     /// The most memory that objects may occupy, if the host has said.
@@ -278,13 +299,13 @@ impl Heap {
     }
 
     /// Whether it collects at every allocation.
-    pub fn is_stressed(&self) -> bool {
-        self.config.stress
+    pub fn collects_always(&self) -> bool {
+        self.config.stress == Some(HeapStress::Collect)
     }
 
     /// Whether `object` has survived a collection.
     pub fn is_old(&self, object: Object) -> bool {
-        Allocated::of(object).is_marked()
+        Allocated::of(object).is_marked(self.memory.lock().space.old)
     }
 
     /// This is one load.
@@ -301,17 +322,22 @@ impl Heap {
         self.collections.load(Relaxed)
     }
 
-    /// Zeroed memory for `member`'s next object. If the request is for a run, what the object leaves becomes
-    /// the thread's run. `None` calls for a collection.
-    pub(super) fn grant(&self, member: &Member, request: Request) -> Option<Span> {
+    /// Zeroed memory for `member`'s next object, and its address. If the request is for a run, what the object leaves
+    /// becomes the thread's run. `None` calls for a collection.
+    pub(super) fn grant(&self, member: &Member, request: Request) -> Option<usize> {
         let Request { size, is_run, insists } = request;
         let mut memory = self.memory.lock();
-        let Memory { space, policy, bytes_allocated, .. } = &mut *memory;
+        let Memory { space, policy, statistics, region, .. } = &mut *memory;
+        if policy.is_in_cycle() && !self.background.has_marking() {
+            policy.expect_end();
+        }
         let occupied = space.occupied();
-        if size > policy.room(occupied)
-            || (!insists && policy.is_due(occupied, size))
-            || self.is_inconsistent.load(Relaxed)
-        {
+        let allocated = (statistics.bytes_allocated - member.unused_run() as u64).saturating_add(size as u64);
+        let is_due = match *region {
+            Some(Region::Open(end)) if allocated <= end => false,
+            _ => !insists && policy.is_due(space.young_bytes(), size),
+        };
+        if is_due || size > policy.room(occupied) || self.is_broken() {
             return None;
         }
         let wanted = if is_run { policy.run_length(occupied) } else { size };
@@ -322,18 +348,23 @@ impl Heap {
         }
         let grant = grant?;
         self.scarcity.store(policy.scarcity(space.occupied()) as u8, Relaxed);
-        let run = grant.run();
-        let granted = if is_run { run.len() } else { size } as u64;
-        *bytes_allocated += granted;
+        let (mut address, granted) = (grant.run.start, if is_run { grant.run.len() } else { size } as u64);
+        statistics.bytes_allocated += granted;
         member.granted.fetch_add(granted, Relaxed);
         if is_run {
-            *bytes_allocated -= member.retire_run() as u64;
-            member.state.cursor.store(run.start + size, Relaxed);
-            member.state.run_end.store(run.end, Relaxed);
+            let unused = member.state.cursor.load(Relaxed)..member.state.run_end.load(Relaxed);
+            if unused.end == address && space.join_newest_run(unused.clone()) {
+                address = unused.start;
+            } else {
+                statistics.bytes_allocated -= member.retire_run() as u64;
+            }
+            member.state.cursor.store(address + size, Relaxed);
+            member.state.run_end.store(grant.run.end, Relaxed);
         }
+        self.background.reschedule(&memory);
         drop(memory);
         grant.zero();
-        Some(run)
+        Some(address)
     }
 
     /// Removes `member`, which is the calling thread and is running.
@@ -344,49 +375,38 @@ impl Heap {
 
     /// Takes the run of `member`, which is the calling thread and is running.
     pub(super) fn take_run(&self, member: &Member) {
-        self.memory.lock().bytes_allocated -= member.retire_run() as u64;
+        self.memory.lock().statistics.bytes_allocated -= member.retire_run() as u64;
     }
 
     /// Stops the world and collects. The calling thread must not be running.
-    pub(super) fn collect(&self, cause: Cause) {
-        let needed = || !matches!(cause, Cause::Allocation(seen) if seen != self.collections());
+    pub(super) fn collect(self: &Arc<Self>, cause: Cause) {
+        self.pass_on_panic();
+        let mut start = Instant::now();
+        let needed = || {
+            start = Instant::now();
+            !matches!(cause, Cause::Allocation(seen) if seen != self.collections())
+        };
         let Some(world) = self.world.stop(needed) else { return };
-        if self.is_inconsistent.swap(true, Relaxed) {
+        let (mut cycle, mut memory) = (self.cycle.lock(), self.memory.lock());
+        if self.is_broken() {
             return;
         }
-        let Memory { space, policy, full_collections, bytes_allocated, paused } = &mut *self.memory.lock();
-        let start = Instant::now();
-        *bytes_allocated -= world.retire_runs() as u64;
-        policy.begin(space);
-        let full = match cause {
-            Cause::Allocation(seen) => policy.wants_full(seen),
-            // Otherwise a program that asks for these often would never have a full one.
-            Cause::Minor => policy.has_grown(),
-            Cause::Full => true,
-        };
-
-        let anchored = self.anchors.lock().find(world.stack_words());
-        let anchored = anchored.into_iter().filter_map(|handle| self.handles.target(handle)).collect();
-        self.update_watched(|watched| {
-            let (roots, handles) = (&self.roots.lock(), self.handles.lock());
-            let (world, cards, mark_stack_limit) = (&world, &self.cards, self.mark_stack_limit);
-            Collection { full, mark_stack_limit, world, cards, space, roots, anchored, handles, watched }
-                .run();
+        let guard = self.guard();
+        memory.statistics.bytes_allocated -= world.retire_runs() as u64;
+        if let Some(Region::Open(_)) = memory.region {
+            let end =
+                if let Cause::Allocation(_) = cause { RegionEnd::Exceeded } else { RegionEnd::Collected };
+            memory.region = Some(Region::Broken(end));
+        }
+        self.update_queue(|queue| {
+            let (roots, handles, record) = (&self.roots.lock(), self.handles.lock(), Record::default());
+            let (heap, world, memory, cycle) = (&**self, &world, &mut *memory, &mut *cycle);
+            Collection { heap, world, memory, cycle, roots, handles, queue, start, record }.run(cause);
         });
-        policy.end(full, space.occupied());
-        if self.config.stress {
-            policy.pace(self.collections(), world.stack_words().count());
-        }
-        if full {
-            space.trim(policy.reserve());
-            *full_collections += 1;
-            if policy.is_capped() && space.could_grow() {
-                policy.uncap();
-            }
-        }
-        self.scarcity.store(policy.scarcity(space.occupied()) as u8, Relaxed);
-        *paused += start.elapsed();
-        self.is_inconsistent.store(false, Relaxed);
+        self.scarcity.store(memory.policy.scarcity(memory.space.occupied()) as u8, Relaxed);
         self.collections.fetch_add(1, Relaxed);
+        self.background.after_pause(&self.config, &memory, cycle.as_ref());
+        drop((guard, memory, cycle, world));
+        self.call_thread();
     }
 }

@@ -13,7 +13,8 @@ pub struct Mapping(Span);
 impl Mapping {
     /// Maps `size` bytes, a multiple of [`PAGE`], provided that the process could have `headroom` more.
     pub fn new(size: usize, alignment: usize, headroom: usize) -> Option<Mapping> {
-        let padded = size.checked_add(alignment)?.checked_add(headroom)?.checked_next_multiple_of(PAGE)?;
+        let padded =
+            size.checked_add(alignment - PAGE)?.checked_add(headroom)?.checked_next_multiple_of(PAGE)?;
         let access = ProtFlags::READ | ProtFlags::WRITE;
         // SAFETY: a new anonymous mapping overlaps nothing.
         let low = unsafe { mmap_anonymous(ptr::null_mut(), padded, access, MapFlags::PRIVATE) }.ok()?;
@@ -34,17 +35,13 @@ impl Mapping {
         let _ = unsafe { madvise(self.0.start as *mut _, self.0.len(), Advice::LinuxHugepage) };
     }
 
-    /// Gives the whole pages within `span` back to the system. They stay mapped.
+    /// Gives the pages of `span` back to the system, and says whether that worked. They are then zero.
     ///
     /// # Safety
-    /// Nothing may depend on the contents of `span`.
-    pub unsafe fn discard(&self, span: Span) {
-        let pages =
-            span.start.max(self.0.start).next_multiple_of(PAGE)..span.end.min(self.0.end) / PAGE * PAGE;
-        if !pages.is_empty() {
-            // SAFETY: the pages are in this mapping, and the caller has given up their contents.
-            let _ = unsafe { madvise(pages.start as *mut _, pages.len(), Advice::LinuxDontNeed) };
-        }
+    /// They are whole pages of this mapping, and nothing depends on their contents.
+    pub unsafe fn discard(&self, span: Span) -> bool {
+        // SAFETY: the caller's promise.
+        unsafe { madvise(span.start as *mut _, span.len(), Advice::LinuxDontNeed) }.is_ok()
     }
 }
 

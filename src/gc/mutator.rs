@@ -6,19 +6,25 @@
 use std::cell::Cell;
 use std::marker::PhantomData;
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::time::{Duration, Instant};
 
+use super::collection::Cause;
 use super::handles::Handle;
-use super::heap::{Cause, Heap, Request};
+use super::heap::{Heap, Request};
 use super::object::Object;
-use super::world::{Member, POLL_REQUESTED};
+use super::world::{HELD, Member, POLL_REQUESTED};
 use crate::abi::object::{ALIGNMENT, Header, INLINE_ALLOCATION_LIMIT, SequenceHeader};
 use crate::abi::{ThreadState, VTable};
 use crate::arch::with_spilled_registers;
 
+/// A thread that allocates while the marking is behind helps for this long, and two nanoseconds more for each byte.
+const SHORTEST_SLICE: Duration = Duration::from_micros(100);
+
 /// A thread that is attached to a heap. Dropping it detaches the thread.
 pub struct Mutator {
-    heap: Arc<Heap>,
+    pub(super) heap: Arc<Heap>,
     member: Arc<Member>,
     /// What the thread's `stack_limit` is while no poll is requested.
     stack_limit: Cell<usize>,
@@ -34,6 +40,33 @@ impl Interrupter {
     /// after [`Mutator::poll`].
     pub fn request(&self) {
         self.0.stack_limit.store(POLL_REQUESTED, SeqCst);
+    }
+}
+
+/// Words that count as if they were on the thread's stack, until this is dropped. An address that Rust keeps only in
+/// its own heap, as in a `Vec`, needs that.
+pub struct Pins<'a> {
+    member: &'a Member,
+    /// How many there were before.
+    below: usize,
+}
+
+impl Pins<'_> {
+    /// Keeps what `address` points into alive and in place, and returns the address.
+    pub fn add(&self, address: usize) -> usize {
+        assert!(self.member.is_running());
+        // SAFETY: this is the list's thread, and it is running.
+        unsafe { &mut *self.member.pins.0.get() }.push(address);
+        address
+    }
+}
+
+impl Drop for Pins<'_> {
+    fn drop(&mut self) {
+        if self.member.is_running() {
+            // SAFETY: as in `add`.
+            unsafe { &mut *self.member.pins.0.get() }.truncate(self.below);
+        }
     }
 }
 
@@ -80,7 +113,7 @@ impl Mutator {
             return None;
         }
         let size = vtable.instance_size(length as usize)?;
-        // A pointer to an object also keeps an array that ends there. Weak references have finalisers, and
+        // A pointer to an object may also keep the one that ends there. Weak references have finalisers, and
         // tend to be allocated right after their targets.
         let gap = if vtable.has_finalizer && size < INLINE_ALLOCATION_LIMIT { ALIGNMENT } else { 0 };
         let address = self.bump(gap + size).or_else(|| self.allocate_slowly(gap + size))? + gap;
@@ -112,14 +145,57 @@ impl Mutator {
 
     #[inline(never)]
     fn allocate_slowly(&self, size: usize) -> Option<usize> {
-        let is_run = size <= INLINE_ALLOCATION_LIMIT && !self.heap.config.stress;
+        self.keep_pace(size);
+        let is_run = size <= INLINE_ALLOCATION_LIMIT && !self.heap.collects_always();
         let attempt = |insists| self.heap.grant(&self.member, Request { size, is_run, insists });
         let after = |cause| {
             self.blocking(|| self.heap.collect(cause));
             attempt(true)
         };
-        let run = attempt(false).or_else(|| after(Cause::Allocation(self.heap.collections())));
-        Some(run.or_else(|| after(Cause::Full))?.start)
+        attempt(false)
+            .or_else(|| after(Cause::Allocation(self.heap.collections())))
+            .or_else(|| after(Cause::Full))
+    }
+
+    /// Pays for an allocation of `size` bytes with a slice of the work between pauses, if that is due.
+    pub(super) fn keep_pace(&self, size: usize) {
+        let (heap, background) = (&self.heap, &self.heap.background);
+        if !(background.is_behind() || background.needs_sweeper() || background.needs_pages())
+            || heap.is_in_region()
+            || heap.is_broken()
+        {
+            return;
+        }
+        let start = Instant::now();
+        let deadline = start + SHORTEST_SLICE + Duration::from_nanos(2 * size.min(1 << 30) as u64);
+        if background.needs_pages() {
+            heap.get_pages();
+        } else if background.is_behind() {
+            self.blocking(|| heap.mark(deadline, || !background.is_behind() || Instant::now() >= deadline));
+        } else {
+            while background.needs_sweeper() && Instant::now() < deadline {
+                heap.sweep();
+            }
+        }
+        heap.add_pause(start.elapsed());
+    }
+
+    /// An empty list of pins. The thread must be running, and drop its lists newest first.
+    pub fn pins(&self) -> Pins<'_> {
+        assert!(self.member.is_running());
+        // SAFETY: this is the list's thread, and it is running.
+        Pins { member: &self.member, below: unsafe { &*self.member.pins.0.get() }.len() }
+    }
+
+    /// A few words that count as if they were on the thread's stack, also between its calls.
+    #[inline]
+    pub fn held(&self) -> &[AtomicUsize; HELD] {
+        &self.member.held
+    }
+
+    /// Waits until every other thread has passed a safepoint, and so a memory barrier.
+    pub fn synchronize(&self) {
+        self.blocking(|| self.heap.while_stopped(|| ()));
     }
 
     #[inline]
@@ -152,7 +228,7 @@ impl Mutator {
         self.member.granted.load(Relaxed) - self.member.unused_run() as u64
     }
 
-    /// Collects the young objects, or all if `full` or if that is due.
+    /// Collects the young objects, or all if `full`.
     pub fn collect(&self, full: bool) {
         self.blocking(|| self.heap.collect(if full { Cause::Full } else { Cause::Minor }));
     }

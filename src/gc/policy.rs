@@ -1,36 +1,60 @@
-//! When to collect, and whether fully. All sizes are of occupied memory, in bytes.
+//! When to collect, and how much marking is due. Sizes are in bytes.
 
-use super::space::{SHORT_RUN, Space};
 use super::{KIB, MIB};
 
 /// How much a thread is given at once. It is zeroed just before use, and should stay in the L1 cache.
 const RUN: usize = 16 * KIB;
-/// How much may be allocated between collections while little survives them.
-const SMALLEST_NURSERY: usize = 3 * MIB;
-/// The nursery may grow to an eighth of the old generation, held within these bounds.
-const LARGEST_NURSERY: (usize, usize) = (2 * SMALLEST_NURSERY, 64 * MIB);
-/// The old generation grows by half, and at least by this, between full collections.
-const SMALLEST_GROWTH: usize = 4 * MIB;
-/// Dead old objects break the free memory into short runs. When handing those out has taken twice as long as
-/// a full collection would, one is due. A run takes about as long as marking half this many bytes.
-const SHORT_RUN_COST: usize = 128;
+/// How much is allocated between two collections. If all of it survives, moving it takes about two milliseconds.
+const NURSERY: usize = 3 * MIB + 512 * KIB;
+/// It shrinks, down to the first of these, so that a collection moves or scans about the second.
+const SMALLEST_NURSERY: usize = 768 * KIB;
+const MINOR_WORK: usize = MIB + 512 * KIB;
+/// Where pauses do not matter it is larger, so that more objects die young.
+const BATCH_NURSERY: usize = 8 * NURSERY;
+/// A cycle starts when the old objects have grown by two fifths of what was alive, and at least by this.
+const SMALLEST_GROWTH: usize = 8 * MIB;
+/// A heap that does not grow has a cycle too, after allocating this and a multiple of what was alive. The multiple
+/// rises while such cycles find little to return. A heap below this size has nothing worth returning.
+const SMALLEST_VOLUME: u64 = 16 << 20;
+const VOLUME_FACTORS: (u64, u64) = (2, 128);
+/// Without a thread for it, marking is also paid for by allocation, at this fraction of the rate for growth.
+const ALLOCATION_SHARE: u64 = 32;
 /// The end of the heap in which room is [scarce](Scarcity), unless that would be over a sixteenth of it.
 const LAST_RESERVE: usize = 512 * KIB;
-/// Under stress, one collection in this many is full.
+/// Under [`HeapStress::Collect`], one collection in this many is full.
 const STRESS_FULL_PERIOD: u64 = 64;
-/// Under stress, allocations pass without a collection once the stacks have this many words, and ever more of them.
+/// Allocations then pass without a collection once the stacks have this many words, and ever more of them.
 /// Otherwise the time of a deep recursion would grow with the square of its depth.
 const STRESS_STACK_WORDS: usize = 8 * KIB;
 /// More pass after each so many collections, so that a program of millions of allocations ends.
 const STRESS_ROUND: u64 = 1 << 16;
+/// The other kinds of stress work on the whole heap at each collection, so the nursery grows with the heap, and by its
+/// least size with each so many collections.
+const STRESS_NURSERY: usize = 4 * KIB;
+const STRESS_NURSERY_ROUND: u64 = 8;
 
-/// How a heap is to behave.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct HeapConfig {
-    /// The most memory that objects may occupy.
-    pub max_bytes: Option<usize>,
-    /// Collect at every allocation, allocate nothing inline, and poison freed memory.
-    pub stress: bool,
+/// A way to force the collector down its rare paths. Each poisons freed memory, and verifies the heap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HeapStress {
+    /// Collect at every allocation, and allocate nothing inline.
+    Collect,
+    /// Collect often, fully, and move all that can be moved.
+    Move,
+    /// Collect often, and start a cycle as soon as the last has ended.
+    Mark,
+}
+
+/// What matters more to the program: pauses or time.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Latency {
+    /// Time. The nursery is larger, and a cycle takes one pause.
+    Batch,
+    #[default]
+    Interactive,
+    /// Pauses, for a short while. No cycle starts until the heap has grown fourfold, or is near its limit.
+    Low,
+    /// Pauses, for good. A cycle moves no old object.
+    Sustained,
 }
 
 /// How near a heap is to refusing allocations, if no garbage is found.
@@ -43,37 +67,57 @@ pub enum Scarcity {
     Critical,
 }
 
+/// A cycle that is under way, as it began.
+#[derive(Clone, Copy)]
+struct Start {
+    old: usize,
+    weight: usize,
+    allocated: u64,
+    is_for_growth: bool,
+}
+
 pub struct Policy {
-    stress: bool,
+    stress: Option<HeapStress>,
+    pub latency: Latency,
     /// Under stress, how many more allocations pass before the next collection.
     passes_left: usize,
+    stress_nursery: usize,
+    /// Its size, and what would have given the last collection the right amount of work.
+    nursery: usize,
+    fitting: usize,
     limit: usize,
     /// What the process has room for, if that has turned out to be less.
     cap: Option<usize>,
-    nursery: usize,
-    /// What was occupied after the last collection.
-    old: usize,
-    /// The size of the old generation that calls for a full collection.
-    full_at: usize,
-    /// How many more short runs call for a full collection.
-    short_runs_left: usize,
-    /// What was occupied when the current collection began.
-    before: usize,
+    /// The memory outside the heap that objects are said to own, and how much of it is new since the last collection.
+    pressure: usize,
+    new_pressure: usize,
+    /// What the last cycle found alive, and the [weight](Policy::weight) of that with the gaps in it.
+    alive: usize,
+    base: usize,
+    /// The total of allocated bytes at its end.
+    allocated: u64,
+    volume_factor: u64,
+    cycle: Option<Start>,
 }
 
 impl Policy {
-    pub fn new(config: &HeapConfig) -> Policy {
-        let limit = config.max_bytes.unwrap_or(usize::MAX).min(isize::MAX as usize);
+    pub fn new(max_bytes: Option<usize>, stress: Option<HeapStress>) -> Policy {
         Policy {
-            stress: config.stress,
+            stress,
+            latency: Latency::default(),
             passes_left: 0,
-            limit,
+            stress_nursery: STRESS_NURSERY,
+            nursery: NURSERY,
+            fitting: usize::MAX,
+            limit: max_bytes.unwrap_or(usize::MAX).min(isize::MAX as usize),
             cap: None,
-            nursery: SMALLEST_NURSERY,
-            old: 0,
-            full_at: SMALLEST_GROWTH,
-            short_runs_left: short_runs_worth_marking(0),
-            before: 0,
+            pressure: 0,
+            new_pressure: 0,
+            alive: 0,
+            base: 0,
+            allocated: 0,
+            volume_factor: VOLUME_FACTORS.0,
+            cycle: None,
         }
     }
 
@@ -104,75 +148,158 @@ impl Policy {
         self.cap = None;
     }
 
+    pub fn add_pressure(&mut self, bytes: usize) {
+        self.pressure = self.pressure.saturating_add(bytes);
+        self.new_pressure = self.new_pressure.saturating_add(bytes);
+    }
+
+    pub fn remove_pressure(&mut self, bytes: usize) {
+        self.pressure = self.pressure.saturating_sub(bytes);
+        self.new_pressure = self.new_pressure.saturating_sub(bytes);
+        // The finalisers of what a cycle found dead run after it.
+        self.base -= bytes.min(self.base.saturating_sub(self.alive));
+    }
+
+    /// What counts towards the next cycle, if old objects occupy `old`.
+    fn weight(&self, old: usize) -> usize {
+        old.saturating_add(self.pressure)
+    }
+
+    pub fn nursery(&self) -> usize {
+        match (self.stress, self.latency) {
+            (Some(HeapStress::Move | HeapStress::Mark), _) => self.stress_nursery,
+            (_, Latency::Batch) => BATCH_NURSERY,
+            _ => self.nursery,
+        }
+    }
+
+    /// Adapts to a collection that had `work` for `young` bytes. The nursery shrinks at once, and grows by steps.
+    pub fn fit_nursery(&mut self, young: usize, work: usize) {
+        let fitting = young.max(self.nursery) as u64 * MINOR_WORK as u64 / work.max(1) as u64;
+        self.fitting = usize::try_from(fitting).unwrap_or(usize::MAX);
+        self.nursery = NURSERY.min(self.nursery + self.nursery / 2);
+        self.leave_time(1);
+    }
+
+    /// Makes the next minor collection take `1 / parts` of the usual time, at most.
+    fn leave_time(&mut self, parts: usize) {
+        self.nursery = (self.fitting / parts).clamp(SMALLEST_NURSERY, self.nursery);
+    }
+
     /// The length of run to ask for.
     pub fn run_length(&self, occupied: usize) -> usize {
-        if self.stress { 0 } else { RUN.min(self.room(occupied)) }
+        RUN.min(self.nursery()).min(self.room(occupied))
     }
 
     /// Whether a collection should come before allocating `size` more bytes.
-    pub fn is_due(&mut self, occupied: usize, size: usize) -> bool {
-        if self.stress {
+    pub fn is_due(&mut self, young: usize, size: usize) -> bool {
+        if self.stress == Some(HeapStress::Collect) {
             let Some(left) = self.passes_left.checked_sub(1) else { return true };
             self.passes_left = left;
         }
-        (occupied - self.old).saturating_add(size) > self.nursery
+        young.saturating_add(self.new_pressure).saturating_add(size) > self.nursery()
     }
 
-    /// Under stress, sets how soon the next collection follows this one, which is that after `collections` others.
-    pub fn pace(&mut self, collections: u64, stack_words: usize) {
+    /// Notes a pause, which is that after `collections` others and has left `old`.
+    pub fn end_pause(&mut self, collections: u64, old: usize, stack_words: usize) {
+        self.new_pressure = 0;
         let rounds = (collections / STRESS_ROUND) as usize;
         self.passes_left = (rounds + stack_words / STRESS_STACK_WORDS).saturating_pow(2);
+        let rounds = (collections / STRESS_NURSERY_ROUND) as usize;
+        self.stress_nursery =
+            (STRESS_NURSERY.saturating_mul(rounds + 1) + old / 8 + stack_words).min(8 * NURSERY);
     }
 
-    /// Makes no collection due until `size` more bytes are occupied.
-    pub fn postpone(&mut self, occupied: usize, size: usize) {
-        self.nursery = self.nursery.max(occupied - self.old + size + RUN);
-    }
-
-    /// Whether the collection that follows `collections` others should be full.
-    pub fn wants_full(&self, collections: u64) -> bool {
-        self.has_grown()
-            || self.short_runs_left == 0
-            || (self.stress && (collections + 1).is_multiple_of(STRESS_FULL_PERIOD))
-    }
-
-    /// Whether the old generation has grown enough for a full collection.
-    pub fn has_grown(&self) -> bool {
-        self.old >= self.full_at
-    }
-
-    /// Notes what was allocated, as a collection begins.
-    pub fn begin(&mut self, space: &Space) {
-        let short_runs = space.runs().iter().filter(|run| run.len() < SHORT_RUN).count();
-        self.short_runs_left = self.short_runs_left.saturating_sub(short_runs);
-        self.before = space.occupied();
-    }
-
-    /// Adapts to the collection, which left `after` occupied.
-    pub fn end(&mut self, full: bool, after: usize) {
-        if full {
-            self.full_at = after.saturating_add((after / 2).max(SMALLEST_GROWTH));
-            self.short_runs_left = short_runs_worth_marking(after);
-        } else {
-            let (young, survived) = (self.before - self.old, after - self.old);
-            if survived > young / 8 {
-                self.nursery *= 2;
-            } else if survived < young / 32 {
-                self.nursery -= self.nursery / 4;
-            }
+    /// Whether stress makes the collection that follows `collections` others a full one.
+    pub fn forces_full(&self, collections: u64) -> bool {
+        match self.stress {
+            Some(HeapStress::Collect) => (collections + 1).is_multiple_of(STRESS_FULL_PERIOD),
+            stress => stress == Some(HeapStress::Move),
         }
-        self.nursery =
-            self.nursery.clamp(SMALLEST_NURSERY, (after / 8).clamp(LARGEST_NURSERY.0, LARGEST_NURSERY.1));
-        self.old = after;
     }
 
-    /// The free memory that will be used before the next full collection.
+    /// By how much the old objects may grow between two cycles.
+    fn growth(&self) -> usize {
+        let alive = self.weight(self.alive);
+        let wanted =
+            if self.latency == Latency::Low { alive.saturating_mul(3).max(64 * MIB) } else { alive / 5 * 2 };
+        wanted.max(SMALLEST_GROWTH).min((self.room(self.base) / 2).max(MIB))
+    }
+
+    /// Whether the old objects have used up `1 / fraction` of that.
+    pub fn has_grown(&self, old: usize, fraction: usize) -> bool {
+        self.weight(old) >= self.base.saturating_add(self.growth() / fraction)
+    }
+
+    /// Whether a cycle should start, with `old` occupied of `committed`, after a total of `allocated`.
+    pub fn wants_cycle(&self, old: usize, committed: usize, allocated: u64) -> bool {
+        let volume = SMALLEST_VOLUME + self.volume_factor * self.alive as u64;
+        let is_stale = committed as u64 >= SMALLEST_VOLUME && allocated - self.allocated >= volume;
+        self.has_grown(old, 1)
+            || is_stale && self.latency != Latency::Low
+            || self.stress == Some(HeapStress::Mark)
+    }
+
+    /// Evacuation is worth its while if it frees this much, of `committed`.
+    pub fn worthwhile_waste(&self, committed: usize) -> usize {
+        (committed / 4).max(8 * MIB).min(self.limit / 8)
+    }
+
+    /// Notes that the next pause may end the cycle, which is work enough.
+    pub fn expect_end(&mut self) {
+        self.leave_time(2);
+    }
+
+    pub fn is_in_cycle(&self) -> bool {
+        self.cycle.is_some()
+    }
+
+    pub fn begin_cycle(&mut self, old: usize, allocated: u64) {
+        let (weight, is_for_growth) = (self.weight(old), self.has_grown(old, 1));
+        // Dirty cards take twice the work from here on.
+        self.leave_time(2);
+        self.cycle = Some(Start { old, weight, allocated, is_for_growth });
+    }
+
+    /// How far the cycle should have got, where 1 is its end. It is to end before the heap has grown by a third.
+    fn schedule(&self, start: Start, old: usize, allocated: u64) -> f64 {
+        let grown = self.weight(old).saturating_sub(start.weight) as u64 + allocated;
+        grown as f64 / (start.weight / 3).max(SMALLEST_GROWTH).min(self.room(start.old).max(MIB)) as f64
+    }
+
+    /// The bytes that the cycle should have marked, with `old` occupied after a total of `allocated`.
+    pub fn marking_due(&self, old: usize, allocated: u64, has_thread: bool) -> usize {
+        let Some(start) = self.cycle else { return 0 };
+        let allocated = if has_thread { 0 } else { allocated.saturating_sub(start.allocated) };
+        if self.stress.is_some() {
+            return (2 * allocated) as usize;
+        }
+        (self.schedule(start, old, allocated / ALLOCATION_SHARE) * start.old as f64) as usize
+    }
+
+    /// Whether the cycle is so late that it must end, however long that pause takes.
+    pub fn is_overdue(&self, old: usize) -> bool {
+        self.latency == Latency::Batch || self.cycle.is_some_and(|start| self.schedule(start, old, 0) > 2.0)
+    }
+
+    /// Adapts to a cycle that has traced `alive`, and has brought what old objects occupy from `before` to `after`.
+    pub fn end_cycle(&mut self, alive: usize, before: usize, after: usize, allocated: u64, has_waste: bool) {
+        let Some(start) = self.cycle.take() else { return };
+        let has_changed = before.saturating_sub(after) > before / 4 && !start.is_for_growth;
+        if has_waste || has_changed || alive > self.alive + self.alive / 4 {
+            self.volume_factor = VOLUME_FACTORS.0;
+        } else if !start.is_for_growth {
+            self.volume_factor = (4 * self.volume_factor).min(VOLUME_FACTORS.1);
+        }
+        // What grew old meanwhile was taken to be alive. It counts as growth, but leaves half of the next.
+        let floating = before.saturating_sub(start.old);
+        (self.alive, self.allocated) = (alive, allocated);
+        self.base = self.weight(after);
+        self.base -= floating.min(self.growth() / 2).min(after);
+    }
+
+    /// The free memory that will be used before the next cycle ends.
     pub fn reserve(&self) -> usize {
-        self.full_at.saturating_sub(self.old) + self.nursery
+        self.growth().saturating_add(self.growth() / 2)
     }
-}
-
-/// The extra mebibyte stands for the part of a full collection's cost that is fixed.
-fn short_runs_worth_marking(live: usize) -> usize {
-    (live + MIB) / SHORT_RUN_COST
 }

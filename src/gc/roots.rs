@@ -55,6 +55,11 @@ impl Roots {
         self.groups.keys().copied()
     }
 
+    /// All the roots. Only while the world is stopped.
+    pub fn all(&self) -> impl Iterator<Item = Slot> {
+        self.groups().flat_map(|group| self.slots(group))
+    }
+
     /// The roots in a group. Only while the world is stopped.
     pub fn slots(&self, group: usize) -> impl Iterator<Item = Slot> {
         // SAFETY: whoever registered the word keeps a reference or null in it until it is removed.

@@ -1,35 +1,32 @@
-//! The heap's memory: hands out runs, and takes back what a collection left unmarked.
+//! The heap's memory: hands out runs for young objects and holes for old ones, and takes back what has died.
 //!
 //! Every young object lies in a run. A run is zeroed before use and then filled upwards, so it can be
 //! walked: each non-zero word after an object is the vtable of the next.
 
-use super::chunk::Chunk;
-use super::holes::Holes;
-use super::marks::{LARGEST_SHARED, LINE};
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::chunk::{CLASSES, Chunk, Pages, class_of};
+use super::hints::{Hint, Hints};
+use super::marks::{AREA, CHUNK, LARGEST_SHARED, LINE, Side};
+use super::nursery::{self, Nursery};
+use super::supply::Supply;
 use super::{KIB, MIB, Span};
 
+/// A larger object is born among the old ones, and never moves.
+pub const LARGEST_MOVED: usize = 64 * KIB;
 /// What the heap leaves for the rest of the process, so that it is the first to run out of memory.
 const HEADROOM: usize = 16 * MIB;
-/// A run below this costs more to hand out than to fill.
-pub const SHORT_RUN: usize = 4 * KIB;
-/// How much may lie unused in holes that would make short runs, besides a sixteenth of the heap.
-const PASSED_OVER: usize = 2 * MIB;
-/// Smaller holes are not worth a system call.
-const SMALLEST_DISCARD: usize = 256 * KIB;
 /// Fills freed memory under stress, so that a stale reference fails at once.
 pub const POISON: u8 = 0xFB;
 
 /// Memory that one thread has been given, and has yet to zero.
 pub struct Grant {
-    run: Span,
+    pub run: Span,
     stale: Span,
 }
 
 impl Grant {
-    pub fn run(&self) -> Span {
-        self.run.clone()
-    }
-
     /// Zeroes the run. This is separate so that it happens outside the heap's lock.
     pub fn zero(self) {
         // SAFETY: the memory is mapped and free, and was granted to this thread alone.
@@ -41,11 +38,27 @@ impl Grant {
 pub struct Space {
     /// Ascending by address.
     chunks: Vec<Chunk>,
-    holes: Holes,
-    /// The runs handed out since the last collection.
+    /// The marks of the old objects.
+    pub old: Side,
+    pub hints: Arc<Hints>,
+    nursery: Nursery,
+    pub supply: Supply,
+    /// The runs handed out since the last collection: in the nursery, and elsewhere.
     runs: Vec<Span>,
+    outlying: Vec<Span>,
+    /// The size of those runs, and that of the lines and solitary chunks that old objects take.
+    young_bytes: usize,
+    old_bytes: usize,
     /// The size of all the chunks' areas.
     capacity: usize,
+    /// For each class of hole, the index of the chunk in which the search goes on.
+    searches: [usize; CLASSES],
+    /// The chunks whose spare marks are still those of the objects before the last cycle. The last goes first.
+    unswept: Vec<usize>,
+    /// How much more free memory the sweep is to return.
+    surplus: usize,
+    /// What was free when the heap last had to grow, in holes that were too small.
+    passed_over: usize,
     poisons: bool,
 }
 
@@ -58,148 +71,316 @@ impl Space {
         &self.chunks
     }
 
-    pub fn runs(&self) -> &[Span] {
-        &self.runs
+    pub fn runs(&self) -> impl Iterator<Item = Span> {
+        self.runs.iter().chain(&self.outlying).cloned()
     }
 
-    pub fn capacity(&self) -> usize {
-        self.capacity
+    pub fn young_bytes(&self) -> usize {
+        self.young_bytes
     }
 
-    /// The bytes in marked lines, runs and solitary chunks.
+    pub fn old_bytes(&self) -> usize {
+        self.old_bytes
+    }
+
     pub fn occupied(&self) -> usize {
-        self.capacity - self.holes.bytes()
+        self.young_bytes + self.old_bytes
+    }
+
+    pub fn committed(&self) -> usize {
+        self.chunks.iter().map(Chunk::committed).sum::<usize>() + self.supply.committed()
     }
 
     /// From the first chunk to the end of the last.
     pub fn bounds(&self) -> Span {
-        self.chunks
-            .first()
-            .zip(self.chunks.last())
-            .map_or(0..0, |(first, last)| first.area().start..last.area().end)
+        let ends = self.chunks.first().zip(self.chunks.last());
+        ends.map_or(0..0, |(first, last)| first.area().start..last.area().end)
+    }
+
+    fn index_of(&self, address: usize) -> Option<usize> {
+        let index = self.chunks.partition_point(|chunk| chunk.area().end <= address);
+        (self.chunks.get(index)?.area().start <= address).then_some(index)
     }
 
     pub fn chunk_containing(&self, address: usize) -> Option<&Chunk> {
-        chunk_containing(&self.chunks, address)
+        Some(&self.chunks[self.index_of(address)?])
     }
 
     /// A run of at least `least` bytes, and of up to `wanted` if the hole has them.
     pub fn grant(&mut self, least: usize, wanted: usize) -> Option<Grant> {
         let least = least.checked_next_multiple_of(LINE)?;
         let most = least.max(wanted / LINE * LINE);
-        let run = if least > LARGEST_SHARED {
-            self.grow(least, self.headroom())?
+        let grant = if least <= LARGEST_MOVED
+            && let Some(grant) = self.take_from_nursery(least, most)
+        {
+            self.runs.push(grant.run.clone());
+            grant
         } else {
-            self.take_lines(least, most)?
+            let grant = if least > LARGEST_SHARED {
+                // A large array may stay mostly untouched.
+                let index = self.grow(least, self.headroom(), Pages::Small)?;
+                Grant { run: self.chunks[index].area(), stale: 0..0 }
+            } else {
+                self.take_hole(least, most, Pages::Large)?
+            };
+            self.hints.give(Hint::Young, grant.run.start);
+            self.outlying.push(grant.run.clone());
+            grant
         };
-        let stale = self.chunk_containing(run.start)?.hand_out(run.clone());
-        self.runs.push(run.clone());
-        Some(Grant { run, stale })
+        self.young_bytes += grant.run.len();
+        Some(grant)
     }
 
-    /// A short run soon sends its thread back for another, so the smallest holes are passed over for as long
-    /// as they are a small part of the heap and it can grow.
-    fn take_lines(&mut self, least: usize, most: usize) -> Option<Span> {
-        let worthwhile = self.holes.negligible_below(PASSED_OVER + self.capacity / 16, SHORT_RUN);
-        self.holes.take(worthwhile.clamp(least, most), most).or_else(|| {
-            let Some(area) = self.grow(least, self.headroom()) else { return self.holes.take(least, most) };
-            self.holes.insert_opened(area);
-            self.holes.take(most, most)
-        })
+    /// Adds `unused` to the newest run, if it is the end of the run before that and the two are adjacent.
+    pub fn join_newest_run(&mut self, unused: Span) -> bool {
+        let [.., before, newest] = &mut self.runs[..] else { return false };
+        let is_adjacent = before.end == unused.end && newest.start == unused.end;
+        if is_adjacent {
+            (before.end, newest.start) = (unused.start, unused.start);
+        }
+        is_adjacent
     }
 
-    fn headroom(&self) -> usize {
+    fn take_from_nursery(&mut self, least: usize, most: usize) -> Option<Grant> {
+        loop {
+            let Some(rest) = self.nursery.rest() else {
+                self.extend_nursery()?;
+                continue;
+            };
+            let index = self.index_of(rest.start)?;
+            if let Some(run) = self.nursery.take(&self.chunks[index], self.old, least, most) {
+                return Some(Grant { stale: self.chunks[index].hand_out(run.clone()), run });
+            }
+        }
+    }
+
+    fn extend_nursery(&mut self) -> Option<()> {
+        let open = self.chunks.iter().enumerate().filter(|(_, chunk)| chunk.is_open());
+        let emptiest = open.min_by_key(|(_, chunk)| chunk.used);
+        let index = match emptiest {
+            Some((index, chunk)) if nursery::would_suit(chunk, self.old) => index,
+            _ => self.grow(LINE, self.headroom(), Pages::Large)?,
+        };
+        self.chunks[index].is_nursery = true;
+        self.hints.give(Hint::Young, self.chunks[index].base());
+        self.nursery.areas.push(self.chunks[index].area());
+        Some(())
+    }
+
+    /// Takes between `least` and `most` bytes outside the nursery. Both are whole lines.
+    pub fn take_hole(&mut self, least: usize, most: usize, pages: Pages) -> Option<Grant> {
+        let (class, old) = (class_of(least), self.old);
+        loop {
+            if self.searches[class] >= self.chunks.len() {
+                self.passed_over = self.free();
+                self.grow(least, self.headroom(), pages)?;
+            }
+            let chunk = &mut self.chunks[self.searches[class]];
+            if chunk.is_open()
+                && let Some(run) = chunk.take(old, least, most)
+            {
+                return Some(Grant { stale: chunk.hand_out(run.clone()), run });
+            }
+            self.searches[class] += 1;
+        }
+    }
+
+    /// Frees what no old object takes of a [hole](Space::take_hole).
+    pub fn give_back(&mut self, span: Span) {
+        let Some(index) = self.index_of(span.start).filter(|_| !span.is_empty()) else { return };
+        self.chunks[index].give_back(self.old, span);
+        self.search_from(index);
+    }
+
+    fn search_from(&mut self, index: usize) {
+        self.searches.iter_mut().for_each(|search| *search = index.min(*search));
+    }
+
+    pub fn headroom(&self) -> usize {
         HEADROOM + self.capacity / 16
     }
 
-    /// Whether the process has room for another chunk.
-    pub fn could_grow(&self) -> bool {
-        Chunk::new(LINE, self.headroom()).is_some()
+    /// Whether the process has room for that much more, in chunks.
+    pub fn could_grow_by(&self, size: usize) -> bool {
+        Chunk::new(LINE, self.headroom().saturating_add(size), Pages::Small).is_some()
     }
 
     /// Adds a chunk that the process can hardly spare, and says whether that worked.
     pub fn grow_into_headroom(&mut self) -> bool {
-        let Some(area) = self.grow(LINE, self.headroom() * 3 / 4) else { return false };
-        self.holes.insert_opened(area);
-        true
+        self.grow(LINE, self.headroom() * 3 / 4, Pages::Small).is_some()
     }
 
-    /// Adds a chunk for an object of `size` bytes, and returns its area.
-    fn grow(&mut self, size: usize, headroom: usize) -> Option<Span> {
-        let chunk = Chunk::new(size, headroom)?;
-        // A small program stays in its first chunk, and a large array may stay mostly untouched.
-        if !self.chunks.is_empty() && !chunk.is_solitary() {
-            chunk.mapping().prefer_large_pages();
+    /// Adds a chunk for an object of `size` bytes, and returns its index.
+    fn grow(&mut self, size: usize, headroom: usize, pages: Pages) -> Option<usize> {
+        // A small program stays in its first chunk.
+        let pages = if self.chunks.is_empty() || self.poisons { Pages::Small } else { pages };
+        let ready = if size <= LARGEST_SHARED { self.supply.take() } else { None };
+        let chunk = ready.or_else(|| Chunk::new(size, headroom, pages))?;
+        self.capacity += chunk.area().len();
+        let index = self.chunks.partition_point(|other| other.base() < chunk.base());
+        self.chunks.insert(index, chunk);
+        self.search_from(index);
+        Some(index)
+    }
+
+    fn remove(&mut self, index: usize) -> Chunk {
+        self.capacity -= self.chunks[index].area().len();
+        self.search_from(index);
+        self.chunks.remove(index)
+    }
+
+    /// Ends a minor collection: frees the young objects, and leaves a nursery of about `size` bytes.
+    pub fn free_young(&mut self, size: usize) {
+        if self.poisons {
+            self.runs().for_each(|run| self.poison_unmarked(run));
         }
-        let area = chunk.area();
-        self.capacity += area.len();
-        self.chunks.insert(self.chunks.partition_point(|other| other.area().start < area.start), chunk);
-        Some(area)
-    }
-
-    /// Frees what a minor collection did not mark.
-    pub fn sweep_young(&mut self) {
         self.runs.clear();
-        self.unmap_empty(|chunk| chunk.is_solitary());
-        for span in self.holes.withdraw_opened() {
-            self.sweep(span);
+        for run in std::mem::take(&mut self.outlying) {
+            let Some(index) = self.index_of(run.start) else { continue };
+            if !self.chunks[index].is_solitary() {
+                self.give_back(run);
+                continue;
+            }
+            self.chunks[index].recount(self.old);
+            if self.chunks[index].used == 0 {
+                self.remove(index);
+            }
+        }
+        self.shrink_nursery(size.div_ceil(CHUNK - AREA));
+        self.young_bytes = 0;
+        self.count_old();
+    }
+
+    fn shrink_nursery(&mut self, count: usize) {
+        // Under stress no address is used again soon, so that a stale one finds poison.
+        if !(self.poisons && self.nursery.is_in_first_chunk()) {
+            self.nursery.rewind();
+        }
+        let mut indices: Vec<usize> =
+            self.nursery.areas.iter().filter_map(|area| self.index_of(area.start)).collect();
+        indices.iter().for_each(|&index| self.chunks[index].recount(self.old));
+        indices.sort_by_key(|&index| self.chunks[index].used);
+        for index in indices.split_off(count.min(indices.len())) {
+            self.chunks[index].is_nursery = false;
+            self.search_from(index);
+        }
+        self.nursery.areas = indices.iter().map(|&index| self.chunks[index].area()).collect();
+        self.hints.withdraw_all(Hint::Young);
+        self.nursery.areas.iter().for_each(|area| self.hints.give(Hint::Young, area.start));
+    }
+
+    fn count_old(&mut self) {
+        self.old_bytes = self.chunks.iter().map(|chunk| chunk.used).sum();
+    }
+
+    /// Poisons what no old object takes of `span`, which starts between objects.
+    fn poison_unmarked(&self, span: Span) {
+        let Some(chunk) = self.chunk_containing(span.start).filter(|chunk| !chunk.is_solitary()) else {
+            return;
+        };
+        let mut start = span.start;
+        let kept = chunk.header().objects(self.old, span.clone()).map(|object| object.span_with_hash());
+        for kept in kept.chain(std::iter::once(span.end..span.end)) {
+            if start < kept.start {
+                // SAFETY: the memory is mapped, and no live object lies there.
+                unsafe { (start as *mut u8).write_bytes(POISON, kept.start - start) };
+            }
+            start = kept.end;
         }
     }
 
-    /// Frees what a full collection did not mark.
+    /// Keeps allocation out of a chunk, until the end of the cycle.
+    pub fn close(&mut self, index: usize) {
+        self.chunks[index].header().is_closed.store(true, Relaxed);
+        self.hints.give(Hint::Closed, self.chunks[index].base());
+    }
+
+    /// Starts a cycle. The sweep of the last one has ended.
+    pub fn begin_cycle(&mut self) {
+        for chunk in &mut self.chunks {
+            chunk.traced += std::mem::take(&mut chunk.placed);
+        }
+    }
+
+    /// Ends a cycle, whose marks become those of the old objects. `traced` gives the bytes that it found in a chunk.
+    pub fn end_cycle(&mut self, traced: impl Fn(usize) -> usize) {
+        self.old = self.old.other();
+        for chunk in &mut self.chunks {
+            let was_closed = chunk.is_closed();
+            chunk.recount(self.old);
+            chunk.traced = (traced(chunk.base()) + std::mem::take(&mut chunk.placed)).min(chunk.used);
+            chunk.is_stuck = chunk.used != 0 && (was_closed || chunk.is_stuck && chunk.used < CHUNK / 8);
+        }
+        if self.poisons {
+            self.poison_dead();
+        }
+        self.count_old();
+        self.abandon_cycle();
+    }
+
+    /// After the sides have changed roles, poisons the lines that were in use.
+    fn poison_dead(&self) {
+        for chunk in self.chunks.iter().filter(|chunk| !chunk.is_solitary()) {
+            let before = chunk.header().marks(self.old.other());
+            before.lines(chunk.touched(), true).for_each(|lines| self.poison_unmarked(lines));
+        }
+    }
+
+    /// Opens every chunk, and leaves the spare marks to a sweep.
+    pub fn abandon_cycle(&mut self) {
+        self.chunks.iter().for_each(|chunk| chunk.header().is_closed.store(false, Relaxed));
+        self.hints.withdraw_all(Hint::Closed);
+        self.search_from(0);
+        let (empty, others) = self.chunks.iter().partition::<Vec<_>, _>(|chunk| chunk.used == 0);
+        self.unswept = others.into_iter().chain(empty).map(|chunk| chunk.area().start).collect();
+        (self.surplus, self.passed_over) = (0, 0);
+    }
+
+    /// The memory outside the nursery that is committed and free.
+    fn free(&self) -> usize {
+        let open = self.chunks.iter().filter(|chunk| chunk.is_open());
+        open.map(|chunk| chunk.committed().saturating_sub(chunk.used)).sum()
+    }
+
+    /// Has the supply prepare for collections that move this much.
+    pub fn expect(&mut self, moved: usize) {
+        let open = self.chunks.iter().filter(|chunk| chunk.is_open());
+        let fresh: usize =
+            open.map(|chunk| chunk.prepared.saturating_sub(chunk.touched().end - chunk.base())).sum();
+        self.supply.plan(moved, self.free().saturating_sub(self.passed_over) + fresh, self.committed());
+    }
+
+    /// Has the sweep return the [free](Space::free) memory, but for about `reserve` bytes.
+    pub fn keep_free(&mut self, reserve: usize) {
+        self.surplus = self.free().saturating_sub(reserve);
+        if self.surplus > 0 {
+            self.supply = Supply::default();
+        }
+    }
+
+    pub fn is_swept(&self) -> bool {
+        self.unswept.is_empty()
+    }
+
+    /// Sweeps one chunk. If that is not needed any more, it is returned, to be dropped outside the heap's lock.
+    pub fn sweep_next(&mut self) -> Option<Chunk> {
+        let index = self.unswept.pop().and_then(|start| self.index_of(start))?;
+        let chunk = &mut self.chunks[index];
+        let is_spare = chunk.is_open() && self.surplus > 0;
+        if chunk.used == 0 && (chunk.is_solitary() || is_spare) {
+            self.surplus = self.surplus.saturating_sub(if is_spare { chunk.committed() } else { 0 });
+            return Some(self.remove(index));
+        }
+        chunk.clear_marks(self.old.other());
+        if is_spare && !self.poisons {
+            self.surplus = self.surplus.saturating_sub(chunk.discard_holes(self.old));
+        }
+        None
+    }
+
     pub fn sweep_all(&mut self) {
-        self.runs.clear();
-        self.unmap_empty(|chunk| chunk.is_solitary());
-        self.refile_holes();
-    }
-
-    /// Returns free memory to the system, but for about `reserve` bytes. Only after [`Space::sweep_all`].
-    pub fn trim(&mut self, reserve: usize) {
-        let (mut surplus, before) = (self.holes.bytes().saturating_sub(reserve), self.capacity);
-        let mut spare = |bytes| surplus.checked_sub(bytes).map(|rest| surplus = rest).is_some();
-        self.unmap_empty(|chunk| spare(chunk.area().len()));
-        if self.capacity < before {
-            self.refile_holes();
-        }
-        for hole in self.holes.coldest_first().take_while(|hole| hole.len() >= SMALLEST_DISCARD) {
-            if let Some(chunk) =
-                self.chunk_containing(hole.start).filter(|_| !self.poisons && spare(hole.len()))
-            {
-                // SAFETY: a hole has no object in it.
-                unsafe { chunk.mapping().discard(hole) };
-            }
+        while !self.is_swept() {
+            self.sweep_next();
         }
     }
-
-    fn unmap_empty(&mut self, mut wanted: impl FnMut(&Chunk) -> bool) {
-        for chunk in self.chunks.extract_if(.., |chunk| chunk.is_empty() && wanted(chunk)) {
-            self.capacity -= chunk.area().len();
-        }
-    }
-
-    fn refile_holes(&mut self) {
-        self.holes = Holes::default();
-        let shared = self.chunks.iter().filter(|chunk| !chunk.is_solitary());
-        for area in shared.map(Chunk::area).collect::<Vec<_>>() {
-            self.sweep(area);
-        }
-    }
-
-    /// Files the free lines in `span`, which is part of one shared chunk.
-    fn sweep(&mut self, span: Span) {
-        let Some(chunk) = chunk_containing(&self.chunks, span.start) else { return };
-        for hole in chunk.lines(span, false) {
-            if self.poisons {
-                let freed = chunk.touched(hole.clone());
-                // SAFETY: the lines are mapped, and no live object lies on them.
-                unsafe { (freed.start as *mut u8).write_bytes(POISON, freed.len()) };
-            }
-            self.holes.insert(hole);
-        }
-    }
-}
-
-fn chunk_containing(chunks: &[Chunk], address: usize) -> Option<&Chunk> {
-    let index = chunks.partition_point(|chunk| chunk.area().end <= address);
-    chunks.get(index).filter(|chunk| chunk.area().start <= address)
 }

@@ -4,12 +4,14 @@
 //! status. Both are sequentially consistent, so at least one sees the other, and a thread that leaves or
 //! enters managed code while nothing is pending takes no lock.
 
+use std::cell::UnsafeCell;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64, AtomicUsize};
 
 use parking_lot::{Condvar, Mutex};
 
+use super::Span;
 use crate::abi::{ThreadState, WORD};
 
 /// The stack limit that sends a thread to the runtime at its next poll.
@@ -32,7 +34,19 @@ pub struct Member {
     /// While the thread is not running, the low end of the part of its stack that may hold references.
     stack_pointer: AtomicUsize,
     status: AtomicU8,
+    /// Words that count as if they were on its stack: a few that it has for good, and a list.
+    pub held: [AtomicUsize; HELD],
+    pub pins: PinList,
 }
+
+pub const HELD: usize = 4;
+
+/// Its thread uses it while it is running, and the collector while it is not.
+#[derive(Default)]
+pub struct PinList(pub UnsafeCell<Vec<usize>>);
+
+// SAFETY: no two threads use it at once, and the thread's status orders their turns.
+unsafe impl Sync for PinList {}
 
 impl Member {
     /// Only the thread itself may ask.
@@ -81,6 +95,8 @@ impl World {
             granted: 0.into(),
             stack_pointer: stack_top.into(),
             status: AWAY.into(),
+            held: Default::default(),
+            pins: PinList::default(),
         });
         self.members.lock().push(member.clone());
         self.enter(&member);
@@ -170,15 +186,29 @@ impl Stopped<'_> {
         self.members.iter().map(|member| member.retire_run()).sum()
     }
 
+    /// Each thread's state, and the part of its stack that may hold references.
+    pub fn stacks(&self) -> impl Iterator<Item = (&ThreadState, Span)> {
+        self.members.iter().map(|member| {
+            let (low, high) = (member.stack_pointer().div_ceil(WORD), member.stack_top.load(Relaxed) / WORD);
+            (&*member.state, low * WORD..high.max(low) * WORD)
+        })
+    }
+
     /// Every word on every stack, and so in every register.
     pub fn stack_words(&self) -> impl Iterator<Item = usize> {
-        let words = self
-            .members
-            .iter()
-            .flat_map(|member| member.stack_pointer().div_ceil(WORD)..member.stack_top.load(Relaxed) / WORD);
         // SAFETY: `leave` requires the range to be readable. Native code may be writing to it, but not to a
         // word that holds the only reference to an object.
-        words.map(|index| unsafe { ((index * WORD) as *const usize).read_volatile() })
+        let read = |address| unsafe { (address as *const usize).read_volatile() };
+        self.stacks().flat_map(|(_, stack)| stack.step_by(WORD)).map(read)
+    }
+
+    /// The words that the threads have put aside.
+    pub fn pinning_words(&self) -> impl Iterator<Item = usize> {
+        self.members.iter().flat_map(|member| {
+            // SAFETY: its thread is not running.
+            let pins = unsafe { &*member.pins.0.get() };
+            member.held.iter().map(|word| word.load(Relaxed)).chain(pins.iter().copied())
+        })
     }
 }
 

@@ -7,6 +7,7 @@ use std::sync::atomic::AtomicU32;
 use parking_lot::RwLock;
 
 use super::tally::Tally;
+use crate::arch::{FrameMap, Safepoint};
 use crate::loader::{Method, Type};
 use crate::sharing::ContextSource;
 
@@ -67,6 +68,7 @@ pub struct NativeCode {
     /// What generic code counts in, if the runtime records.
     pub tally: Option<&'static Tally>,
     pub frame_size: u32,
+    pub frame_map: Option<FrameMap>,
     /// Where a frame of this code has its context, if the code is shared.
     pub context: Option<ContextSource>,
     /// Whether it is to be replaced by optimised code once it is hot, and how often it has been called.
@@ -75,8 +77,8 @@ pub struct NativeCode {
     /// Whether a copy that knew its exact types would do less work.
     pub would_gain_from_types: bool,
     pub has_loop: bool,
-    /// The position of each return address, by ascending offset from `start`.
-    pub(super) sites: Box<[(u32, Position)]>,
+    /// Each return address, by ascending offset from `start`.
+    pub(super) sites: Box<[(u32, Position, Safepoint)]>,
     pub inlined: Box<[Inlined]>,
     /// Inner regions come first.
     pub protections: Box<[Protection]>,
@@ -103,9 +105,18 @@ impl NativeCode {
         self.protections.iter().enumerate().filter(move |(_, protection)| protection.range.contains(&offset))
     }
 
+    fn site_at(&self, pc: usize) -> Option<&(u32, Position, Safepoint)> {
+        let index = self.sites.binary_search_by_key(&((pc - self.start) as u32), |&(offset, ..)| offset);
+        Some(&self.sites[index.ok()?])
+    }
+
+    /// The state of its frame at a return address.
+    pub fn safepoint_at(&self, pc: usize) -> Safepoint {
+        self.site_at(pc).map(|&(.., safepoint)| safepoint).unwrap_or_default()
+    }
+
     fn positions_at(&self, pc: usize) -> impl Iterator<Item = Position> {
-        let site = self.sites.binary_search_by_key(&((pc - self.start) as u32), |&(offset, _)| offset);
-        let innermost = site.map_or(Position::PROLOGUE, |index| self.sites[index].1);
+        let innermost = self.site_at(pc).map_or(Position::PROLOGUE, |site| site.1);
         std::iter::successors(Some(innermost), |&position| Some(self.inlinee(position)?.caller))
     }
 

@@ -68,7 +68,7 @@ impl Compiler {
     ) -> Result<&'static NativeCode> {
         let mut function = stubs::build(host, &self.delegates, stub, prototype);
         ir::optimize(&mut function, self.options.level);
-        Ok(self.register(self.assemble(function, None)?.1))
+        Ok(self.register(self.assemble(function, None, |_| Position::PROLOGUE)?.1))
     }
 
     fn translate(
@@ -103,7 +103,7 @@ impl Compiler {
             tally =
                 Some(Tally::add_to(&mut function, host, method, role == Role::Continuation, &keys, origin));
         }
-        let (compiled, code) = self.assemble(function, method.def.unit)?;
+        let (compiled, code) = self.assemble(function, method.def.unit, position)?;
         let size = plain_size.unwrap_or(code.size);
 
         let address = |handler: usize| code.start + compiled.handlers[handler] as usize;
@@ -124,7 +124,6 @@ impl Compiler {
             is_quick,
             would_gain_from_types: has_lookups || depends_on_shape,
             has_loop,
-            sites: compiled.sites.iter().map(|&(offset, site)| (offset, position(site))).collect(),
             inlined: inlined.into(),
             protections: protections.collect(),
             ..code
@@ -166,11 +165,22 @@ impl Compiler {
         &self,
         function: Function,
         unit: Option<&'static Unit>,
+        position: impl Fn(ir::Site) -> Position,
     ) -> Result<(arch::Compiled, NativeCode)> {
-        let compiled = self.generate(function)?;
+        let mut compiled = self.generate(function)?;
+        let frame_map = compiled.frame_map.take();
         let (link, size) = (|copy: &mut [u8], start| compiled.link(copy, start), compiled.code.len());
         let start = self.install_linked(unit, &compiled.code, link)?;
-        let code = NativeCode { start, size, frame_size: compiled.frame_size, ..NativeCode::default() };
+        let sites = compiled.sites.iter().zip(&compiled.safepoints);
+        let sites = sites.map(|(&(offset, site), &safepoint)| (offset, position(site), safepoint)).collect();
+        let code = NativeCode {
+            start,
+            size,
+            frame_size: compiled.frame_size,
+            frame_map,
+            sites,
+            ..NativeCode::default()
+        };
         Ok((compiled, code))
     }
 

@@ -44,8 +44,7 @@ impl DelegateFields {
     /// What to call for a delegate that is not null, and the first argument to give it.
     pub(super) fn callee(&self, ir: &mut Emitter<'_>, delegate: Value) -> (Callee, Value) {
         let mut field = |mem, offset| ir.load(mem, Address::at(delegate, offset), Alias::Field);
-        let first = if self.target.is_some() { Mem::WORD } else { Mem::Ref };
-        (Callee::Entry(field(Mem::WORD, self.entry)), field(first, self.first_argument))
+        (Callee::Entry(field(Mem::WORD, self.entry)), field(Mem::Ref, self.first_argument))
     }
 
     /// The field that has the address of `method`, in a delegate that is bound to it in the usual way.

@@ -36,6 +36,7 @@ impl Thread {
             outer: self.suspended.get(),
         };
         self.suspended.set(&raw const outer);
+        self.holds_nothing.set(false);
         let result = enter();
         self.suspended.set(outer.outer);
         result

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::threading::host_calls::TimeLimit;
+use super::threading::live_words;
 use super::{Report, Settings, Vm, dispatch, services};
 use crate::abi::Arena;
 use crate::arch::Trampolines;
-use crate::gc::Heap;
+use crate::gc::{Heap, HeapConfig};
 use crate::jit::Compiler;
 use crate::jit::code_heap::CodeHeap;
 use crate::loader::{LoadError, Loader, Result};
@@ -70,7 +71,10 @@ impl Machine {
             loader,
             contexts,
             compiler: Compiler::new(loader, contexts, code, trampolines, settings.jit)?,
-            heap: Arc::new(Heap::new(settings.heap).map_err(no_memory)?),
+            heap: Arc::new(
+                Heap::new(HeapConfig { stack_reader: Some(live_words::read), ..settings.heap })
+                    .map_err(no_memory)?,
+            ),
             natives: settings.natives,
             dispatch: dispatch::DispatchTables::new(arena)?,
             bodies: super::code::bodies::Bodies::new(settings.perf_map),
@@ -125,6 +129,7 @@ impl Drop for Machine {
             }
         };
         vm.threads.halt(Halt::Shutdown);
+        vm.heap.dismiss_thread();
         if self.is_in_call() {
             // This is one of the runtime's own threads, which cannot wait for itself.
             drop(std::thread::Builder::new().spawn(move || free(PATIENCE)));

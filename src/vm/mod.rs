@@ -44,6 +44,7 @@ pub use objects::values::Variable;
 pub use objects::{delegates, values};
 use objects::{finalizer, monitors, scarcity, strings};
 pub use threading::host_calls;
+pub use threading::live_words::holding_nothing;
 pub use threading::thread::Thread;
 pub use threading::threads::{ThreadRecord, panic_message};
 pub use threading::waiting::{Deadline, WaitQueue};

@@ -4,6 +4,7 @@ use std::sync::atomic::AtomicUsize;
 
 use super::exceptions::unwind::Catcher;
 use super::glue::{FromCell, Jumped, Kind, helper};
+use super::threading::live_words::holding_nothing;
 use super::threading::stack;
 use super::{Array, Fault, MethodEntry, Object, Result, Thread, Thrown, delegates, slots, tiers, unwind};
 use crate::abi::{Cell, Entry, HelperFn, Helpers, Trap, VTable};
@@ -38,7 +39,7 @@ pub fn helpers() -> Helpers {
             .vm
             .is_subtype(class, target)),
         allocate: helper!(allocate),
-        poll: helper!(Thread::poll),
+        poll: helper!(poll),
         trap: helper!(|thread: &Thread, trap: u32| Err::<(), _>(thread.trap(Trap::ALL[trap as usize]))),
         fail_cast: helper!(|thread: &Thread, class: Class, target: Class| {
             Err::<(), _>(thread.failed_cast(Type::of(class), Type::of(target)))
@@ -58,7 +59,7 @@ pub fn service(service: Service) -> HelperFn {
         Service::Continue => helper!(continue_loop),
         Service::CountUser => helper!(count_user),
         Service::ThrowLoadError => helper!(throw_load_error),
-        Service::NewObject => helper!(|thread: &'t Thread, class: Class| thread.allocate(class, 0)),
+        Service::NewObject => helper!(|thread: &'t Thread, class: Class| allocate(thread, class, 0)),
         Service::NewVector => helper!(allocate),
         Service::BeginConstruction => {
             helper!(|thread: &Thread, object: Object| thread.constructions.begin(thread, object))
@@ -108,7 +109,15 @@ fn address(entry: &'static Entry) -> usize {
 }
 
 fn allocate(thread: &Thread, class: Class, length: u32) -> Result<Object<'_>> {
-    thread.allocate(class, if class.element_size == 0 { 0 } else { length })
+    // SAFETY: it needs no object but the new one.
+    unsafe {
+        holding_nothing(thread, || thread.allocate(class, if class.element_size == 0 { 0 } else { length }))
+    }
+}
+
+fn poll(thread: &Thread, lowest: usize) -> Result<()> {
+    // SAFETY: it needs no object, unless it makes an exception.
+    unsafe { holding_nothing(thread, || thread.poll(lowest)) }
 }
 
 fn resume_unwinding(thread: &Thread, exception: Object, frame: usize, clause: usize, next: usize) -> Jumped {

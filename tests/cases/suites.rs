@@ -21,6 +21,8 @@ struct Configuration(&'static [(&'static str, &'static str)]);
 const AT_ONCE: (&str, &str) = ("--stress", "optimize-at-once");
 const HEAT_QUICKLY: (&str, &str) = ("--stress", "heat-quickly");
 const COLLECT_ALWAYS: (&str, &str) = ("--stress", "collect-always");
+const MOVE_ALWAYS: (&str, &str) = ("--stress", "move-always");
+const MARK_ALWAYS: (&str, &str) = ("--stress", "mark-always");
 
 /// Each policy once, each mode of specialisation, and each tier.
 const USUAL: &[Configuration] = &[
@@ -55,11 +57,15 @@ const COMPILER_STRESS: &[Configuration] = &[
     Configuration(&[("--stress", "no-optimize")]),
 ];
 
+/// These leave room for heavy allocation.
+const MOVING: &[Configuration] =
+    &[Configuration(&[MOVE_ALWAYS, HEAT_QUICKLY]), Configuration(&[MARK_ALWAYS, HEAT_QUICKLY])];
+
 const COLLECTOR_STRESS: &[Configuration] =
     &[Configuration(&[COLLECT_ALWAYS, AT_ONCE]), Configuration(&[COLLECT_ALWAYS, HEAT_QUICKLY])];
 
 /// For a program that is quick to start, nothing is left to the sweep.
-const EVERYTHING: &[&[Configuration]] = &[USUAL, OTHER_PAIRS, COMPILER_STRESS, COLLECTOR_STRESS];
+const EVERYTHING: &[&[Configuration]] = &[USUAL, OTHER_PAIRS, COMPILER_STRESS, COLLECTOR_STRESS, MOVING];
 
 /// A folder of programs, the class library that they run on, and the ways to run them.
 struct Suite {
@@ -78,15 +84,20 @@ impl Suite {
     /// The sharing policy knows no target, so one target has every usual configuration.
     const fn mono(folder: &'static str) -> Self {
         if cfg!(target_arch = "x86_64") {
-            Self { folder, library: MONO, always: &[USUAL], swept: &[OTHER_PAIRS, COLLECTOR_STRESS] }
+            Self { folder, library: MONO, always: &[USUAL], swept: &[OTHER_PAIRS, COLLECTOR_STRESS, MOVING] }
         } else {
-            Self { folder, library: MONO, always: &[FEW], swept: &[MORE, OTHER_PAIRS, COLLECTOR_STRESS] }
+            Self {
+                folder,
+                library: MONO,
+                always: &[FEW],
+                swept: &[MORE, OTHER_PAIRS, COLLECTOR_STRESS, MOVING],
+            }
         }
     }
 
     /// Much of that library is compiled in each run.
     const fn dotnet(folder: &'static str) -> Self {
-        Self { folder, library: DOTNET, always: &[FEW], swept: &[MORE, COLLECTOR_STRESS] }
+        Self { folder, library: DOTNET, always: &[FEW], swept: &[MORE, COLLECTOR_STRESS, MOVING] }
     }
 }
 
@@ -103,7 +114,7 @@ const SUITES: &[Suite] = &[
     Suite::builtin("tests/cases/runtime"),
     // These allocate too much for a collection at every allocation.
     Suite {
-        always: &[USUAL],
+        always: &[USUAL, MOVING],
         swept: &[OTHER_PAIRS, COMPILER_STRESS],
         ..Suite::builtin("tests/cases/workloads")
     },
@@ -112,11 +123,13 @@ const SUITES: &[Suite] = &[
     Suite::mono("tests/cases/faults"),
     Suite::mono("tests/cases/programs"),
     Suite::mono("tests/cases/stress"),
-    Suite { swept: &[MORE, OTHER_PAIRS, COLLECTOR_STRESS], ..Suite::dotnet("tests/cases/dotnet") },
+    Suite { always: &[FEW], swept: &[MORE, MOVING], ..Suite::mono("tests/cases/collector") },
+    Suite { swept: &[MORE, OTHER_PAIRS, COLLECTOR_STRESS, MOVING], ..Suite::dotnet("tests/cases/dotnet") },
     Suite::dotnet("tests/cases/modern"),
     Suite::dotnet("tests/cases/generics"),
     Suite::dotnet("tests/cases/programs"),
     Suite::dotnet("tests/cases/stress"),
+    Suite { swept: &[MOVING], ..Suite::dotnet("tests/cases/collector") },
 ];
 
 const CONFORMANCE: &str = "tests/conformance/conformance.exe";

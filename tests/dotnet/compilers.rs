@@ -52,18 +52,21 @@ const COMPILERS: &[Compiler] = &[
 ];
 
 pub fn trials() -> Vec<Trial> {
-    let trial = |compiler: &'static Compiler| {
-        Trial::test(format!("dotnet::compilers::{}", compiler.name), || compare(Sdk::get()?, compiler))
+    let trial = |name: String, compiler: &'static Compiler, options: Vec<&'static str>| {
+        Trial::test(format!("dotnet::compilers::{name}"), move || compare(Sdk::get()?, compiler, &options))
     };
-    COMPILERS.iter().map(trial).collect()
+    let plain = COMPILERS.iter().map(|compiler| trial(compiler.name.into(), compiler, Vec::new()));
+    let stressed = ["move-always", "mark-always"]
+        .map(|mode| trial(format!("csc::{mode}"), &COMPILERS[0], vec!["--stress", mode]));
+    plain.chain(stressed).collect()
 }
 
-fn compare(sdk: &Sdk, compiler: &Compiler) -> Result<(), Failed> {
+fn compare(sdk: &Sdk, compiler: &Compiler, options: &[&str]) -> Result<(), Failed> {
     let (scratch, library) = (Scratch::new(), compiler.library.map(|library| sdk.tools().join(library)));
     let references: Vec<_> =
         sdk.references().iter().chain(&library).map(|file| format!("-r:{}", file.display())).collect();
     let mut on_rgctx = rgctx();
-    on_rgctx.arg("run").timeout(PATIENCE);
+    on_rgctx.arg("run").args(options).timeout(PATIENCE);
 
     // Both runs are in one folder, because its path is in the files.
     let mut outputs = Vec::new();

@@ -105,6 +105,21 @@ static void a_report_comes_in_each_format(const rgctx_assembly *assembly) {
     FAILS(rgctx_runtime_report(runtime, NULL, "text", &report), INVALID_ARGUMENT);
 }
 
+static void the_host_says_when_to_collect(void) {
+    bool answer;
+    rgctx_method *churn = method("Host", "Churn");
+    OK(rgctx_runtime_begin_no_collection(runtime, 20 << 20, &answer));
+    assert(answer);
+    OK(rgctx_method_call(churn, ARGS(RGCTX_INTEGER(20000)), NULL));
+    OK(rgctx_runtime_end_no_collection(runtime, &answer));
+    assert(answer);
+    OK(rgctx_runtime_collect_for(runtime, 0, &answer));
+    assert(answer);
+    OK(rgctx_runtime_collect_for(runtime, UINT64_MAX, &answer));
+    assert(!answer);
+    FAILS(rgctx_runtime_collect_for(runtime, 0, NULL), INVALID_ARGUMENT);
+}
+
 int main(int count, char **arguments) {
     rgctx_config *config = rgctx_config_new();
     rgctx_assembly *assembly;
@@ -116,6 +131,7 @@ int main(int count, char **arguments) {
     OK(rgctx_config_output(config, 1, print, printed));
     OK(rgctx_config_output(config, 2, print, printed));
     OK(rgctx_config_record(config, true));
+    OK(rgctx_config_collector_thread(config, false));
     OK(rgctx_runtime_new(config, &runtime));
     OK(rgctx_runtime_load(runtime, arguments[1], &assembly));
 
@@ -127,6 +143,7 @@ int main(int count, char **arguments) {
     OK(rgctx_runtime_statistics(runtime, &json));
     assert(strstr(json.of.string, "methods_compiled") && strlen(json.of.string) == json.length);
     a_report_comes_in_each_format(assembly);
+    the_host_says_when_to_collect();
 
     rgctx_method *quit = method("Misdeeds", "Exit");
     FAILS(rgctx_method_call(quit, NULL, 0, NULL), EXITED);

@@ -2,6 +2,7 @@
 
 mod callbacks;
 mod calls;
+mod collector;
 #[cfg(target_pointer_width = "64")]
 mod dotnet_system;
 mod guest;

@@ -25,14 +25,14 @@ fn build_peer(folder: &Path) {
     assert!(status.expect("the tests need a C compiler named cc").success());
 }
 
-/// Runs a program with the C library beside it, plainly and with a collection at every allocation.
+/// Runs a program with the C library beside it, plainly and with a stressed collector.
 fn assert_prints_its_output(name: &str) {
     let programs = Program::all_in(&repository("tests/interop")).unwrap();
     let program = programs.iter().find(|program| program.name == name).unwrap();
     let scratch = Scratch::new();
     build_peer(scratch.path());
     let assembly = scratch.write("program.exe", fs::read(program.assembly().unwrap()).unwrap());
-    for flags in [&[][..], &["--stress", "collect-always"]] {
+    for flags in [&[][..], &["--stress", "collect-always"], &["--stress", "move-always"]] {
         let run = Run::of(rgctx().args(["run", "--class-library", MONO]).args(flags).arg(&assembly)).unwrap();
         run.expect_stdout(&program.expected_stdout().unwrap()).unwrap();
         run.expect_exit_code(0).unwrap();

@@ -1,16 +1,17 @@
 //! All that moves the stack pointer: prologues, epilogues, calls, handlers and stack allocation.
 
 use super::Emitter;
-use crate::abi::{Trap, WORD, entry};
+use crate::abi::{Cell, Trap, WORD, entry};
 use crate::arch::frame::{KEPT_CONTEXT, LINK_SIZE};
+use crate::arch::frame_map::{Exit, Safepoint};
 use crate::arch::layout::SMALL_FRAME;
 use crate::arch::trampolines::Routine;
 use crate::arch::x86::LONG_MODE;
 use crate::arch::x86::asm::{Addr, Arg, CALL_NEAR, Cc, forms};
-use crate::arch::x86::mode::HIDDEN;
+use crate::arch::x86::mode::{HIDDEN, INTEGER_ARGUMENTS};
 use crate::arch::x86::registers::{AX, FIRST_ARGUMENT, FP, SCRATCH, SP, SPARE, STACK_ALIGNMENT};
 use crate::arch::x86::select::popped_by;
-use crate::ir::regalloc::Role;
+use crate::ir::regalloc::{RegSet, Role};
 use crate::ir::{Call, Callee, HandlerKind, KeptContext, Ty, Value};
 
 /// Where a managed call goes, once its callee is in the hidden register.
@@ -41,6 +42,7 @@ impl Emitter<'_> {
             self.check_large_frame(rest);
         }
         self.asm.reserve(rest);
+        self.safepoint = Some(Safepoint::in_prologue(RegSet::of(INTEGER_ARGUMENTS) | HIDDEN));
         if layout.checks_stack && layout.size <= SMALL_FRAME {
             self.poll(SP);
         }
@@ -95,12 +97,13 @@ impl Emitter<'_> {
                 Callee::Fixed(code) => self.call_fixed(code.address()),
                 callee => self.asm.call(destination(callee)),
             }
-            self.record_site();
-            return self.asm.reserve(popped_by(self.function, call));
+            let popped = popped_by(self.function, call);
+            self.record_site(Exit::Call, popped);
+            return self.asm.reserve(popped);
         };
         self.asm.constant(Ty::WORD, AX, helper.address() as i64);
         self.trampolines.call(&mut self.asm, Routine::CallHelper);
-        self.record_site();
+        self.record_site(Exit::Helper, (call.args.len().max(1) * size_of::<Cell>()) as u32);
         if let Some(result) = self.operands.iter().find(|operand| operand.role == Role::Def) {
             self.asm.mov(self.ty(result.value), self.result(), Addr::at(SP, 0));
         }

@@ -62,7 +62,9 @@ impl Emitter<'_> {
         const { assert!(thread::CARD_MASK <= (u32::MAX >> thread::CARD_SHIFT) as usize) };
         self.asm.lea(Ty::I32, card, addr);
         self.asm.shift(forms::SHR, Ty::I32, card, thread::CARD_SHIFT);
-        self.asm.alu(forms::AND, Ty::I32, card, thread::CARD_MASK as i32);
+        if thread::CARD_MASK != (u32::MAX >> thread::CARD_SHIFT) as usize {
+            self.asm.alu(forms::AND, Ty::I32, card, thread::CARD_MASK as i32);
+        }
         self.asm.alu(forms::ADD, Ty::WORD, card, Addr::at(THREAD, thread::CARDS));
         store(&mut self.asm, Mem::U8, Addr::at(card, 0), i32::from(thread::CARD_DIRTY).into());
     }

@@ -20,6 +20,7 @@ use super::select::{Selection, absolute, immediate, type_of};
 use crate::abi::{Trap, WORD};
 use crate::arch::compiled::{Compiled, LookupCode};
 use crate::arch::frame::LINK_SIZE;
+use crate::arch::frame_map::{Exit, Safepoint};
 use crate::arch::layout::Layout;
 use crate::arch::trampolines::Trampolines;
 use crate::ir::lower::Order;
@@ -45,13 +46,16 @@ pub struct Emitter<'a> {
     /// The return address and the target of each call of a known address.
     fixed_calls: Vec<(Label, usize)>,
     sites: Vec<(Label, Site)>,
+    safepoints: Vec<Safepoint>,
     /// The slot of each lookup, its start, and its slow path.
     lookups: Vec<(u32, Label, Label)>,
     traps: HashMap<(Site, Trap), Label>,
-    deferred: Vec<(&'a [Operand], Site, Deferred<'a>)>,
+    deferred: Vec<(&'a [Operand], Site, Option<Safepoint>, Deferred<'a>)>,
     /// Those of the current step.
     operands: &'a [Operand],
     site: Site,
+    /// `None` until the frame is whole.
+    safepoint: Option<Safepoint>,
     /// Whether the frame pointer is this function's.
     is_linked: bool,
 }
@@ -78,17 +82,19 @@ pub fn emit(
         trampolines,
         labels,
         sites: Vec::with_capacity(function.insts.len() / 2),
+        safepoints: Vec::new(),
         lookups: Vec::new(),
         traps: HashMap::new(),
         deferred: Vec::with_capacity(function.insts.len() / 4 + 1),
         operands: &[],
         site: Site::PROLOGUE,
+        safepoint: None,
         is_linked: layout.has_frame,
     };
     emitter.prologue();
     emitter.blocks();
-    for (operands, site, write) in std::mem::take(&mut emitter.deferred) {
-        (emitter.operands, emitter.site) = (operands, site);
+    for (operands, site, safepoint, write) in std::mem::take(&mut emitter.deferred) {
+        (emitter.operands, emitter.site, emitter.safepoint) = (operands, site, safepoint);
         write(&mut emitter);
     }
     let end = emitter.asm.here();
@@ -107,6 +113,8 @@ pub fn emit(
             .iter()
             .map(|&(label, target)| (links.offset(label), target))
             .collect(),
+        safepoints: emitter.safepoints,
+        frame_map: None,
         frame_size: layout.size,
         instructions_end: links.offset(end),
         lookups: emitter.lookups.iter().map(lookup).collect(),
@@ -122,7 +130,11 @@ impl<'a> Emitter<'a> {
             }
             self.operands = allocation.operands(step);
             match allocation.inst(step) {
-                Some(inst) => self.instruction(inst),
+                Some(inst) => {
+                    let (live, references) = allocation.live_registers(step);
+                    self.safepoint = Some(Safepoint::new(self.order.position(inst), live, references));
+                    self.instruction(inst);
+                }
                 None => self.terminator(block, next),
             }
         }
@@ -170,13 +182,14 @@ impl<'a> Emitter<'a> {
             this.asm.bind(label);
             write(this);
         };
-        self.deferred.push((self.operands, self.site, Box::new(write)));
+        self.deferred.push((self.operands, self.site, self.safepoint, Box::new(write)));
         label
     }
 
-    /// Notes that the instruction just written is a call.
-    fn record_site(&mut self) {
+    /// Notes that the instruction just written is a call, which uses that many bytes of the outgoing area.
+    fn record_site(&mut self, exit: Exit, outgoing: u32) {
         self.sites.push((self.asm.here(), self.site));
+        self.safepoints.push(self.safepoint.map(|it| it.leaving(exit, outgoing)).unwrap_or_default());
     }
 
     fn ty(&self, value: Value) -> Ty {

@@ -4,6 +4,7 @@
 
 use super::Emitter;
 use crate::abi::{Trap, dispatch, object, table, thread, vtable};
+use crate::arch::frame_map::Exit;
 use crate::arch::trampolines::Routine;
 use crate::arch::x86::asm::{Addr, Arg, Cc, Label, forms};
 use crate::arch::x86::mode::THREAD;
@@ -35,7 +36,7 @@ impl Emitter<'_> {
             self.asm.push_word(arg);
         }
         self.trampolines.call(&mut self.asm, routine);
-        self.record_site();
+        self.record_site(Exit::SlowPath, 0);
         self.is_linked = layout.has_frame;
     }
 

@@ -1,5 +1,6 @@
 //! Random object graphs, checked against a model after every collection.
 
+use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use proptest::prelude::Rng as _;
@@ -7,15 +8,18 @@ use proptest::test_runner::{RngAlgorithm, TestRng};
 
 use super::*;
 use crate::gc::marks::LARGEST_SHARED;
+use crate::gc::statistics::Statistics;
 
 const ROOT_OFFSETS: &[u32] = &[0, W, 2 * W, 3 * W, 4 * W, 5 * W, 6 * W, 7 * W];
 
 struct Modelled {
-    object: Object<'static>,
     vtable: &'static VTable,
     watch: Handle,
     edges: BTreeMap<usize, usize>,
     old: bool,
+    /// Its hash code if that has been taken, and its address if it is fixed.
+    hash: Option<u32>,
+    fixed_at: Option<usize>,
 }
 
 struct Model {
@@ -28,7 +32,8 @@ struct Model {
     handles: Vec<Handle>,
     /// What the statics, and then the handles, refer to.
     roots: BTreeMap<usize, usize>,
-    checked: crate::gc::heap::Statistics,
+    checked: Statistics,
+    has_asked_for_all: bool,
 }
 
 impl Model {
@@ -44,6 +49,7 @@ impl Model {
             statics,
             roots: BTreeMap::new(),
             checked: rig.heap.statistics(),
+            has_asked_for_all: false,
             rig,
         }
     }
@@ -76,22 +82,37 @@ impl Model {
         assert!(contents.step_by(WORD).take(1000).all(|word| read(word) == 0));
         let watch = self.rig.handle(HandleKind::Weak, object);
         self.created += 1;
-        self.objects
-            .insert(self.created, Modelled { object, vtable, watch, edges: BTreeMap::new(), old: false });
+        let modelled =
+            Modelled { vtable, watch, edges: BTreeMap::new(), old: false, hash: None, fixed_at: None };
+        self.objects.insert(self.created, modelled);
         self.created
     }
 
+    fn object(&self, number: usize) -> Object<'static> {
+        self.rig.at(self.objects[&number].watch)
+    }
+
+    fn hash_or_fix(&mut self, number: usize) {
+        let (object, fixes) = (self.object(number), self.below(4) == 0);
+        let modelled = self.objects.get_mut(&number).unwrap();
+        if fixes {
+            self.rig.heap.fix(object);
+            modelled.fixed_at = Some(address(object));
+        } else {
+            modelled.hash.get_or_insert(object.identity_hash());
+        }
+    }
+
     fn link(&mut self, target: Option<usize>) {
-        let object = target.map(|number| self.objects[&number].object);
+        let object = target.map(|number| self.object(number));
         let holder = self.pick().filter(|_| self.below(20) != 0);
-        let count =
-            holder.map_or(2 * self.statics.len(), |holder| reference_count(self.objects[&holder].object));
+        let count = holder.map_or(2 * self.statics.len(), |holder| reference_count(self.object(holder)));
         if count == 0 {
             return;
         }
         let index = self.below(count);
         let edges = if let Some(holder) = holder.and_then(|holder| self.objects.get_mut(&holder)) {
-            store(&self.rig.heap, holder.object, index, object);
+            store(&self.rig.heap, self.rig.at(holder.watch), index, object);
             &mut holder.edges
         } else if let Some(root) = self.statics.get_mut(index) {
             *root = object.map_or(0, address);
@@ -109,10 +130,19 @@ impl Model {
 
     fn step(&mut self) {
         match self.below(200) {
-            choice @ 0..4 => self.rig.mutator.collect(choice == 0),
+            choice @ 0..4 => {
+                self.has_asked_for_all = choice == 0;
+                self.rig.mutator.collect(self.has_asked_for_all);
+            }
             4..130 => {
                 let number = self.create();
                 self.link(Some(number));
+            }
+            130..150 => {
+                let number = self.pick().filter(|_| self.below(2) == 0);
+                if let Some(number) = number.or(self.objects.keys().next_back().copied()) {
+                    self.hash_or_fix(number);
+                }
             }
             _ => {
                 let target = self.pick().filter(|_| self.below(4) != 0);
@@ -120,6 +150,7 @@ impl Model {
             }
         }
         self.check();
+        self.has_asked_for_all = false;
     }
 
     fn survivors(&self, full: bool) -> BTreeSet<usize> {
@@ -134,28 +165,36 @@ impl Model {
         reached
     }
 
-    /// If there has been a collection, checks that it kept exactly the right objects, and intact.
+    /// If there has been a collection, checks that it kept the right objects, and intact. One that marked while the
+    /// model changed may keep some that have died meanwhile.
     fn check(&mut self) {
         let now = self.rig.heap.statistics();
         let before = std::mem::replace(&mut self.checked, now);
-        let full = now.full_collections != before.full_collections;
-        if !full && now.minor_collections == before.minor_collections {
+        if now.collections() == before.collections() {
             return;
         }
-        let survivors = self.survivors(full);
+        let least = self.survivors(now.full_collections != before.full_collections);
+        let is_exact = !now.last().is_full || self.has_asked_for_all;
+        let most = if is_exact { least.clone() } else { self.survivors(false) };
         self.objects.retain(|number, modelled| {
-            modelled.old = survivors.contains(number);
-            assert_eq!(self.rig.is_set(modelled.watch), modelled.old, "object {number}, full: {full}");
+            modelled.old = self.rig.is_set(modelled.watch);
+            assert!(
+                if modelled.old { most.contains(number) } else { !least.contains(number) },
+                "object {number}"
+            );
             if !modelled.old {
                 self.rig.heap.free_handle(modelled.watch);
             }
             modelled.old
         });
-        for Modelled { object, vtable, edges, .. } in self.objects.values() {
-            assert!(self.rig.heap.is_old(*object));
-            assert!(std::ptr::eq(Allocated::of(*object).vtable(), *vtable));
-            for (&index, target) in edges {
-                assert_eq!(load(*object, index), Some(self.objects[target].object));
+        for Modelled { vtable, watch, edges, hash, fixed_at, .. } in self.objects.values() {
+            let object = self.rig.at(*watch);
+            assert!(self.rig.heap.is_old(object));
+            assert!(std::ptr::eq(Allocated::of(object).vtable(), *vtable));
+            assert!(hash.is_none_or(|hash| hash == object.identity_hash()));
+            assert!(fixed_at.is_none_or(|at| at == address(object)));
+            for (&index, &target) in edges {
+                assert_eq!(load(object, index), Some(self.object(target)));
             }
         }
     }
@@ -163,15 +202,19 @@ impl Model {
 
 #[test]
 fn a_collection_keeps_exactly_what_the_model_keeps() {
-    for (config, mark_stack_limit, steps) in
-        [(NORMAL, usize::MAX, 8000), (NORMAL, 2, 2000), (STRESS, usize::MAX, 600)]
-    {
+    for (config, mark_stack_limit, steps) in [
+        (NORMAL, usize::MAX, 8000),
+        (NORMAL, 2, 2000),
+        (STRESS, usize::MAX, 600),
+        (MOVING, usize::MAX, 2000),
+        (MARKING, usize::MAX, 2000),
+    ] {
         for seed in 0..4 {
             let mut heap = Heap::new(config).unwrap();
             heap.mark_stack_limit = mark_stack_limit;
             let mut model = Model::new(Rig::around(heap), seed);
             (0..steps).for_each(|_| model.step());
-            assert!(model.checked.minor_collections > 0 && model.checked.full_collections > 0);
+            assert!(model.checked.collections() > 10 && model.checked.full_collections > 0);
         }
     }
 }
@@ -194,7 +237,7 @@ fn marking_a_long_list_does_not_recurse() {
 fn a_range_barrier_covers_every_card_of_a_copy() {
     let rig = Rig::new(NORMAL);
     let array = rig.allocate(rig.types.references, 1000);
-    rig.handle(HandleKind::Strong, array);
+    rig.handle(HandleKind::Pinned, array);
     rig.mutator.collect(false);
     (100..900).for_each(|index| write(slot(array, index), address(rig.node())));
     rig.heap.write_barrier_range(slot(array, 100), 800 * WORD);
@@ -205,13 +248,13 @@ fn a_range_barrier_covers_every_card_of_a_copy() {
 #[test]
 fn roots_count_from_when_they_are_added_until_they_are_removed() {
     let rig = Rig::new(NORMAL);
-    let objects: Vec<Object> = (0..5000).map(|_| rig.node()).collect();
+    let objects: Vec<Cell<Object>> = (0..5000).map(|_| Cell::new(rig.node())).collect();
     // SAFETY: each word holds an object, and lasts until the test ends.
     let add = |root| unsafe { rig.heap.add_roots(std::ptr::from_ref(root) as usize, &[0]) };
     let ids: Vec<_> = objects.iter().map(add).collect();
-    let watches: Vec<_> = objects.iter().map(|&object| rig.handle(HandleKind::Weak, object)).collect();
+    let watches: Vec<_> = objects.iter().map(|object| rig.handle(HandleKind::Weak, object.get())).collect();
     rig.mutator.collect(false);
-    assert!(watches.iter().all(|&watch| rig.is_set(watch)));
+    assert!(watches.iter().zip(&objects).all(|(&watch, object)| rig.at(watch) == object.get()));
     ids.iter().step_by(2).for_each(|&id| rig.heap.remove_roots(id));
     rig.mutator.collect(true);
     assert!(watches.iter().enumerate().all(|(index, &watch)| rig.is_set(watch) == (index % 2 == 1)));

@@ -7,7 +7,7 @@ use crate::gc::{KIB, MIB, Scarcity};
 #[test]
 fn a_full_heap_refuses_and_then_recovers() {
     for size in [200, 50 * KIB, 3 * MIB] {
-        let rig = Rig::new(HeapConfig { max_bytes: Some(16 * MIB), stress: false });
+        let rig = Rig::new(HeapConfig { max_bytes: Some(16 * MIB), ..NORMAL });
         let objects = std::iter::from_fn(|| rig.mutator.allocate(rig.types.bytes, size as u32));
         let handles: Vec<_> = objects.map(|object| rig.handle(HandleKind::Strong, object)).collect();
         assert!((14 * MIB..=16 * MIB).contains(&(handles.len() * size)), "{} of {size}", handles.len());
@@ -18,7 +18,7 @@ fn a_full_heap_refuses_and_then_recovers() {
 
 #[test]
 fn an_impossible_length_is_refused() {
-    let rig = Rig::new(HeapConfig { max_bytes: Some(1024 * MIB), stress: false });
+    let rig = Rig::new(HeapConfig { max_bytes: Some(1024 * MIB), ..NORMAL });
     for (vtable, length) in
         [(rig.types.bytes, u32::MAX), (rig.types.bytes, i32::MAX as u32), (rig.types.triples, 1 << 30)]
     {
@@ -30,10 +30,10 @@ fn an_impossible_length_is_refused() {
 fn garbage_that_grew_old_does_not_grow_the_heap() {
     let rig = Rig::new(NORMAL);
     let table = rig.allocate(rig.types.references, 1000);
-    rig.handle(HandleKind::Strong, table);
+    rig.handle(HandleKind::Pinned, table);
     for index in 0..200_000 {
         store(&rig.heap, table, index % 1000, Some(rig.allocate(rig.types.bytes, 1000)));
-        assert!(rig.heap.statistics().bytes_mapped <= 24 * MIB);
+        assert!(rig.heap.statistics().bytes_committed <= 24 * MIB);
     }
     let statistics = rig.heap.statistics();
     assert!(0 < statistics.full_collections && statistics.full_collections < statistics.minor_collections);
@@ -45,10 +45,10 @@ fn a_full_collection_returns_empty_chunks() {
         let rig = Rig::new(NORMAL);
         let hold = |_| rig.handle(HandleKind::Strong, rig.allocate(rig.types.bytes, size));
         let handles: Vec<_> = (0..60 * MIB / size).map(hold).collect();
-        assert!(rig.heap.statistics().bytes_mapped >= 59 * MIB);
+        assert!(rig.heap.statistics().bytes_committed >= 59 * MIB);
         handles.into_iter().for_each(|handle| rig.heap.free_handle(handle));
         rig.mutator.collect(true);
-        assert!(rig.heap.statistics().bytes_mapped <= 12 * MIB);
+        assert!(rig.heap.statistics().bytes_committed <= 16 * MIB);
         assert_eq!(rig.heap.statistics().bytes_in_use, 0);
     }
 }
@@ -75,17 +75,18 @@ fn stress_poisons_freed_memory() {
 }
 
 #[test]
-fn the_gaps_between_scattered_survivors_are_reused() {
+fn scattered_survivors_are_packed() {
     let rig = Rig::new(NORMAL);
     let table = rig.allocate(rig.types.references, 30_000);
-    rig.handle(HandleKind::Strong, table);
+    rig.handle(HandleKind::Pinned, table);
     for index in 0..30_000 {
         store(&rig.heap, table, index, Some(rig.node()));
         rig.allocate(rig.types.bytes, 200);
         (0..100).for_each(|_| _ = rig.node());
     }
-    // Each survivor holds a line, 8 MiB in all. With its gap it would hold 100 MiB.
-    assert!(rig.heap.statistics().bytes_mapped <= 24 * MIB);
+    // They take 1 MiB. With a line each they would hold 8 MiB, and with their gaps 100.
+    rig.mutator.collect(false);
+    assert!(rig.heap.statistics().bytes_in_use <= 2 * MIB);
 }
 
 #[test]
@@ -96,12 +97,12 @@ fn minor_collections_on_request_do_not_put_off_a_full_one() {
         rig.mutator.collect(false);
         rig.heap.free_handle(handle);
     }
-    assert!(rig.heap.statistics().bytes_in_use <= 8 * MIB);
+    assert!(rig.heap.statistics().bytes_in_use <= 12 * MIB);
 }
 
 #[test]
 fn the_end_of_the_heap_is_scarce_before_it_is_refused() {
-    let rig = Rig::new(HeapConfig { max_bytes: Some(16 * MIB), stress: false });
+    let rig = Rig::new(HeapConfig { max_bytes: Some(16 * MIB), ..NORMAL });
     let mut seen = Vec::new();
     while let Some(object) = rig.mutator.allocate(rig.types.bytes, 20 * KIB as u32) {
         rig.handle(HandleKind::Strong, object);
@@ -120,4 +121,24 @@ fn a_heap_whose_collection_did_not_end_is_left_alone() {
     rig.mutator.collect(true);
     assert!(rig.is_set(weak));
     assert!(rig.mutator.allocate(rig.types.bytes, MIB as u32).is_none());
+}
+
+#[test]
+fn memory_goes_back_after_a_peak_that_leaves_scattered_survivors() {
+    const COUNT: usize = 200_000;
+    for is_asked in [true, false] {
+        let rig = Rig::new(NORMAL);
+        let table = rig.allocate(rig.types.references, COUNT);
+        rig.handle(HandleKind::Pinned, table);
+        (0..COUNT).for_each(|index| store(&rig.heap, table, index, Some(rig.allocate(rig.types.bytes, 400))));
+        assert!(rig.heap.statistics().bytes_committed >= 75 * MIB);
+        (0..COUNT).filter(|index| index % 50 != 0).for_each(|index| store(&rig.heap, table, index, None));
+        if is_asked {
+            rig.mutator.collect(true);
+        } else {
+            (0..100_000).for_each(|_| _ = rig.allocate(rig.types.bytes, 10 * KIB));
+        }
+        let committed = rig.heap.statistics().bytes_committed;
+        assert!(committed <= 24 * MIB, "{committed}, asked: {is_asked}");
+    }
 }

@@ -1,10 +1,14 @@
 //! Tests of the collector, on hand-made vtables.
 //!
 //! A stale word on a stack may keep any object. So tests that expect a death use a [`Rig`], whose stack is
-//! never scanned, and the others a thread that is attached in earnest.
+//! never scanned, and the others a thread that is attached in earnest. In a rig, an object is found again
+//! after a collection through a handle.
 
+mod control;
 mod graphs;
+mod marking;
 mod memory;
+mod moving;
 mod stacks;
 mod threads;
 mod weak;
@@ -12,13 +16,16 @@ mod weak;
 use std::sync::Arc;
 
 use super::object::Allocated;
-use super::{Handle, HandleKind, Heap, HeapConfig, Mutator, Object};
+use super::{Handle, HandleKind, Heap, HeapConfig, HeapStress, Mutator, Object};
 use crate::abi::object::ELEMENTS;
 use crate::abi::{Arena, ThreadState, VTable, WORD};
 use crate::arch::with_spilled_registers;
 
-const NORMAL: HeapConfig = HeapConfig { max_bytes: None, stress: false };
-const STRESS: HeapConfig = HeapConfig { max_bytes: None, stress: true };
+const NORMAL: HeapConfig =
+    HeapConfig { max_bytes: None, has_thread: false, stress: None, stack_reader: None };
+const STRESS: HeapConfig = HeapConfig { stress: Some(HeapStress::Collect), ..NORMAL };
+const MOVING: HeapConfig = HeapConfig { stress: Some(HeapStress::Move), ..NORMAL };
+const MARKING: HeapConfig = HeapConfig { stress: Some(HeapStress::Mark), ..NORMAL };
 const STACK_LIMIT: usize = 4096;
 const W: u32 = WORD as u32;
 /// Where a node keeps its number.
@@ -86,6 +93,13 @@ impl Rig {
 
     fn handle(&self, kind: HandleKind, object: Object) -> Handle {
         self.heap.new_handle(kind, Some(object))
+    }
+
+    /// Where the target is now.
+    #[track_caller]
+    fn at(&self, handle: Handle) -> Object<'static> {
+        // SAFETY: as in `allocate`.
+        unsafe { Object::at(address(self.heap.handle_target(handle).unwrap())) }
     }
 
     fn is_set(&self, handle: Handle) -> bool {

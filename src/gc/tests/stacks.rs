@@ -17,7 +17,7 @@ fn collect_with_stack_word(rig: &Rig, word: usize, full: bool) {
 }
 
 #[test]
-fn a_word_keeps_the_object_it_points_into_and_the_array_it_points_past() {
+fn a_word_pins_the_object_that_it_points_into_or_just_past() {
     type Shape = (fn(&Types) -> &'static VTable, usize);
     let shapes: [Shape; 6] = [
         (|types| types.empty, 0),
@@ -32,15 +32,10 @@ fn a_word_keeps_the_object_it_points_into_and_the_array_it_points_past() {
             let rig = Rig::new(NORMAL);
             let vtable = shape(&rig.types);
             let size = vtable.instance_size(length).unwrap() as isize;
-            let is_array = vtable.element_size != 0;
-            for (offset, kept) in [
-                (-1, false),
-                (0, true),
-                (size / 2, true),
-                (size - 1, true),
-                (size, is_array),
-                (size + 1, false),
-            ] {
+            let end = vtable.base_size as isize + length as isize * vtable.element_size as isize;
+            for (offset, kept) in
+                [(-1, false), (0, true), (size / 2, true), (size - 1, true), (end, true), (size + 1, false)]
+            {
                 rig.mutator.collect(true);
                 rig.node();
                 let object = rig.allocate(vtable, length);
@@ -49,7 +44,11 @@ fn a_word_keeps_the_object_it_points_into_and_the_array_it_points_past() {
                     collect_with_stack_word(&rig, address(object), false);
                 }
                 collect_with_stack_word(&rig, address(object).wrapping_add_signed(offset), full);
-                assert_eq!(rig.is_set(watch), kept, "offset {offset} in {size}, old: {old}, full: {full}");
+                assert_eq!(
+                    rig.heap.handle_target(watch),
+                    kept.then_some(object),
+                    "offset {offset} in {size}, old: {old}, full: {full}"
+                );
             }
         }
     }

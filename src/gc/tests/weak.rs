@@ -1,7 +1,7 @@
 //! Handles, finalisers and ephemerons.
 
 use super::*;
-use HandleKind::{Strong, Weak, WeakTrackingResurrection};
+use HandleKind::{Pinned, Strong, Weak, WeakTrackingResurrection};
 
 #[test]
 fn only_a_strong_handle_keeps_its_target() {
@@ -40,7 +40,7 @@ fn a_finalizable_object_dies_in_two_steps() {
         rig.mutator.collect(full);
         rig.mutator.collect(true);
         assert!(!rig.is_set(short) && rig.is_set(long) && rig.heap.has_finalizable());
-        assert_eq!(rig.heap.next_finalizable(), Some(object));
+        assert_eq!(load(rig.heap.next_finalizable().unwrap(), 0), Some(rig.at(long)));
         rig.mutator.collect(true);
         assert!(!rig.is_set(long) && !rig.heap.has_finalizable());
     }
@@ -50,17 +50,17 @@ fn a_finalizable_object_dies_in_two_steps() {
 fn a_resurrected_object_is_finalized_again_only_if_it_is_registered_again() {
     for again in [false, true] {
         let rig = Rig::new(NORMAL);
-        let object = rig.allocate(rig.types.mortal, 0);
+        let watch = rig.handle(WeakTrackingResurrection, rig.allocate(rig.types.mortal, 0));
         rig.mutator.collect(false);
         let risen = rig.heap.new_handle(Strong, rig.heap.next_finalizable());
         if again {
-            rig.heap.register_finalizer(object);
+            rig.heap.register_finalizer(rig.at(risen));
         }
         rig.mutator.collect(true);
         assert!(!rig.heap.has_finalizable());
         rig.heap.free_handle(risen);
         rig.mutator.collect(true);
-        assert_eq!(rig.heap.next_finalizable(), again.then_some(object));
+        assert_eq!(rig.heap.next_finalizable(), again.then(|| rig.at(watch)));
     }
 }
 
@@ -69,9 +69,12 @@ fn suppression_works_on_young_old_and_queued_objects() {
     for (held, collections) in [(true, 0), (true, 1), (false, 1)] {
         let rig = Rig::new(NORMAL);
         let object = rig.allocate(rig.types.mortal, 0);
-        let handle = rig.heap.new_handle(Strong, held.then_some(object));
+        let (handle, watch) = (
+            rig.heap.new_handle(Strong, held.then_some(object)),
+            rig.handle(WeakTrackingResurrection, object),
+        );
         (0..collections).for_each(|_| rig.mutator.collect(false));
-        rig.heap.suppress_finalizer(object);
+        rig.heap.suppress_finalizer(rig.at(watch));
         rig.heap.free_handle(handle);
         rig.mutator.collect(true);
         assert_eq!(rig.heap.next_finalizable(), None);
@@ -81,8 +84,8 @@ fn suppression_works_on_young_old_and_queued_objects() {
 /// A rooted ephemeron array, and the tombstone.
 fn table(rig: &Rig, length: usize) -> (Object<'static>, Object<'static>) {
     let (array, tombstone) = (rig.allocate(rig.types.pairs, length), rig.node());
-    rig.handle(Strong, array);
-    rig.heap.register_ephemerons(array);
+    rig.handle(Pinned, array);
+    rig.heap.treat_as_ephemerons(rig.types.pairs);
     rig.heap.set_tombstone(tombstone);
     (array, tombstone)
 }
@@ -105,12 +108,14 @@ fn an_ephemeron_chain_lives_from_its_first_live_key_on() {
             store(&rig.heap, keys[link + 1], 0, Some(keys[link]).filter(|_| link + 1 != LINKS / 2));
         }
         rig.handle(Strong, keys[LINKS / 2]);
+        let watches: Vec<_> = keys.iter().map(|&key| rig.handle(Weak, key)).collect();
         rig.mutator.collect(full);
+        let key = |link| rig.at(watches[link]);
         for link in 0..LINKS {
             let pair = (load(array, place(link)).unwrap(), load(array, place(link) + 1));
             assert_eq!(
                 pair,
-                if link < LINKS / 2 { (tombstone, None) } else { (keys[link], Some(keys[link + 1])) }
+                if link < LINKS / 2 { (tombstone, None) } else { (key(link), Some(key(link + 1))) }
             );
             assert!(rig.heap.is_old(pair.1.unwrap_or(tombstone)));
         }
@@ -124,23 +129,10 @@ fn an_ephemeron_lasts_while_its_key_awaits_finalization() {
     let (key, value) = (rig.allocate(rig.types.mortal, 0), rig.node());
     store(&rig.heap, array, 0, Some(key));
     store(&rig.heap, array, 1, Some(value));
+    let watch = rig.handle(WeakTrackingResurrection, value);
     rig.mutator.collect(true);
-    assert!(load(array, 1) == Some(value) && rig.heap.is_old(value));
-    assert_eq!(rig.heap.next_finalizable(), Some(key));
+    assert_eq!(load(array, 1), Some(rig.at(watch)));
+    assert_eq!(rig.heap.next_finalizable(), load(array, 0));
     rig.mutator.collect(true);
     assert_eq!((load(array, 0), load(array, 1)), (Some(tombstone), None));
-}
-
-#[test]
-fn an_array_in_the_place_of_a_dead_ephemeron_array_is_ordinary() {
-    let rig = Rig::new(NORMAL);
-    let dead = rig.allocate(rig.types.pairs, 1);
-    rig.heap.register_ephemerons(dead);
-    rig.mutator.collect(false);
-    let (array, key) = (rig.allocate(rig.types.pairs, 1), rig.node());
-    assert_eq!(array, dead);
-    store(&rig.heap, array, 0, Some(key));
-    rig.handle(Strong, array);
-    rig.mutator.collect(false);
-    assert!(rig.heap.is_old(key));
 }

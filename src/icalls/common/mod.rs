@@ -4,6 +4,7 @@
 //! room has registered a function for it.
 
 pub mod atomics;
+pub mod gc;
 pub mod interop;
 pub mod io;
 pub mod last_error;

@@ -58,14 +58,18 @@ fn element_constructor(thread: &Thread, QCall(TypeHandle(array)): QCallType) -> 
     thread.load(thread.vm.entries.function_pointer(thread, MethodEntry::of(constructor)))
 }
 
-/// No object moves, so one that is to be pinned is like any other.
 fn allocate<'t>(
     thread: &'t Thread,
     TypeHandle(ty): TypeHandle,
     length: i32,
-    _flags: i32,
+    flags: i32,
     result: OnStack<'t>,
 ) -> Result<()> {
-    result.set(thread, *thread.new_array(ty, &[Bounds { length, lower: 0 }])?);
+    const PINNED: i32 = 64;
+    let array = thread.new_array(ty, &[Bounds { length, lower: 0 }])?;
+    if flags & PINNED != 0 {
+        thread.vm.heap.fix(array.0);
+    }
+    result.set(thread, *array);
     Ok(())
 }

@@ -62,7 +62,7 @@ fn allocate(thread: &Thread, target: Option<Object>, handle_type: i32) -> usize 
     let kind = match handle_type {
         0 => HandleKind::Weak,
         1 => HandleKind::WeakTrackingResurrection,
-        // No object ever moves, so a pinned handle is just a strong one.
+        3 => HandleKind::Pinned,
         _ => HandleKind::Strong,
     };
     new(thread, kind, target)
@@ -126,10 +126,11 @@ fn allocate_dependent<'t>(
     key: Option<Object<'t>>,
     value: Option<Object<'t>>,
 ) -> Result<usize> {
-    let object = thread.vm.loader.basics().object;
+    // Every array of this type holds ephemerons, so it is one that no program can name.
+    let object = thread.known(dotnet::Signature)?;
     let array = thread
         .new_vector(thread.load(dotnet::KeyValuePair.instantiate(thread.vm.loader, &[object, object]))?, 1)?;
-    thread.vm.heap.register_ephemerons(array.0);
+    thread.vm.heap.treat_as_ephemerons(array.vtable());
     let word = new(thread, HandleKind::Strong, Some(*array));
     ephemeron(thread, word)?.set(thread, key, value);
     Ok(word)

@@ -15,6 +15,7 @@ mod gc_handles;
 mod interop;
 mod loading;
 mod math;
+mod memory_info;
 pub mod method_table;
 mod object;
 mod program;

@@ -1,21 +1,25 @@
-//! `GC` and `GCHandle`. There are two generations: the objects that have survived a collection, and the rest.
+//! `GC`, `GCSettings` and `GCHandle`. There are two generations: the objects that have survived a collection, and the rest.
 
 use once_cell::sync::OnceCell;
 
-use crate::gc::{Handle, HandleKind};
+use crate::gc::{Handle, HandleKind, RegionEnd};
 use crate::icalls::binding::{Class, bindings};
-use crate::vm::{Array, Object, Result, Root, Thread};
+use crate::icalls::common::gc;
+use crate::vm::{Array, Fault, Object, Result, Root, Thread};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.GC" {
-        "InternalCollect(int32)" => |thread: &Thread, generation: i32| thread.collect(generation >= OLD),
+        "InternalCollect(int32)" => collect,
         "GetMaxGeneration()" => |_: &Thread| OLD,
         "GetGeneration(object)" => |thread: &Thread, object: Object| i32::from(thread.vm.heap.is_old(object.0)),
-        "GetCollectionCount(int32)" => collection_count,
+        "GetCollectionCount(int32)" => gc::collection_count,
         "GetTotalMemory(bool)" => total_memory,
         "GetAllocatedBytesForCurrentThread()" => |thread: &Thread| thread.mutator.bytes_allocated(),
-        // Only the heap's own growth decides when to collect.
-        "RecordPressure(int64)" => |_: &Thread, _: i64| (),
+        "RecordPressure(int64)" => |thread: &Thread, bytes: i64| {
+            if bytes < 0 { gc::remove_pressure(thread, bytes.unsigned_abs()) } else { gc::add_pressure(thread, bytes as u64) }
+        },
+        "StartNoGCRegionWorker(int64, bool, int64, bool)" => start_region,
+        "EndNoGCRegion()" => end_region,
         "WaitForPendingFinalizers()" => |thread: &Thread| thread.vm.finalizer.wait(thread),
         "_SuppressFinalize(object)" => |thread: &Thread, object: Object| thread.vm.heap.suppress_finalizer(object.0),
         "_ReRegisterForFinalize(object)" => |thread: &Thread, object: Object| {
@@ -23,6 +27,10 @@ pub const BINDINGS: &[Class] = bindings! {
         },
         "get_ephemeron_tombstone()" => tombstone,
         "register_ephemeron_array(Ephemeron[])" => register_ephemerons,
+    }
+    "System.Runtime.GCSettings" {
+        "get_LatencyMode()" => gc::latency,
+        "set_LatencyMode(GCLatencyMode)" => set_latency,
     }
     "System.Runtime.InteropServices.GCHandle" {
         "GetTarget(int32)" => target,
@@ -35,20 +43,52 @@ pub const BINDINGS: &[Class] = bindings! {
 
 const OLD: i32 = 1;
 
-fn collection_count(thread: &Thread, generation: i32) -> i32 {
-    let statistics = thread.vm.heap.statistics();
-    match generation {
-        0 => (statistics.minor_collections + statistics.full_collections) as i32,
-        OLD => statistics.full_collections as i32,
-        _ => 0,
-    }
+fn collect(thread: &Thread, generation: i32) {
+    // SAFETY: this has no object.
+    unsafe { gc::collect(thread, generation >= OLD) }
 }
 
 fn total_memory(thread: &Thread, collect_first: bool) -> i64 {
     if collect_first {
-        thread.collect(true);
+        collect(thread, OLD);
     }
     thread.vm.heap.statistics().bytes_in_use as i64
+}
+
+fn start_region(thread: &Thread, size: i64, _: bool, _: i64, forbids_collection: bool) -> Result<bool> {
+    if size <= 0 {
+        return Err(thread.throw(Fault::ArgumentOutOfRange, "totalSize"));
+    }
+    let has_begun =
+        thread.collect_with(|mutator| mutator.begin_region(gc::clamped(size as u64), !forbids_collection));
+    has_begun.ok_or_else(|| {
+        thread.throw(Fault::InvalidOperation, "A region without collections has already begun.")
+    })
+}
+
+fn end_region(thread: &Thread) -> Result<()> {
+    let message = match thread.vm.heap.end_region() {
+        Some(RegionEnd::Intact) => return Ok(()),
+        Some(RegionEnd::Collected) => {
+            "The program has asked for a collection in a region without collections."
+        }
+        Some(RegionEnd::Exceeded) => {
+            "The region without collections has allocated more than it had asked for."
+        }
+        None => "No region without collections has begun.",
+    };
+    Err(thread.throw(Fault::InvalidOperation, message))
+}
+
+fn set_latency(thread: &Thread, mode: i32) -> Result<()> {
+    let latency = gc::latency_of(mode).ok_or_else(|| thread.throw(Fault::ArgumentOutOfRange, "value"))?;
+    if thread.vm.heap.is_in_region() {
+        return Err(
+            thread.throw(Fault::InvalidOperation, "The mode cannot change in a region without collections.")
+        );
+    }
+    thread.vm.heap.set_latency(latency);
+    Ok(())
 }
 
 #[derive(Default)]
@@ -66,7 +106,9 @@ fn tombstone(thread: &Thread) -> Result<Object<'_>> {
 }
 
 fn register_ephemerons(thread: &Thread, array: Array) -> Result<()> {
-    tombstone(thread).map(|_| thread.vm.heap.register_ephemerons(array.0))
+    tombstone(thread)?;
+    thread.vm.heap.treat_as_ephemerons(array.vtable());
+    Ok(())
 }
 
 // A `GCHandle` is the number of a handle, above its `GCHandleType`.
@@ -96,7 +138,7 @@ fn set_target(thread: &Thread, target: Option<Object>, value: u32, handle_type: 
         }
         WEAK => HandleKind::Weak,
         WEAK_TRACKING_RESURRECTION => HandleKind::WeakTrackingResurrection,
-        // No object ever moves, so a pinned handle is just a strong one.
+        PINNED => HandleKind::Pinned,
         _ => HandleKind::Strong,
     };
     heap.new_handle(kind, target).number() << TYPE_BITS | handle_type & PINNED

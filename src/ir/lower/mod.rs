@@ -3,6 +3,7 @@
 
 mod expand;
 mod order;
+mod references;
 mod slots;
 mod split;
 mod tail;
@@ -10,6 +11,7 @@ mod uses;
 
 pub use expand::expand;
 pub use order::Order;
+pub use references::References;
 pub use slots::SlotLayout;
 pub use split::split;
 pub use tail::demote_tail_calls;

@@ -5,13 +5,14 @@
 
 use std::ops::{Index, Range};
 
-use crate::ir::{BlockId, Cfg, Dominators, Function, Loops, Terminator};
+use crate::ir::{BlockId, Cfg, Dominators, Function, Loops, Terminator, Value};
 
 /// The reachable blocks in order.
 pub struct Order {
     pub cfg: Cfg,
     pub blocks: Vec<BlockId>,
     places: Vec<Place>,
+    positions: Vec<u32>,
 }
 
 /// Where a block stands.
@@ -25,6 +26,9 @@ pub struct Place {
     /// For a header, the number of hot blocks in its loop.
     loop_size: u32,
     depth: u32,
+    /// The [positions](Order::position) of its first instruction and of its terminator.
+    pub first: u32,
+    pub last: u32,
 }
 
 impl Place {
@@ -54,10 +58,20 @@ impl Order {
         let loops = cfg.has_backward_edge().then(|| Loops::new(&cfg, &Dominators::new(&cfg)));
         rank(&cfg, loops.as_ref(), &mut places);
         let mut blocks = cfg.order().to_vec();
+        let (mut positions, mut next) = (vec![0; function.insts.len()], 0);
         for &block in cfg.order() {
-            blocks[places[block.index()].rank as usize] = block;
+            let place = &mut places[block.index()];
+            blocks[place.rank as usize] = block;
+            (place.first, place.last) = (next, next + function[block].insts.len() as u32);
+            function[block].insts.iter().zip(next..).for_each(|(inst, at)| positions[inst.index()] = at);
+            next = place.last + 1;
         }
-        Self { cfg, blocks, places }
+        Self { cfg, blocks, places, positions }
+    }
+
+    /// The number of an instruction, if all of them and the terminators are counted in reverse post-order.
+    pub fn position(&self, inst: Value) -> u32 {
+        self.positions[inst.index()]
     }
 
     /// The order of the code. A loop that tests at its top has the test moved to its bottom, which saves a

@@ -1,12 +1,14 @@
 //! Gives each frame slot that is still in use its place. Slots whose lives do not overlap share one.
 //!
-//! A life is a range of instructions in reverse post-order. It runs from the first access to the last, or to
+//! A life is a range of [positions](Order::position). It runs from the first access to the last, or to
 //! the end once the slot's address has got out of sight. It then grows to cover each cycle that it touches,
 //! unless the slot starts afresh on every trip.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
+use std::ops::Range;
 
+use super::Order;
 use crate::ir::{Address, Base, BlockId, Cfg, FrameSlotId, Function, Op, Value};
 
 const ALIGNMENT: u64 = 8;
@@ -17,6 +19,7 @@ const END: u32 = u32::MAX;
 pub struct SlotLayout {
     pub size: u64,
     offsets: Vec<u64>,
+    lives: Vec<Option<Life>>,
 }
 
 /// Both ends are included.
@@ -29,14 +32,15 @@ struct Life {
 }
 
 impl SlotLayout {
-    pub fn new(function: &Function, cfg: &Cfg) -> Self {
+    pub fn new(function: &Function, order: &Order) -> Self {
         if function.slots.is_empty() {
             return Self::default();
         }
+        let mut layout =
+            Self { size: 0, offsets: vec![0; function.slots.len()], lives: lives(function, order) };
         let mut lives: Vec<_> =
-            (0..).zip(lives(function, cfg)).filter_map(|(slot, life)| Some((slot, life?))).collect();
+            (0..).zip(&layout.lives).filter_map(|(slot, &life)| Some((slot, life?))).collect();
         lives.sort_by_key(|(_, life)| life.first);
-        let mut layout = Self { size: 0, offsets: vec![0; function.slots.len()] };
         // Each place is a size and an offset.
         let (mut free, mut taken) = (BTreeSet::new(), BinaryHeap::new());
         for (slot, life) in lives {
@@ -61,17 +65,23 @@ impl SlotLayout {
     pub fn offset(&self, slot: FrameSlotId) -> u64 {
         self.offsets[slot.index()]
     }
+
+    /// The positions at which the slot has its place.
+    pub fn life(&self, slot: FrameSlotId) -> Option<Range<u32>> {
+        self.lives[slot.index()].map(|life| life.first..life.last.saturating_add(1))
+    }
 }
 
 /// `None` for a slot that nothing mentions.
-fn lives(function: &Function, cfg: &Cfg) -> Vec<Option<Life>> {
-    let lives = vec![None; function.slots.len()];
+fn lives(function: &Function, order: &Order) -> Vec<Option<Life>> {
+    let (lives, cfg) = (vec![None; function.slots.len()], &order.cfg);
     let mut walk =
         Walk { function, lives, pointees: vec![None; function.insts.len()], block: BlockId::ENTRY, at: 0 };
     // Where each block starts, by its position; and the ranges that backward edges span, disjoint and ascending.
     let (mut starts, mut cycles) = (Vec::with_capacity(cfg.order().len()), Vec::<(u32, u32)>::new());
     let mut handlers = END;
     for &block in cfg.order() {
+        walk.at = order[block].first;
         if block != BlockId::ENTRY && cfg.predecessors(block).is_empty() {
             handlers = handlers.min(walk.at);
         }

@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::lists::{Lists, Span};
 use super::moves::{Edge, Edit};
 use super::scan::{Ends, Scan};
-use super::{Loc, Move, Operand, Program, RegSet};
+use super::{Loc, Move, Operand, Program, RegSet, homes};
 use crate::ir::{BlockId, HandlerKind, Value};
 
 pub struct Allocation {
@@ -22,6 +22,8 @@ pub struct Allocation {
     spills: Vec<Spill>,
     /// For each step, the stores of the values that were defined just before it.
     early_stores: Option<Lists<Move>>,
+    /// See [`homes::lives`].
+    pub spilled_words: Vec<(Value, Range<u32>)>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -38,7 +40,7 @@ impl Allocation {
             .collect();
         let mut spills = vec![Spill::default(); if spilled.is_empty() { 0 } else { scan.values.len() }];
         let spill_slots = assign_slots(&scan, &mut spilled, &mut spills);
-        let mut stores = Vec::new();
+        let (spilled_words, mut stores) = (homes::lives(&scan, &spilled), Vec::new());
         for value in spilled {
             let (state, life) = (scan.values[value.index()], &scan.liveness.lives[value.index()]);
             let at_definition = state.store_weight > scan.order[life.block].weight();
@@ -52,7 +54,7 @@ impl Allocation {
         }
         let early_stores = (!stores.is_empty()).then(|| Lists::new(scan.program.steps.len(), &stores));
         let Scan { used, program, edits, edges, ends, .. } = scan;
-        Self { used, spill_slots, program, edits, edges, ends, spills, early_stores }
+        Self { used, spill_slots, program, edits, edges, ends, spills, early_stores, spilled_words }
     }
 
     /// The steps of a block. The last is its terminator.
@@ -66,6 +68,11 @@ impl Allocation {
 
     pub fn operands(&self, step: usize) -> &[Operand] {
         &self.program.operands[self.program.steps[step].operands.range()]
+    }
+
+    /// The registers that hold a value throughout a step, and those of them that hold a reference.
+    pub fn live_registers(&self, step: usize) -> (RegSet, RegSet) {
+        (self.program.steps[step].live, self.program.steps[step].references)
     }
 
     /// The number of the slot that [`Loc::Spill`] stands for.

@@ -16,11 +16,13 @@
 //! | `scan` | the registers of one instruction |
 //! | `entry` | the registers at the start of a block or loop |
 //! | `edges` | the moves between blocks |
+//! | `homes` | when each spill slot holds a word that is needed |
 //! | `allocation` | the result: spill slots and the moves that remain |
 
 mod allocation;
 mod edges;
 mod entry;
+mod homes;
 mod lists;
 mod liveness;
 mod moves;
@@ -34,12 +36,18 @@ pub use program::{Loc, Operand, Program, Role, Rule};
 pub use registers::{Machine, Reg, RegSet};
 
 use super::Function;
-use super::lower::Order;
+use super::lower::{Order, References};
 
 /// Gives each operand of `program` a location.
-pub fn allocate(function: &Function, order: &Order, mut program: Program, machine: Machine) -> Allocation {
+pub fn allocate(
+    function: &Function,
+    order: &Order,
+    references: &References,
+    mut program: Program,
+    machine: Machine,
+) -> Allocation {
     let liveness = liveness::Liveness::new(function, order, &mut program);
-    let mut scan = scan::Scan::new(function, order, &liveness, program, machine);
+    let mut scan = scan::Scan::new(function, order, &liveness, references, program, machine);
     for &block in &order.blocks {
         scan.enter(block);
         scan.finish_block();

@@ -85,6 +85,9 @@ pub(super) struct Step {
     pub deaths: [u32; 2],
     /// The moves that come before it.
     pub moves: Span,
+    /// The registers that hold a value throughout, and those of them that hold a reference.
+    pub live: RegSet,
+    pub references: RegSet,
 }
 
 /// The steps of a function.

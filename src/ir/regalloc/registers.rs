@@ -51,6 +51,16 @@ impl RegSet {
         }
     }
 
+    /// The integer registers with these [numbers](RegSet::integers).
+    pub fn of_integers(bits: u16) -> Self {
+        Self(bits.into())
+    }
+
+    /// A bit for the number of each integer register.
+    pub fn integers(self) -> u16 {
+        self.0 as u16
+    }
+
     /// The first `count` float registers.
     pub const fn floats(count: u8) -> Self {
         Self(((1 << count) - 1) << Reg::PER_CLASS)

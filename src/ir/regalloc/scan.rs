@@ -4,7 +4,7 @@ use super::lists::Span;
 use super::liveness::{Life, Liveness};
 use super::moves::{Edge, Edit, Move, ParallelMove};
 use super::{Loc, Machine, Operand, Program, Reg, RegSet, Role, Rule};
-use crate::ir::lower::Order;
+use crate::ir::lower::{Order, References};
 use crate::ir::{BlockId, Function, Ty, Value};
 
 /// How far a chain of phis is followed in search of a register to agree with.
@@ -40,6 +40,7 @@ pub struct Scan<'a> {
     pub function: &'a Function,
     pub order: &'a Order,
     pub liveness: &'a Liveness,
+    references: &'a References,
     pub program: Program,
     pub machine: Machine,
 
@@ -58,6 +59,8 @@ pub struct Scan<'a> {
     step: u32,
     pub owners: [Value; Reg::COUNT],
     pub taken: RegSet,
+    /// The registers whose latest value is a reference.
+    referring: RegSet,
     /// The registers that the current step reads or writes.
     busy: RegSet,
     /// Those of them that it needs until its end.
@@ -69,6 +72,7 @@ impl<'a> Scan<'a> {
         function: &'a Function,
         order: &'a Order,
         liveness: &'a Liveness,
+        references: &'a References,
         program: Program,
         machine: Machine,
     ) -> Self {
@@ -81,6 +85,7 @@ impl<'a> Scan<'a> {
             function,
             order,
             liveness,
+            references,
             machine,
             values: liveness.lives.iter().zip(&program.homes).map(initial).collect(),
             ends: vec![Ends::default(); function.blocks.len()],
@@ -95,6 +100,7 @@ impl<'a> Scan<'a> {
             step: 0,
             owners: [Value(0); Reg::COUNT],
             taken: RegSet::EMPTY,
+            referring: RegSet::EMPTY,
             busy: RegSet::EMPTY,
             late: RegSet::EMPTY,
         }
@@ -131,6 +137,7 @@ impl<'a> Scan<'a> {
         self.values[value.index()].reg = Some(reg);
         self.owners[reg.index()] = value;
         self.taken |= reg;
+        self.referring = if self.references.has(value) { self.referring | reg } else { self.referring - reg };
         self.used |= reg;
     }
 
@@ -196,6 +203,8 @@ impl<'a> Scan<'a> {
                 self.release(operand.value);
             }
         }
+        let record = &mut self.program.steps[self.step as usize];
+        (record.live, record.references) = (self.taken, self.taken & self.referring);
         self.place_results(step.operands, vacated);
         self.program.steps[self.step as usize].moves = Span::new(first_edit, self.edits.len());
     }

@@ -49,6 +49,13 @@ impl Emitter<'_> {
         }
     }
 
+    /// Makes a piece of the frame show the collector what it holds, until the call ends.
+    pub fn pin(&mut self, place: Place) {
+        if let Base::Slot(slot) = place.address.base {
+            self.function.slots[slot.index()].pinned = true;
+        }
+    }
+
     /// A new piece of the frame that holds `value`.
     pub fn variable(&mut self, value: Value) -> Place {
         let ty = self.ty(value);

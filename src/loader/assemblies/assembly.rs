@@ -34,6 +34,7 @@ pub struct Assembly {
     pub is_library: bool,
     /// Whether a handler of `AssemblyResolve` has answered with it.
     pub was_supplied: AtomicBool,
+    pub(super) is_built_for_debugging: OnceCell<bool>,
     pub(super) configuration: OnceCell<Configuration>,
     /// For each row of its assembly reference table.
     pub(super) links: Box<[Link]>,
@@ -96,6 +97,15 @@ impl Assembly {
         );
         // The attribute's one property is a `bool`, and comes last.
         value.is_ok_and(|value| value.is_some_and(|value| value.len() > 4 && value.ends_with(&[1])))
+    }
+
+    /// Whether its compiler has asked for code that is not optimised.
+    pub fn is_built_for_debugging(&self) -> bool {
+        *self.is_built_for_debugging.get_or_init(|| {
+            let value = self.image.attribute(Token::MANIFEST, "System.Diagnostics", "DebuggableAttribute");
+            // After the prolog comes a `DebuggingModes`, or two `bool`s. Either way it is this bit.
+            matches!(value, Ok(Some([_, _, _, second, ..])) if second & 1 != 0)
+        })
     }
 
     /// The type in a row of the definition table. Row 1 holds the global functions and fields.

@@ -29,6 +29,7 @@ impl Assembly {
             name,
             is_library: origin == Origin::Core || is_in_library && (loader.library.trusts)(&name),
             was_supplied: AtomicBool::new(false),
+            is_built_for_debugging: OnceCell::new(),
             configuration: OnceCell::new(),
             links: (0..image.row_count(TableId::AssemblyRef)).map(|_| Link::default()).collect(),
             definitions: RowCache::new(&image, TableId::TypeDef),

@@ -97,6 +97,14 @@ fn a_replaced_method_has_other_cil_or_none() {
     changed.dedup();
     assert_eq!(
         changed,
-        ["CStreamWriter", "Delegate", "FileStream", "SafeFileHandle", "UnexceptionalStreamWriter"]
+        [
+            "CStreamWriter",
+            "Delegate",
+            "FileStream",
+            "GC",
+            "GCSettings",
+            "SafeFileHandle",
+            "UnexceptionalStreamWriter"
+        ]
     );
 }

@@ -120,6 +120,13 @@ impl Vm {
                     let boxed: Vec<_> =
                         vtable.references.iter().map(|at| at + object::FIELDS as u32).collect();
                     vtable.references = self.loader.arena.slice(&boxed);
+                } else if ty.is_delegate() {
+                    // A library may declare this field as a number.
+                    let mut all =
+                        [vtable.references, &[self.compiler.delegates.first_argument as u32]].concat();
+                    all.sort_unstable();
+                    all.dedup();
+                    vtable.references = self.loader.arena.slice(&all);
                 }
             }
             _ => {}

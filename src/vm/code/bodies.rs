@@ -178,7 +178,7 @@ impl Bodies {
         if let Some(unit) = code.method.and_then(|method| method.def.unit) {
             thread.vm.anchor(unit, code.start..code.end() + 1);
         }
-        if thread.vm.heap.is_stressed() {
+        if thread.vm.heap.collects_always() && !thread.vm.heap.is_in_region() {
             // So that a collection meets each change of tier.
             thread.mutator.collect(false);
         }

@@ -129,7 +129,7 @@ impl Units {
     /// The collector does not see the memory of units, so it is asked to run whenever their number has doubled.
     fn make_room(&self, thread: &Thread) {
         let count = self.all.lock().len();
-        if count < FEW.max(2 * self.survivors.load(Relaxed)) {
+        if count < FEW.max(2 * self.survivors.load(Relaxed)) || thread.vm.heap.is_in_region() {
             return;
         }
         thread.collect(false);

@@ -9,7 +9,7 @@ use super::scarcity;
 use super::strings::Str;
 use crate::abi::VTable;
 use crate::abi::object::Bounds;
-use crate::gc::{HandleKind, Scarcity};
+use crate::gc::{HandleKind, Mutator, Scarcity};
 use crate::loader::{self, Known, LoadError, Type, TypeKind};
 use crate::vm::{Fault, Result, Thread};
 
@@ -17,6 +17,7 @@ impl Thread {
     /// A zeroed object, box, array or string, or `None` if the heap is full.
     pub fn try_allocate(&self, vtable: &'static VTable, length: u32) -> Option<Object<'_>> {
         let object = self.mutator.allocate(vtable, length).map(Object);
+        self.holds_nothing.set(false);
         if self.vm.heap.has_finalizable() {
             self.vm.finalizer.wake(self.vm);
         }
@@ -132,18 +133,26 @@ impl Thread {
 
     /// Collects the young objects, or all.
     pub fn collect(&self, full: bool) {
-        self.mutator.collect(full);
-        if full {
+        self.collect_with(|mutator| mutator.collect(full));
+    }
+
+    /// Runs `work`, which may collect, and then sees to what has died.
+    pub fn collect_with<R>(&self, work: impl FnOnce(&Mutator) -> R) -> R {
+        let full_collections = || self.vm.heap.statistics().full_collections;
+        let (before, result) = (full_collections(), work(&self.mutator));
+        if full_collections() != before {
             self.vm.free_dead_units();
         }
         if self.vm.heap.has_finalizable() {
             self.vm.finalizer.wake(self.vm);
         }
+        result
     }
 
-    /// Keeps an object for as long as the runtime.
+    /// Keeps an object, where it is, for as long as the runtime.
     pub fn make_immortal(&self, object: Object) {
         if self.vm.immortals.lock().insert(object.address()) {
+            self.vm.heap.fix(object.0);
             self.vm.heap.new_handle(HandleKind::Strong, Some(object.0));
         }
     }

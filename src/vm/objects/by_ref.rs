@@ -21,7 +21,7 @@ macro_rules! plain {
     )*};
 }
 
-plain!((), i8, u8, i16, u16, i32, u32, i64, u64, isize, usize, f32, f64);
+plain!((), i8, u8, i16, u16, i32, u32, i64, u64, isize, usize, f32, f64, [u64; 4]);
 plain!(Option<Type>, Option<Method>, Option<&'static loader::Field>);
 
 /// A managed pointer that is not null. A `ByRef<()>` is only an address: to use it, make a

@@ -21,13 +21,8 @@ pub fn bind(thread: &Thread, delegate: Object, target: Option<Object>, method: M
     };
     let entry = &method.data().entry;
     match kind {
-        DelegateKind::Closed => route(thread, delegate, entry, target.map_or(0, Object::address)),
-        DelegateKind::ClosedOverValue if fields.target.is_none() => {
-            route(thread, delegate, thread.vm.entry_for_objects(method), target.map_or(0, Object::address));
-        }
-        DelegateKind::ClosedOverValue => {
-            route(thread, delegate, entry, target.map_or(0, |target| target.value().address()));
-        }
+        DelegateKind::Closed => route(thread, delegate, entry, target),
+        DelegateKind::ClosedOverValue => route(thread, delegate, thread.vm.entry_for_objects(method), target),
         DelegateKind::Open => route_through(thread, delegate, Stub::OpenDelegate)?,
         DelegateKind::OpenVirtual => route_through(thread, delegate, Stub::OpenVirtualDelegate)?,
     }
@@ -92,25 +87,22 @@ fn stub_for(thread: &Thread, ty: Type, stub: Stub) -> Result<&'static Entry> {
 }
 
 fn route_through(thread: &Thread, delegate: Object, stub: Stub) -> Result<()> {
-    route(thread, delegate, stub_for(thread, delegate.ty(), stub)?, delegate.address());
+    route(thread, delegate, stub_for(thread, delegate.ty(), stub)?, Some(delegate));
     Ok(())
 }
 
-fn route(thread: &Thread, delegate: Object, entry: &'static Entry, first_argument: usize) {
+fn route(thread: &Thread, delegate: Object, entry: &'static Entry, first_argument: Option<Object>) {
     let fields = thread.vm.compiler.delegates;
     field(delegate, fields.entry).set(thread, std::ptr::from_ref(entry) as usize);
-    let first = field(delegate, fields.first_argument);
-    first.set(thread, first_argument);
-    // It may be the only reference to the target.
-    thread.vm.heap.write_barrier(first.address());
+    field(delegate, fields.first_argument).set(thread, first_argument);
 }
 
 /// If `copy` is a delegate that passed its original to a stub, makes it pass itself.
 pub(in crate::vm) fn adopt_clone(thread: &Thread, original: Object, copy: Object) {
     if copy.ty().is_delegate() {
-        let first_argument = field::<usize>(copy, thread.vm.compiler.delegates.first_argument);
-        if first_argument.get() == original.address() {
-            first_argument.set(thread, copy.address());
+        let first_argument = field::<Option<Object>>(copy, thread.vm.compiler.delegates.first_argument);
+        if first_argument.get() == Some(original) {
+            first_argument.set(thread, Some(copy));
         }
     }
 }

@@ -1,25 +1,22 @@
 //! Monitors. An object has no room for a lock, so the locked addresses are kept in a hashed table.
 //!
-//! Only the owner knows how often it has entered a monitor. It also keeps the object alive, so that no new
-//! object takes over the address while it is locked.
+//! Only the owner knows how often it has entered a monitor. It also pins the object, as does each thread that waits
+//! for it, so that the address stays the object's.
 
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use hashbrown::{HashMap, HashSet};
 use parking_lot::Mutex;
 
-use crate::abi::WORD;
-use crate::gc::{Heap, RootsId};
+use crate::gc::HELD;
 use crate::vm::threading::waiting::Awaited;
 use crate::vm::{Deadline, Fault, Object, Result, Root, Thread, ThreadRecord, Thrown};
 
 const BUCKETS: usize = 64;
 /// How often a thread tries a lock before it sleeps.
 const SPINS: usize = 20;
-/// How many monitors a thread can own without a handle or a hash for each.
-const FEW: usize = 4;
-const ROOT_OFFSETS: [u32; FEW] = [0, WORD as u32, 2 * WORD as u32, 3 * WORD as u32];
 
 pub struct Monitors([Mutex<Bucket>; BUCKETS]);
 
@@ -45,11 +42,10 @@ enum Wants {
 }
 
 /// The monitors that a thread owns, and how often it has entered each.
+#[derive(Default)]
 pub struct Held {
-    /// The first few objects, or zero. The collector has these words as roots.
-    few: Box<[Cell<usize>; FEW]>,
-    depths: [Cell<usize>; FEW],
-    roots: Cell<Option<RootsId>>,
+    /// For the first few, whose addresses are the thread's [held words](crate::gc::Mutator::held).
+    depths: [Cell<usize>; HELD],
     others: RefCell<HashMap<usize, (usize, Root)>>,
 }
 
@@ -60,23 +56,15 @@ impl Default for Monitors {
 }
 
 impl Held {
-    pub fn new(heap: &Heap) -> Self {
-        let few: Box<[Cell<usize>; FEW]> = Box::default();
-        // SAFETY: the box lasts until `Monitors::detach` removes the roots, and `insert` has the barrier.
-        let roots =
-            Cell::new(Some(unsafe { heap.add_roots(few.as_ptr().expose_provenance(), &ROOT_OFFSETS) }));
-        Self { few, depths: Default::default(), roots, others: RefCell::default() }
-    }
-
     #[inline]
-    fn position(&self, address: usize) -> Option<usize> {
-        self.few.iter().position(|root| root.get() == address)
+    fn position(&self, thread: &Thread, address: usize) -> Option<usize> {
+        thread.mutator.held().iter().position(|word| word.load(Relaxed) == address)
     }
 
     /// Changes the depth of a monitor that the thread owns, and returns the new one.
     #[inline]
-    fn deepen(&self, address: usize, by: isize) -> Option<usize> {
-        if let Some(index) = self.position(address) {
+    fn deepen(&self, thread: &Thread, address: usize, by: isize) -> Option<usize> {
+        if let Some(index) = self.position(thread, address) {
             self.depths[index].update(|depth| depth.wrapping_add_signed(by));
             return Some(self.depths[index].get());
         }
@@ -86,31 +74,30 @@ impl Held {
         Some(*depth)
     }
 
-    fn depth(&self, address: usize) -> Option<usize> {
-        self.deepen(address, 0)
+    fn depth(&self, thread: &Thread, address: usize) -> Option<usize> {
+        self.deepen(thread, address, 0)
     }
 
     #[inline]
     fn insert(&self, thread: &Thread, object: Object, depth: usize) {
-        if let Some(index) = self.position(0) {
-            self.few[index].set(object.address());
+        if let Some(index) = self.position(thread, 0) {
+            thread.mutator.held()[index].store(object.address(), Relaxed);
             self.depths[index].set(depth);
-            thread.vm.heap.write_barrier(self.few[index].as_ptr() as usize);
         } else {
-            self.others.borrow_mut().insert(object.address(), (depth, Root::new(thread, object)));
+            self.others.borrow_mut().insert(object.address(), (depth, Root::pinned(thread, object)));
         }
     }
 
     #[inline]
-    fn remove(&self, address: usize) {
-        match self.position(address) {
-            Some(index) => self.few[index].set(0),
+    fn remove(&self, thread: &Thread, address: usize) {
+        match self.position(thread, address) {
+            Some(index) => thread.mutator.held()[index].store(0, Relaxed),
             None => drop(self.others.borrow_mut().remove(&address)),
         }
     }
 
-    fn addresses(&self) -> Vec<usize> {
-        let few = self.few.iter().map(Cell::get).filter(|&address| address != 0);
+    fn addresses(&self, thread: &Thread) -> Vec<usize> {
+        let few = thread.mutator.held().iter().map(|word| word.load(Relaxed)).filter(|&address| address != 0);
         few.chain(self.others.borrow().keys().copied()).collect()
     }
 }
@@ -175,7 +162,7 @@ impl Monitors {
     /// The timeout is in milliseconds, and never ends if it is negative.
     pub fn try_enter(&self, thread: &Thread, object: Object, timeout: i32) -> Result<bool> {
         let address = object.address();
-        if thread.held.deepen(address, 1).is_some() {
+        if thread.held.deepen(thread, address, 1).is_some() {
             return Ok(true);
         }
         let is_locked = self.bucket(address).lock().try_lock(address)
@@ -228,7 +215,7 @@ impl Monitors {
     #[inline]
     fn disown(&self, thread: &Thread, address: usize) {
         self.bucket(address).lock().unlock(address);
-        thread.held.remove(address);
+        thread.held.remove(thread, address);
     }
 
     #[cold]
@@ -239,7 +226,7 @@ impl Monitors {
     }
 
     pub fn is_owned(&self, thread: &Thread, object: Object) -> bool {
-        thread.held.depth(object.address()).is_some()
+        thread.held.depth(thread, object.address()).is_some()
     }
 
     /// Whether any thread owns the monitor.
@@ -248,7 +235,7 @@ impl Monitors {
     }
 
     pub fn exit(&self, thread: &Thread, object: Object) -> Result<()> {
-        if thread.held.deepen(object.address(), -1).ok_or_else(|| self.not_owned(thread))? == 0 {
+        if thread.held.deepen(thread, object.address(), -1).ok_or_else(|| self.not_owned(thread))? == 0 {
             self.disown(thread, object.address());
         }
         Ok(())
@@ -257,7 +244,7 @@ impl Monitors {
     /// `Monitor.Wait`: false if the time ran out before a pulse.
     pub fn wait(&self, thread: &Thread, object: Object, deadline: Deadline) -> Result<bool> {
         let address = object.address();
-        let depth = thread.held.depth(address).ok_or_else(|| self.not_owned(thread))?;
+        let depth = thread.held.depth(thread, address).ok_or_else(|| self.not_owned(thread))?;
         let bucket = self.bucket(address);
         bucket.lock().add(thread, address, Wants::Pulse);
         self.disown(thread, address);
@@ -270,23 +257,15 @@ impl Monitors {
 
     /// Wakes up to `count` of the threads that wait for a pulse.
     pub fn pulse(&self, thread: &Thread, object: Object, count: usize) -> Result<()> {
-        thread.held.depth(object.address()).ok_or_else(|| self.not_owned(thread))?;
+        thread.held.depth(thread, object.address()).ok_or_else(|| self.not_owned(thread))?;
         self.bucket(object.address()).lock().wake(object.address(), Wants::Pulse, count);
         Ok(())
     }
 
     /// Gives up every monitor.
     pub(in crate::vm) fn unlock_all(&self, thread: &Thread) {
-        for address in thread.held.addresses() {
+        for address in thread.held.addresses(thread) {
             self.disown(thread, address);
-        }
-    }
-
-    /// The same, because the thread is leaving the runtime.
-    pub(in crate::vm) fn detach(&self, thread: &Thread) {
-        self.unlock_all(thread);
-        if let Some(roots) = thread.held.roots.take() {
-            thread.vm.heap.remove_roots(roots);
         }
     }
 }

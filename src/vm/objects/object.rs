@@ -4,7 +4,8 @@
 //! outlast the call, reach another thread or get into the runtime's state; what must is held by a [`Root`].
 //!
 //! One rule is left to the reader. The collector finds a reference in a register or on the stack, but not in a `Vec`
-//! or a `Box`. So an object stays in locals, and several go in a managed array.
+//! or a `Box`, and moves what it does not find there. So an object stays in locals, several go in a managed array, and an
+//! address that is kept anywhere else is [pinned](gc::Pins), or that of an object that is [fixed](Heap::fix).
 
 use std::sync::Arc;
 
@@ -42,7 +43,7 @@ impl<'t> Object<'t> {
     }
 
     pub fn vtable(self) -> &'static VTable {
-        // SAFETY: the object is alive, and its header never changes.
+        // SAFETY: the object is alive, and does not move while this is on the stack.
         unsafe { self.0.header().as_ref() }.vtable
     }
 
@@ -50,10 +51,8 @@ impl<'t> Object<'t> {
         Type::of(self.vtable())
     }
 
-    /// Objects never move, so the address serves.
     pub fn identity_hash(self) -> i32 {
-        ((self.address() / object::ALIGNMENT) as u32).wrapping_mul(0x9e37_79b9).rotate_right(8) as i32
-            & i32::MAX
+        self.0.identity_hash() as i32 & i32::MAX
     }
 
     /// Where the object starts.
@@ -99,6 +98,11 @@ pub struct Root(Arc<Heap>, Handle);
 impl Root {
     pub fn new(thread: &Thread, object: Object) -> Self {
         Self(thread.vm.heap.clone(), thread.vm.heap.new_handle(HandleKind::Strong, Some(object.0)))
+    }
+
+    /// The same, and the object stays where it is meanwhile.
+    pub fn pinned(thread: &Thread, object: Object) -> Self {
+        Self(thread.vm.heap.clone(), thread.vm.heap.new_handle(HandleKind::Pinned, Some(object.0)))
     }
 
     /// The object, unless no handle was left for it.

@@ -115,10 +115,13 @@ impl Interned {
         string: Str<'t>,
         count: impl FnOnce(&mut Option<usize>),
     ) -> Str<'t> {
-        // SAFETY: the characters are kept only with a root for their string.
+        // SAFETY: the characters are kept only with a root that pins their string.
         let chars = unsafe { &*string.raw_chars() };
-        let new =
-            || Literal { address: string.address(), _root: Root::new(thread, *string), borrowers: Some(0) };
+        let new = || Literal {
+            address: string.address(),
+            _root: Root::pinned(thread, *string),
+            borrowers: Some(0),
+        };
         let mut table = self.0.lock();
         let literal = table.entry(chars).or_insert_with(new);
         count(&mut literal.borrowers);

@@ -227,9 +227,17 @@ pub unsafe fn copy(thread: &Thread, ty: Type, to: ByRef<()>, from: ByRef<()>, co
 /// # Safety
 /// The pointer is to that many values of type `ty`.
 pub unsafe fn clear(thread: &Thread, ty: Type, first: ByRef<()>, count: usize) -> Result<()> {
-    let size = thread.load(ty.size())? as usize * count;
-    // SAFETY: the caller's promise. Zero is a value of every type.
-    unsafe { std::ptr::write_bytes(first.address() as *mut u8, 0, size) };
+    let layout = thread.load(ty.value_layout())?;
+    let (size, words) = (layout.size as usize * count, first.address() as *const AtomicUsize);
+    // SAFETY: the caller's promise. Zero is a value of every type, and one with references is aligned.
+    unsafe {
+        if layout.references.is_empty() {
+            std::ptr::write_bytes(first.address() as *mut u8, 0, size);
+        } else {
+            // Word by word, so that the marker never sees half of a reference.
+            (0..size / WORD).for_each(|index| (*words.add(index)).store(0, Relaxed));
+        }
+    }
     Ok(())
 }
 

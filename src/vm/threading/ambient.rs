@@ -7,6 +7,7 @@ use crate::loader::description::{self, ThreadVariable};
 use crate::vm::{ByRef, Object, Result, Thread};
 
 /// The address of a variable in the thread's `Thread`, in an object that it keeps for good, or in its statics.
+/// Those objects are fixed.
 #[derive(Clone, Copy)]
 struct Reference(usize);
 
@@ -50,11 +51,15 @@ impl Variables {
     fn find(thread: &Thread, this: Object) -> Result<Option<Self>> {
         let Some(ambient) = thread.vm.loader.library.ambient else { return Ok(None) };
         let mut others = Vec::new();
+        thread.vm.heap.fix(this.0);
         for &variable in ambient.others {
             others.push(Reference::of(match variable {
                 ThreadVariable::Field(field) => thread.load(this.field(field))?,
                 ThreadVariable::Within(outer, field) => match this.get::<Option<Object>>(thread, outer)? {
-                    Some(outer) => thread.load(outer.field(field))?,
+                    Some(outer) => {
+                        thread.vm.heap.fix(outer.0);
+                        thread.load(outer.field(field))?
+                    }
                     None => return Ok(None),
                 },
                 ThreadVariable::Static(field) => {

@@ -3,6 +3,7 @@
 pub mod ambient;
 pub mod attachment;
 pub mod host_calls;
+pub mod live_words;
 pub mod native_stack;
 pub mod polling;
 pub mod stack;

@@ -66,7 +66,7 @@ impl Thread {
 
     /// The frames of an activation, innermost first. If it runs a filter, the last is the filter's. That has the
     /// frame pointer of its method, which lies beyond the boundary.
-    fn frames_of(&self, activation: Activation) -> impl Iterator<Item = Frame> {
+    pub(super) fn frames_of(&self, activation: Activation) -> impl Iterator<Item = Frame> {
         let mut link = if activation.boundary == 0 { None } else { Some(activation.exit_frame) };
         let frames = std::iter::from_fn(move || {
             // SAFETY: the link is that of a call that has not returned: the exit, or a frame of this activation.
@@ -83,11 +83,14 @@ impl Thread {
         self.frames_of(activation).take_while(move |frame| frame.native.fp < activation.boundary)
     }
 
+    /// Innermost first.
+    pub(super) fn activations(&self) -> impl Iterator<Item = Activation> {
+        // SAFETY: each activation in the list is a local of a call that has not returned.
+        std::iter::successors(Some(self.innermost()), |inner| unsafe { inner.outer.as_ref() }.copied())
+    }
+
     /// All the managed frames, innermost first.
     pub(in crate::vm) fn all_frames(&self) -> impl Iterator<Item = Frame> {
-        // SAFETY: each activation in the list is a local of a call that has not returned.
-        let all =
-            std::iter::successors(Some(self.innermost()), |inner| unsafe { inner.outer.as_ref() }.copied());
-        all.flat_map(|activation| self.frames_of(activation))
+        self.activations().flat_map(|activation| self.frames_of(activation))
     }
 }

@@ -26,6 +26,8 @@ pub struct Thread {
     pub(in crate::vm) held: Held,
     /// The activation below the innermost one, or null.
     pub(in crate::vm) suspended: Cell<*const Activation>,
+    /// Whether it is [holding nothing](super::live_words::holding_nothing) in Rust's frames.
+    pub(in crate::vm) holds_nothing: Cell<bool>,
     pub(in crate::vm) is_constructing_exception: Cell<bool>,
     pub(in crate::vm) keeps_next_trace: Cell<bool>,
     /// The address of the exception for a failure to load, if the program has since supplied an assembly.
@@ -49,7 +51,6 @@ impl Thread {
         let state = Arc::new(ThreadState::default());
         // SAFETY: it goes idle below, and reaches no safepoint before.
         let mutator = unsafe { Mutator::attach(&vm.heap, state.clone(), 0, 0) };
-        let held = Held::new(&vm.heap);
         // SAFETY: it has no object yet.
         unsafe { mutator.idle() };
         Self {
@@ -58,8 +59,9 @@ impl Thread {
             mutator,
             state,
             statics: ThreadStatics::default(),
-            held,
+            held: Held::default(),
             suspended: Cell::new(std::ptr::null()),
+            holds_nothing: Cell::new(false),
             is_constructing_exception: Cell::new(false),
             keeps_next_trace: Cell::new(false),
             outdated_failure: Cell::new(0),
@@ -103,7 +105,7 @@ impl Thread {
 impl Drop for Thread {
     fn drop(&mut self) {
         self.mutator.resumed(|| {
-            self.vm.monitors.detach(self);
+            self.vm.monitors.unlock_all(self);
             self.vm.statics.detach(self);
         });
         self.vm.threads.unregister(&self.record);

@@ -79,7 +79,7 @@ struct Callbacks(Mutex<Tables>);
 #[derive(Default)]
 struct Tables {
     plans: HashMap<Type, &'static CallbackPlan>,
-    /// By the address of the delegate, which may have died since.
+    /// By the address of the delegate, which is fixed but may have died since.
     used: HashMap<usize, &'static Callback>,
     spare: HashMap<Type, Vec<&'static Callback>>,
     of_methods: HashMap<Method, &'static Callback>,
@@ -118,6 +118,7 @@ impl Tables {
             let delegate = vm.heap.new_handle(HandleKind::WeakTrackingResurrection, None);
             vm.loader.arena.alloc(Callback { vm, ty, plan, delegate, code: OnceCell::new() })
         });
+        vm.heap.fix(delegate.0);
         vm.heap.set_handle_target(callback.delegate, Some(delegate.0));
         if let Some(dead) = self.used.insert(delegate.address(), callback) {
             self.retire(dead);

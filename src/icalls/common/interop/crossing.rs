@@ -5,6 +5,7 @@ use std::ops::Deref;
 
 use smallvec::SmallVec;
 
+use crate::gc::Pins;
 use crate::icalls::common::pointer::Pointer;
 use crate::loader::Method;
 use crate::vm::{Object, Result, Root, Thread};
@@ -13,6 +14,8 @@ use crate::vm::{Object, Result, Root, Thread};
 pub struct Crossing<'t> {
     thread: &'t Thread,
     held: RefCell<SmallVec<[Held; 2]>>,
+    /// For the managed memory that C gets the address of.
+    pub pins: Pins<'t>,
 }
 
 enum Held {
@@ -32,7 +35,7 @@ impl Deref for Crossing<'_> {
 impl Crossing<'_> {
     /// Runs `work`, and then gives back all that it has borrowed, even if it has failed.
     pub fn run<R>(thread: &Thread, work: impl FnOnce(&Crossing<'_>) -> Result<R>) -> Result<R> {
-        let crossing = Crossing { thread, held: RefCell::default() };
+        let crossing = Crossing { thread, held: RefCell::default(), pins: thread.mutator.pins() };
         let mut outcome = work(&crossing);
         for held in crossing.held.into_inner() {
             if let Held::Borrowed(object, give_back) = held {

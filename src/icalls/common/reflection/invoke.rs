@@ -131,9 +131,9 @@ fn call<'t>(
 ) -> Result<Option<Object<'t>>> {
     let signature = method.signature()?;
     let argument = |index| args.and_then(|args| args.element::<Option<Object>>(index));
-    // A cell for `this` and each argument. The objects in them stay alive through `args` and `variables`.
+    // A cell for `this` and each argument.
     let mut cells: SmallVec<[Cell; 8]> = smallvec![this.cell(); signature.params.len() + 1];
-    let mut list = SmallVec::<[usize; 8]>::new();
+    let (mut list, pins) = (SmallVec::<[usize; 8]>::new(), thread.mutator.pins());
     list.extend(this.map(|_| cells.as_mut_ptr().expose_provenance()));
     let needs_variable = |ty: &Type| matches!(ty.storage, Storage::ByRef | Storage::Struct);
     let variables = signature.params.iter().any(needs_variable);
@@ -158,15 +158,16 @@ fn call<'t>(
                 _ => value.cell(),
             },
         };
+        pins.add(*cell as usize);
         list.push(if ty.storage == Storage::Struct {
             *cell as usize
         } else {
             std::ptr::from_mut(cell).expose_provenance()
         });
     }
-    // SAFETY: there is a variable of the right type for each argument, and its object is kept alive.
+    // SAFETY: there is a variable of the right type for each argument, and its object is pinned.
     let result = unsafe { finish_call(thread, method, list) }?;
-    std::hint::black_box((this, args, variables));
+    std::hint::black_box(this);
 
     for (index, _) in signature.params.iter().enumerate().filter(|(_, ty)| ty.storage == Storage::ByRef) {
         if let Some((place, argument)) =
@@ -197,7 +198,8 @@ pub unsafe fn finish_call(
         // SAFETY: any other result fits a cell.
         _ => unsafe { Variable::at(ty, (&raw mut cell).expose_provenance()) },
     };
-    list.push(result.address());
+    let pins = thread.mutator.pins();
+    list.push(pins.add(result.address()));
     // SAFETY: the caller's promise.
     unsafe { thread.invoke(method, &list) }?;
     match ty.kind {

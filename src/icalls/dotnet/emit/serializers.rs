@@ -17,7 +17,7 @@ enum Stage {
     Loaded(&'static Assembly),
 }
 
-/// By the address of each builder. A new builder takes the place of a dead one.
+/// By the address of each builder, which is fixed. A new builder takes the place of a dead one.
 #[derive(Default)]
 struct Stages(Mutex<HashMap<usize, Stage>>);
 
@@ -31,6 +31,7 @@ pub fn new_builder<'t>(thread: &'t Thread, name: Str<'t>) -> Result<Object<'t>> 
     let builder = thread.construct(class.method(".ctor", 3)?, &[&name, &core, &None::<Object>])?;
     let current = thread.known(dotnet::AssemblyLoadContext::get_CurrentContextualReflectionContext)?;
     let context = thread.call::<Option<Object>>(current, &[])?.map(context_in).transpose()?.flatten();
+    thread.vm.heap.fix(builder.0);
     thread.vm.state::<Stages>().0.lock().insert(builder.address(), Stage::Building(context));
     Ok(builder)
 }

@@ -30,8 +30,7 @@ pub const BINDINGS: &[Class] = bindings! {
             thread.vm.monitors.pulse(thread, object.object(thread)?, usize::MAX)
         },
         "Monitor_GetLockContentionCount" => |thread: &Thread| thread.vm.state::<Contentions>().0.load(Relaxed),
-        // A collection stops every thread, which orders all their accesses.
-        "Interlocked_MemoryBarrierProcessWide" => |thread: &Thread| thread.collect(false),
+        "Interlocked_MemoryBarrierProcessWide" => |thread: &Thread| thread.mutator.synchronize(),
     }
 };
 

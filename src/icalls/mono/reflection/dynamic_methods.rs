@@ -86,7 +86,7 @@ struct Promising(Mutex<()>);
 /// A root that keeps `value` only while something else keeps `key`.
 fn dependency(thread: &Thread, key: Object, value: Object) -> Result<Root> {
     let pairs = thread.new_vector(thread.known(mono::Ephemeron)?, 1)?;
-    thread.vm.heap.register_ephemerons(pairs.0);
+    thread.vm.heap.treat_as_ephemerons(pairs.vtable());
     for pair in structs(thread, Some(pairs)) {
         pair.set(mono::Ephemeron::key, Some(key))?;
         pair.set(mono::Ephemeron::value, Some(value))?;

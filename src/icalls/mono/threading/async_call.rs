@@ -130,7 +130,8 @@ fn run<'t>(thread: &'t Thread, result: Object<'t>) -> Result<Option<Object<'t>>>
     let delegate = delegate.ok_or_else(|| thread.fault(Fault::InvalidOperation))?;
     let (invoke, cells) = (thread.load(delegate.ty().delegate_invoke())?, Cells::of(thread, result)?);
     let params = &thread.load(invoke.signature())?.params;
-    let addresses = (0..=params.len()).map(|index| Ok(cells.cell(thread, index)?.address()));
+    let pins = thread.mutator.pins();
+    let addresses = (0..=params.len()).map(|index| Ok(pins.add(cells.cell(thread, index)?.address())));
     let addresses: SmallVec<[usize; 8]> = addresses.collect::<Result<_>>()?;
 
     let mut list = SmallVec::<[usize; 8]>::from_slice(&[(&raw const delegate).expose_provenance()]);
@@ -138,7 +139,7 @@ fn run<'t>(thread: &'t Thread, result: Object<'t>) -> Result<Option<Object<'t>>>
         Some(&param) if referent(param).is_some() => std::ptr::from_ref(address).expose_provenance(),
         _ => *address,
     }));
-    // SAFETY: the cells were made for this signature, and `result` keeps them alive.
+    // SAFETY: the cells were made for this signature, and are pinned.
     if let Err(thrown) = unsafe { thread.invoke(invoke, &list) } {
         cells.exception(thread)?.unbox(thread, Some(thrown.exception(thread).ok_or(thrown)?))?;
     }

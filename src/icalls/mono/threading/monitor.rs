@@ -18,8 +18,7 @@ pub const BINDINGS: &[Class] = bindings! {
     "System.Threading.Interlocked" {
         "Exchange(object&, object&, object&)" => exchange,
         "CompareExchange(object&, object&, object&, object&)" => compare_exchange,
-        // A collection stops every thread, which orders all their accesses.
-        "MemoryBarrierProcessWide()" => |thread: &Thread| thread.collect(false),
+        "MemoryBarrierProcessWide()" => |thread: &Thread| thread.mutator.synchronize(),
     }
 };
 

@@ -1,7 +1,7 @@
 //! Function pointers, and the constructor and `Invoke` of a delegate type.
 
-use crate::abi::{Trap, object};
-use crate::ir::{Address, Alias, Callee, Cond, Mem, Symbol, SymbolKind, Ty, Value};
+use crate::abi::Trap;
+use crate::ir::{Alias, Callee, Cond, Mem, Symbol, SymbolKind, Ty, Value};
 use crate::jit::emitter::Place;
 use crate::jit::import::body::operands::argument_types;
 use crate::jit::import::calls::dispatch::{Target, devirtualize};
@@ -98,11 +98,10 @@ impl Importer<'_> {
         method: Method,
         entry: Value,
     ) -> Result<bool> {
-        use DelegateKind::{Closed, ClosedOverValue, Open};
+        use DelegateKind::{Closed, Open};
         let fields = self.compiler.delegates;
         let (callee, first) = match (DelegateKind::of(ty, method)?, method.def.is_static()) {
             _ if method.def.unit.is_some() => return Ok(false),
-            (Some(ClosedOverValue), _) if fields.target.is_none() => return Ok(false),
             (Some(Open), true) => {
                 let prototype = match Prototype::of(ty.delegate_invoke()?.signature()?) {
                     Err(error) if error.unknown_hole().is_some() => return Ok(false),
@@ -111,27 +110,18 @@ impl Importer<'_> {
                 let stub = self.ir.host.stub(Stub::OpenDelegate, prototype);
                 (self.ir.symbol(Symbol::of(SymbolKind::Entry, stub)), delegate)
             }
-            (Some(kind @ (Closed | ClosedOverValue)), false) => {
+            (Some(Closed), false) => {
                 let null = self.ir.word(0);
                 self.ir.check(Cond::Eq, target, null, Trap::NullDelegateTarget);
-                (
-                    entry,
-                    if kind == Closed {
-                        target
-                    } else {
-                        self.ir.address_of(Address::at(target, object::FIELDS))
-                    },
-                )
+                (entry, target)
             }
             _ => return Ok(false),
         };
         let field = |offset| Place::new(delegate, offset, Alias::Field);
         self.ir.assign(field(fields.entry), callee);
+        self.ir.write(Mem::Ref, field(fields.first_argument), first);
         if let Some(offset) = fields.target {
-            self.ir.assign(field(fields.first_argument), first);
             self.ir.write(Mem::Ref, field(offset), target);
-        } else {
-            self.ir.write(Mem::Ref, field(fields.first_argument), first);
         }
         if fields.target.is_some() || method.def.is_static() {
             self.ir.assign(field(fields.method), entry);

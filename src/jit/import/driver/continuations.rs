@@ -16,9 +16,9 @@ use crate::jit::import::body::flow::Flow;
 use crate::jit::import::importer::Importer;
 use crate::jit::import::state::item::Item;
 use crate::jit::import::state::pins::may_hold_address;
-use crate::jit::import::state::variables::Variable;
+use crate::jit::import::state::variables::{Variable, has_references};
 use crate::jit::{Continuation, Service};
-use crate::loader::{Body, Method, Result, Type};
+use crate::loader::{Body, Method, Result, Storage, Type};
 
 /// A continuation takes `this` for its context, the list of addresses, and the method's result buffer.
 pub fn signature(method: Method) -> Result<ir::Signature> {
@@ -103,8 +103,16 @@ impl Importer<'_> {
             return Ok(Variable::Inherited(ty, self.ir.variable(address)));
         }
         let place = self.ir.temporary(ty.size()?);
-        let value = Item::borrow(&mut self.ir, Place::new(address, 0, Alias::Any), ty)?;
+        let original = Place::new(address, 0, Alias::Any);
+        let value = Item::borrow(&mut self.ir, original, ty)?;
         self.store(place, ty, value)?;
+        if has_references(ty)? || ty.storage == Storage::ByRef {
+            // The quick frame would keep what the variable held, for as long as the loop runs.
+            self.ir.clear(&Repr::of(ty)?, original);
+            if self.has_lasting_locals() {
+                self.ir.pin(place);
+            }
+        }
         Ok(Variable::stored(ty, place))
     }
 }

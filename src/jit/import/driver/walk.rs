@@ -95,7 +95,15 @@ impl Importer<'_> {
             let variable = self.argument(ty, item, usage)?;
             self.variables.add_argument(variable);
         }
-        self.variables.create_locals(&mut self.ir, &self.cursor, body)
+        let are_lasting = self.has_lasting_locals();
+        self.variables.create_locals(&mut self.ir, &self.cursor, body, are_lasting)
+    }
+
+    /// Whether a local keeps its object after its last use. Programs rely on that, as for a timer in `Main`, because
+    /// .NET does it in a method's first calls and in an assembly that is built for debugging.
+    pub fn has_lasting_locals(&self) -> bool {
+        !self.cursor.is_inlined()
+            && (self.is_quick || self.root.method.def.owner.assembly.is_built_for_debugging())
     }
 
     fn argument(&mut self, ty: Type, item: Item, usage: Usage) -> Result<Variable> {

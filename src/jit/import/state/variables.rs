@@ -1,6 +1,6 @@
 //! The arguments and locals of one body.
 
-use crate::ir::{Alias, Base, Mem};
+use crate::ir::{Alias, Mem};
 use crate::jit::convention::Repr;
 use crate::jit::emitter::{Emitter, Place};
 use crate::jit::import::body::operands::Name;
@@ -36,6 +36,10 @@ impl Variable {
     }
 }
 
+pub fn has_references(ty: Type) -> Result<bool> {
+    Ok(!ty.value_layout()?.references.is_empty())
+}
+
 /// Where a variable is, and what is known of it.
 pub struct Home {
     pub ty: Type,
@@ -63,8 +67,14 @@ impl Variables {
         self.arguments.len()
     }
 
-    /// Makes the locals of the cursor's body, zeroed.
-    pub fn create_locals(&mut self, ir: &mut Emitter<'_>, cursor: &Cursor, body: &Body) -> Result<()> {
+    /// Makes the locals of the cursor's body, zeroed. Lasting ones keep their objects until the call ends.
+    pub fn create_locals(
+        &mut self,
+        ir: &mut Emitter<'_>,
+        cursor: &Cursor,
+        body: &Body,
+        are_lasting: bool,
+    ) -> Result<()> {
         for (local, usage) in body.locals.iter().zip(&cursor.flow.locals) {
             if !usage.is_used {
                 self.locals.push(Variable::Unused);
@@ -72,8 +82,8 @@ impl Variables {
             }
             let ty = cursor.local_type(local.ty)?;
             let place = ir.temporary(ty.size()?);
-            if let (true, Base::Slot(slot)) = (local.pinned, place.address.base) {
-                ir.function.slots[slot.index()].pinned = true;
+            if local.pinned || are_lasting && has_references(ty)? {
+                ir.pin(place);
             }
             ir.clear(&Repr::of(ty)?, place);
             let is_assigned_once = usage.stores == 1 && !usage.is_addressed;

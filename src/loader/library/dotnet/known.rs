@@ -9,8 +9,10 @@ crate::loader::library::table::table! {
         ApplicationException { new(String) };
         Exception [_HResult, _message, _stackTrace];
         GCMemoryInfoData [
-            _fragmentedBytes, _generation, _heapSizeBytes, _highMemoryLoadThresholdBytes, _index, _memoryLoadBytes,
-            _totalAvailableMemoryBytes, _totalCommittedBytes,
+            _compacted, _concurrent, _finalizationPendingCount, _fragmentedBytes, _generation, _generationInfo0,
+            _generationInfo2, _heapSizeBytes, _highMemoryLoadThresholdBytes, _index, _memoryLoadBytes, _pauseDuration0,
+            _pauseDuration1, _pauseTimePercentage, _pinnedObjectsCount, _promotedBytes, _totalAvailableMemoryBytes,
+            _totalCommittedBytes,
         ];
         MathF;
         IRuntimeMethodInfo { get_Value() };

@@ -15,6 +15,9 @@ pub fn replacement(method: &MethodDef) -> Option<Replacement> {
         ("Delegate", "CreateDelegate") if !method.flags.is_public() => Replacement::Cil(pass_on_refusal),
         // It would close its descriptor as a stream does, and the runtime has to tell the two apart.
         ("SafeFileHandle", "ReleaseHandle") => Replacement::Rust,
+        // Mono's collector has neither regions nor modes.
+        ("GC", "StartNoGCRegionWorker" | "EndNoGCRegion")
+        | ("GCSettings", "get_LatencyMode" | "set_LatencyMode") => Replacement::Rust,
         _ => return None,
     })
 }

@@ -168,7 +168,7 @@ impl Converter for WithOffset {
         let offset = managed.plus(self.offset).get::<u32>() as usize;
         match object.as_array() {
             Some(array) if array.with_bytes(|bytes| offset <= bytes.len()) == Some(true) => {
-                native.set(cx, array.address() + array.vtable().base_size as usize + offset);
+                native.set(cx, cx.pins.add(array.address()) + array.vtable().base_size as usize + offset);
                 Ok(())
             }
             _ => Err(

@@ -82,7 +82,7 @@ impl Parameter for Buffer {
     fn prepare(&self, cx: &Crossing<'_>, Argument { managed, native, .. }: Argument) -> Result<()> {
         let Some((values, count)) = self.values(managed) else { return Ok(()) };
         if self.is_shared {
-            native.set(cx, values.address());
+            native.set(cx, cx.pins.add(values.address()));
             return Ok(());
         }
         // SAFETY: the block has room for that many elements.

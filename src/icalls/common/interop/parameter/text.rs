@@ -16,7 +16,7 @@ pub struct WideString;
 impl Parameter for WideString {
     fn prepare(&self, cx: &Crossing<'_>, argument: Argument) -> Result<()> {
         if let Some(text) = argument.managed.get::<Option<Str>>() {
-            argument.native.set(cx, text.chars().as_ptr().expose_provenance());
+            argument.native.set(cx, cx.pins.add(text.chars().as_ptr().expose_provenance()));
         }
         Ok(())
     }

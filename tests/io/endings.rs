@@ -179,3 +179,21 @@ fn resources_are_found_from_the_language_that_an_assembly_names() {
         run(MONO, &program).assert().success().stdout(words);
     }
 }
+
+#[test]
+fn a_stream_that_is_being_flushed_at_the_end_is_written_once() {
+    let source = r#"using System; using System.IO; using System.Threading;
+    class P { static void Main() {
+        var stream = new FileStream("/dev/stdout", FileMode.Open, FileAccess.Write);
+        var started = new ManualResetEvent(false);
+        new Thread(() => { for (int n = 0; ; n++) { stream.WriteByte((byte)n); stream.Flush(); if (n == 50) started.Set(); } }).Start();
+        started.WaitOne();
+        throw new Exception();
+    } }"#;
+    let scratch = Scratch::new();
+    let program = scratch.csharp("program.exe", source, &[]);
+    for _ in 0..10 {
+        let bytes = run(MONO, &program).assert().code(1).get_output().stdout.clone();
+        assert!(bytes.len() > 50 && bytes.iter().enumerate().all(|(index, &byte)| byte == index as u8));
+    }
+}

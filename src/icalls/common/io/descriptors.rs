@@ -48,6 +48,8 @@ pub struct OpenFile {
     pub opener: AtomicU32,
     /// How many bytes have been [written for its stream](super::unclosed), which will yet offer them itself.
     pub written_ahead: AtomicUsize,
+    /// How many bytes its stream has handed over, and the hash code of the array that the last came from.
+    pub sent: Mutex<(u64, u32)>,
 }
 
 impl OpenFile {
@@ -67,6 +69,7 @@ impl OpenFile {
             delete_on_close: Mutex::new(None),
             opener: AtomicU32::new(0),
             written_ahead: AtomicUsize::new(0),
+            sent: Mutex::default(),
         }
     }
 
@@ -91,6 +94,7 @@ impl OpenFile {
     pub fn unwritten<'a>(&self, bytes: &'a [u8]) -> &'a [u8] {
         let count = self.written_ahead.load(Relaxed).min(bytes.len());
         self.written_ahead.fetch_sub(count, Relaxed);
+        self.sent.lock().0 += count as u64;
         &bytes[count..]
     }
 

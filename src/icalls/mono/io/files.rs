@@ -198,17 +198,25 @@ fn write(
         if handle == STDOUT || handle == STDERR {
             return console::write(thread, handle, bytes).map(Ok);
         }
-        match descriptors(thread).get(handle) {
-            Ok(open) if open.kind == Kind::Pipe => {
-                transfer::write_all(thread, Some(open.file.as_fd()), open.unwritten(bytes), |rest| {
-                    pipes::write(&open.file, rest)
-                })
-            }
-            Ok(open) => transfer::write_all(thread, Some(open.file.as_fd()), open.unwritten(bytes), |rest| {
+        let open = match descriptors(thread).get(handle) {
+            Ok(open) => open,
+            Err(error) => return Ok(Err(error)),
+        };
+        if open.kind == Kind::Disk {
+            return transfer::write_all(thread, Some(open.file.as_fd()), bytes, |rest| {
                 (&*open.file).write(rest)
-            }),
-            Err(error) => Ok(Err(error)),
+            });
         }
+        open.sent.lock().1 = buffer.identity_hash() as u32;
+        transfer::write_all(thread, Some(open.file.as_fd()), open.unwritten(bytes), |rest| {
+            let count = if open.kind == Kind::Pipe {
+                pipes::write(&open.file, rest)
+            } else {
+                (&*open.file).write(rest)
+            }?;
+            open.sent.lock().0 += count as u64;
+            Ok(count)
+        })
     })?;
     Ok(report(thread, out, result).map_or(-1, |()| count as i32))
 }

@@ -32,10 +32,16 @@ pub fn take_buffer(thread: &Thread, stream: Object) -> Option<Pending> {
     } else {
         // Here it would. So the stream stays as it is, and the descriptor passes over them when they come.
         let is_in_a_call = Arc::strong_count(&open) > 2;
-        if is_in_a_call {
+        // A thread may have been stopped after its write, and before the stream has moved on.
+        let (total, source) = *open.sent.lock();
+        let sent = total
+            .checked_sub(position)
+            .filter(|&sent| sent <= length as u64 && source == buffer.identity_hash() as u32);
+        let sent = sent.unwrap_or(0) as usize;
+        if is_in_a_call || sent == length {
             return None;
         }
-        bytes.drain(..open.written_ahead.fetch_max(bytes.len(), Relaxed).min(bytes.len()));
+        bytes.drain(..open.written_ahead.fetch_max(length, Relaxed).clamp(sent, length));
     }
     Some(Pending { name, open, position, bytes })
 }

@@ -1,6 +1,6 @@
 //! The managed calling convention, for any set of registers.
 //!
-//! Integers and floats each fill their own argument registers. The rest go on the stack, the first lowest, in
+//! Integers fill their own argument registers, and floats and vectors theirs. The rest go on the stack, the first lowest, in
 //! an area that the callee pops.
 
 use crate::abi::WORD;
@@ -56,7 +56,7 @@ pub struct Places {
 
 impl Places {
     pub fn next(&mut self, ty: Ty) -> Loc {
-        let reg = if ty.is_float() { self.floats.next() } else { self.integers.next().copied() };
+        let reg = if ty.is_integer() { self.integers.next().copied() } else { self.floats.next() };
         reg.map(Loc::Reg).unwrap_or_else(|| {
             let offset = self.stack;
             self.stack += ty.size().max(WORD as u32);

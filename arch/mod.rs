@@ -28,6 +28,7 @@
 //! | `c_convention` | the places of C's arguments, and the stubs that move them |
 //! | `C_PRESERVED`, `copy_registers` | a copy of the registers that C preserves |
 //! | `saved_registers` | where the trampolines have put the registers of compiled code |
+//! | `has_extensions` | whether this processor has the operations that the IR calls extensions |
 //! | `prefetch` | asks for memory ahead of its use |
 //! | `disassemble` | machine code as text |
 //! | `tests::scrambler` | code that overwrites every register that a call may |
@@ -56,7 +57,7 @@ pub use frame_map::{FrameMap, Safepoint, StackScan, StackWord};
 pub use spill::with_spilled_registers;
 #[cfg(feature = "explain")]
 pub use target::disassemble;
-pub use target::{context_binding_stub, prefetch};
+pub use target::{context_binding_stub, has_extensions, prefetch};
 pub use trampolines::Trampolines;
 #[cfg(any(target_arch = "x86_64", all(target_arch = "x86", target_feature = "sse2")))]
 use x86 as target;

@@ -39,6 +39,11 @@ pub use trampolines::{context_binding_stub, saved_registers};
 /// Whether instructions can have 64-bit operands, and addresses relative to themselves.
 const LONG_MODE: bool = crate::abi::WORD == 8;
 
+/// Whether the IR's extensions can be used, which takes long mode and SSE 4.2.
+pub fn has_extensions() -> bool {
+    LONG_MODE && is_x86_feature_detected!("sse4.2") && is_x86_feature_detected!("popcnt")
+}
+
 /// Asks for the cache line at `address`, which need not be mapped.
 #[inline(always)]
 pub fn prefetch(address: usize) {

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::mem::offset_of;
+use std::ops::Range;
 
 use super::LONG_MODE;
 use super::asm::{Addr, Asm, Cc, Label, forms};
@@ -70,9 +71,25 @@ pub fn context_binding_stub(entry: &Entry) -> Vec<u8> {
     asm.finish().0
 }
 
-/// The room that a trampoline takes for two cells and the registers that a helper may overwrite.
+/// How a trampoline saves a register. Only long mode has vectors.
+fn saved_as(reg: Reg) -> Ty {
+    match FLOATS.has(reg) {
+        true if LONG_MODE => Ty::V128,
+        true => Ty::F64,
+        false => Ty::WORD,
+    }
+}
+
+/// Each register that a helper may overwrite, and the offsets of its copy. Two cells come before them.
+fn volatile_places() -> impl Iterator<Item = (Reg, Range<usize>)> {
+    VOLATILE.scan(2 * CELL as usize, |next, reg| {
+        let start = std::mem::replace(next, *next + saved_as(reg).size() as usize);
+        Some((reg, start..*next))
+    })
+}
+
 fn volatile_area() -> usize {
-    (VOLATILE.size() + 2) * CELL as usize
+    volatile_places().last().map_or(0, |(_, place)| place.end)
 }
 
 /// Where a helper's trampoline, or a slow path's, has a copy of each integer register that is not overwritten.
@@ -80,7 +97,7 @@ pub fn saved_registers(exit_frame: usize, is_slow_path: bool) -> impl Iterator<I
     let pushed = mode::CALLEE_SAVED.zip(1..).map(move |(reg, index)| (reg, exit_frame - index * WORD));
     let sp =
         (exit_frame - mode::CALLEE_SAVED.size() * WORD - volatile_area()) & !(STACK_ALIGNMENT as usize - 1);
-    let volatile = VOLATILE.zip(2..).map(move |(reg, cell)| (reg, sp + cell * CELL as usize));
+    let volatile = volatile_places().map(move |(reg, place)| (reg, sp + place.start));
     pushed.chain(volatile.filter(move |(reg, _)| is_slow_path && !reg.is_float()))
 }
 
@@ -132,12 +149,11 @@ impl Writer {
     /// Calls a helper, with the registers that it may overwrite saved above two cells at the stack pointer.
     /// The helper's own frames keep the callee-saved ones where the collector finds them.
     fn call_preserving(&mut self, helper: HelperFn, fill_cells: impl FnOnce(&mut Asm), result: Option<Addr>) {
-        let places = || VOLATILE.zip(2..).map(|(reg, cell)| (reg, Addr::at(SP, cell * CELL)));
-        let ty = |reg: Reg| if FLOATS.has(reg) { Ty::F64 } else { Ty::WORD };
+        let places = || volatile_places().map(|(reg, place)| (reg, Addr::at(SP, place.start as i32)));
         self.asm.reserve(volatile_area() as u32);
         self.asm.alu(forms::AND, Ty::WORD, SP, -(STACK_ALIGNMENT as i32));
         for (reg, place) in places() {
-            self.asm.mov(ty(reg), place, reg);
+            self.asm.mov(saved_as(reg), place, reg);
         }
         fill_cells(&mut self.asm);
         self.asm.constant(Ty::WORD, AX, helper as usize as i64);
@@ -146,7 +162,7 @@ impl Writer {
             self.asm.mov(Ty::WORD, result, Addr::at(SP, 0));
         }
         for (reg, place) in places() {
-            self.asm.mov(ty(reg), reg, place);
+            self.asm.mov(saved_as(reg), reg, place);
         }
     }
 

@@ -51,6 +51,8 @@ pub enum Stress {
     MoveAlways,
     /// Collections are frequent, and the heap is being marked all the time.
     MarkAlways,
+    /// Code is compiled as for a processor without SSE 4.2. A program can tell by `IsHardwareAccelerated`.
+    NoExtensions,
     /// Nothing is inlined or optimised.
     NoOptimize,
     /// Every method is optimised at its first call, and not only once it is hot.
@@ -230,6 +232,7 @@ impl Config {
                     && !stressed(Stress::NoOptimize)
                     && !stressed(Stress::OptimizeAtOnce),
                 heats_quickly: stressed(Stress::HeatQuickly),
+                uses_extensions: arch::has_extensions() && !stressed(Stress::NoExtensions),
                 records: self.record_instantiations,
                 target: arch::Options { few_registers: stressed(Stress::FewRegisters) },
             },

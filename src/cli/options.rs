@@ -42,6 +42,8 @@ enum StressMode {
     MoveAlways,
     /// Collect often, and mark the heap all the time.
     MarkAlways,
+    /// Compile as for a processor without SSE 4.2.
+    NoExtensions,
     /// Neither inline nor optimise.
     NoOptimize,
     /// Optimise each method at its first call.
@@ -127,6 +129,7 @@ impl From<StressMode> for Stress {
             StressMode::CollectAlways => Stress::CollectAlways,
             StressMode::MoveAlways => Stress::MoveAlways,
             StressMode::MarkAlways => Stress::MarkAlways,
+            StressMode::NoExtensions => Stress::NoExtensions,
             StressMode::NoOptimize => Stress::NoOptimize,
             StressMode::OptimizeAtOnce => Stress::OptimizeAtOnce,
             StressMode::HeatQuickly => Stress::HeatQuickly,

@@ -5,7 +5,7 @@
 use super::fold::Folded;
 use super::{
     Address, Alias, BinaryOp, Block, BlockId, Call, Callee, Cond, Conversion, FrameSlotId, Function, Inst,
-    Mem, Op, Signature, Site, Symbol, Terminator, Ty, Value, Values,
+    Lane, Mem, Op, Signature, Site, Symbol, Terminator, Ty, UnaryOp, Value, Values, VectorOp,
 };
 use crate::abi::Trap;
 
@@ -135,6 +135,14 @@ impl Builder {
 
     pub fn binary(&mut self, op: BinaryOp, left: Value, right: Value) -> Value {
         self.value(Op::Binary(op, left, right), self.ty(left))
+    }
+
+    pub fn unary(&mut self, op: UnaryOp, value: Value) -> Value {
+        self.value(Op::Unary(op, value), self.ty(value))
+    }
+
+    pub fn vector(&mut self, op: VectorOp, lane: Lane, operands: &[Value]) -> Value {
+        self.value(Op::Vector(op, lane, operands.into()), op.types(lane).0)
     }
 
     pub fn convert(&mut self, conversion: Conversion, value: Value, to: Ty) -> Value {

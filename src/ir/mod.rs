@@ -16,6 +16,7 @@ mod symbol;
 #[cfg(test)]
 pub mod testing;
 mod types;
+mod vector;
 mod verify;
 
 pub use builder::Builder;
@@ -24,9 +25,10 @@ pub use entities::{BlockId, FrameSlotId, LookupKey, Site, Value};
 pub use function::{Block, Function, Handler, HandlerKind, Inst, KeptContext, Signature};
 pub use op::{
     Address, Alias, AtomicOp, Base, BinaryOp, Call, Callee, CheckedOp, Cond, Conversion, Failure, Lookup,
-    LookupForm, Op, PairOp, Purity, Terminator, UnaryOp, Values,
+    LookupForm, Op, PairOp, Purity, Rounding, Terminator, UnaryOp, Values,
 };
 pub use opt::{Level, optimize};
 pub use symbol::{Symbol, SymbolKind};
 pub use types::{Mem, Ty};
+pub use vector::{Lane, VectorOp};
 pub use verify::verify;

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{BlockId, FrameSlotId, LookupKey, Mem, Site, Symbol, Ty, Value};
+use super::{BlockId, FrameSlotId, Lane, LookupKey, Mem, Site, Symbol, Ty, Value, VectorOp};
 use crate::abi::Trap;
 
 /// A short list of operands.
@@ -108,6 +108,23 @@ pub enum UnaryOp {
     Abs,
     /// Floats only.
     Sqrt,
+    /// Floats only. This and the rest are extensions, which a target may lack.
+    Round(Rounding),
+    /// Counts of an integer's bits. Zero has as many zeros as it has bits.
+    PopCount,
+    LeadingZeros,
+    TrailingZeros,
+    ByteSwap,
+}
+
+/// To which whole number a float goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Rounding {
+    /// Or to the even one of two.
+    Nearest,
+    Down,
+    Up,
+    TowardsZero,
 }
 
 /// Floats have `Add`, `Sub`, `Mul` and `Div`. An integer division must come after checks that exclude a zero
@@ -129,6 +146,8 @@ pub enum BinaryOp {
     ShrU,
     /// To the left.
     Rotate,
+    /// The upper half of the product of two unsigned integers of at most a word.
+    MulHigh,
 }
 
 /// Integer arithmetic that raises [`Trap::Overflow`].
@@ -259,8 +278,8 @@ pub enum LookupForm {
 /// What an instruction does.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
-    /// An integer, sign-extended, or the bits of a float. It is never an address. Like every value it must
-    /// dominate its uses.
+    /// An integer, sign-extended, or the bits of a float. A vector has it in both halves. It is never an
+    /// address. Like every value it must dominate its uses.
     Const(i64),
     /// An address that is known at compile time, as a word.
     Symbol(Symbol),
@@ -279,6 +298,9 @@ pub enum Op {
     Convert(Conversion, Value),
     /// 1 if the condition holds, else 0, as an `I32`.
     Compare(Cond, Value, Value),
+    /// The first of the choices if the condition holds, else the second. All are integers of at most a word.
+    Select(Cond, Value, Value, [Value; 2]),
+    Vector(VectorOp, Lane, SmallVec<[Value; 2]>),
     /// Fails if the condition holds.
     Check(Cond, Value, Value, Failure),
 

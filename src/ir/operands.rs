@@ -63,6 +63,17 @@ macro_rules! visitors {
                         visit(class);
                         visit(target);
                     }
+                    Op::Select(_, a, b, [then, otherwise]) => {
+                        visit(a);
+                        visit(b);
+                        visit(then);
+                        visit(otherwise);
+                    }
+                    Op::Vector(_, _, operands) => {
+                        for operand in operands {
+                            visit(operand);
+                        }
+                    }
                     Op::Load(_, address, _) | Op::AddressOf(address) | Op::Zero { to: address, .. } => {
                         address.$values(&mut visit)
                     }

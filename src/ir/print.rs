@@ -54,6 +54,8 @@ impl Display for Op {
             Op::Checked(op, a, b) => write!(f, "checked {op:?} {a:?}, {b:?}"),
             Op::Convert(conversion, a) => write!(f, "{conversion:?} {a:?}"),
             Op::Compare(cond, a, b) => write!(f, "compare {a:?} {cond:?} {b:?}"),
+            Op::Select(cond, a, b, choices) => write!(f, "select {choices:?} by {a:?} {cond:?} {b:?}"),
+            Op::Vector(op, lane, operands) => write!(f, "vector {op:?} {lane:?} {operands:?}"),
             Op::Check(cond, a, b, failure) => write!(f, "trap {:?} if {a:?} {cond:?} {b:?}", failure.trap()),
             Op::Load(mem, address, alias) => write!(f, "load {mem:?} {address} {alias:?}"),
             Op::Store(mem, address, value, alias) => {

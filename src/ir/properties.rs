@@ -63,7 +63,7 @@ impl Op {
 
 impl BinaryOp {
     pub fn commutes(self) -> bool {
-        matches!(self, Self::Add | Self::Mul | Self::And | Self::Or | Self::Xor)
+        matches!(self, Self::Add | Self::Mul | Self::MulHigh | Self::And | Self::Or | Self::Xor)
     }
 
     pub fn is_shift(self) -> bool {

@@ -2,13 +2,15 @@
 
 use crate::abi::WORD;
 
-/// The type of a value. The collector scans registers and frames conservatively, so a reference is a word.
+/// The type of a value. What a frame points to does not move, so a reference is a word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Ty {
     I32,
     I64,
     F32,
     F64,
+    /// Sixteen bytes, which each [operation](super::VectorOp) cuts into lanes. Only a 64-bit target has them.
+    V128,
 }
 
 impl Ty {
@@ -17,6 +19,10 @@ impl Ty {
 
     pub fn is_float(self) -> bool {
         matches!(self, Ty::F32 | Ty::F64)
+    }
+
+    pub fn is_integer(self) -> bool {
+        matches!(self, Ty::I32 | Ty::I64)
     }
 
     pub fn size(self) -> u32 {
@@ -35,6 +41,7 @@ pub enum Mem {
     I64,
     F32,
     F64,
+    V128,
     /// An object reference. Storing one anywhere but in the frame dirties the card of its address: this is
     /// compiled code's only write barrier.
     Ref,
@@ -51,6 +58,7 @@ impl Mem {
             Ty::I64 => Mem::I64,
             Ty::F32 => Mem::F32,
             Ty::F64 => Mem::F64,
+            Ty::V128 => Mem::V128,
         }
     }
 
@@ -61,6 +69,7 @@ impl Mem {
             Mem::I64 => Ty::I64,
             Mem::F32 => Ty::F32,
             Mem::F64 => Ty::F64,
+            Mem::V128 => Ty::V128,
             Mem::Ref => Ty::WORD,
         }
     }
@@ -71,6 +80,7 @@ impl Mem {
             Mem::I16 | Mem::U16 => 2,
             Mem::I32 | Mem::F32 => 4,
             Mem::I64 | Mem::F64 => 8,
+            Mem::V128 => 16,
             Mem::Ref => WORD as u32,
         }
     }

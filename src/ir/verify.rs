@@ -198,7 +198,21 @@ impl Verifier<'_> {
             Op::Param(index) => self.function.signature.params.get(index as usize) == Some(&ty),
             Op::Hidden | Op::Thread | Op::AddressOf(_) => word,
             Op::Phi(ref inputs) => inputs.iter().all(|&(_, input)| self.is(input, ty)),
-            Op::Unary(op, a) => self.is(a, ty) && (op == UnaryOp::Neg || float != (op == UnaryOp::Not)),
+            Op::Unary(op, a) => {
+                let is_for_floats = matches!(op, UnaryOp::Abs | UnaryOp::Sqrt | UnaryOp::Round(_));
+                self.is(a, ty) && (op == UnaryOp::Neg || float == is_for_floats)
+            }
+            Op::Select(_, a, b, choices) => {
+                let is_word = |value: Value| self.is(value, Ty::I32) || self.is(value, Ty::WORD);
+                self.are_alike(a, b) && is_word(a) && choices.iter().all(|&it| self.is(it, ty) && is_word(it))
+            }
+            Op::Vector(op, lane, ref operands) => {
+                let (result, first, second) = op.types(lane);
+                let types = operands.iter().map(|&operand| self.function[operand].ty);
+                op.exists(lane)
+                    && ty == result
+                    && types.eq([Some(first), second].into_iter().flatten().map(Some))
+            }
             Op::Binary(op, a, b) => {
                 let exists =
                     !float || matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Div);

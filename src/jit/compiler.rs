@@ -27,6 +27,8 @@ pub struct Options {
     pub heats_quickly: bool,
     /// Give generic code a [tally](super::Tally).
     pub records: bool,
+    /// Use the extensions of the IR, which the processor has: vectors, rounding and counts of bits.
+    pub uses_extensions: bool,
     pub target: arch::Options,
 }
 

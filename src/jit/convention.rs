@@ -60,7 +60,10 @@ impl Repr {
         let Some(scalars) = &layout.scalars else { return Ok(block) };
         let parts: SmallVec<[Part; 4]> = scalars
             .iter()
-            .filter_map(|scalar| Some(Part { offset: scalar.offset as i32, mem: mem_of(scalar.storage)? }))
+            .map(|scalar| Part {
+                offset: scalar.offset as i32,
+                mem: mem_of(scalar.storage).unwrap_or(Mem::V128),
+            })
             .collect();
         let words: usize = parts.iter().map(|part| (part.mem.size() as usize).div_ceil(WORD)).sum();
         Ok(if words <= ir::Signature::MAX_RESULTS { Repr::Scalars(parts) } else { block })

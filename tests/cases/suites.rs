@@ -57,6 +57,9 @@ const COMPILER_STRESS: &[Configuration] = &[
     Configuration(&[("--stress", "no-optimize")]),
 ];
 
+/// As on a processor without vectors.
+const SCALAR: &[Configuration] = &[Configuration(&[("--stress", "no-extensions"), HEAT_QUICKLY])];
+
 /// These leave room for heavy allocation.
 const MOVING: &[Configuration] =
     &[Configuration(&[MOVE_ALWAYS, HEAT_QUICKLY]), Configuration(&[MARK_ALWAYS, HEAT_QUICKLY])];
@@ -65,7 +68,8 @@ const COLLECTOR_STRESS: &[Configuration] =
     &[Configuration(&[COLLECT_ALWAYS, AT_ONCE]), Configuration(&[COLLECT_ALWAYS, HEAT_QUICKLY])];
 
 /// For a program that is quick to start, nothing is left to the sweep.
-const EVERYTHING: &[&[Configuration]] = &[USUAL, OTHER_PAIRS, COMPILER_STRESS, COLLECTOR_STRESS, MOVING];
+const EVERYTHING: &[&[Configuration]] =
+    &[USUAL, OTHER_PAIRS, COMPILER_STRESS, COLLECTOR_STRESS, MOVING, SCALAR];
 
 /// A folder of programs, the class library that they run on, and the ways to run them.
 struct Suite {
@@ -124,7 +128,10 @@ const SUITES: &[Suite] = &[
     Suite::mono("tests/cases/programs"),
     Suite::mono("tests/cases/stress"),
     Suite { always: &[FEW], swept: &[MORE, MOVING], ..Suite::mono("tests/cases/collector") },
-    Suite { swept: &[MORE, OTHER_PAIRS, COLLECTOR_STRESS, MOVING], ..Suite::dotnet("tests/cases/dotnet") },
+    Suite {
+        swept: &[MORE, OTHER_PAIRS, COLLECTOR_STRESS, MOVING, SCALAR],
+        ..Suite::dotnet("tests/cases/dotnet")
+    },
     Suite::dotnet("tests/cases/modern"),
     Suite::dotnet("tests/cases/generics"),
     Suite::dotnet("tests/cases/programs"),

@@ -3,8 +3,6 @@
 //! `eax` or `xmm0` stands for the register and `[eax]` for the register or memory operand. Both targets
 //! encode these alike; long mode adds a prefix for wide operands and high registers.
 
-use dynasmrt::dynasm;
-
 /// An instruction without its operands.
 #[derive(Clone, Copy)]
 pub struct Form {
@@ -12,6 +10,8 @@ pub struct Form {
     pub(super) prefix: u8,
     /// Whether the opcode follows [`ESCAPE`].
     pub(super) escaped: bool,
+    /// The byte after that which names a further table of opcodes, or zero.
+    pub(super) table: u8,
     pub(super) opcode: u8,
     /// The bits of the ModRM byte that belong to the opcode.
     pub(super) extension: u8,
@@ -30,13 +30,13 @@ impl Form {
 pub(super) const ESCAPE: u8 = 0x0f;
 
 /// Receives dynasm's output during constant evaluation.
-struct Template {
-    bytes: [u8; 16],
-    length: usize,
+pub(super) struct Template {
+    pub bytes: [u8; 16],
+    pub length: usize,
 }
 
 impl Template {
-    const fn extend(&mut self, mut bytes: &[u8]) {
+    pub const fn extend(&mut self, mut bytes: &[u8]) {
         while let [first, rest @ ..] = bytes {
             self.bytes[self.length] = *first;
             self.length += 1;
@@ -44,7 +44,7 @@ impl Template {
         }
     }
 
-    const fn push_i8(&mut self, value: i8) {
+    pub const fn push_i8(&mut self, value: i8) {
         self.extend(&value.to_le_bytes());
     }
 
@@ -56,13 +56,15 @@ impl Template {
         self.extend(&value.to_le_bytes());
     }
 
-    const fn form(&self) -> Form {
+    pub const fn form(&self) -> Form {
         let has_prefix = matches!(self.bytes[0], 0x66 | 0xf0 | 0xf2 | 0xf3);
         let escaped = self.bytes[has_prefix as usize] == ESCAPE;
-        let at = has_prefix as usize + escaped as usize;
+        let has_table = escaped && matches!(self.bytes[has_prefix as usize + 1], 0x38 | 0x3a);
+        let at = has_prefix as usize + escaped as usize + has_table as usize;
         Form {
             prefix: if has_prefix { self.bytes[0] } else { 0 },
             escaped,
+            table: if has_table { self.bytes[at - 1] } else { 0 },
             opcode: self.bytes[at],
             extension: self.bytes[at + 1] & 0b111_000,
             immediate: self.length.saturating_sub(at + 2) as u8,
@@ -72,11 +74,12 @@ impl Template {
 
 macro_rules! form {
     ($($instruction:tt)*) => {{
-        let mut template = Template { bytes: [0; 16], length: 0 };
-        dynasm!(template; .arch x86; $($instruction)*);
+        let mut template = $crate::arch::x86::asm::forms::Template { bytes: [0; 16], length: 0 };
+        dynasmrt::dynasm!(template; .arch x86; $($instruction)*);
         template.form()
     }};
 }
+pub(super) use form;
 
 macro_rules! forms {
     ($($name:ident = ($($instruction:tt)*);)*) => {$(pub const $name: Form = form!($($instruction)*);)*};
@@ -123,6 +126,9 @@ forms! {
     AND_VECTOR = (andps xmm0, [eax]);
     XOR_VECTOR = (xorps xmm0, [eax]);
     EQUAL_VECTOR = (pcmpeqd xmm0, [eax]);
+    POP_COUNT = (popcnt eax, [eax]);
+    LOWEST_BIT = (bsf eax, [eax]);
+    HIGHEST_BIT = (bsr eax, [eax]);
 }
 
 /// `movsxd`, which 32-bit x86 lacks. There its opcode is that of `arpl`.
@@ -175,6 +181,7 @@ pub struct Scalar {
     pub mul: Form,
     pub div: Form,
     pub sqrt: Form,
+    pub round: Form,
     pub compare: Form,
     pub from_integer: Form,
     pub to_integer: Form,
@@ -192,6 +199,7 @@ pub const SINGLE: &Scalar = &Scalar {
     mul: form!(mulss xmm0, [eax]),
     div: form!(divss xmm0, [eax]),
     sqrt: form!(sqrtss xmm0, [eax]),
+    round: form!(roundss xmm0, [eax], 0),
     compare: form!(ucomiss xmm0, [eax]),
     from_integer: form!(cvtsi2ss xmm0, eax),
     to_integer: form!(cvttss2si eax, xmm0),
@@ -208,6 +216,7 @@ pub const DOUBLE: &Scalar = &Scalar {
     mul: form!(mulsd xmm0, [eax]),
     div: form!(divsd xmm0, [eax]),
     sqrt: form!(sqrtsd xmm0, [eax]),
+    round: form!(roundsd xmm0, [eax], 0),
     compare: form!(ucomisd xmm0, [eax]),
     from_integer: form!(cvtsi2sd xmm0, eax),
     to_integer: form!(cvttsd2si eax, xmm0),

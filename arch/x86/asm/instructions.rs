@@ -3,7 +3,7 @@
 use dynasmrt::{DynasmApi, dynasm};
 
 use super::forms::{self, Alu, Form, Shift, scalar};
-use super::{Addr, Arg, Asm, Cc};
+use super::{Addr, Arg, Asm, Cc, packed};
 use crate::arch::x86::mode;
 use crate::arch::x86::registers::{AX, FP, SCRATCH, SP};
 use crate::ir::Ty;
@@ -31,6 +31,8 @@ impl Asm {
                 (false, true) => self.op(forms::FROM_VECTOR, bits, from, to),
                 (true, true) => self.op(forms::MOVE_VECTOR, Ty::F64, to, from),
             },
+            (Arg::Reg(to), Arg::Mem(_)) if ty == Ty::V128 => self.op(forms::LOAD_VECTOR, ty, to, from),
+            (_, Arg::Reg(from)) if ty == Ty::V128 => self.op(forms::STORE_VECTOR, ty, from, to),
             (Arg::Reg(to), Arg::Mem(_)) if to.is_float() => self.op(scalar(ty).load, Ty::F64, to, from),
             (Arg::Reg(to), Arg::Mem(_)) => self.op(forms::LOAD, bits, to, from),
             (Arg::Reg(to), Arg::Imm(value)) => self.move_integer(bits, to, value.into()),
@@ -62,6 +64,11 @@ impl Asm {
             (false, 0) => self.alu(forms::XOR, Ty::I32, to, to),
             (false, _) => self.move_integer(ty, to, bits),
             (true, 0) => self.op(forms::XOR_VECTOR, Ty::F64, to, to),
+            (true, -1) if ty == Ty::V128 => self.op(forms::EQUAL_VECTOR, ty, to, to),
+            (true, _) if ty == Ty::V128 => {
+                let literal = self.literal(bits);
+                self.op(packed::LOAD_TWICE, ty, to, literal);
+            }
             (true, _) => mode::load_float(self, ty, to, bits),
         }
     }

@@ -7,6 +7,7 @@ pub mod forms;
 mod instructions;
 mod labels;
 mod operands;
+pub mod packed;
 
 use dynasmrt::{AssemblyOffset, DynasmApi, SimpleAssembler};
 pub use labels::{CALL_NEAR, Cc, Label};

@@ -129,6 +129,12 @@ impl Asm {
         self.push(opcode | low(reg));
     }
 
+    pub fn swap_bytes(&mut self, ty: Ty, reg: Reg) {
+        const BSWAP: u8 = 0xc8;
+        self.rex(rex_for(ty) | high(reg));
+        self.extend([ESCAPE, BSWAP | low(reg)]);
+    }
+
     fn rex(&mut self, bits: u8) {
         if bits != 0 {
             debug_assert!(const { LONG_MODE } || bits == 0, "an operand that only long mode has");
@@ -151,6 +157,9 @@ impl Asm {
         self.rex(rex | high(reg) << 2 | other_bits);
         if form.escaped {
             self.push(ESCAPE);
+        }
+        if form.table != 0 {
+            self.push(form.table);
         }
         self.push(form.opcode);
         let reg_bits = form.extension | low(reg) << 3;

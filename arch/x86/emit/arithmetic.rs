@@ -2,7 +2,8 @@
 
 use super::Emitter;
 use crate::abi::Trap;
-use crate::arch::x86::asm::forms::{self, Alu, Shift, scalar};
+use crate::arch::x86::asm::forms::{self, Alu, Form, Shift, scalar};
+use crate::arch::x86::asm::packed::rounding_mode;
 use crate::arch::x86::asm::{Addr, Arg, Cc};
 use crate::arch::x86::registers::SCRATCH;
 use crate::ir::regalloc::Reg;
@@ -10,12 +11,22 @@ use crate::ir::{BinaryOp, CheckedOp, Conversion, Mem, Op, Ty, UnaryOp, Value};
 
 impl Emitter<'_> {
     pub(super) fn unary(&mut self, op: UnaryOp, ty: Ty, value: Value) {
-        let to = self.result();
+        let (to, width) = (self.result(), 8 * ty.size() as i32);
         self.copy_to(to, value);
         match op {
             UnaryOp::Neg if !ty.is_float() => self.asm.unary(forms::NEG, ty, to),
             UnaryOp::Not => self.asm.unary(forms::NOT, ty, to),
             UnaryOp::Sqrt => self.asm.op(scalar(ty).sqrt, ty, to, to),
+            UnaryOp::Round(rounding) => {
+                self.asm.op_with(scalar(ty).round, ty, to, to, rounding_mode(rounding))
+            }
+            UnaryOp::PopCount => self.asm.op(forms::POP_COUNT, ty, to, to),
+            UnaryOp::ByteSwap => self.asm.swap_bytes(ty, to),
+            UnaryOp::TrailingZeros => self.find_bit(forms::LOWEST_BIT, ty, width),
+            UnaryOp::LeadingZeros => {
+                self.find_bit(forms::HIGHEST_BIT, ty, 2 * width - 1);
+                self.asm.alu(forms::XOR, Ty::I32, to, width - 1);
+            }
             UnaryOp::Neg => {
                 self.asm.op(forms::EQUAL_VECTOR, ty, SCRATCH, SCRATCH);
                 self.asm.unary_with(scalar(ty).shift_left, ty, SCRATCH, 8 * ty.size() as i32 - 1);
@@ -29,12 +40,25 @@ impl Emitter<'_> {
         }
     }
 
+    /// Replaces the result with the number of one of its bits, or with `if_zero`.
+    fn find_bit(&mut self, form: Form, ty: Ty, if_zero: i32) {
+        let (to, found) = (self.result(), self.asm.new_label());
+        self.asm.op(form, ty, to, to);
+        self.asm.jump_if(Cc::NotEqual, found);
+        self.asm.mov(Ty::I32, to, if_zero);
+        self.asm.bind(found);
+    }
+
     pub(super) fn binary(&mut self, op: BinaryOp, ty: Ty, left: Value, right: Value) {
         match op {
             _ if ty.is_float() => self.float_binary(op, ty, left, right),
             BinaryOp::Add => self.add(ty, left, right),
             BinaryOp::Sub => self.two_address(forms::SUB, ty, (left, right)),
             BinaryOp::Mul => self.wrapping_multiply(ty, left, right),
+            BinaryOp::MulHigh => {
+                let factor = self.arg(right);
+                self.asm.unary(forms::WIDE_MUL, ty, factor);
+            }
             BinaryOp::And => self.two_address(forms::AND, ty, self.commuted(left, right)),
             BinaryOp::Or => self.two_address(forms::OR, ty, self.commuted(left, right)),
             BinaryOp::Xor => self.two_address(forms::XOR, ty, self.commuted(left, right)),

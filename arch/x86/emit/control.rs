@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 
 use super::Emitter;
 use crate::arch::x86::LONG_MODE;
-use crate::arch::x86::asm::{Addr, Cc, Label, forms};
+use crate::arch::x86::asm::{Addr, Arg, Cc, Label, forms};
 use crate::arch::x86::mode;
 use crate::arch::x86::select::ordered;
 use crate::ir::regalloc::Role;
@@ -199,6 +199,22 @@ impl Emitter<'_> {
             Failure::Cast { class, target } => self.failed_cast(class, target),
         };
         self.jump_when(cond, left, right, label);
+    }
+
+    pub(super) fn select(&mut self, cond: Cond, left: Value, right: Value, [then, otherwise]: [Value; 2]) {
+        let (to, ty) = (self.result(), self.ty(then));
+        let [then, otherwise] = [then, otherwise].map(|choice| self.place(choice));
+        let (cond, first, second) =
+            if then == to.into() { (cond.negated(false), then, otherwise) } else { (cond, otherwise, then) };
+        if let Flags::Plain(cc) = self.compare(cond, left, right) {
+            self.asm.mov(ty, to, first);
+            self.asm.move_if(cc, ty, to, second);
+        }
+    }
+
+    /// An operand in a register or in memory, though the step may also read it as an immediate.
+    fn place(&mut self, value: Value) -> Arg {
+        if self.function[value].op.is_literal() { self.reg(value).into() } else { self.arg(value) }
     }
 
     pub(super) fn materialize(&mut self, cond: Cond, left: Value, right: Value) {

@@ -9,6 +9,7 @@ mod control;
 mod division;
 mod memory;
 mod runtime;
+mod vectors;
 
 pub use calls::link_call;
 use hashbrown::HashMap;
@@ -149,6 +150,8 @@ impl<'a> Emitter<'a> {
             Op::Checked(op, left, right) => self.checked(op, ty, left, right),
             Op::Convert(conversion, value) => self.convert(conversion, ty, value),
             Op::Compare(cond, left, right) => self.materialize(cond, left, right),
+            Op::Select(cond, left, right, choices) => self.select(cond, left, right, choices),
+            Op::Vector(op, lane, ref operands) => self.vector(op, lane, operands),
             Op::Check(cond, left, right, failure) => self.check(cond, left, right, failure),
             Op::Load(mem, address, _) => self.load(mem, self.result(), self.address(address).into()),
             Op::Store(mem, address, value, _) => self.store(mem, address, value),
@@ -209,7 +212,10 @@ impl<'a> Emitter<'a> {
     }
 
     fn store_constant(&mut self, ty: Ty, to: Addr, bits: i64) {
-        if ty.size() == 4 || (LONG_MODE && i32::try_from(bits).is_ok()) {
+        if ty == Ty::V128 {
+            self.store_constant(Ty::I64, to, bits);
+            self.store_constant(Ty::I64, to.plus(8), bits);
+        } else if ty.size() == 4 || (LONG_MODE && i32::try_from(bits).is_ok()) {
             self.asm.mov(ty, to, bits as i32);
         } else if LONG_MODE {
             let literal = self.asm.literal(bits);

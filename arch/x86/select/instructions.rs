@@ -5,7 +5,9 @@ use crate::arch::x86::mode::BYTE_REGISTERS;
 use crate::arch::x86::registers::{AX, CX, DX};
 use crate::ir::regalloc::Role::{Def, LateUse, Use};
 use crate::ir::regalloc::{Reg, RegSet, Rule};
-use crate::ir::{Address, AtomicOp, BinaryOp, CheckedOp, Cond, Conversion, Failure, Mem, Op, Value};
+use crate::ir::{
+    Address, AtomicOp, BinaryOp, CheckedOp, Cond, Conversion, Failure, Mem, Op, Value, VectorOp,
+};
 
 impl Selector<'_> {
     pub(super) fn comparison(&mut self, cond: Cond, left: Value, right: Value) {
@@ -34,6 +36,13 @@ impl Selector<'_> {
                 self.comparison(cond, left, right);
                 return self.program.operand(inst, Def, Rule::In(BYTE_REGISTERS));
             }
+            Op::Select(cond, left, right, choices) => {
+                self.comparison(cond, left, right);
+                for choice in choices {
+                    self.place(choice, Use);
+                }
+            }
+            Op::Vector(op, _, ref operands) => self.vector(op, operands),
             Op::Check(cond, left, right, failure) => {
                 if let Failure::Cast { class, target } = failure {
                     self.any(class, Use);
@@ -104,7 +113,7 @@ impl Selector<'_> {
                 return self.fixed(inst, Def, DX);
             }
             Div | DivU if !self.ty(inst).is_float() => return self.widening(inst, left, right, AX),
-            Rem | RemU => return self.widening(inst, left, right, DX),
+            Rem | RemU | MulHigh => return self.widening(inst, left, right, DX),
             Shl | Shr | ShrU | Rotate => {
                 self.any(left, Use);
                 if self.function.as_literal(right).is_none() {
@@ -114,6 +123,21 @@ impl Selector<'_> {
             _ => self.two_address(left, right, !matches!(op, Sub | Div)),
         }
         self.def(inst);
+    }
+
+    /// An operand in memory would have to be aligned, so only one that is copied to the result may be there.
+    fn vector(&mut self, op: VectorOp, operands: &[Value]) {
+        match *operands {
+            [vector, count] if matches!(op, VectorOp::Shl | VectorOp::Shr | VectorOp::ShrU) => {
+                self.any(vector, Use);
+                self.reg_or_immediate(count, LateUse);
+            }
+            [first, second] => {
+                self.any(first, Use);
+                self.reg(second, LateUse);
+            }
+            _ => self.reg(operands[0], Use),
+        }
     }
 
     /// The result starts as a copy of one operand, which must not overwrite the other.

@@ -1,7 +1,7 @@
 //! Arithmetic on constants. Whatever would trap, or give a NaN whose bits the target chooses, is left to run.
 
 use super::Range;
-use crate::ir::{BinaryOp, Builder, CheckedOp, Conversion, Function, Mem, Op, Ty, UnaryOp, Value};
+use crate::ir::{BinaryOp, Builder, CheckedOp, Conversion, Function, Mem, Op, Rounding, Ty, UnaryOp, Value};
 
 /// A sign-extended constant of type `ty`, read as unsigned.
 pub(super) fn unsigned(number: i64, ty: Ty) -> u64 {
@@ -32,6 +32,26 @@ impl Builder {
             UnaryOp::Not => Some(self.int(ty, !self.as_const(a)?)),
             UnaryOp::Abs => self.number(ty, self.function.as_float(a)?.abs()),
             UnaryOp::Sqrt => self.number(ty, self.function.as_float(a)?.sqrt()),
+            UnaryOp::Round(rounding) => {
+                let number = self.function.as_float(a)?;
+                let whole = match rounding {
+                    Rounding::Nearest => number.round_ties_even(),
+                    Rounding::Down => number.floor(),
+                    Rounding::Up => number.ceil(),
+                    Rounding::TowardsZero => number.trunc(),
+                };
+                self.number(ty, whole)
+            }
+            UnaryOp::PopCount | UnaryOp::LeadingZeros | UnaryOp::TrailingZeros | UnaryOp::ByteSwap => {
+                let (bits, unused) = (unsigned(self.as_const(a)?, ty), 64 - 8 * ty.size());
+                let result = match op {
+                    UnaryOp::PopCount => bits.count_ones().into(),
+                    UnaryOp::LeadingZeros => (bits.leading_zeros() - unused).into(),
+                    UnaryOp::TrailingZeros => bits.trailing_zeros().min(64 - unused).into(),
+                    _ => bits.swap_bytes() >> unused,
+                };
+                Some(self.int(ty, result as i64))
+            }
         }
     }
 
@@ -58,6 +78,9 @@ impl Builder {
             BinaryOp::Add => a.wrapping_add(b),
             BinaryOp::Sub => a.wrapping_sub(b),
             BinaryOp::Mul => a.wrapping_mul(b),
+            BinaryOp::MulHigh => {
+                ((u128::from(unsigned(a, ty)) * u128::from(unsigned(b, ty))) >> (8 * ty.size())) as i64
+            }
             BinaryOp::Div => a.checked_div(b)?,
             BinaryOp::Rem => a.checked_rem(b)?,
             BinaryOp::DivU => unsigned(a, ty).checked_div(unsigned(b, ty))? as i64,

@@ -10,6 +10,7 @@ mod compare;
 mod constant;
 mod division;
 mod range;
+mod vectors;
 
 pub(super) use range::{Outcomes, Range};
 
@@ -35,6 +36,7 @@ impl Builder {
             Op::Checked(op, a, b) => self.fold_checked(*op, *a, *b, ty),
             Op::Convert(conversion, a) => self.fold_conversion(*conversion, *a, ty),
             Op::Compare(cond, a, b) => self.fold_compare(cond, a, b),
+            Op::Vector(op, lane, operands) => self.fold_vector(*op, *lane, operands),
             Op::Check(cond, a, b, _) => {
                 (*cond, *a, *b) = self.function.plain_comparison(*cond, *a, *b);
                 return if self.decide(*cond, *a, *b) == Some(false) { Folded::Gone } else { Folded::Kept };

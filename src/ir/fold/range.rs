@@ -2,7 +2,7 @@
 //!
 //! An `I32` is taken sign-extended, which keeps both its signed and its unsigned order.
 
-use crate::ir::{BinaryOp, Cond, Conversion, Function, Mem, Op, Ty, Value};
+use crate::ir::{BinaryOp, Cond, Conversion, Function, Mem, Op, Ty, UnaryOp, Value, VectorOp};
 
 bitflags::bitflags! {
     /// The ways in which a left operand may stand to a right one.
@@ -148,6 +148,10 @@ impl Function {
             Op::Const(number) => Range::between(number, number),
             Op::Symbol(symbol) => Range::between(symbol.bits(), symbol.bits()),
             Op::Compare(..) | Op::IsSubtype { .. } => Range::between(0, 1),
+            Op::Unary(UnaryOp::PopCount | UnaryOp::LeadingZeros | UnaryOp::TrailingZeros, _) => {
+                Range::between(0, 64)
+            }
+            Op::Vector(VectorOp::SignBits, lane, _) => Range::between(0, (1 << lane.count()) - 1),
             Op::Load(mem, ..) | Op::Convert(Conversion::Narrow(mem), _) => Range::of_mem(mem),
             Op::Convert(Conversion::ZeroExtend, _) => Range::between(0, u32::MAX.into()),
             Op::Convert(Conversion::SignExtend, _) => Range::of_type(Ty::I32),

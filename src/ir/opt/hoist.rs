@@ -146,6 +146,7 @@ impl Hoister<'_> {
             | Op::Unary(..)
             | Op::Binary(..)
             | Op::Convert(..)
+            | Op::Vector(..)
             | Op::Compare(..) => true,
             Op::AddressOf(_) => true,
             Op::Lookup(lookup) => match lookup.purity {

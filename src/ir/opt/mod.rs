@@ -17,6 +17,7 @@ mod peel;
 mod polls;
 mod promote;
 mod rotate;
+mod select;
 mod strips;
 mod support;
 mod sweep;
@@ -60,6 +61,10 @@ pub fn optimize(function: &mut Function, level: Level) {
     let mut cfg = simplify(function, graph, true);
     if cfg.has_backward_edge() {
         cfg = optimize_loops(function, cfg);
+    }
+    if select::run(function, &cfg) {
+        cfg = tidy::run(function).cfg;
+        check(function, "selecting");
     }
     zeros::run(function, &cfg);
     polls::run(function, cfg);

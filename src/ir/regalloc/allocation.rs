@@ -8,7 +8,7 @@ use super::lists::{Lists, Span};
 use super::moves::{Edge, Edit};
 use super::scan::{Ends, Scan};
 use super::{Loc, Move, Operand, Program, RegSet, homes};
-use crate::ir::{BlockId, HandlerKind, Value};
+use crate::ir::{BlockId, HandlerKind, Ty, Value};
 
 pub struct Allocation {
     /// Every register that holds a value or a temporary somewhere.
@@ -101,24 +101,27 @@ impl Allocation {
     }
 }
 
-/// Lets values whose lives do not overlap share a slot, and returns the number of slots.
+/// Lets values whose lives do not overlap share a slot, and returns the number of slots. A vector takes two.
 fn assign_slots(scan: &Scan<'_>, spilled: &mut [Value], spills: &mut [Spill]) -> u32 {
     // A filter runs in a frame that is stopped at a call, and that call may yet return.
     let may_share = scan.function.handlers.iter().all(|handler| handler.kind != HandlerKind::Filter);
     let hull = |value: &Value| scan.liveness.lives[value.index()].hull;
     spilled.sort_unstable_by_key(|value| hull(value).start);
-    let mut slots: BinaryHeap<Reverse<(u32, u32)>> = BinaryHeap::new();
+    let (mut narrow, mut wide, mut count) = (BinaryHeap::new(), BinaryHeap::new(), 0);
     for value in &*spilled {
-        let mut slot = slots.len() as u32;
+        let (slots, width) = if scan.ty(*value) == Ty::V128 { (&mut wide, 2) } else { (&mut narrow, 1) };
+        let mut slot = count;
         if let Some(&Reverse((free_from, oldest))) = slots.peek()
             && may_share
             && free_from <= hull(value).start
         {
             slots.pop();
             slot = oldest;
+        } else {
+            count += width;
         }
         slots.push(Reverse((hull(value).end, slot)));
         spills[value.index()].slot = slot;
     }
-    slots.len() as u32
+    count
 }

@@ -75,7 +75,7 @@ pub fn phis(function: &Function, block: BlockId) -> impl Iterator<Item = (Value,
 
 /// 0 for an integer and 1 for a float.
 pub fn class_index(function: &Function, value: Value) -> usize {
-    usize::from(function[value].ty.is_some_and(|ty| ty.is_float()))
+    usize::from(function[value].ty.is_some_and(|ty| !ty.is_integer()))
 }
 
 impl Liveness {

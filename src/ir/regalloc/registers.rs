@@ -4,7 +4,7 @@ use std::ops::{BitAnd, BitOr, BitOrAssign, Sub};
 
 use crate::ir::Ty;
 
-/// A register. The first half of the numbers are for integers, and the second for floats.
+/// A register. The first half of the numbers are for integers, and the second for floats and vectors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Reg(u8);
 
@@ -68,7 +68,7 @@ impl RegSet {
 
     /// The registers that can hold a value of type `ty`.
     pub fn class(ty: Ty) -> Self {
-        if ty.is_float() { Self::FLOATS } else { Self::INTEGERS }
+        if ty.is_integer() { Self::INTEGERS } else { Self::FLOATS }
     }
 
     pub const fn union(self, other: Self) -> Self {

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use crate::ir::{BinaryOp, CheckedOp, Cond, Conversion, Mem, Ty, UnaryOp};
+use crate::ir::{BinaryOp, CheckedOp, Cond, Conversion, Mem, Rounding, Ty, UnaryOp};
 
 /// The bits of an integer, cut to a type and zero-extended.
 pub fn wrap(number: i128, ty: Ty) -> u64 {
@@ -31,12 +31,23 @@ fn rounded(number: f64, ty: Ty) -> u64 {
 }
 
 pub fn unary(op: UnaryOp, a: u64, ty: Ty) -> u64 {
+    let bits = || (0..8 * ty.size()).map(|bit| a >> bit & 1 != 0);
     match op {
         UnaryOp::Neg if ty.is_float() => rounded(-float(a, ty), ty),
         UnaryOp::Neg => wrap(-signed(a, ty), ty),
         UnaryOp::Not => wrap(!signed(a, ty), ty),
         UnaryOp::Abs => rounded(float(a, ty).abs(), ty),
         UnaryOp::Sqrt => rounded(float(a, ty).sqrt(), ty),
+        UnaryOp::Round(Rounding::Nearest) => rounded(float(a, ty).round_ties_even(), ty),
+        UnaryOp::Round(Rounding::Down) => rounded(float(a, ty).floor(), ty),
+        UnaryOp::Round(Rounding::Up) => rounded(float(a, ty).ceil(), ty),
+        UnaryOp::Round(Rounding::TowardsZero) => rounded(float(a, ty).trunc(), ty),
+        UnaryOp::PopCount => bits().filter(|&bit| bit).count() as u64,
+        UnaryOp::LeadingZeros => bits().rev().take_while(|&bit| !bit).count() as u64,
+        UnaryOp::TrailingZeros => bits().take_while(|&bit| !bit).count() as u64,
+        UnaryOp::ByteSwap => {
+            a.to_le_bytes()[..ty.size() as usize].iter().fold(0, |all, &byte| all << 8 | u64::from(byte))
+        }
     }
 }
 
@@ -56,6 +67,7 @@ pub fn binary(op: BinaryOp, a: u64, b: u64, ty: Ty) -> u64 {
         Add => left + right,
         Sub => left - right,
         Mul => left * right,
+        MulHigh => ((u128::from(a) * u128::from(b)) >> (8 * ty.size())) as i128,
         Div => left / right,
         Rem => left % right,
         DivU => (a / b).into(),

@@ -103,6 +103,7 @@ impl Machine<'_> {
             Op::Checked(op, a, b) => checked(op, self.get(a), self.get(b), ty).ok_or(Trap::Overflow)?,
             Op::Convert(conversion, a) => convert(conversion, self.get(a), self.ty(a), ty),
             Op::Compare(cond, a, b) => self.holds(cond, a, b).into(),
+            Op::Select(cond, a, b, choices) => self.get(choices[usize::from(!self.holds(cond, a, b))]),
             Op::Load(mem, address, _) => self.load(mem, self.address(address)),
             Op::AddressOf(address) => self.address(address),
             Op::Atomic { op, mem, pointer, operand } => self.atomic(op, mem, self.get(pointer), operand),

@@ -6,11 +6,13 @@ use super::{Random, Test, Variable};
 use crate::abi::{Trap, object};
 use crate::ir::{
     Address, Alias, AtomicOp, BinaryOp, CheckedOp, Cond, Conversion, Lookup, LookupForm, LookupKey, Mem, Op,
-    Purity, Symbol, SymbolKind, Ty, UnaryOp, Value,
+    Purity, Rounding, Symbol, SymbolKind, Ty, UnaryOp, Value,
 };
 
 pub const TYPES: [Ty; 6] = [Ty::I32, Ty::I32, Ty::I32, Ty::I64, Ty::F32, Ty::F64];
 pub const INT_MEMS: [Mem; 8] = [Mem::I8, Mem::U8, Mem::I16, Mem::U16, Mem::I32, Mem::I32, Mem::I32, Mem::I32];
+/// Any 64-bit processor that runs the tests has them.
+const HAS_EXTENSIONS: bool = crate::abi::WORD == 8;
 /// The size of a struct, of an object's numbers and of the static fields.
 pub const RECORD: u32 = 16;
 
@@ -66,10 +68,8 @@ impl Generator {
                 self.load(mem, address, alias)
             }
             6 => {
-                let floats = [UnaryOp::Neg, UnaryOp::Abs, UnaryOp::Sqrt];
-                let op = self.pick(if ty.is_float() { &floats } else { &[UnaryOp::Neg, UnaryOp::Not] });
-                let operand = self.expression(ty, depth);
-                self.value(Op::Unary(op, operand), ty)
+                let (op, operand) = (self.unary_op(ty), self.expression(ty, depth));
+                self.unary(op, operand)
             }
             7 | 8 => self.conversion(ty, depth),
             9 if ty == Ty::I32 => {
@@ -78,6 +78,17 @@ impl Generator {
             }
             10 if !ty.is_float() => self.rarity(ty, depth),
             _ => self.arithmetic(ty, depth),
+        }
+    }
+
+    fn unary_op(&mut self, ty: Ty) -> UnaryOp {
+        use Rounding::*;
+        use UnaryOp::*;
+        match (ty.is_float(), HAS_EXTENSIONS && self.below(3) == 0) {
+            (true, false) => self.pick(&[Neg, Abs, Sqrt]),
+            (true, true) => Round(self.pick(&[Nearest, Down, Up, TowardsZero])),
+            (false, false) => self.pick(&[Neg, Not]),
+            (false, true) => self.pick(&[PopCount, LeadingZeros, TrailingZeros, ByteSwap]),
         }
     }
 
@@ -92,8 +103,12 @@ impl Generator {
 
     fn arithmetic(&mut self, ty: Ty, depth: usize) -> Value {
         use BinaryOp::*;
-        let ops = [Add, Sub, Mul, Div, Add, Add, DivU, Rem, RemU, And, And, Or, Xor, Shl, Shr, ShrU, Rotate];
-        let op = self.pick(&ops[..if ty.is_float() { 4 } else { ops.len() }]);
+        let ops = [
+            Add, Sub, Mul, Div, Add, Add, DivU, Rem, RemU, And, And, Or, Xor, Shl, Shr, ShrU, Rotate, MulHigh,
+        ];
+        let op = self.pick(
+            &ops[..if ty.is_float() { 4 } else { ops.len() - usize::from(ty.size() > Ty::WORD.size()) }],
+        );
         let (left, right_ty) = (self.expression(ty, depth), if op.is_shift() { Ty::I32 } else { ty });
         let right =
             if self.below(2) == 0 { self.constant(right_ty) } else { self.expression(right_ty, depth) };

@@ -41,7 +41,7 @@ impl Input {
             Ty::I32 => (random.integer() as u32).into(),
             Ty::I64 => random.integer() as u64,
             Ty::F32 => (random.float() as f32).to_bits().into(),
-            Ty::F64 => random.float().to_bits(),
+            Ty::F64 | Ty::V128 => random.float().to_bits(),
         });
         Self { memory, numbers: numbers.into() }
     }

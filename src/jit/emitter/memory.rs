@@ -31,7 +31,7 @@ impl Place {
 
     /// Whether a volatile access may straddle two cache lines: a 32-bit target aligns a 64-bit field to four bytes.
     fn may_tear(self, mem: Mem) -> bool {
-        mem.size() as usize > WORD && self.alias == Alias::Volatile
+        mem.size() as usize > WORD && mem != Mem::V128 && self.alias == Alias::Volatile
     }
 }
 

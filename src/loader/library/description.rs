@@ -45,6 +45,8 @@ pub struct Description {
     pub longest_array: Option<u32>,
     /// The alignment of a struct of the core, where that is more than its fields need.
     pub alignment: fn(&TypeDef) -> Option<u32>,
+    /// Whether a struct of the core is one vector of sixteen bytes, whose lanes are of its type argument.
+    pub is_vector: fn(&TypeDef) -> bool,
 
     // Its methods.
     /// What the compiler does in place of a call of this method of the core.

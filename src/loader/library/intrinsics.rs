@@ -28,6 +28,18 @@ pub enum Intrinsic {
     FillArray,
     /// A feature of the processor that compiled code does not use.
     Unsupported,
+    /// Whether operations on vectors of sixteen bytes are single instructions.
+    IsAccelerated,
+    /// A static method of such vectors. Its name says what it does, as for the next three.
+    Vector,
+    /// An instruction of the processor. The core alone is told that these are supported, since its calls are known.
+    Platform,
+    /// A count of an integer's bits, or its bytes in reverse.
+    Bits,
+    /// A float as a whole number.
+    Rounding,
+    /// Both halves of a product.
+    WideProduct,
 
     /// Of a string or an array.
     Length,
@@ -75,6 +87,7 @@ impl Intrinsic {
             ("RuntimeHelpers", "InitializeArray", COMPILER_SERVICES) => Self::FillArray,
             ("GC", "KeepAlive", SYSTEM) => Self::KeepAlive,
             ("Math" | "MathF", "Sqrt", SYSTEM) => Self::SquareRoot,
+            ("Math" | "MathF", "Floor" | "Ceiling" | "Round" | "Truncate", SYSTEM) => Self::Rounding,
             ("Math" | "MathF", "Abs", SYSTEM) => Self::Absolute,
             ("Interlocked" | "Thread", "MemoryBarrier", THREADING) => Self::Fence,
             ("Interlocked" | "Volatile", _, THREADING) => Self::Atomic,

@@ -7,7 +7,9 @@ use smallvec::{SmallVec, smallvec};
 use super::record::MAX_NESTING;
 use super::storage::{MAX_SIZE, WORD_SIZE};
 use crate::abi::object;
-use crate::loader::{Category, FieldDef, Layout, LoadError, Result, Storage, Type, TypeDef, TypeKind};
+use crate::loader::{
+    Category, FieldDef, Layout, LoadError, Result, Scalar, Storage, Type, TypeDef, TypeKind,
+};
 use crate::metadata::flags::TypeFlags;
 
 impl TypeDef {
@@ -149,6 +151,9 @@ impl Type {
         }
         if let Some(def) = self.def().filter(|def| def.assembly.is_core) {
             layout.align = (self.loader.library.alignment)(def).unwrap_or(layout.align);
+            if (self.loader.library.is_vector)(def) {
+                layout.scalars = Some(smallvec![Scalar::VECTOR]);
+            }
         }
         let padded = end.next_multiple_of(layout.align);
         if declared_size != 0 {

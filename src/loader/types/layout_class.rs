@@ -83,7 +83,11 @@ impl Type {
 /// As `int32`, `{ref,float64}`, or `{40 bytes}` for a value that has too many scalars to list.
 impl Display for LayoutClass {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let name = |storage| if let Storage::Primitive(own) = storage { own.keyword() } else { "ref" };
+        let name = |storage| match storage {
+            Storage::Primitive(own) => own.keyword(),
+            Storage::Struct => "vector",
+            _ => "ref",
+        };
         match &self.layout.scalars {
             _ if self.storage != Storage::Struct => f.write_str(name(self.storage)),
             Some(scalars) => {

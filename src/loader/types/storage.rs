@@ -27,6 +27,11 @@ pub struct Scalar {
     pub storage: Storage,
 }
 
+impl Scalar {
+    /// A vector, which is the one kind of struct that travels whole.
+    pub const VECTOR: Scalar = Scalar { offset: 0, storage: Storage::Struct };
+}
+
 /// The layout of an object, or of a value without a box.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Layout {

@@ -19,6 +19,7 @@ impl Splitter {
             Add => self.carrying(PairOp::Add, a, b),
             Sub => self.carrying(PairOp::Sub, a, b),
             Mul => self.multiply(a, b),
+            MulHigh => unreachable!("its operands are at most a word"),
             Div => self.routine(routines::divide, a, b, Ty::I64),
             DivU => self.routine(routines::divide_unsigned, a, b, Ty::I64),
             Rem => self.routine(routines::remainder, a, b, Ty::I64),

@@ -1,7 +1,7 @@
 //! Methods that the runtime supplies: intrinsics, the methods of delegates, and calls into Rust.
 
 use crate::abi::WORD;
-use crate::ir::{Callee, Symbol, SymbolKind, Values};
+use crate::ir::{Callee, Mem, Symbol, SymbolKind, Values};
 use crate::jit::Native;
 use crate::jit::convention::Repr;
 use crate::jit::emitter::{Emitter, Place};
@@ -27,6 +27,12 @@ impl Importer<'_> {
         if is_unsettled && method.def.intrinsic() == Some(Intrinsic::Atomic) {
             // Which instruction it is depends on the type.
             self.sharing.require_layouts(&self.cursor)?;
+        }
+        if method.def.intrinsic() == Some(Intrinsic::Vector) {
+            // The library's own code would compare the type with each that it supports.
+            for &element in method.owner.args().iter().chain(method.args) {
+                self.sharing.require_exact(&self.cursor, element, Need::Comparison)?;
+            }
         }
         if let Some(intrinsic) = intrinsics::find(method, Some(self))? {
             intrinsic(self, method)?;
@@ -55,8 +61,11 @@ impl Importer<'_> {
     pub fn call_native(&mut self, native: Native, types: &[Type], ret: Type) -> Result<()> {
         let args = self.pop_arguments(types)?;
         let (Native::Direct(function) | Native::Listed(function, _)) = native;
-        let in_cell =
-            |ty| Repr::of(ty).map(|repr| matches!(native, Native::Direct(_)) && repr.parts().len() == 1);
+        let in_cell = |ty| {
+            Repr::of(ty).map(|repr| {
+                matches!(native, Native::Direct(_)) && matches!(repr.parts(), [part] if part.mem != Mem::V128)
+            })
+        };
         let mut words = Values::new();
         for (item, &ty) in args.into_iter().zip(types) {
             let item = if in_cell(ty)? { item } else { Item::Address(self.spill(ty, item)?) };

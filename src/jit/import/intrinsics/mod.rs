@@ -6,7 +6,11 @@
 mod atomics;
 mod data;
 mod enums;
+mod lanes;
+mod numbers;
+mod platform;
 mod types;
+mod vectors;
 
 use crate::ir::UnaryOp;
 use crate::jit::import::importer::Importer;
@@ -21,6 +25,7 @@ pub fn find(method: Method, caller: Option<&Importer<'_>>) -> Result<Option<Expa
     let stack = caller.map_or(&[][..], |caller| caller.stack.items());
     let top_is = |test: fn(&Deferred) -> bool| matches!(stack.last(), Some(Item::Deferred(top)) if test(top));
     let first = method.signature()?.params.first().map(|param| param.storage);
+    let extended = caller.filter(|caller| caller.compiler.options.uses_extensions);
     let takes_float = matches!(first, Some(Storage::Primitive(Primitive::R4 | Primitive::R8)));
     Ok(Some(match intrinsic {
         Intrinsic::EmptyConstructor => |importer, _| importer.stack.pop().map(drop),
@@ -41,6 +46,14 @@ pub fn find(method: Method, caller: Option<&Importer<'_>>) -> Result<Option<Expa
         Intrinsic::SpanOfField if data::spanned_field(method, stack).is_some() => data::span_of_field,
         Intrinsic::FillArray if caller.and_then(data::short_filling).is_some() => data::fill_array,
         Intrinsic::Unsupported => |importer, _| importer.push_bool(false),
+        Intrinsic::IsAccelerated => {
+            |importer, _| importer.push_bool(importer.compiler.options.uses_extensions)
+        }
+        Intrinsic::Vector => return Ok(extended.and_then(|caller| vectors::find(caller, method))),
+        Intrinsic::Platform => return Ok(platform::find(extended, method)),
+        Intrinsic::Bits | Intrinsic::Rounding | Intrinsic::WideProduct if extended.is_some() => {
+            return numbers::find(method);
+        }
 
         Intrinsic::Length => data::length,
         Intrinsic::Character => data::character,
@@ -68,6 +81,9 @@ pub fn find(method: Method, caller: Option<&Importer<'_>>) -> Result<Option<Expa
         | Intrinsic::SpanOfField
         | Intrinsic::FillArray
         | Intrinsic::HasFlag
+        | Intrinsic::Bits
+        | Intrinsic::Rounding
+        | Intrinsic::WideProduct
         | Intrinsic::Absolute => return Ok(None),
     }))
 }

@@ -58,7 +58,7 @@ impl Importer<'_> {
         let is_narrowed = self.cursor.is_followed_by(&[OpCode::ConvR4]);
         let (value, to) = (self.pop_convertible()?, if is_narrowed { Ty::F32 } else { Ty::F64 });
         let result = match self.ir.ty(value) {
-            Ty::F32 | Ty::F64 => value,
+            Ty::F32 | Ty::F64 | Ty::V128 => value,
             Ty::I32 => {
                 let wide = self.ir.resize(value, Ty::I64, false);
                 self.ir.convert(Conversion::IntToFloat, wide, to)

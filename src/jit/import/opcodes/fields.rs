@@ -1,8 +1,10 @@
 //! Instance fields. Their instructions may name a static one too.
 
-use crate::ir::{Alias, BinaryOp, Value};
+use smallvec::smallvec;
+
+use crate::ir::{Alias, BinaryOp, Lane, Ty, Value, VectorOp};
 use crate::jit::convention::Repr;
-use crate::jit::emitter::Place;
+use crate::jit::emitter::{Emitter, Place};
 use crate::jit::import::errors::invalid;
 use crate::jit::import::importer::Importer;
 use crate::jit::import::state::item::Item;
@@ -22,7 +24,7 @@ impl Importer<'_> {
                     // The one field of a primitive or an enum is its value.
                     return self.push(holder);
                 };
-                let item = select_parts(owner, &values, field.offset()? as i32, ty)?;
+                let item = select_parts(&mut self.ir, owner, &values, field.offset()? as i32, ty)?;
                 return self.push(item);
             }
             Item::Block(..) => self.spill(field.owner, holder)?.plus(field.offset()? as i32),
@@ -73,9 +75,17 @@ impl Importer<'_> {
 }
 
 /// The field of type `ty` at `offset` in a struct that is held as scalars.
-fn select_parts(owner: Type, values: &[Value], offset: i32, ty: Type) -> Result<Item> {
+fn select_parts(ir: &mut Emitter<'_>, owner: Type, values: &[Value], offset: i32, ty: Type) -> Result<Item> {
     let range = offset..offset + ty.size()? as i32;
     let repr = Repr::of(owner)?;
+    if let (&[vector], 8) = (values, range.len())
+        && ir.ty(vector) == Ty::V128
+    {
+        return Ok(Item::of(
+            ty,
+            smallvec![ir.vector(VectorOp::Extract((offset / 8) as u8), Lane::I64, &[vector])],
+        ));
+    }
     let inside = repr.parts().iter().zip(values).filter(|(part, _)| range.contains(&part.offset));
     match Item::of(ty, inside.map(|(_, &value)| value).collect()) {
         Item::Struct(..) if ty.storage != Storage::Struct => Err(invalid("the field is not in the value")),

@@ -43,6 +43,9 @@ pub(super) static DESCRIPTION: Description = Description {
     saturates_conversions: true,
     longest_array: Some(0x7fff_ffc7),
     alignment,
+    is_vector: |class| {
+        matches!((class.name, class.namespace), ("Vector128`1", INTRINSICS) | ("Vector`1", NUMERICS))
+    },
 
     intrinsic,
     replacement: overlay::replacement,
@@ -101,6 +104,7 @@ pub(super) fn is_in(folder: &Path) -> bool {
 }
 
 const INTRINSICS: &str = "System.Runtime.Intrinsics";
+const NUMERICS: &str = "System.Numerics";
 
 fn alignment(class: &TypeDef) -> Option<u32> {
     match (class.name, class.namespace) {
@@ -131,7 +135,21 @@ fn intrinsic(method: &MethodDef) -> Option<Intrinsic> {
             Intrinsic::FirstElement
         }
         ("Volatile", "ReadBarrier" | "WriteBarrier", "System.Threading") => Intrinsic::Fence,
-        (_, "get_IsHardwareAccelerated", INTRINSICS | "System.Numerics") => Intrinsic::Unsupported,
+        ("BitOperations", "PopCount" | "LeadingZeroCount" | "TrailingZeroCount" | "Log2", NUMERICS)
+        | ("BinaryPrimitives", "ReverseEndianness", "System.Buffers.Binary") => Intrinsic::Bits,
+        ("Math", "BigMul", "System") => Intrinsic::WideProduct,
+        (
+            "Vector128" | "Vector128`1" | "Vector" | "Vector`1",
+            "get_IsHardwareAccelerated",
+            INTRINSICS | NUMERICS,
+        ) => Intrinsic::IsAccelerated,
+        (_, "get_IsHardwareAccelerated", INTRINSICS | NUMERICS) => Intrinsic::Unsupported,
+        ("Vector128" | "Vector128`1", _, INTRINSICS) | ("Vector" | "Vector`1", _, NUMERICS)
+            if method.is_static() =>
+        {
+            Intrinsic::Vector
+        }
+        ("Sse" | "Sse2" | "Ssse3", _, "System.Runtime.Intrinsics.X86") => Intrinsic::Platform,
         (_, "get_IsSupported", _) if namespace_of(method.owner).starts_with("System.Runtime.Intrinsics.") => {
             Intrinsic::Unsupported
         }

@@ -50,6 +50,7 @@ pub(super) static INSTALLED: Description = Description {
     saturates_conversions: false,
     longest_array: None,
     alignment: |_| None,
+    is_vector: |_| false,
 
     intrinsic,
     replacement: |method| if method.owner.assembly.is_core { corrections::replacement(method) } else { None },

@@ -19,14 +19,14 @@
 //! | another | ask [`Helpers::is_subtype`](super::Helpers::is_subtype), which caches its answer there |
 
 use std::num::NonZeroUsize;
-use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU16, AtomicUsize};
 
 use super::{WORD, displacement, object};
 
 /// Classes down to this depth are tested against the display.
 pub const DISPLAY_DEPTH: usize = 6;
 /// The number of cached answers for other targets: interfaces, arrays, variant and deep classes.
-pub const CAST_CACHE_SIZE: usize = 4;
+pub const CAST_CACHE_SIZE: usize = 6;
 
 /// The fixed part of a vtable.
 #[repr(C)]
@@ -36,8 +36,10 @@ pub struct VTable {
     pub base_size: u32,
     /// The size of an array's or string's element; zero for any other type.
     pub element_size: u32,
-    /// Where a subtype's vtable records that it is one.
-    pub cast_offset: u16,
+    /// Where a subtype's vtable records that it is one. A place in the cache changes if another target has it
+    /// too, and any place that code has read before then is as right.
+    pub cast_offset: AtomicU16,
+    pub cast_moves: AtomicU8,
     /// Whether the static constructor has finished, or there is none.
     pub initialized: AtomicBool,
     /// Whether instances must be finalised. They are never allocated inline.

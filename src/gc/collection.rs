@@ -17,7 +17,6 @@ use super::object::Allocated;
 use super::policy::{HeapStress, Latency};
 use super::roots::Roots;
 use super::statistics::Record;
-use super::supply::Supply;
 use super::world::Stopped;
 use super::{KIB, MIB, evacuation, verifier};
 
@@ -140,7 +139,7 @@ impl Collection<'_> {
             self.try_to_end_cycle(&words, None);
         }
         self.memory.space.sweep_all();
-        self.memory.space.supply = Supply::default();
+        self.memory.space.drop_reserves();
     }
 
     fn has_waste(&self) -> bool {

@@ -15,6 +15,8 @@ use super::{KIB, MIB, Span};
 
 /// A larger object is born among the old ones, and never moves.
 pub const LARGEST_MOVED: usize = 64 * KIB;
+/// The most memory that dead large objects leave for the next ones.
+const MOST_SPARE: usize = 16 * MIB;
 /// What the heap leaves for the rest of the process, so that it is the first to run out of memory.
 const HEADROOM: usize = 16 * MIB;
 /// Fills freed memory under stress, so that a stale reference fails at once.
@@ -43,6 +45,8 @@ pub struct Space {
     pub hints: Arc<Hints>,
     nursery: Nursery,
     pub supply: Supply,
+    /// Solitary chunks whose objects have died in the last cycle or since. To clear one is quicker than to map another.
+    spares: Vec<Chunk>,
     /// The runs handed out since the last collection: in the nursery, and elsewhere.
     runs: Vec<Span>,
     outlying: Vec<Span>,
@@ -88,7 +92,7 @@ impl Space {
     }
 
     pub fn committed(&self) -> usize {
-        self.chunks.iter().map(Chunk::committed).sum::<usize>() + self.supply.committed()
+        self.chunks.iter().chain(&self.spares).map(Chunk::committed).sum::<usize>() + self.supply.committed()
     }
 
     /// From the first chunk to the end of the last.
@@ -117,9 +121,7 @@ impl Space {
             grant
         } else {
             let grant = if least > LARGEST_SHARED {
-                // A large array may stay mostly untouched.
-                let index = self.grow(least, self.headroom(), Pages::Small)?;
-                Grant { run: self.chunks[index].area(), stale: 0..0 }
+                self.take_solitary(least)?
             } else {
                 self.take_hole(least, most, Pages::Large)?
             };
@@ -129,6 +131,22 @@ impl Space {
         };
         self.young_bytes += grant.run.len();
         Some(grant)
+    }
+
+    fn take_solitary(&mut self, size: usize) -> Option<Grant> {
+        let Some(spare) =
+            self.spares.iter().position(|chunk| (size..=size + size / 8).contains(&chunk.area().len()))
+        else {
+            self.spares.clear();
+            // A large array may stay mostly untouched.
+            let index = self.grow(size, self.headroom(), Pages::Small)?;
+            return Some(Grant { run: self.chunks[index].area(), stale: 0..0 });
+        };
+        let chunk = self.spares.swap_remove(spare);
+        let run = chunk.area();
+        chunk.header().notes.wipe(run.start..run.start + LINE);
+        self.insert(chunk);
+        Some(Grant { stale: run.clone(), run })
     }
 
     /// Adds `unused` to the newest run, if it is the end of the run before that and the two are adjacent.
@@ -216,17 +234,32 @@ impl Space {
         let pages = if self.chunks.is_empty() || self.poisons { Pages::Small } else { pages };
         let ready = if size <= LARGEST_SHARED { self.supply.take() } else { None };
         let chunk = ready.or_else(|| Chunk::new(size, headroom, pages))?;
+        Some(self.insert(chunk))
+    }
+
+    fn insert(&mut self, chunk: Chunk) -> usize {
         self.capacity += chunk.area().len();
         let index = self.chunks.partition_point(|other| other.base() < chunk.base());
         self.chunks.insert(index, chunk);
         self.search_from(index);
-        Some(index)
+        index
     }
 
     fn remove(&mut self, index: usize) -> Chunk {
         self.capacity -= self.chunks[index].area().len();
         self.search_from(index);
         self.chunks.remove(index)
+    }
+
+    /// Gives the chunk back, unless it is solitary and is kept for another object.
+    fn keep_spare(&mut self, chunk: Chunk) -> Option<Chunk> {
+        let total: usize = self.spares.iter().chain([&chunk]).map(Chunk::committed).sum();
+        if !chunk.is_solitary() || total > MOST_SPARE || self.poisons {
+            return Some(chunk);
+        }
+        chunk.clear_marks(self.old.other());
+        self.spares.push(chunk);
+        None
     }
 
     /// Ends a minor collection: frees the young objects, and leaves a nursery of about `size` bytes.
@@ -243,7 +276,8 @@ impl Space {
             }
             self.chunks[index].recount(self.old);
             if self.chunks[index].used == 0 {
-                self.remove(index);
+                let chunk = self.remove(index);
+                self.keep_spare(chunk);
             }
         }
         self.shrink_nursery(size.div_ceil(CHUNK - AREA));
@@ -305,6 +339,7 @@ impl Space {
     /// Ends a cycle, whose marks become those of the old objects. `traced` gives the bytes that it found in a chunk.
     pub fn end_cycle(&mut self, traced: impl Fn(usize) -> usize) {
         self.old = self.old.other();
+        self.spares.clear();
         for chunk in &mut self.chunks {
             let was_closed = chunk.is_closed();
             chunk.recount(self.old);
@@ -354,8 +389,13 @@ impl Space {
     pub fn keep_free(&mut self, reserve: usize) {
         self.surplus = self.free().saturating_sub(reserve);
         if self.surplus > 0 {
-            self.supply = Supply::default();
+            self.drop_reserves();
         }
+    }
+
+    /// Returns the chunks that are kept for later.
+    pub fn drop_reserves(&mut self) {
+        (self.supply, self.spares) = Default::default();
     }
 
     pub fn is_swept(&self) -> bool {
@@ -369,7 +409,8 @@ impl Space {
         let is_spare = chunk.is_open() && self.surplus > 0;
         if chunk.used == 0 && (chunk.is_solitary() || is_spare) {
             self.surplus = self.surplus.saturating_sub(if is_spare { chunk.committed() } else { 0 });
-            return Some(self.remove(index));
+            let chunk = self.remove(index);
+            return self.keep_spare(chunk);
         }
         chunk.clear_marks(self.old.other());
         if is_spare && !self.poisons {

@@ -12,6 +12,7 @@ mod host;
 mod invoke;
 mod lifecycle;
 pub mod loader_events;
+mod memo;
 mod objects;
 mod services;
 #[cfg(test)]

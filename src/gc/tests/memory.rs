@@ -142,3 +142,14 @@ fn memory_goes_back_after_a_peak_that_leaves_scattered_survivors() {
         assert!(committed <= 24 * MIB, "{committed}, asked: {is_asked}");
     }
 }
+
+#[test]
+fn a_large_array_in_the_place_of_a_dead_one_is_clean() {
+    let rig = Rig::new(NORMAL);
+    let first = rig.allocate(rig.types.bytes, 3 * MIB);
+    let (last_word, hash) = (address(first) + 3 * MIB, first.identity_hash());
+    write(last_word, 7);
+    rig.heap.fix(first);
+    let second = rig.allocate(rig.types.bytes, 3 * MIB);
+    assert!(second == first && read(last_word) == 0 && second.identity_hash() != hash);
+}

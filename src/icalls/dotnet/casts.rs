@@ -37,7 +37,7 @@ fn is_instance(
     object: OnStack,
 ) -> Result<Bool> {
     let object = object.object(thread)?;
-    match thread.load(object.is_instance_of(ty))? {
+    match thread.load(thread.vm.can_cast(object.ty(), ty.nullable_value().unwrap_or(ty)))? {
         false if throws => Err(thread.failed_cast(object.ty(), ty)),
         answer => Ok(Bool(answer)),
     }
@@ -50,6 +50,6 @@ fn can_cast(thread: &Thread, TypeHandle(from): TypeHandle, TypeHandle(to): TypeH
             let as_arrays = || from.vector()?.is_subtype_of(to.vector()?);
             Ok(Bool(from == to || as_arrays().unwrap_or(false)))
         }
-        _ => thread.load(from.is_subtype_of(to)).map(Bool),
+        _ => thread.load(thread.vm.can_cast(from, to)).map(Bool),
     }
 }

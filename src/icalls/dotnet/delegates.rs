@@ -10,7 +10,7 @@ use crate::vm::{Fault, Result, Thread, delegates};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.Delegate" {
-        "GetInvokeMethod(MethodTable*)" => |thread: &Thread, TypeHandle(ty): TypeHandle| thread.load(ty.delegate_invoke()),
+        "GetInvokeMethod(MethodTable*)" => |thread: &Thread, TypeHandle(ty): TypeHandle| thread.load(delegates::invoke_of(thread, ty)),
         "GetMulticastInvoke(MethodTable*)" => multicast_entry,
     }
     "QCall" {

@@ -9,7 +9,7 @@ use crate::icalls::binding::{Class, bindings};
 use crate::icalls::common::pointer::Pointer;
 use crate::icalls::common::runtime_helpers::{SUFFICIENT_STACK, run_class_constructor};
 use crate::loader::{self, Field, Known, Primitive, Storage, Type, dotnet, known};
-use crate::vm::{ByRef, Fault, Object, Result, Str, Thread, values};
+use crate::vm::{ByRef, Fault, Object, Result, Thread, values};
 
 /// The two forms of `Interlocked` for integers that the compiler has no atomic operation for.
 macro_rules! narrow_atomic {
@@ -31,10 +31,6 @@ pub const BINDINGS: &[Class] = bindings! {
     }
     "System.RuntimeTypeHandle" {
         "InternalAllocNoChecks_FastPath(MethodTable*)" => allocate,
-    }
-    "System.String" {
-        "FastAllocateString(nint)" => allocate_string,
-        "FastAllocateString(MethodTable*, nint)" => |thread: &'t Thread, _: usize, length: usize| allocate_string(thread, length),
     }
     "System.Buffer" {
         "BulkMoveWithWriteBarrierInternal(uint8&, uint8&, nuint)" => move_references,
@@ -100,11 +96,6 @@ fn allocate_initialized<'t>(
     thread.vm.initializers.run(thread, ty)?;
     result.set(thread, object);
     Ok(())
-}
-
-fn allocate_string(thread: &Thread, length: usize) -> Result<Str<'_>> {
-    const LONGEST: usize = 0x3fff_ffdf;
-    if length > LONGEST { Err(thread.out_of_memory()) } else { thread.allocate_string(length as u32) }
 }
 
 /// The library copies the contents itself, and the length and the bounds with them.

@@ -5,7 +5,6 @@ use crate::vm::{Str, Thread};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.String" {
-        "FastAllocateString(int32)" => Thread::allocate_string,
         "InternalIntern(string)" => |thread: &'t Thread, string: Str<'t>| thread.vm.strings.intern(thread, string),
         "InternalIsInterned(string)" => |thread: &'t Thread, string: Str<'t>| thread.vm.strings.find(thread, string.chars()),
     }

@@ -36,6 +36,9 @@ impl Builder {
             Op::Checked(op, a, b) => self.fold_checked(*op, *a, *b, ty),
             Op::Convert(conversion, a) => self.fold_conversion(*conversion, *a, ty),
             Op::Compare(cond, a, b) => self.fold_compare(cond, a, b),
+            Op::Select(cond, a, b, choices) => {
+                self.decide(*cond, *a, *b).map(|holds| choices[usize::from(!holds)])
+            }
             Op::Vector(op, lane, operands) => self.fold_vector(*op, *lane, operands),
             Op::Check(cond, a, b, _) => {
                 (*cond, *a, *b) = self.function.plain_comparison(*cond, *a, *b);

@@ -146,6 +146,7 @@ impl Hoister<'_> {
             | Op::Unary(..)
             | Op::Binary(..)
             | Op::Convert(..)
+            | Op::Select(..)
             | Op::Vector(..)
             | Op::Compare(..) => true,
             Op::AddressOf(_) => true,

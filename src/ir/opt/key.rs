@@ -39,6 +39,7 @@ pub fn is_repeatable(op: &Op) -> bool {
             | Op::Unary(..)
             | Op::Binary(..)
             | Op::Convert(..)
+            | Op::Select(..)
             | Op::Vector(..)
             | Op::AddressOf(_)
             | Op::Lookup(_)

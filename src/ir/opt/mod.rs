@@ -27,6 +27,7 @@ mod thread;
 mod tidy;
 mod zeros;
 
+use select::Choices;
 use support::Graph;
 
 use super::{Cfg, Function, verify};
@@ -62,7 +63,7 @@ pub fn optimize(function: &mut Function, level: Level) {
     if cfg.has_backward_edge() {
         cfg = optimize_loops(function, cfg);
     }
-    if select::run(function, &cfg) {
+    if select::run(function, &cfg, Choices::All) {
         cfg = tidy::run(function).cfg;
         check(function, "selecting");
     }
@@ -90,11 +91,12 @@ fn simplify(function: &mut Function, mut graph: Graph, mut has_variables: bool) 
         let may_repeat = round < MAX_ROUNDS;
         let freed = exposed > 0 && promote::count_exposed(function, &cfg) < exposed;
         let replaced = may_repeat && numbered.allocates && escape::run(function, &cfg);
-        let threaded = may_repeat && thread::run(function, &cfg, &numbered.shortcuts);
+        let selected = may_repeat && select::run(function, &cfg, Choices::Extremes);
+        let threaded = may_repeat && !selected && thread::run(function, &cfg, &numbered.shortcuts);
         has_variables = may_repeat && freed || replaced || threaded;
         let tidied = tidy::run(function);
         check(function, "threading and tidying");
-        if !(has_variables || may_repeat && tidied.removed_phis) {
+        if !(has_variables || selected || may_repeat && tidied.removed_phis) {
             if tidied.removed_branches {
                 sweep::run(function, &tidied.cfg);
             }

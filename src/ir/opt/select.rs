@@ -1,6 +1,7 @@
 //! Turns a branch whose arms only choose between integers into [`Op::Select`], which cannot be mispredicted.
 //!
-//! Both arms then run, so they must be short and harmless. This comes last, because other passes learn from branches.
+//! Both arms then run, so they must be short and harmless. Other passes learn from branches, so most choices are
+//! made last. But threading would take a minimum or a maximum apart, and those come first.
 
 use smallvec::SmallVec;
 
@@ -10,11 +11,19 @@ use crate::ir::{BlockId, Cfg, Cond, Function, Inst, Op, Site, Terminator, Ty, Va
 const MAX_WORK: usize = 3;
 const MAX_CHOICES: usize = 2;
 
+/// Which choices to make.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Choices {
+    /// Those between the two values that are compared.
+    Extremes,
+    All,
+}
+
 /// Returns whether it has changed anything.
-pub fn run(function: &mut Function, cfg: &Cfg) -> bool {
+pub fn run(function: &mut Function, cfg: &Cfg, wanted: Choices) -> bool {
     let mut changed = false;
     for &block in cfg.order().iter().rev() {
-        changed |= convert(function, cfg, block).is_some();
+        changed |= convert(function, cfg, block, wanted).is_some();
     }
     changed
 }
@@ -48,7 +57,7 @@ fn follow(function: &Function, cfg: &Cfg, from: BlockId, target: BlockId) -> (Bl
     }
 }
 
-fn convert(function: &mut Function, cfg: &Cfg, block: BlockId) -> Option<()> {
+fn convert(function: &mut Function, cfg: &Cfg, block: BlockId, wanted: Choices) -> Option<()> {
     let Terminator::Branch { cond, left, right, then, otherwise } = function[block].terminator else {
         return None;
     };
@@ -72,6 +81,10 @@ fn convert(function: &mut Function, cfg: &Cfg, block: BlockId) -> Option<()> {
         || choices().count() > MAX_CHOICES
         || !choices().all(|&(phi, _)| fits_a_register(function, phi))
     {
+        return None;
+    }
+    let is_extreme = |(_, pair): &(Value, [Value; 2])| [[left, right], [right, left]].contains(pair);
+    if wanted == Choices::Extremes && !(choices().count() == 1 && choices().all(is_extreme)) {
         return None;
     }
 

@@ -43,6 +43,8 @@ pub enum Intrinsic {
 
     /// Of a string or an array.
     Length,
+    /// A string of so many NULs.
+    NewString,
     Character,
     OffsetToCharacters,
     /// The address of a vector's first element.
@@ -82,6 +84,7 @@ impl Intrinsic {
             ("Type", "get_IsValueType", SYSTEM) => Self::IsValueType,
             ("RuntimeHelpers", "IsReferenceOrContainsReferences", COMPILER_SERVICES) => Self::HasReferences,
             ("String" | "Array", "get_Length", SYSTEM) => Self::Length,
+            ("String", "FastAllocateString", SYSTEM) => Self::NewString,
             ("String", "get_Chars", SYSTEM) => Self::Character,
             ("RuntimeHelpers", "get_OffsetToStringData", COMPILER_SERVICES) => Self::OffsetToCharacters,
             ("RuntimeHelpers", "InitializeArray", COMPILER_SERVICES) => Self::FillArray,

@@ -1,18 +1,18 @@
 //! Builds vtables, and keeps their caches of casts.
 
 use std::sync::atomic::Ordering::{Relaxed, Release};
-use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU16, AtomicUsize};
 
 use super::census::Census;
 use crate::abi::{Entry, VTable, WORD, object, vtable};
 use crate::loader::queries;
 use crate::loader::{self, LoadError, Storage, Type, TypeKind};
 use crate::vm::Vm;
+use crate::vm::memo::Memo;
 
 #[derive(Default)]
 pub struct VTables {
-    /// Hands out the places in the cast cache in turn.
-    cast_targets: AtomicUsize,
+    casts: Memo,
     pub(in crate::vm) census: Census,
 }
 
@@ -81,13 +81,9 @@ impl Vm {
 
     /// The fixed part of a vtable, without its display.
     fn describe(&self, ty: Type) -> loader::Result<VTable> {
-        let cached = || {
-            let index = self.vtables.cast_targets.fetch_add(1, Relaxed) % vtable::CAST_CACHE_SIZE;
-            vtable::CAST_CACHE + (index * WORD) as i32
-        };
         let mut vtable = VTable {
             base_size: object::FIELDS as u32,
-            cast_offset: queries::display_offset(ty)?.unwrap_or_else(cached) as u16,
+            cast_offset: AtomicU16::new(queries::display_offset(ty)?.unwrap_or(vtable::CAST_CACHE) as u16),
             initialized: AtomicBool::new(!queries::has_static_constructor(ty)?),
             dispatch: AtomicUsize::new(self.dispatch.empty),
             // SAFETY: it is a type, and both last as long as the runtime.
@@ -143,11 +139,31 @@ impl Vm {
 
     /// The subtype test for a target that uses the cast cache.
     pub(in crate::vm) fn is_subtype(&self, vtable: &'static VTable, target: &'static VTable) -> bool {
-        let answer = Type::of(vtable).is_subtype_of(Type::of(target)).unwrap_or(false);
-        let index = usize::from(target.cast_offset).wrapping_sub(vtable::CAST_CACHE as usize) / WORD;
-        if let Some(cache) = vtable.cast_cache.get(index) {
-            cache.store(address(target) + usize::from(!answer), Relaxed);
+        /// A target that cannot find a place of its own stays where it is.
+        const MOST_MOVES: u8 = 40;
+        let answer = self.can_cast(Type::of(vtable), Type::of(target)).unwrap_or(false);
+        let Some(offset) =
+            usize::from(target.cast_offset.load(Relaxed)).checked_sub(vtable::CAST_CACHE as usize)
+        else {
+            return answer;
+        };
+        let is_free =
+            |&place: &usize| [0, address(target)].contains(&(vtable.cast_cache[place].load(Relaxed) & !1));
+        let (mut place, moves) = (offset / WORD, target.cast_moves.load(Relaxed));
+        if !is_free(&place) && moves < MOST_MOVES {
+            let mut others =
+                (1..vtable::CAST_CACHE_SIZE).map(|step| (place + step) % vtable::CAST_CACHE_SIZE);
+            place = others.find(is_free).unwrap_or((place + 1) % vtable::CAST_CACHE_SIZE);
+            target.cast_offset.store((vtable::CAST_CACHE as usize + place * WORD) as u16, Relaxed);
+            target.cast_moves.store(moves + 1, Relaxed);
         }
+        vtable.cast_cache[place].store(address(target) + usize::from(!answer), Relaxed);
         answer
+    }
+
+    /// [`Type::is_subtype_of`], for those who ask often.
+    pub fn can_cast(&self, ty: Type, target: Type) -> loader::Result<bool> {
+        let find = || ty.is_subtype_of(target).map(usize::from);
+        Ok(self.vtables.casts.get([ty.address(), target.address()], find)? != 0)
     }
 }

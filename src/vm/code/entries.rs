@@ -14,6 +14,7 @@ use crate::arch;
 use crate::jit::{Prototype, Stub};
 use crate::loader::{self, Method};
 use crate::vm::glue::{FromCell, Kind};
+use crate::vm::memo::Memo;
 use crate::vm::{Object, Result, Thread, Vm};
 
 /// What an entry stands for until its first call.
@@ -28,6 +29,8 @@ enum Lazy {
 pub struct Entries {
     slot_resolvers: Mutex<Vec<&'static Entry>>,
     stubs: Mutex<HashMap<(Stub, Prototype), &'static Entry>>,
+    /// For each type of delegate, its `Invoke` and its stubs.
+    pub(in crate::vm) of_delegates: Memo,
     unboxing: Mutex<HashMap<Method, &'static Entry>>,
     pointers: Mutex<FunctionPointers>,
 }

@@ -13,6 +13,9 @@ use crate::gc::{HandleKind, Mutator, Scarcity};
 use crate::loader::{self, Known, LoadError, Type, TypeKind};
 use crate::vm::{Fault, Result, Thread};
 
+/// As on .NET.
+const LONGEST_STRING: u32 = 0x3fff_ffdf;
+
 impl Thread {
     /// A zeroed object, box, array or string, or `None` if the heap is full.
     pub fn try_allocate(&self, vtable: &'static VTable, length: u32) -> Option<Object<'_>> {
@@ -25,7 +28,9 @@ impl Thread {
     }
 
     pub fn allocate(&self, vtable: &'static VTable, length: u32) -> Result<Object<'_>> {
-        if self.vm.loader.library.longest_array.is_some_and(|longest| length > longest) {
+        if length > LONGEST_STRING && Type::of(vtable) == self.vm.loader.basics().string {
+            return Err(self.out_of_memory());
+        } else if self.vm.loader.library.longest_array.is_some_and(|longest| length > longest) {
             return Err(self.throw(Fault::OutOfMemory, "Array dimensions exceeded supported range."));
         }
         if self.vm.heap.scarcity() != Scarcity::None {

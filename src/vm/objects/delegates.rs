@@ -2,7 +2,7 @@
 
 use crate::abi::{Cell, Entry};
 use crate::jit::{Prototype, Stub};
-use crate::loader::{DelegateKind, Method, Type};
+use crate::loader::{self, DelegateKind, Method, Type};
 use crate::vm::glue::FromCell;
 use crate::vm::{ByRef, Fault, MethodEntry, Object, Result, Storable, Thread};
 
@@ -82,8 +82,24 @@ pub fn new_multicast<'t>(thread: &'t Thread, like: Object<'t>) -> Result<Object<
 }
 
 fn stub_for(thread: &Thread, ty: Type, stub: Stub) -> Result<&'static Entry> {
-    let prototype = thread.load(ty.delegate_invoke().and_then(Method::signature).and_then(Prototype::of))?;
-    Ok(thread.vm.stub(stub, prototype))
+    let find = || {
+        let prototype = Prototype::of(invoke_of(thread, ty)?.signature()?)?;
+        loader::Result::Ok(std::ptr::from_ref(thread.vm.stub(stub, prototype)).expose_provenance())
+    };
+    let address = thread.load(thread.vm.entries.of_delegates.get([ty.address(), 1 + stub as usize], find))?;
+    // SAFETY: under such a key there is the address of a stub's entry.
+    Ok(unsafe { &*std::ptr::with_exposed_provenance(address) })
+}
+
+/// The `Invoke` of a delegate type.
+pub fn invoke_of(thread: &Thread, ty: Type) -> loader::Result<Method> {
+    let address = thread
+        .vm
+        .entries
+        .of_delegates
+        .get([ty.address(), 0], || ty.delegate_invoke().map(|invoke| invoke.address()))?;
+    // SAFETY: under such a key there is the address of a method.
+    Ok(unsafe { Method::from_address(address) })
 }
 
 fn route_through(thread: &Thread, delegate: Object, stub: Stub) -> Result<()> {

@@ -6,6 +6,7 @@ pub mod by_ref;
 pub mod constructions;
 pub mod delegates;
 pub mod finalizer;
+mod lock_buckets;
 pub mod monitors;
 pub mod object;
 pub mod scarcity;

@@ -4,42 +4,20 @@
 //! for it, so that the address stays the object's.
 
 use std::cell::{Cell, RefCell};
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use hashbrown::{HashMap, HashSet};
-use parking_lot::Mutex;
+use hashbrown::HashMap;
 
+use super::lock_buckets::{Shared, Wants};
 use crate::gc::HELD;
 use crate::vm::threading::waiting::Awaited;
-use crate::vm::{Deadline, Fault, Object, Result, Root, Thread, ThreadRecord, Thrown};
+use crate::vm::{Deadline, Fault, Object, Result, Root, Thread, Thrown};
 
 const BUCKETS: usize = 64;
 /// How often a thread tries a lock before it sleeps.
 const SPINS: usize = 20;
 
-pub struct Monitors([Mutex<Bucket>; BUCKETS]);
-
-#[derive(Default)]
-struct Bucket {
-    /// A locked address, or zero. There is seldom a second.
-    locked: usize,
-    also_locked: HashSet<usize>,
-    /// In the order in which they came. Whoever wakes one takes it out.
-    waiters: Vec<Waiter>,
-}
-
-struct Waiter {
-    address: usize,
-    wants: Wants,
-    thread: Arc<ThreadRecord>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Wants {
-    Lock,
-    Pulse,
-}
+pub struct Monitors([Shared; BUCKETS]);
 
 /// The monitors that a thread owns, and how often it has entered each.
 #[derive(Default)]
@@ -51,7 +29,7 @@ pub struct Held {
 
 impl Default for Monitors {
     fn default() -> Self {
-        Self(std::array::from_fn(|_| Mutex::default()))
+        Self(std::array::from_fn(|_| Shared::default()))
     }
 }
 
@@ -69,6 +47,9 @@ impl Held {
             return Some(self.depths[index].get());
         }
         let mut others = self.others.borrow_mut();
+        if others.is_empty() {
+            return None;
+        }
         let (depth, _) = others.get_mut(&address)?;
         *depth = depth.wrapping_add_signed(by);
         Some(*depth)
@@ -102,56 +83,8 @@ impl Held {
     }
 }
 
-impl Bucket {
-    fn is_locked(&self, address: usize) -> bool {
-        self.locked == address || self.also_locked.contains(&address)
-    }
-
-    fn try_lock(&mut self, address: usize) -> bool {
-        if self.is_locked(address) {
-            return false;
-        }
-        if self.locked == 0 {
-            self.locked = address;
-        } else {
-            self.also_locked.insert(address);
-        }
-        true
-    }
-
-    fn unlock(&mut self, address: usize) {
-        if self.locked == address {
-            self.locked = 0;
-        } else {
-            self.also_locked.remove(&address);
-        }
-        if !self.waiters.is_empty() {
-            self.wake(address, Wants::Lock, 1);
-        }
-    }
-
-    fn wake(&mut self, address: usize, wants: Wants, count: usize) {
-        let waiters =
-            self.waiters.extract_if(.., |waiter| (waiter.address, waiter.wants) == (address, wants));
-        waiters.take(count).for_each(|waiter| waiter.thread.wake());
-    }
-
-    fn has(&self, thread: &Thread) -> bool {
-        self.waiters.iter().any(|waiter| Arc::ptr_eq(&waiter.thread, &thread.record))
-    }
-
-    fn add(&mut self, thread: &Thread, address: usize, wants: Wants) {
-        self.waiters.push(Waiter { address, wants, thread: thread.record.clone() });
-    }
-
-    /// Takes the thread out, and says whether it was still in.
-    fn remove(&mut self, thread: &Thread) -> bool {
-        self.waiters.extract_if(.., |waiter| Arc::ptr_eq(&waiter.thread, &thread.record)).count() > 0
-    }
-}
-
 impl Monitors {
-    fn bucket(&self, address: usize) -> &Mutex<Bucket> {
+    fn bucket(&self, address: usize) -> &Shared {
         &self.0[(address / 8 + address / 512) % BUCKETS]
     }
 
@@ -160,12 +93,13 @@ impl Monitors {
     }
 
     /// The timeout is in milliseconds, and never ends if it is negative.
+    #[inline]
     pub fn try_enter(&self, thread: &Thread, object: Object, timeout: i32) -> Result<bool> {
         let address = object.address();
         if thread.held.deepen(thread, address, 1).is_some() {
             return Ok(true);
         }
-        let is_locked = self.bucket(address).lock().try_lock(address)
+        let is_locked = self.bucket(address).try_lock(address)
             || timeout != 0
                 && self.contend(thread, address, |attempt| {
                     thread.park_interruptibly_for(
@@ -191,7 +125,7 @@ impl Monitors {
         let bucket = self.bucket(address);
         for round in 0..SPINS {
             (0..4 * round).for_each(|_| std::hint::spin_loop());
-            if bucket.lock().try_lock(address) {
+            if bucket.try_lock(address) {
                 return Ok(true);
             }
         }
@@ -214,7 +148,7 @@ impl Monitors {
     /// Gives up a monitor altogether.
     #[inline]
     fn disown(&self, thread: &Thread, address: usize) {
-        self.bucket(address).lock().unlock(address);
+        self.bucket(address).unlock(address);
         thread.held.remove(thread, address);
     }
 
@@ -234,6 +168,7 @@ impl Monitors {
         self.bucket(object.address()).lock().is_locked(object.address())
     }
 
+    #[inline]
     pub fn exit(&self, thread: &Thread, object: Object) -> Result<()> {
         if thread.held.deepen(thread, object.address(), -1).ok_or_else(|| self.not_owned(thread))? == 0 {
             self.disown(thread, object.address());

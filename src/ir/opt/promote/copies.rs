@@ -6,9 +6,9 @@ use super::layout::{Layout, Piece, Shape, slot_of};
 use crate::ir::opt::support::{reopen, with_builder};
 use crate::ir::{Address, Alias, BlockId, Function, Mem, Op};
 
-/// The most loads that one copy may become.
-const MAX_PARTS: usize = 8;
-const MAX_SIZE: u32 = 8 * MAX_PARTS as u32;
+/// The most loads that one copy may become, and its greatest size: those of a matrix of floats.
+const MAX_PARTS: usize = 16;
+const MAX_SIZE: u32 = 64;
 /// How often pieces are passed along all the copies, there and back.
 const SWEEPS: usize = 2;
 

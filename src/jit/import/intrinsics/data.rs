@@ -1,12 +1,12 @@
 //! The insides of strings, arrays and spans.
 
 use crate::abi::object;
-use crate::ir::{Address, Alias, Mem, Op, Value};
+use crate::ir::{Address, Alias, Cond, Mem, Op, Ty, Value};
 use crate::jit::convention::mem_of;
 use crate::jit::emitter::Place;
 use crate::jit::import::errors::invalid;
 use crate::jit::import::importer::Importer;
-use crate::jit::import::state::item::{Deferred, Item};
+use crate::jit::import::state::item::{Deferred, Item, KnownClass};
 use crate::loader::{Field, Method, Primitive, Result, Storage, Type};
 use crate::sharing::SlotKey;
 
@@ -14,6 +14,24 @@ pub fn length(importer: &mut Importer<'_>, _: Method) -> Result<()> {
     let (sequence, _) = importer.pop_object()?;
     let length = importer.ir.length_of(sequence);
     importer.push(Item::I32(length))
+}
+
+/// It is allocated as a vector of characters, whose header is at least as long as a string's with its last NUL.
+pub fn new_string(importer: &mut Importer<'_>, method: Method) -> Result<()> {
+    const { assert!(object::CHARS + 2 <= object::ELEMENTS) };
+    let (length, string) = (importer.pop_index()?, importer.basics.string);
+    // One form takes the class first.
+    if method.signature()?.params.len() == 2 {
+        importer.stack.pop()?;
+    }
+    let (vtable, ty) = (importer.vtable(string)?, importer.ir.ty(length));
+    let ir = &mut importer.ir;
+    // No heap has room for that many.
+    let most = ir.int(ty, i32::MAX.into());
+    let length = ir.value(Op::Select(Cond::GtU, length, most, [most, length]), ty);
+    let length = ir.resize(length, Ty::I32, false);
+    let object = ir.value(Op::NewArray { vtable, length, element_size: 2 }, Ty::WORD);
+    importer.push(Item::Ref(object, KnownClass::Exactly(string)))
 }
 
 pub fn character(importer: &mut Importer<'_>, _: Method) -> Result<()> {

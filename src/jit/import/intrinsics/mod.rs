@@ -56,6 +56,7 @@ pub fn find(method: Method, caller: Option<&Importer<'_>>) -> Result<Option<Expa
         }
 
         Intrinsic::Length => data::length,
+        Intrinsic::NewString => data::new_string,
         Intrinsic::Character => data::character,
         Intrinsic::OffsetToCharacters => data::offset_to_characters,
         Intrinsic::FirstElement => data::first_element,

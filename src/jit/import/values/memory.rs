@@ -1,7 +1,7 @@
 //! Moving values between the stack and memory.
 
-use crate::abi::Trap;
-use crate::ir::{Alias, Cond, Op, Ty};
+use crate::abi::{Trap, WORD};
+use crate::ir::{Alias, Cond, Mem, Op, Ty};
 use crate::jit::Service;
 use crate::jit::convention::{Repr, mem_of};
 use crate::jit::emitter::Place;
@@ -121,7 +121,15 @@ impl Importer<'_> {
             if service == Service::CopyBytes {
                 ir.check(Cond::Eq, source, zero, Trap::NullReference);
             }
-            ir.service(service, &[to, source, size]);
+            match (service, ir.as_const(size)) {
+                // These are too short for a reference, which would need the barrier.
+                (Service::CopyBytes, Some(size @ (1 | 2 | 4))) if (size as usize) < WORD => {
+                    let mem = [Mem::U8, Mem::U16, Mem::I32][size.ilog2() as usize];
+                    let bits = ir.read(mem, Place::new(source, 0, Alias::Any));
+                    ir.write(mem, Place::new(to, 0, Alias::Any), bits);
+                }
+                _ => ir.service(service, &[to, source, size]),
+            }
         });
         Ok(())
     }

@@ -12,7 +12,6 @@ pub fn replacement(method: &MethodDef) -> Option<Replacement> {
     if !class.assembly.is_core {
         return beyond_core(method);
     }
-    let takes = |count: usize| method.signature().is_ok_and(|signature| signature.params.len() == count);
     Some(match (class.name, method.name) {
         ("Unsafe", name) if class.namespace == "System.Runtime.CompilerServices" && is_placeholder(name) => {
             Replacement::Cil(unsafe_operation)
@@ -35,7 +34,6 @@ pub fn replacement(method: &MethodDef) -> Option<Replacement> {
         ("Interlocked", "Exchange" | "CompareExchange") if is_narrow(method) => Replacement::Rust,
         // It would load .NET's native host.
         ("HostPolicy", "corehost_resolve_component_dependencies") => Replacement::Rust,
-        ("String", "FastAllocateString") if takes(1) => Replacement::Rust,
         ("Environment", "GetCommandLineArgsNative") => Replacement::Rust,
         // A handle is a number here, and not the address of its target's cell.
         ("GCHandle", "CheckUninitialized" | "InternalGet") | ("DependentHandle", "InternalGetTarget") => {

@@ -105,7 +105,8 @@ impl Collection<'_> {
 
         let Memory { space, policy, statistics, .. } = &*self.memory;
         let (old, is_overdue) = (space.old_bytes(), policy.is_overdue(space.old_bytes()));
-        let is_early = cause == Cause::Idle && policy.has_grown(old, 2);
+        let is_early =
+            cause == Cause::Idle && policy.has_grown(old, 2) || space.is_clogged && policy.has_grown(old, 4);
         let starts = self.cycle.is_none()
             && (is_early || policy.wants_cycle(old, space.committed(), statistics.bytes_allocated));
         let may_end = was_drained || is_overdue && self.cycle.is_some();

@@ -8,7 +8,7 @@ use super::marks::Side;
 use super::{KIB, Span};
 
 /// A run below this costs more to hand out than to fill.
-const SHORT_RUN: usize = 4 * KIB;
+const SHORT_RUN: usize = KIB;
 
 #[derive(Default)]
 pub struct Nursery {
@@ -60,6 +60,5 @@ impl Nursery {
 /// Whether a chunk of old objects has long enough holes to serve as a nursery.
 pub fn would_suit(chunk: &Chunk, old: Side) -> bool {
     let holes = chunk.header().marks(old).lines(chunk.area(), false);
-    holes.map(|hole| hole.len()).filter(|&size| size >= SHORT_RUN).sum::<usize>()
-        >= chunk.area().len() / 8 * 7
+    holes.map(|hole| hole.len()).filter(|&size| size >= SHORT_RUN).sum::<usize>() >= chunk.area().len() / 2
 }

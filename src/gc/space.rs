@@ -63,6 +63,8 @@ pub struct Space {
     surplus: usize,
     /// What was free when the heap last had to grow, in holes that were too small.
     passed_over: usize,
+    /// Whether pinned objects have made the nursery take a new chunk since the last cycle.
+    pub is_clogged: bool,
     poisons: bool,
 }
 
@@ -177,7 +179,15 @@ impl Space {
         let emptiest = open.min_by_key(|(_, chunk)| chunk.used);
         let index = match emptiest {
             Some((index, chunk)) if nursery::would_suit(chunk, self.old) => index,
-            _ => self.grow(LINE, self.headroom(), Pages::Large)?,
+            _ => {
+                self.is_clogged = self
+                    .nursery
+                    .areas
+                    .iter()
+                    .filter_map(|area| self.chunk_containing(area.start))
+                    .any(|chunk| chunk.used > CHUNK / 8);
+                self.grow(LINE, self.headroom(), Pages::Large)?
+            }
         };
         self.chunks[index].is_nursery = true;
         self.hints.give(Hint::Young, self.chunks[index].base());
@@ -340,6 +350,7 @@ impl Space {
     pub fn end_cycle(&mut self, traced: impl Fn(usize) -> usize) {
         self.old = self.old.other();
         self.spares.clear();
+        self.is_clogged = false;
         for chunk in &mut self.chunks {
             let was_closed = chunk.is_closed();
             chunk.recount(self.old);

@@ -4,6 +4,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::AtomicUsize;
 
+use super::threading::native_stack::scrub_stack;
 use super::{
     Array, ByRef, Fault, Object, Result, Storable, Str, Thread, Thrown, Variable, loader_events, unwind,
 };
@@ -259,6 +260,9 @@ impl Returned for Jumped {
 
 /// A function that compiled code can call. `Args` is the tuple of its argument types.
 pub trait Helper<'t, Args> {
+    /// Whether it is [`Waiting`].
+    const WAITS: bool = false;
+
     /// The kind of the result, then that of each argument.
     fn kinds(&self) -> &'static [Kind];
 
@@ -295,12 +299,53 @@ macro_rules! helpers {
 
 helpers!(A B C D E G H I J K L M N O P Q);
 
+/// A helper in which a thread may wait for long. Its frames are laid on a clean stack, because the collector reads
+/// them whole, and what earlier calls have left in their gaps would stay alive.
+pub struct Waiting<F>(pub F);
+
+impl<'t, Args, F: Helper<'t, Args>> Helper<'t, Args> for Waiting<F> {
+    const WAITS: bool = true;
+
+    fn kinds(&self) -> &'static [Kind] {
+        self.0.kinds()
+    }
+
+    unsafe fn call(&self, thread: &'t Thread, cells: *const Cell) -> Result<Option<Cell>> {
+        // SAFETY: the caller's promise.
+        unsafe { self.0.call(thread, cells) }
+    }
+}
+
 /// The body of every helper. Use it through [`helper!`].
 ///
 /// # Safety
 /// Compiled code made this call, with the arguments that `function` takes.
 #[inline(always)]
-pub unsafe fn run<'t, Args>(
+pub unsafe fn run<'t, Args, F: Helper<'t, Args>>(
+    state: *const ThreadState,
+    cells: *mut Cell,
+    function: F,
+) -> Outcome {
+    #[inline(never)]
+    unsafe fn in_a_new_frame<'t, Args>(
+        state: *const ThreadState,
+        cells: *mut Cell,
+        function: impl Helper<'t, Args>,
+    ) -> Outcome {
+        // SAFETY: the caller's promise.
+        unsafe { serve(state, cells, function) }
+    }
+    if F::WAITS {
+        scrub_stack::<512>();
+    }
+    // SAFETY: the caller's promise.
+    unsafe { if F::WAITS { in_a_new_frame(state, cells, function) } else { serve(state, cells, function) } }
+}
+
+/// # Safety
+/// As for [`run`].
+#[inline(always)]
+unsafe fn serve<'t, Args>(
     state: *const ThreadState,
     cells: *mut Cell,
     function: impl Helper<'t, Args>,

@@ -12,6 +12,7 @@ pub fn trials() -> Vec<Trial> {
     vec![
         Trial::test("dotnet::reports::a-run-is-ranked-by-heat", ranks),
         Trial::test("dotnet::reports::explain-looks-behind-the-facades", explains),
+        Trial::test("dotnet::reports::explain-shows-vector-instructions", shows_vectors),
         Trial::test("dotnet::reports::the-table-is-full", tabulates),
     ]
 }
@@ -37,6 +38,17 @@ fn explains() -> Result<(), Failed> {
         let run = Run::of(rgctx().arg("explain").arg(program()?).arg(name))?;
         run.expect_exit_code(0)?;
         assert!(run.stdout().contains(&format!("instantiation  {instantiation}")), "{}", run.stdout());
+    }
+    Ok(())
+}
+
+fn shows_vectors() -> Result<(), Failed> {
+    for (name, instruction) in
+        [("Vector128.Abs<int>", "pmaxsd"), ("IndexOfAnyAsciiSearcher.IndexOfAnyLookupCore", "pshufb")]
+    {
+        let run = Run::of(rgctx().arg("explain").arg(program()?).arg(name))?;
+        run.expect_exit_code(0)?;
+        assert!(run.stdout().contains(instruction), "{}", run.stdout());
     }
     Ok(())
 }

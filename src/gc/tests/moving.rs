@@ -68,3 +68,14 @@ fn pinned_survivors_do_not_clog_the_nursery() {
     (0..70_000).for_each(|_| _ = rig.allocate(rig.types.bytes, 1000));
     assert!(rig.heap.statistics().collections() - before <= 25);
 }
+
+#[test]
+fn objects_that_were_pinned_for_a_while_do_not_grow_the_heap() {
+    let rig = Rig::new(NORMAL);
+    let ring: Vec<_> = (0..10_000).map(|_| rig.heap.new_handle(HandleKind::Pinned, None)).collect();
+    for &handle in ring.iter().cycle().take(100_000) {
+        rig.heap.set_handle_target(handle, Some(rig.node()));
+        (0..10).for_each(|_| _ = rig.allocate(rig.types.bytes, 500));
+    }
+    assert!(rig.heap.statistics().bytes_committed <= 24 * crate::gc::MIB);
+}

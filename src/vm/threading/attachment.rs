@@ -94,7 +94,10 @@ impl Vm {
     #[inline(never)]
     fn attach_slowly<R>(&'static self, known: Option<&Thread>, work: impl FnOnce(&Thread) -> R) -> R {
         match known {
-            Some(thread) if thread.stack.is_current() => thread.mutator.resumed(|| work(thread)),
+            Some(thread) if thread.stack.is_current() => thread.mutator.resumed(|| {
+                thread.holds_nothing.set(false);
+                work(thread)
+            }),
             // The collector scans one range for each attachment, so another stack needs one of its own.
             Some(_) => self.attach_as(self.threads.new_record(), |thread| host_calls::run(thread, work)),
             None => {

@@ -35,7 +35,7 @@ pub(in crate::vm) unsafe fn read(state: &ThreadState, stack: Range<usize>, show:
 }
 
 /// Runs `work`, during which a collection passes over the Rust frames below the managed ones. They have gaps, in
-/// which earlier calls have left references. That ends when `work` gets a new object or calls managed code.
+/// which earlier calls have left references. That ends when `work` gets a new object, calls managed code, or is called back.
 ///
 /// # Safety
 /// The caller is a helper, and neither it nor `work` uses an object after a safepoint, but for those that it got as

@@ -17,7 +17,7 @@ use crate::arch::{CSignature, CType, CValues};
 use crate::icalls::common::last_error;
 use crate::icalls::common::pointer::Pointer;
 use crate::loader::{Convention, Method, Signature, Storage, Type, known};
-use crate::vm::{Object, Result, Thread, Thrown};
+use crate::vm::{Object, Result, Thread, Thrown, holding_nothing};
 
 /// The bytes that a callback has on the stack for its managed arguments and result.
 const CALLBACK_FRAME: usize = 1024;
@@ -123,12 +123,12 @@ impl Plan {
         if !self.is_blittable {
             return self.convert_and_call(thread, function, managed);
         }
-        let errno = self.enter(thread, |stub| {
-            // SAFETY: the program vouches for the type of the function, and each value is as C has it.
-            unsafe {
-                self.c_signature.call_in_place(stub, function.address(), |index| managed(index).address())
-            }
-        })?;
+        // SAFETY: the program vouches for the type of the function, and each value is as C has it.
+        let call = |stub| unsafe {
+            self.c_signature.call_in_place(stub, function.address(), |index| managed(index).address())
+        };
+        // SAFETY: no value is a reference, and what a pointer points to is pinned by the program.
+        let errno = unsafe { holding_nothing(thread, || self.enter(thread, call)) }?;
         if self.options.sets_last_error {
             last_error::set(errno);
         }

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 use crate::icalls::binding::{Class, bindings};
 use crate::icalls::common::records::{Handle, handle_of};
+use crate::vm::glue::Waiting;
 use crate::vm::{Result, Thread, WaitQueue};
 
 pub const BINDINGS: &[Class] = bindings! {
@@ -14,7 +15,7 @@ pub const BINDINGS: &[Class] = bindings! {
         "SystemNative_LowLevelMonitor_Destroy" => |_: &Thread| (),
         "SystemNative_LowLevelMonitor_Acquire" => |thread: &Thread, Handle(monitor): Handle<Monitor>| monitor.acquire(thread),
         "SystemNative_LowLevelMonitor_Release" => |_: &Thread, Handle(monitor): Handle<Monitor>| monitor.release(),
-        "SystemNative_LowLevelMonitor_Wait" => |thread: &Thread, Handle(monitor): Handle<Monitor>| monitor.wait(thread),
+        "SystemNative_LowLevelMonitor_Wait" => Waiting(|thread: &Thread, Handle(monitor): Handle<Monitor>| monitor.wait(thread)),
         "SystemNative_LowLevelMonitor_Signal_Release" => |_: &Thread, Handle(monitor): Handle<Monitor>| {
             monitor.signals.fetch_add(1, SeqCst);
             monitor.release();

@@ -20,11 +20,12 @@ use crate::icalls::binding::{Class, bindings};
 use crate::icalls::common::io::pipes;
 use crate::icalls::common::io::transfer::becomes_ready;
 use crate::icalls::common::pointer::Pointer;
+use crate::vm::glue::Waiting;
 use crate::vm::{ByRef, Deadline, Result, Thread};
 
 pub const BINDINGS: &[Class] = bindings! {
     "libSystem.Native" {
-        "SystemNative_Accept" => accept,
+        "SystemNative_Accept" => Waiting(accept),
         "SystemNative_Connect" => connect,
         "SystemNative_Receive" => |thread: &Thread, socket, buffer, size, flags: i32, count| {
             receive(thread, socket, flags, || native::Receive(thread, socket, buffer, size, flags | DO_NOT_WAIT, count))
@@ -42,7 +43,7 @@ pub const BINDINGS: &[Class] = bindings! {
 
         "SystemNative_CreateSocketEventBuffer" => new_event_buffer,
         "SystemNative_FreeSocketEventBuffer" => |_: &Thread| SUCCESS,
-        "SystemNative_WaitForSocketEvents" => wait_for_events,
+        "SystemNative_WaitForSocketEvents" => Waiting(wait_for_events),
     }
 };
 

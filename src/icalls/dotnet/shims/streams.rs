@@ -15,16 +15,17 @@ use crate::icalls::common::io::descriptors::{Kind, OpenFile};
 use crate::icalls::common::io::system::system_call;
 use crate::icalls::common::io::{pipes, transfer};
 use crate::icalls::common::pointer::Pointer;
+use crate::vm::glue::Waiting;
 use crate::vm::{ByRef, Deadline, Result, Thread};
 
 pub const BINDINGS: &[Class] = bindings! {
     "libSystem.Native" {
-        "SystemNative_Read" => |thread: &Thread, handle, buffer, size| read(thread, handle, buffer, size).map(counted),
+        "SystemNative_Read" => Waiting(|thread: &Thread, handle, buffer, size| read(thread, handle, buffer, size).map(counted)),
         "SystemNative_Write" => |thread: &Thread, handle, buffer, size| write(thread, handle, buffer, size).map(counted),
         "SystemNative_Log" => |thread: &Thread, text, size| write(thread, STDOUT as isize, text, size).map(drop),
         "SystemNative_LogError" => |thread: &Thread, text, size| write(thread, STDERR as isize, text, size).map(drop),
         "SystemNative_IsATty" => is_terminal,
-        "SystemNative_Poll" => poll,
+        "SystemNative_Poll" => Waiting(poll),
     }
 };
 

@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use crate::icalls::binding::{Class, bindings};
 use crate::icalls::common::atomics;
 use crate::icalls::dotnet::arguments::{Bool, OnStack};
+use crate::vm::glue::Waiting;
 use crate::vm::{Deadline, Object, Result, Thread};
 
 pub const BINDINGS: &[Class] = bindings! {
@@ -24,7 +25,7 @@ pub const BINDINGS: &[Class] = bindings! {
         "Monitor_Enter_Slowpath" => |thread: &Thread, object: OnStack| contend(thread, object, -1).map(drop),
         "Monitor_TryEnter_Slowpath" => contend,
         "Monitor_Exit_Slowpath" => |thread: &Thread, object: OnStack| thread.vm.monitors.exit(thread, object.object(thread)?),
-        "Monitor_Wait" => wait,
+        "Monitor_Wait" => Waiting(wait),
         "Monitor_Pulse" => |thread: &Thread, object: OnStack| thread.vm.monitors.pulse(thread, object.object(thread)?, 1),
         "Monitor_PulseAll" => |thread: &Thread, object: OnStack| {
             thread.vm.monitors.pulse(thread, object.object(thread)?, usize::MAX)

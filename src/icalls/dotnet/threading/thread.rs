@@ -13,6 +13,7 @@ use crate::icalls::binding::{Class, bindings};
 use crate::icalls::common::waiting::threads::{self, BACKGROUND, STOPPED, UNSTARTED, WAITING};
 use crate::icalls::dotnet::arguments::{Bool, OnStack};
 use crate::loader::dotnet;
+use crate::vm::glue::Waiting;
 use crate::vm::{Fault, Object, Result, Root, Thread, ThreadRecord};
 
 pub const BINDINGS: &[Class] = bindings! {
@@ -31,7 +32,7 @@ pub const BINDINGS: &[Class] = bindings! {
         },
         "ThreadNative_GetCurrentOSThreadId" => |_: &Thread| rustix::thread::gettid().as_raw_pid() as u64,
         "ThreadNative_Start" => start,
-        "ThreadNative_Join" => join,
+        "ThreadNative_Join" => Waiting(join),
         "ThreadNative_Interrupt" => |thread: &Thread, id: usize| {
             if let Some((record, _)) = find(thread, id) {
                 record.interrupt();
@@ -43,7 +44,7 @@ pub const BINDINGS: &[Class] = bindings! {
         "ThreadNative_SetPriority" => set_priority,
         // The name stays in the `Thread`. That of a host's thread is not the program's to change.
         "ThreadNative_InformThreadNameChange" => |_: &Thread| (),
-        "ThreadNative_Sleep" => threads::sleep,
+        "ThreadNative_Sleep" => Waiting(threads::sleep),
         "ThreadNative_SpinWait" => spin,
         "ThreadNative_YieldThread" => |thread: &Thread| Bool(threads::yield_now(thread)),
         "ThreadNative_PollGC" => |thread: &Thread| thread.safepoint(),

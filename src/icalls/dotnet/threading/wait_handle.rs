@@ -10,6 +10,7 @@ use crate::icalls::common::waiting::waitable::{Handle, Manner, Waitable};
 use crate::icalls::common::waiting::waits::{self, FAILED, INVALID_HANDLE, NOT_OWNED, table};
 use crate::icalls::dotnet::arguments::{Bool, wide_text};
 use crate::loader::dotnet;
+use crate::vm::glue::Waiting;
 use crate::vm::{ByRef, Fault, Result, Thread, Thrown};
 
 pub const BINDINGS: &[Class] = bindings! {
@@ -28,14 +29,14 @@ pub const BINDINGS: &[Class] = bindings! {
         "ReleaseMutex" => |thread: &Thread, handle: Handle| signal(thread, handle).map(reported),
         "CloseHandle" => close,
 
-        "WaitHandle_WaitOneCore" => |thread: &Thread, handle: Handle, timeout: i32, Bool(is_plain): Bool| {
+        "WaitHandle_WaitOneCore" => Waiting(|thread: &Thread, handle: Handle, timeout: i32, Bool(is_plain): Bool| {
             wait(thread, handle, timeout, if is_plain { Manner::Plain } else { Manner::Interruptible })
-        },
-        "WaitHandle_WaitOnePrioritized" => |thread: &Thread, handle: Handle, timeout: i32| {
+        }),
+        "WaitHandle_WaitOnePrioritized" => Waiting(|thread: &Thread, handle: Handle, timeout: i32| {
             wait(thread, handle, timeout, Manner::FirstInLine)
-        },
-        "WaitHandle_WaitMultipleIgnoringSyncContext" => wait_for_list,
-        "WaitHandle_SignalAndWait" => signal_and_wait,
+        }),
+        "WaitHandle_WaitMultipleIgnoringSyncContext" => Waiting(wait_for_list),
+        "WaitHandle_SignalAndWait" => Waiting(signal_and_wait),
     }
 };
 

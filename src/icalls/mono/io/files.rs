@@ -24,13 +24,14 @@ use crate::icalls::common::io::{console, pipes, transfer, unclosed};
 use crate::icalls::common::permission::PlatformInvoke;
 use crate::icalls::common::pointer::Pointer;
 use crate::loader::known;
+use crate::vm::glue::Waiting;
 use crate::vm::{Array, Fault, Object, Result, Thread};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.IO.MonoIO" {
         "Open(char*, FileMode, FileAccess, FileShare, FileOptions, MonoIOError&)" => open,
         "Close(nint, MonoIOError&)" => close,
-        "Read(nint, uint8[], int32, int32, MonoIOError&)" => read,
+        "Read(nint, uint8[], int32, int32, MonoIOError&)" => Waiting(read),
         "Write(nint, uint8[], int32, int32, MonoIOError&)" => write,
         "Seek(nint, int64, SeekOrigin, MonoIOError&)" => seek,
         "Flush(nint, MonoIOError&)" => flush,

@@ -2,6 +2,7 @@
 
 use crate::icalls::binding::{Class, bindings};
 use crate::icalls::common::atomics;
+use crate::vm::glue::Waiting;
 use crate::vm::{ByRef, Deadline, Fault, Object, Result, Thread};
 
 pub const BINDINGS: &[Class] = bindings! {
@@ -11,7 +12,7 @@ pub const BINDINGS: &[Class] = bindings! {
         "try_enter_with_atomic_var(object, int32, bool&)" => try_enter,
         "Monitor_test_owner(object)" => |thread: &Thread, object: Object| thread.vm.monitors.is_owned(thread, object),
         "Monitor_test_synchronised(object)" => |thread: &Thread, object: Object| thread.vm.monitors.is_locked(object),
-        "Monitor_wait(object, int32)" => wait,
+        "Monitor_wait(object, int32)" => Waiting(wait),
         "Monitor_pulse(object)" => |thread: &Thread, object: Object| thread.vm.monitors.pulse(thread, object, 1),
         "Monitor_pulse_all(object)" => |thread: &Thread, object: Object| thread.vm.monitors.pulse(thread, object, usize::MAX),
     }

@@ -12,6 +12,7 @@ use crate::icalls::binding::{Class, bindings};
 use crate::icalls::common::pointer::Pointer;
 use crate::icalls::common::waiting::threads::{self, BACKGROUND, STOPPED, UNSTARTED, WAITING};
 use crate::loader::{KnownField, mono};
+use crate::vm::glue::Waiting;
 use crate::vm::{ByRef, Fault, Object, Result, Root, Str, Thread, ThreadRecord};
 
 pub const BINDINGS: &[Class] = bindings! {
@@ -22,8 +23,8 @@ pub const BINDINGS: &[Class] = bindings! {
         "GetCurrentThread_icall(Thread&)" => |thread: &Thread, result: ByRef<Option<Object>>| {
             current(thread).map(|object| result.set(thread, Some(object)))
         },
-        "JoinInternal(int32)" => join,
-        "SleepInternal(int32)" => threads::sleep,
+        "JoinInternal(int32)" => Waiting(join),
+        "SleepInternal(int32)" => Waiting(threads::sleep),
         "YieldInternal()" => threads::yield_now,
         "SpinWait_nop()" => |_: &Thread| std::hint::spin_loop(),
         "InterruptInternal()" => interrupt,

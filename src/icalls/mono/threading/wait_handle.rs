@@ -6,11 +6,12 @@ use crate::icalls::common::waiting::waitable::{Handle, Waitable};
 use crate::icalls::common::waiting::waits::{
     self, SUCCESS, create, release_semaphore, reset_event, signal, signal_and_wait, table, wait_for_list,
 };
+use crate::vm::glue::Waiting;
 use crate::vm::{ByRef, Thread};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.Threading.WaitHandle" {
-        "Wait_internal(nint*, int32, bool, int32)" => wait_for_list,
+        "Wait_internal(nint*, int32, bool, int32)" => Waiting(wait_for_list),
         "SignalAndWait_Internal(nint, nint, int32)" => signal_and_wait,
     }
     "System.Threading.NativeEventCalls" {

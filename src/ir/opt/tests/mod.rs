@@ -59,6 +59,7 @@ kinds! {
     stores: Op::Store(..),
     phis: Op::Phi(_),
     polls: Op::Poll,
+    selects: Op::Select(..),
     allocations: Op::New { .. } | Op::NewArray { .. },
     lookups: Op::Lookup(_),
     class_inits: Op::InitClass(_),

@@ -140,3 +140,33 @@ fn two_shifts_that_add_up_to_the_width_are_a_rotation() {
         assert_census!(function, |op| matches!(op, Op::Binary(BinaryOp::Rotate, ..)), (rotations, 0));
     }
 }
+
+#[test]
+fn a_clamp_has_no_branch() {
+    let function = optimized(|s, [_, _, x, _]| {
+        let result = s.keep(x);
+        for (cond, limit) in [(Cond::Lt, 300), (Cond::Gt, 700)] {
+            let (so_far, limit) = (s.get(result), s.i32(limit));
+            s.choose((cond, so_far, limit), |s| s.set(result, limit), |_| {});
+        }
+        s.get(result)
+    });
+    assert_census!(function, selects, (2, 0));
+    assert_eq!(Cfg::new(&function).order().len(), 1);
+}
+
+#[test]
+fn an_arm_that_loads_stays_behind_its_branch() {
+    for loads in [false, true] {
+        let function = optimized(|s, [p, _, x, y]| {
+            let result = s.keep(x);
+            let arm = |s: &mut Source| {
+                let term = if loads { s.load(Mem::I32, Address::at(p, 8), Alias::Field) } else { y };
+                s.increase(result, term);
+            };
+            s.choose((Cond::Lt, x, y), arm, |_| {});
+            s.get(result)
+        });
+        assert_census!(function, selects, (usize::from(!loads), 0));
+    }
+}

@@ -73,3 +73,38 @@ fn recipe(method: Method, ends_in_constant: bool) -> Option<Recipe> {
         _ => return None,
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::loader::{Intrinsic, Member, load_dotnet};
+    use crate::metadata::TableId;
+    use crate::metadata::cil::{Instructions, OpCode};
+
+    #[test]
+    #[cfg_attr(not(target_arch = "x86_64"), ignore = ".NET's library is for x86-64")]
+    fn every_instruction_that_the_core_calls_is_known() {
+        let (core, mut count) = (load_dotnet().core(), 0);
+        for def in (1..=core.image.row_count(TableId::MethodDef)).map(|row| core.method_def(row).unwrap()) {
+            let Some(body) = def.body().unwrap().filter(|_| def.intrinsic() != Some(Intrinsic::Platform))
+            else {
+                continue;
+            };
+            for call in
+                Instructions::new(body.code).map(Result::unwrap).filter(|it| it.opcode == OpCode::Call)
+            {
+                let token = call.operand.token().filter(|token| token.table() == Some(TableId::MethodDef));
+                if let Some(Ok(Member::Method(callee))) = token.map(|token| body.scope.member(token))
+                    && callee.def.intrinsic() == Some(Intrinsic::Platform)
+                {
+                    assert!(
+                        callee.def.name == "get_IsSupported" || recipe(callee, true).is_some(),
+                        "{def} calls {callee}"
+                    );
+                    count += 1;
+                }
+            }
+        }
+        assert!(count > 100);
+    }
+}

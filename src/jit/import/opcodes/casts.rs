@@ -1,7 +1,7 @@
 //! `isinst` and `castclass`. A test has three answers at compile time: yes, no, and ask at run time.
 
 use crate::abi::vtable;
-use crate::ir::{Address, Alias, Cond, Failure, Mem, Op, Ty, Value};
+use crate::ir::{Address, Alias, BinaryOp, Cond, Failure, Mem, Op, Ty, Value};
 use crate::jit::emitter::Emitter;
 use crate::jit::import::importer::Importer;
 use crate::jit::import::state::item::{Deferred, Item, KnownClass};
@@ -11,14 +11,28 @@ use crate::loader::{Result, Type, TypeKind};
 /// How to tell whether a vtable is of a subtype of the one in `target`.
 #[derive(Clone, Copy)]
 enum Test {
-    Equal { target: Value },
-    Display { target: Value, offset: i32 },
-    General { target: Value },
+    Equal {
+        target: Value,
+    },
+    Display {
+        target: Value,
+        offset: i32,
+    },
+    General {
+        target: Value,
+    },
+    /// The same, for hot code, in which the usual answers have branches of their own.
+    Spread {
+        target: Value,
+    },
 }
 
 impl Test {
     fn target(self) -> Value {
-        let (Self::Equal { target } | Self::Display { target, .. } | Self::General { target }) = self;
+        let (Self::Equal { target }
+        | Self::Display { target, .. }
+        | Self::General { target }
+        | Self::Spread { target }) = self;
         target
     }
 }
@@ -26,9 +40,58 @@ impl Test {
 impl Emitter<'_> {
     /// The general subtype test, as an `I32`.
     pub fn is_subtype(&mut self, vtable: Value, target: Value) -> Value {
-        let offset = self.load(Mem::U16, Address::at(target, vtable::CAST_OFFSET), Alias::Immutable);
-        let offset = self.resize(offset, Ty::WORD, false);
+        let offset = self.cast_offset(target);
         self.value(Op::IsSubtype { vtable, target, offset }, Ty::I32)
+    }
+
+    fn cast_offset(&mut self, target: Value) -> Value {
+        let offset = self.load(Mem::U16, Address::at(target, vtable::CAST_OFFSET), Alias::Immutable);
+        self.resize(offset, Ty::WORD, false)
+    }
+
+    /// The word that [tells](vtable) whether `vtable` is of a subtype. An old one does no harm.
+    fn cast_word(&mut self, vtable: Value, target: Value) -> Value {
+        let index = Some((self.cast_offset(target), 1));
+        self.load(Mem::WORD, Address { index, ..Address::at(vtable, 0) }, Alias::Immutable)
+    }
+
+    /// Runs what `then` emits if `vtable` passes the test.
+    fn when_passes(&mut self, test: Test, vtable: Value, then: impl FnOnce(&mut Self)) {
+        let Test::Spread { target } = test else {
+            let (cond, left, right) = self.fails(test, vtable);
+            return self.when(cond.negated(false), left, right, then);
+        };
+        let [yes, other, cached, join] = [(); 4].map(|()| self.new_block());
+        let (word, unknown) = (self.cast_word(vtable, target), self.new_cold_block());
+        self.branch(Cond::Eq, word, target, yes, other);
+        self.block = other;
+        let (offset, cache) = (self.cast_offset(target), self.word(vtable::CAST_CACHE as usize));
+        self.branch(Cond::LtU, offset, cache, join, cached);
+        self.block = cached;
+        let one = self.word(1);
+        let no = self.binary(BinaryOp::Add, target, one);
+        self.branch(Cond::Eq, word, no, join, unknown);
+        self.block = unknown;
+        let (cond, left, right) = self.fails(test, vtable);
+        self.branch(cond, left, right, join, yes);
+        self.block = yes;
+        then(self);
+        self.jump(join);
+        self.block = join;
+    }
+
+    /// Throws unless `class` passes the test. The message names `named`.
+    fn require(&mut self, test: Test, class: Value, named: Value) {
+        let check = |ir: &mut Self| {
+            let (cond, left, right) = ir.fails(test, class);
+            ir.check(cond, left, right, Failure::Cast { class, target: named });
+        };
+        if let Test::Spread { target } = test {
+            let word = self.cast_word(class, target);
+            self.rarely_when(Cond::Ne, word, target, check);
+        } else {
+            check(self);
+        }
     }
 
     /// A comparison that holds if `vtable` fails the test.
@@ -36,7 +99,9 @@ impl Emitter<'_> {
         match test {
             Test::Equal { target } => (Cond::Ne, vtable, target),
             Test::Display { target, offset } => (Cond::Ne, self.fixed_word(vtable, offset), target),
-            Test::General { target } => (Cond::Eq, self.is_subtype(vtable, target), self.i32(0)),
+            Test::General { target } | Test::Spread { target } => {
+                (Cond::Eq, self.is_subtype(vtable, target), self.i32(0))
+            }
         }
     }
 }
@@ -61,6 +126,7 @@ impl Importer<'_> {
         Ok(match display_offset(ty)? {
             _ if has_no_subtypes(ty) => Test::Equal { target },
             Some(offset) => Test::Display { target, offset },
+            None if self.compiler.options.is_tiered && self.inliner.is_thorough() => Test::Spread { target },
             None => Test::General { target },
         })
     }
@@ -101,9 +167,7 @@ impl Importer<'_> {
         let result = self.ir.variable(null);
         self.ir.when_not_null(object, |ir| {
             let class = ir.vtable_of(object);
-            let (cond, left, right) = ir.fails(test, class);
-            let passes = if cond == Cond::Eq { Cond::Ne } else { Cond::Eq };
-            ir.when(passes, left, right, |ir| ir.assign(result, object));
+            ir.when_passes(test, class, |ir| ir.assign(result, object));
         });
         let result = self.ir.read(Mem::WORD, result);
         self.push(Item::Ref(result, class.and_declared(ty)))
@@ -129,8 +193,7 @@ impl Importer<'_> {
         let target = if named == ty || named.has_holes() { test.target() } else { self.vtable(named)? };
         self.ir.when_not_null(object, |ir| {
             let class = ir.vtable_of(object);
-            let (cond, left, right) = ir.fails(test, class);
-            ir.check(cond, left, right, Failure::Cast { class, target });
+            ir.require(test, class, target);
         });
         self.push(Item::Ref(object, class.and_declared(ty)))
     }

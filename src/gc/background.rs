@@ -26,7 +26,7 @@ pub struct Background {
     /// Whether there is a cycle whose marker is not drained.
     has_marking: AtomicBool,
     is_unswept: AtomicBool,
-    /// Whether the [supply](super::supply) is low, and whether it is short.
+    /// Whether the [supply] is low, and whether it is short.
     wants_pages: AtomicBool,
     needs_pages: AtomicBool,
     /// Whether the thread does the current cycle.

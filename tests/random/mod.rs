@@ -5,15 +5,16 @@
 mod generator;
 
 use std::error::Error;
-use std::path::Path;
-use std::{env, fs};
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
 
 use assert_cmd::Command;
 use libtest_mimic::{Failed, Trial};
 
 use crate::support::command::{Run, rgctx};
-use crate::support::is_sweep;
+use crate::support::dotnet::Sdk;
 use crate::support::program::MCS;
+use crate::support::{HAS_DOTNET, is_sweep};
 
 const DEFAULT_SEEDS: &str = "0..4";
 const SWEPT_SEEDS: &str = "0..48";
@@ -35,6 +36,9 @@ const COLD: &[&[&str]] = &[
     &["--stress", "heat-quickly", "--stress", "one-slot-tables"],
 ];
 
+/// Each way to compile vectors.
+const VECTORS: &[&[&str]] = &[&[], &["--stress", "optimize-at-once"], &["--stress", "no-extensions"]];
+
 /// The counters that show that code was replaced while the program ran.
 const TIERS: &[&str] = &["methods_recompiled", "methods_specialized", "loops_continued"];
 
@@ -55,6 +59,8 @@ pub fn trials() -> Result<Vec<Trial>, Box<dyn Error>> {
                     run_recorded,
                 )
             }),
+            Trial::test(format!("random::vectors-{seed}"), move || vectors_agree_with_dotnet(seed))
+                .with_ignored_flag(!HAS_DOTNET),
         ]
     };
     Ok((first.parse()?..end.parse()?).flat_map(trials).collect())
@@ -68,9 +74,8 @@ fn every_run_agrees(
     ways: &[&[&str]],
     checked: fn(&Path) -> Result<String, Failed>,
 ) -> Result<(), Failed> {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("random/{name}"));
+    let folder = folder(name)?;
     let [source, program] = ["program.cs", "program.exe"].map(|name| folder.join(name));
-    fs::create_dir_all(&folder)?;
     fs::write(&source, text)?;
     MCS.run(&source, &folder, &["-warn:0"])?;
 
@@ -87,6 +92,28 @@ fn every_run_agrees(
         other.expect_exit_code(0)?;
     }
     Ok(fs::remove_dir_all(folder)?)
+}
+
+fn vectors_agree_with_dotnet(seed: u64) -> Result<(), Failed> {
+    let (sdk, folder) = (Sdk::get()?, folder(&format!("vectors-{seed}"))?);
+    let source = folder.join("vectors.cs");
+    fs::write(&source, generator::vectors::program(seed))?;
+    let program = sdk.compile_as_new_project(&source, &["-optimize+"])?;
+
+    let reference = Run::of(sdk.dotnet().arg(&program))?;
+    reference.expect_exit_code(0)?;
+    for flags in VECTORS {
+        let run = Run::of(rgctx().arg("run").args(*flags).arg(&program))?;
+        run.expect_stdout(&reference.stdout())?;
+        run.expect_exit_code(0)?;
+    }
+    Ok(fs::remove_dir_all(folder)?)
+}
+
+fn folder(name: &str) -> io::Result<PathBuf> {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("random").join(name);
+    fs::create_dir_all(&folder)?;
+    Ok(folder)
 }
 
 /// Runs with the default options, and fails unless code was replaced in each of the ways.

@@ -9,6 +9,7 @@ mod method;
 mod statement;
 pub mod tables;
 mod types;
+pub mod vectors;
 
 use dice::Dice;
 use method::{Callee, Role};

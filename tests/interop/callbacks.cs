@@ -15,6 +15,7 @@ static class Program {
     [DllImport("peer")] static extern int sum_of(Unary function, int count);
     [DllImport("peer")] static extern int finished_sums();
     [DllImport("peer")] static extern int on_new_thread(Unary function);
+    [DllImport("peer")] static extern void on_new_stack(IntPtr function, IntPtr then);
     [DllImport("peer")] static extern int visit(Visitor visitor);
 
     static string Visit(string text, int[] items, int count, ref Point point, out bool flag) {
@@ -57,5 +58,15 @@ static class Program {
         } catch (InvalidOperationException e) {
             Console.WriteLine($"thrown: {e.Message}, {calls} call, {finished_sums() - before} finished");
         }
+
+        // It also comes from another stack, and outlives a collection on its way.
+        Unary fail = n => { throw new InvalidOperationException("at " + n); }, collect = n => { GC.Collect(); return n; };
+        try {
+            on_new_stack(Marshal.GetFunctionPointerForDelegate(fail), Marshal.GetFunctionPointerForDelegate(collect));
+        } catch (InvalidOperationException e) {
+            Console.WriteLine("from a coroutine: " + e.Message);
+        }
+        GC.KeepAlive(fail);
+        GC.KeepAlive(collect);
     }
 }

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <ucontext.h>
 
 // convention.cs
 
@@ -124,6 +125,21 @@ int32_t on_new_thread(Unary *function) {
     pthread_create(&thread, NULL, run, (void *)function);
     pthread_join(thread, &result);
     return (int32_t)(intptr_t)result;
+}
+
+static Unary *pending;
+static void run_pending(void) { pending(21); }
+// After the call on a coroutine, it runs `then` on another thread.
+void on_new_stack(Unary *function, Unary *then) {
+    ucontext_t caller, callee;
+    getcontext(&callee);
+    callee.uc_stack = (stack_t){.ss_sp = malloc(4 << 20), .ss_size = 4 << 20};
+    callee.uc_link = &caller;
+    pending = function;
+    makecontext(&callee, run_pending, 0);
+    swapcontext(&caller, &callee);
+    free(callee.uc_stack.ss_sp);
+    on_new_thread(then);
 }
 
 int32_t visit(char *(*visitor)(const char *, int32_t *, int32_t, Point *, int32_t *)) {

@@ -99,7 +99,11 @@ impl Vm {
                 work(thread)
             }),
             // The collector scans one range for each attachment, so another stack needs one of its own.
-            Some(_) => self.attach_as(self.threads.new_record(), |thread| host_calls::run(thread, work)),
+            Some(outer) => {
+                // A callback may leave its exception there.
+                outer.mutator.resumed(|| outer.holds_nothing.set(false));
+                self.attach_as(self.threads.new_record(), |thread| host_calls::run(thread, work))
+            }
             None => {
                 let (thread, _unlisted) = self.admit(self.threads.new_record());
                 host_calls::run(thread, work)

@@ -39,8 +39,8 @@ pub struct Chunk {
     /// The offset up to which it has been [touched](Chunk::touch).
     pub prepared: usize,
     pub is_nursery: bool,
-    /// Whether what it has left cannot be moved.
-    pub is_stuck: bool,
+    /// For how many more cycles it is not closed, since what it has left could not be moved.
+    pub stuck_for: u8,
 }
 
 impl Chunk {
@@ -70,7 +70,7 @@ impl Chunk {
             placed: 0,
             prepared: 0,
             is_nursery: false,
-            is_stuck: false,
+            stuck_for: 0,
         })
     }
 

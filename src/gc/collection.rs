@@ -13,17 +13,16 @@ use super::handles::{HandleKind, LockedHandles};
 use super::heap::{Heap, Memory};
 use super::marker::Marker;
 use super::minor::{Dirty, Minor, Work};
-use super::object::Allocated;
+use super::object::{Allocated, Slot};
 use super::policy::{HeapStress, Latency};
 use super::roots::Roots;
 use super::statistics::Record;
 use super::world::Stopped;
-use super::{KIB, MIB, evacuation, verifier};
+use super::{KIB, evacuation, verifier};
 
 /// How long a pause may mark, in the hope of ending its cycle.
 const MARKING_TIME: Duration = Duration::from_micros(300);
-/// The most that the last pause of a concurrent cycle moves, and the most slots that it updates.
-const EVACUATED_BYTES: usize = MIB;
+/// The most slots that the last pause of a concurrent cycle updates.
 const REMEMBERED_SLOTS: usize = 128 * KIB;
 
 /// Why a thread wants a collection.
@@ -35,6 +34,8 @@ pub enum Cause {
     Minor,
     /// The host has time to spare, in which a cycle may start early.
     Idle,
+    /// The program wants a cycle, but no long pause.
+    Cycle,
     /// All that is dead must be found, in this one pause.
     Full,
 }
@@ -105,8 +106,9 @@ impl Collection<'_> {
 
         let Memory { space, policy, statistics, .. } = &*self.memory;
         let (old, is_overdue) = (space.old_bytes(), policy.is_overdue(space.old_bytes()));
-        let is_early =
-            cause == Cause::Idle && policy.has_grown(old, 2) || space.is_clogged && policy.has_grown(old, 4);
+        let is_early = cause == Cause::Cycle
+            || cause == Cause::Idle && policy.has_grown(old, 2)
+            || space.is_clogged && policy.has_grown(old, 4);
         let starts = self.cycle.is_none()
             && (is_early || policy.wants_cycle(old, space.committed(), statistics.bytes_allocated));
         let may_end = was_drained || is_overdue && self.cycle.is_some();
@@ -132,6 +134,7 @@ impl Collection<'_> {
         let words = self.read_stacks(true);
         // The cycle then finds all the dead objects with finalisers together, whatever their age.
         self.collect_young(&words, false);
+        self.memory.space.forget_stuck();
         self.begin_cycle(true);
         self.try_to_end_cycle(&words, None);
         // Only now is it known which chunks are sparse.
@@ -190,7 +193,7 @@ impl Collection<'_> {
             None if !has_waste => {}
             None if is_blocking => evacuation::close_sparse(space, usize::MAX),
             None if policy.latency == Latency::Sustained => {}
-            None => evacuation::close_sparse(space, EVACUATED_BYTES),
+            None => evacuation::close_sparse(space, policy.evacuation),
         }
         space.begin_cycle();
         policy.begin_cycle(space.old_bytes(), statistics.bytes_allocated);
@@ -253,13 +256,7 @@ impl Collection<'_> {
         self.queue.in_finalizer = self.queue.in_finalizer.filter(|object| object.is_marked(marked));
         self.record.pinned = pinned.len();
         let before = self.memory.space.old_bytes();
-        if self.memory.space.chunks().iter().any(|chunk| chunk.is_closed())
-            && let Some(remembered) = marker.remembered.take()
-        {
-            let pinned: HashSet<_> = pinned.into_iter().collect();
-            self.record.has_moved |= evacuation::evacuate(&mut self.memory.space, &pinned, &remembered) != 0;
-            self.update_roots();
-        }
+        self.evacuate(pinned, marker.remembered.take());
         self.memory.space.end_cycle(|base| marker.bytes_in_chunk(base));
 
         let has_waste = self.has_waste();
@@ -277,6 +274,24 @@ impl Collection<'_> {
             alive: marker.bytes + promoted,
             ..self.record
         };
+    }
+
+    /// Empties the closed chunks, unless there were too many slots to remember.
+    fn evacuate(&mut self, pinned: Vec<Allocated>, remembered: Option<Vec<Slot>>) {
+        let Memory { space, policy, .. } = &mut *self.memory;
+        let closed = space.chunks().iter().filter(|chunk| chunk.is_closed()).count();
+        if closed == 0 {
+            return;
+        }
+        policy.fit_evacuation(remembered.is_some());
+        if remembered.is_some() || closed == 1 {
+            space.take_closed_as_stuck();
+        }
+        if let Some(remembered) = remembered {
+            let pinned: HashSet<_> = pinned.into_iter().collect();
+            self.record.has_moved |= evacuation::evacuate(space, &pinned, &remembered) != 0;
+            self.update_roots();
+        }
     }
 
     fn update_roots(&mut self) {

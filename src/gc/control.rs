@@ -42,6 +42,12 @@ impl Heap {
         self.memory.lock().policy.remove_pressure(bytes);
     }
 
+    /// Whether the old objects have grown enough for a cycle to pay.
+    pub fn is_cycle_worthwhile(&self) -> bool {
+        let memory = self.memory.lock();
+        memory.policy.has_grown(memory.space.old_bytes(), 2)
+    }
+
     /// Whether a region without collections has begun, and is intact.
     pub fn is_in_region(&self) -> bool {
         matches!(self.memory.lock().region, Some(Region::Open(_)))
@@ -69,6 +75,13 @@ impl Mutator {
         if is_due {
             self.blocking(|| self.heap.collect(Cause::Allocation(seen)));
         }
+    }
+
+    /// Collects everything without a long pause: at once in a small heap, and otherwise by starting a cycle.
+    pub fn collect_gently(&self) {
+        const SMALL: usize = 8 << 20;
+        let is_small = self.heap.memory.lock().space.old_bytes() <= SMALL;
+        self.blocking(|| self.heap.collect(if is_small { Cause::Full } else { Cause::Cycle }));
     }
 
     /// Lets `size` bytes be allocated without a pause, and says whether the heap has room for them, if need be after

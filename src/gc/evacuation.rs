@@ -20,7 +20,7 @@ fn live(chunk: &Chunk) -> usize {
 
 /// Whether few objects hold much memory: from the system, or in lines that nothing else can use.
 fn is_sparse(chunk: &Chunk) -> bool {
-    let is_candidate = chunk.is_open() && !chunk.is_stuck && chunk.used != 0;
+    let is_candidate = chunk.is_open() && chunk.stuck_for == 0 && chunk.used != 0;
     is_candidate && (live(chunk) < chunk.committed() / 4 || live(chunk) < chunk.used / 2)
 }
 

@@ -17,6 +17,8 @@ const SMALLEST_GROWTH: usize = 8 * MIB;
 /// rises while such cycles find little to return. A heap below this size has nothing worth returning.
 const SMALLEST_VOLUME: u64 = 16 << 20;
 const VOLUME_FACTORS: (u64, u64) = (2, 128);
+/// The most that the last pause of a concurrent cycle moves.
+const EVACUATION: usize = MIB;
 /// Without a thread for it, marking is also paid for by allocation, at this fraction of the rate for growth.
 const ALLOCATION_SHARE: u64 = 32;
 /// The end of the heap in which room is [scarce](Scarcity), unless that would be over a sixteenth of it.
@@ -51,9 +53,9 @@ pub enum Latency {
     Batch,
     #[default]
     Interactive,
-    /// Pauses, for a short while. No cycle starts until the heap has grown fourfold, or is near its limit.
+    /// Pauses, for a short while. Growth starts no cycle until it is fourfold, or the heap is near its limit.
     Low,
-    /// Pauses, for good. A cycle moves no old object.
+    /// Pauses, for good. A concurrent cycle moves no old object.
     Sustained,
 }
 
@@ -85,6 +87,8 @@ pub struct Policy {
     /// Its size, and what would have given the last collection the right amount of work.
     nursery: usize,
     fitting: usize,
+    /// How much the next concurrent cycle may move.
+    pub evacuation: usize,
     limit: usize,
     /// What the process has room for, if that has turned out to be less.
     cap: Option<usize>,
@@ -94,6 +98,8 @@ pub struct Policy {
     /// What the last cycle found alive, and the [weight](Policy::weight) of that with the gaps in it.
     alive: usize,
     base: usize,
+    /// The part of `base` that is pressure.
+    base_pressure: usize,
     /// The total of allocated bytes at its end.
     allocated: u64,
     volume_factor: u64,
@@ -109,12 +115,14 @@ impl Policy {
             stress_nursery: STRESS_NURSERY,
             nursery: NURSERY,
             fitting: usize::MAX,
+            evacuation: EVACUATION,
             limit: max_bytes.unwrap_or(usize::MAX).min(isize::MAX as usize),
             cap: None,
             pressure: 0,
             new_pressure: 0,
             alive: 0,
             base: 0,
+            base_pressure: 0,
             allocated: 0,
             volume_factor: VOLUME_FACTORS.0,
             cycle: None,
@@ -157,7 +165,9 @@ impl Policy {
         self.pressure = self.pressure.saturating_sub(bytes);
         self.new_pressure = self.new_pressure.saturating_sub(bytes);
         // The finalisers of what a cycle found dead run after it.
-        self.base -= bytes.min(self.base.saturating_sub(self.alive));
+        let released = bytes.min(self.base_pressure);
+        self.base_pressure -= released;
+        self.base -= released.min(self.base.saturating_sub(self.alive));
     }
 
     /// What counts towards the next cycle, if old objects occupy `old`.
@@ -245,6 +255,12 @@ impl Policy {
         (committed / 4).max(8 * MIB).min(self.limit / 8)
     }
 
+    /// Adapts to an evacuation that was done, or was given up for the number of references to its objects.
+    pub fn fit_evacuation(&mut self, was_done: bool) {
+        let wanted = if was_done { self.evacuation + self.evacuation / 4 + 1 } else { self.evacuation / 4 };
+        self.evacuation = wanted.min(EVACUATION);
+    }
+
     /// Notes that the next pause may end the cycle, which is work enough.
     pub fn expect_end(&mut self) {
         self.leave_time(2);
@@ -294,7 +310,7 @@ impl Policy {
         // What grew old meanwhile was taken to be alive. It counts as growth, but leaves half of the next.
         let floating = before.saturating_sub(start.old);
         (self.alive, self.allocated) = (alive, allocated);
-        self.base = self.weight(after);
+        (self.base, self.base_pressure) = (self.weight(after), self.pressure);
         self.base -= floating.min(self.growth() / 2).min(after);
     }
 

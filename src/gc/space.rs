@@ -339,6 +339,16 @@ impl Space {
         self.hints.give(Hint::Closed, self.chunks[index].base());
     }
 
+    /// Keeps the closed chunks from being closed again soon, unless they end the cycle empty.
+    pub fn take_closed_as_stuck(&mut self) {
+        const CYCLES: u8 = 8;
+        self.chunks.iter_mut().filter(|chunk| chunk.is_closed()).for_each(|chunk| chunk.stuck_for = CYCLES);
+    }
+
+    pub fn forget_stuck(&mut self) {
+        self.chunks.iter_mut().for_each(|chunk| chunk.stuck_for = 0);
+    }
+
     /// Starts a cycle. The sweep of the last one has ended.
     pub fn begin_cycle(&mut self) {
         for chunk in &mut self.chunks {
@@ -352,10 +362,10 @@ impl Space {
         self.spares.clear();
         self.is_clogged = false;
         for chunk in &mut self.chunks {
-            let was_closed = chunk.is_closed();
             chunk.recount(self.old);
             chunk.traced = (traced(chunk.base()) + std::mem::take(&mut chunk.placed)).min(chunk.used);
-            chunk.is_stuck = chunk.used != 0 && (was_closed || chunk.is_stuck && chunk.used < CHUNK / 8);
+            let has_changed = chunk.used == 0 || chunk.used >= CHUNK / 8 && !chunk.is_closed();
+            chunk.stuck_for = if has_changed { 0 } else { chunk.stuck_for.saturating_sub(1) };
         }
         if self.poisons {
             self.poison_dead();

@@ -153,3 +153,37 @@ fn a_large_array_in_the_place_of_a_dead_one_is_clean() {
     let second = rig.allocate(rig.types.bytes, 3 * MIB);
     assert!(second == first && read(last_word) == 0 && second.identity_hash() != hash);
 }
+
+/// Leaves one object in `period` of 80 MiB in the pinned table that it returns, and that table's length.
+fn scatter(rig: &Rig, period: usize) -> (Object<'_>, usize) {
+    const COUNT: usize = 200_000;
+    let table = rig.allocate(rig.types.references, COUNT);
+    rig.handle(HandleKind::Pinned, table);
+    (0..COUNT).for_each(|index| store(&rig.heap, table, index, Some(rig.allocate(rig.types.bytes, 400))));
+    rig.mutator.collect(true);
+    (0..COUNT).filter(|index| index % period != 0).for_each(|index| store(&rig.heap, table, index, None));
+    (table, COUNT)
+}
+
+#[test]
+fn chunks_that_pins_have_held_are_emptied_later() {
+    let rig = Rig::new(NORMAL);
+    let (table, count) = scatter(&rig, 50);
+    let pin = |index| rig.handle(HandleKind::Pinned, load(table, index).unwrap());
+    let pins: Vec<_> = (0..count).step_by(50).map(pin).collect();
+    rig.mutator.collect(true);
+    assert!(rig.heap.statistics().bytes_committed >= 75 * MIB);
+    pins.into_iter().for_each(|pin| rig.heap.free_handle(pin));
+    rig.mutator.collect(true);
+    assert!(rig.heap.statistics().bytes_committed <= 24 * MIB);
+}
+
+#[test]
+fn survivors_with_many_references_are_packed_a_few_at_a_time() {
+    let rig = Rig::new(NORMAL);
+    let (table, count) = scatter(&rig, 200);
+    (0..count).for_each(|index| store(&rig.heap, table, index, load(table, index - index % 200)));
+    (0..100_000).for_each(|_| _ = rig.allocate(rig.types.bytes, 10 * KIB));
+    let committed = rig.heap.statistics().bytes_committed;
+    assert!(committed <= 32 * MIB, "{committed}");
+}

@@ -77,5 +77,6 @@ fn objects_that_were_pinned_for_a_while_do_not_grow_the_heap() {
         rig.heap.set_handle_target(handle, Some(rig.node()));
         (0..10).for_each(|_| _ = rig.allocate(rig.types.bytes, 500));
     }
-    assert!(rig.heap.statistics().bytes_committed <= 24 * crate::gc::MIB);
+    let committed = rig.heap.statistics().bytes_committed;
+    assert!(committed <= 24 * crate::gc::MIB, "{committed}");
 }

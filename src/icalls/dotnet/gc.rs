@@ -5,10 +5,10 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::arguments::OnStack;
 use super::memory_info;
-use crate::gc::RegionEnd;
+use crate::gc::{Mutator, RegionEnd};
 use crate::icalls::binding::{Class, bindings};
 use crate::icalls::common::gc;
-use crate::vm::{Fault, Object, Thread};
+use crate::vm::{Fault, Object, Thread, holding_nothing};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.GC" {
@@ -87,9 +87,20 @@ impl Default for Compaction {
 }
 
 /// A generation of -1 means all.
-fn collect(thread: &Thread, generation: i32) {
-    // SAFETY: this has no object.
-    unsafe { gc::collect(thread, generation != 0) }
+fn collect(thread: &Thread, generation: i32, modes: i32) {
+    const NON_BLOCKING: i32 = 1;
+    const OPTIMIZED: i32 = 4;
+    let is_full = generation != 0;
+    if is_full && modes & OPTIMIZED != 0 && !thread.vm.heap.is_cycle_worthwhile() {
+        return;
+    }
+    if is_full && modes & NON_BLOCKING != 0 {
+        // SAFETY: this has no object.
+        unsafe { holding_nothing(thread, || thread.collect_with(Mutator::collect_gently)) }
+    } else {
+        // SAFETY: this has no object.
+        unsafe { gc::collect(thread, is_full) }
+    }
 }
 
 /// The library has checked the mode. The result says whether it is refused.

@@ -55,9 +55,11 @@ fn total_memory(thread: &Thread, collect_first: bool) -> i64 {
     thread.vm.heap.statistics().bytes_in_use as i64
 }
 
-fn start_region(thread: &Thread, size: i64, _: bool, _: i64, forbids_collection: bool) -> Result<bool> {
+fn start_region(thread: &Thread, size: i64, _: bool, large: i64, forbids_collection: bool) -> Result<bool> {
     if size <= 0 {
         return Err(thread.throw(Fault::ArgumentOutOfRange, "totalSize"));
+    } else if !(0..=size).contains(&large) {
+        return Err(thread.throw(Fault::ArgumentOutOfRange, "lohSize"));
     }
     let has_begun =
         thread.collect_with(|mutator| mutator.begin_region(gc::clamped(size as u64), !forbids_collection));

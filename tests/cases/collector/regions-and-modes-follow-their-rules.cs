@@ -19,6 +19,8 @@ static class Program {
         Try("the mode of a region", () => GCSettings.LatencyMode = GCLatencyMode.NoGCRegion);
         Try("an end without a start", GC.EndNoGCRegion);
         Try("no size", () => GC.TryStartNoGCRegion(0));
+        Try("a part above the whole", () => GC.TryStartNoGCRegion(1000, 2000));
+        Try("a negative part", () => GC.TryStartNoGCRegion(1000, -5));
         Try("no pressure", () => GC.AddMemoryPressure(0));
 
         Console.WriteLine(GC.TryStartNoGCRegion(40 << 20));

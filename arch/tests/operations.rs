@@ -190,7 +190,7 @@ fn an_array_comes_from_the_run_if_it_fits_and_is_not_large() {
         let op = |known: u64| {
             move |b: &mut Builder, params: &[Value]| {
                 let length = if is_constant { b.i32(known as i32) } else { params[1] };
-                Op::NewArray { vtable: params[0], length, element_size: 3 }
+                Op::NewArray { vtable: params[0], length, base_size: object::ELEMENTS, element_size: 3 }
             }
         };
         for length in [0, 1, 8, 9, longest] {

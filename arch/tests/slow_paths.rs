@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::machine::{MODES, Machine};
 use super::operations::{Class, lookup};
 use super::{address, function, load_all, samples, store_all};
-use crate::abi::{Trap, vtable};
+use crate::abi::{Trap, object, vtable};
 use crate::arch::Options;
 use crate::ir::{Address, Builder, Cond, KeptContext, LookupForm, Op, Site, Ty, Value};
 
@@ -32,7 +32,7 @@ const MISSES: [(&str, Operation); 8] = [
     ("allocate", |b, vtable| Some(b.value(Op::New { vtable, size: 16 }, Ty::WORD))),
     ("allocate", |b, vtable| {
         let length = b.i32(3);
-        Some(b.value(Op::NewArray { vtable, length, element_size: 4 }, Ty::WORD))
+        Some(b.value(Op::NewArray { vtable, length, base_size: object::ELEMENTS, element_size: 4 }, Ty::WORD))
     }),
     ("is_subtype", |b, vtable| {
         let (target, offset) = (b.word(0x1000), b.word(vtable::CAST_CACHE as usize));

@@ -347,10 +347,11 @@ pub enum Op {
         vtable: Value,
         size: u32,
     },
-    /// A zeroed vector. The length is an `I32` that is not negative.
+    /// A zeroed vector or string, which has `base_size` bytes if it is empty. The length is an `I32` that is not negative.
     NewArray {
         vtable: Value,
         length: Value,
+        base_size: i32,
         element_size: u32,
     },
     /// The [subtype test](crate::abi::vtable), as an `I32`. `offset` is the target's cast offset, as a word.

@@ -85,7 +85,7 @@ impl Display for Op {
             }
             Op::InitClass(vtable) => write!(f, "init_class {vtable:?}"),
             Op::New { vtable, size } => write!(f, "new {vtable:?}, {size}"),
-            Op::NewArray { vtable, length, element_size } => {
+            Op::NewArray { vtable, length, element_size, .. } => {
                 write!(f, "new_array {vtable:?}, {length:?} * {element_size}")
             }
             Op::IsSubtype { vtable, target, offset } => {

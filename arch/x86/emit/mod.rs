@@ -165,7 +165,9 @@ impl<'a> Emitter<'a> {
             Op::Lookup(lookup) => self.lookup(lookup),
             Op::InitClass(vtable) => self.init_class(vtable),
             Op::New { vtable, size } => self.new_object(vtable, size),
-            Op::NewArray { vtable, length, element_size } => self.new_array(vtable, length, element_size),
+            Op::NewArray { vtable, length, base_size, element_size } => {
+                self.new_array(vtable, length, base_size, element_size)
+            }
             Op::IsSubtype { vtable, target, offset } => self.is_subtype(vtable, target, offset),
             Op::Dispatch { vtable, selector } => self.dispatch(vtable, selector),
             Op::Poll => self.poll(SP),

@@ -128,7 +128,7 @@ impl Emitter<'_> {
         self.asm.bind(back);
     }
 
-    pub(super) fn new_array(&mut self, class: Value, length: Value, element_size: u32) {
+    pub(super) fn new_array(&mut self, class: Value, length: Value, base_size: i32, element_size: u32) {
         const ROUNDING: i32 = object::ALIGNMENT as i32 - 1;
         let (to, end, back) = (self.result(), self.temp(), self.asm.new_label());
         let slow = self.defer(move |this| {
@@ -136,8 +136,7 @@ impl Emitter<'_> {
             this.copy_to(end, length);
             this.call_and_rejoin(Routine::Allocate, &[Word::Operand(class), Word::Plain(end.into())], back);
         });
-        let longest =
-            (object::INLINE_ALLOCATION_LIMIT as u32 - object::ELEMENTS as u32) / element_size.max(1);
+        let longest = (object::INLINE_ALLOCATION_LIMIT as u32 - base_size as u32) / element_size.max(1);
         let known = immediate(self.function, length);
         if known.is_some_and(|length| length as u32 > longest) {
             self.asm.jump(slow);
@@ -145,14 +144,14 @@ impl Emitter<'_> {
         }
         self.asm.mov(Ty::WORD, to, Addr::at(THREAD, thread::CURSOR));
         if let Some(length) = known {
-            let size = (object::ELEMENTS + length * element_size as i32 + ROUNDING) & !ROUNDING;
+            let size = (base_size + length * element_size as i32 + ROUNDING) & !ROUNDING;
             self.asm.lea(Ty::WORD, end, Addr::at(to, size));
         } else {
             self.copy_to(end, length);
             self.asm.compare(Ty::I32, end, longest as i32);
             self.asm.jump_if(Cc::Above, slow);
             self.asm.multiply(Ty::I32, end, end, element_size as i32);
-            self.asm.lea(Ty::WORD, end, Addr::at(to, object::ELEMENTS + ROUNDING).indexed(end, 1));
+            self.asm.lea(Ty::WORD, end, Addr::at(to, base_size + ROUNDING).indexed(end, 1));
             self.asm.alu(forms::AND, Ty::WORD, end, !ROUNDING);
         }
         self.claim(class, slow);

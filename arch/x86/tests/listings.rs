@@ -76,7 +76,10 @@ fn the_trampolines_are_as_listed() {
 fn a_shared_new_array_is_as_listed() {
     check_function("shared_new_array", &[], |s| {
         let (vtable, length) = (slot(s, 2), s.i32(3));
-        s.value(Op::NewArray { vtable, length, element_size: Mem::Ref.size() }, Ty::WORD)
+        s.value(
+            Op::NewArray { vtable, length, base_size: object::ELEMENTS, element_size: Mem::Ref.size() },
+            Ty::WORD,
+        )
     });
 }
 

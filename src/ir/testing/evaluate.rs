@@ -116,10 +116,9 @@ impl Machine<'_> {
                 (self.get(lookup.context) + u64::from(lookup.key.0)) << 1 | 1
             }
             Op::New { vtable, size } => self.new_object(vtable, size.into()),
-            Op::NewArray { vtable, length, element_size } => {
+            Op::NewArray { vtable, length, base_size, element_size } => {
                 let length = self.get(length);
-                let array =
-                    self.new_object(vtable, object::ELEMENTS as u64 + length * u64::from(element_size));
+                let array = self.new_object(vtable, base_size as u64 + length * u64::from(element_size));
                 self.store(Mem::I32, array + object::LENGTH as u64, length);
                 array
             }

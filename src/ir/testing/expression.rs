@@ -311,7 +311,10 @@ impl Generator {
             1..=4 if self.state.features.runtime => {
                 let (vtable, length) = (self.word(8), self.leaf(Ty::I32));
                 let length = self.by(BinaryOp::And, length, MAX_LENGTH.into());
-                self.value(Op::NewArray { vtable, length, element_size: 4 }, Ty::WORD)
+                self.value(
+                    Op::NewArray { vtable, length, base_size: object::ELEMENTS, element_size: 4 },
+                    Ty::WORD,
+                )
             }
             _ => {
                 let offset = self.pick(&ARRAYS);

@@ -196,6 +196,11 @@ impl Type {
         self.storage == Storage::Reference
     }
 
+    /// Whether it is one of the library's vectors of 16 bytes, which a register holds.
+    pub fn is_simd(self) -> bool {
+        self.def().is_some_and(|def| def.assembly.is_core && (self.loader.library.is_vector)(def))
+    }
+
     /// Whether it is a struct, an enum or a primitive.
     pub fn is_value_type(self) -> bool {
         self.def().is_some() && !self.is_reference() || self.is_value_hole()

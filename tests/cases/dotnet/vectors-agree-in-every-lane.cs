@@ -13,6 +13,9 @@ Console.WriteLine($"{Vector128<char>.IsSupported} {Vector128<bool>.IsSupported} 
 try { _ = Vector128<char>.Zero + Vector128<char>.Zero; } catch (NotSupportedException) { Console.WriteLine("not supported"); }
 try { Vector128.Create(1).GetElement(4); } catch (ArgumentOutOfRangeException) { Console.WriteLine("no such lane"); }
 try { GC.KeepAlive(Vector128.LoadUnsafe(ref Unsafe.NullRef<int>())); } catch (NullReferenceException) { Console.WriteLine("null"); }
+try { abs(Vector128.Create(1)); } catch (MarshalDirectiveException) { Console.WriteLine("not for C"); }
+
+[DllImport("libc")] static extern int abs(Vector128<int> vector);
 
 static void All<T>() where T : unmanaged, INumber<T>
 {

@@ -60,6 +60,9 @@ impl Plan {
     }
 
     fn new(signature: &Signature, directives: &[Directive], options: Options) -> Planned<Self> {
+        if let Some(vector) = signature.params.iter().chain([&signature.ret]).find(|ty| ty.is_simd()) {
+            return unsupported(vector, "a vector crosses only through a pointer");
+        }
         let (result, mut parameters) = (signature.ret, Vec::<Box<dyn Parameter>>::new());
         let result = if !options.is_verbatim {
             for (&ty, &directive) in signature.params.iter().zip(&directives[1..]) {
@@ -127,7 +130,7 @@ impl Plan {
         let call = |stub| unsafe {
             self.c_signature.call_in_place(stub, function.address(), |index| managed(index).address())
         };
-        // SAFETY: no value is a reference, and what a pointer points to is pinned by the program.
+        // SAFETY: no value is an object, and the managed caller holds whatever a pointer or a `ref` points to.
         let errno = unsafe { holding_nothing(thread, || self.enter(thread, call)) }?;
         if self.options.sets_last_error {
             last_error::set(errno);

@@ -1,6 +1,7 @@
 //! Null, bounds and overflow checks.
 
 use super::*;
+use crate::abi::object;
 
 #[test]
 fn a_pointer_is_checked_once() {
@@ -129,7 +130,8 @@ fn neighbours_inside_the_limits_need_no_bounds_check() {
 #[test]
 fn a_new_array_has_a_known_length() {
     let function = optimized(|s, [vtable, _, length, _]| {
-        let array = s.value(Op::NewArray { vtable, length, element_size: 4 }, Ty::WORD);
+        let array =
+            s.value(Op::NewArray { vtable, length, base_size: object::ELEMENTS, element_size: 4 }, Ty::WORD);
         sum_up_to(s, |_| length, |s, i| read_element(s, array, i))
     });
     assert_census!(function, |op| matches!(op, Op::Check(..)), (0, 0));

@@ -16,9 +16,8 @@ pub fn length(importer: &mut Importer<'_>, _: Method) -> Result<()> {
     importer.push(Item::I32(length))
 }
 
-/// It is allocated as a vector of characters, whose header is at least as long as a string's with its last NUL.
 pub fn new_string(importer: &mut Importer<'_>, method: Method) -> Result<()> {
-    const { assert!(object::CHARS + 2 <= object::ELEMENTS) };
+    const WITH_LAST_NUL: i32 = object::CHARS + 2;
     let (length, string) = (importer.pop_index()?, importer.basics.string);
     // One form takes the class first.
     if method.signature()?.params.len() == 2 {
@@ -30,7 +29,8 @@ pub fn new_string(importer: &mut Importer<'_>, method: Method) -> Result<()> {
     let most = ir.int(ty, i32::MAX.into());
     let length = ir.value(Op::Select(Cond::GtU, length, most, [most, length]), ty);
     let length = ir.resize(length, Ty::I32, false);
-    let object = ir.value(Op::NewArray { vtable, length, element_size: 2 }, Ty::WORD);
+    let object =
+        ir.value(Op::NewArray { vtable, length, base_size: WITH_LAST_NUL, element_size: 2 }, Ty::WORD);
     importer.push(Item::Ref(object, KnownClass::Exactly(string)))
 }
 

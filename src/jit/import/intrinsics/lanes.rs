@@ -35,16 +35,12 @@ impl Element {
     pub fn of_method(method: Method) -> Option<Element> {
         let signature = method.signature().ok()?;
         let mut types = signature.params.iter().chain([&signature.ret, &method.owner]);
-        Element::of(*types.find(|&&ty| is_vector(ty))?.args().first()?)
+        Element::of(*types.find(|&&ty| ty.is_simd())?.args().first()?)
     }
 
     pub fn either(self, signed: VectorOp, unsigned: VectorOp) -> VectorOp {
         if self.is_unsigned { unsigned } else { signed }
     }
-}
-
-pub fn is_vector(ty: Type) -> bool {
-    ty.def().is_some_and(|def| def.assembly.is_core && (ty.loader.library.is_vector)(def))
 }
 
 /// Gives the values of a method's result, from those of its arguments.

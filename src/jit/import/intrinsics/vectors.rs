@@ -1,7 +1,7 @@
 //! The static methods of `Vector128<T>` and `Vector<T>`. The others, and those for which the IR has nothing, run their CIL.
 
 use super::Expansion;
-use super::lanes::{self, Element, Recipe, is_vector};
+use super::lanes::{self, Element, Recipe};
 use crate::ir::VectorOp::*;
 use crate::ir::{Cond, Lane, Mem, Rounding, Value};
 use crate::jit::convention::Repr;
@@ -32,7 +32,7 @@ fn has_floats(ty: Type) -> bool {
 
 fn gives_floats(method: Method) -> bool {
     method.def.name.starts_with("As")
-        && method.signature().is_ok_and(|it| has_floats(it.ret) && is_vector(it.params[0]))
+        && method.signature().is_ok_and(|it| has_floats(it.ret) && it.params[0].is_simd())
 }
 
 fn take_apart(importer: &mut Importer<'_>, method: Method) -> Result<()> {
@@ -58,11 +58,11 @@ fn recipe(caller: &Importer<'_>, method: Method, element: Element) -> Option<Rec
     let (params, lane) = (&signature.params[..], element.lane);
     // An interface's name may come first.
     let name = method.def.name.rsplit('.').next()?;
-    let takes_vectors = params.iter().all(|&param| is_vector(param));
+    let takes_vectors = params.iter().all(|&param| param.is_simd());
     let takes_elements = params.iter().all(|&param| Element::of(param) == Some(element));
     let is_index =
         |depth| constant_at(caller, depth).is_some_and(|index| (0..lane.count().into()).contains(&index));
-    let gives_vector = is_vector(signature.ret) && Element::of(signature.ret.args()[0]).is_some();
+    let gives_vector = signature.ret.is_simd() && Element::of(signature.ret.args()[0]).is_some();
     Some(match name {
         "get_IsSupported" => |l, _| l.ir.i32(1),
         "get_Count" | "get_ElementCount" => |l, _| l.ir.i32(l.lane.count().into()),
@@ -87,7 +87,7 @@ fn recipe(caller: &Importer<'_>, method: Method, element: Element) -> Option<Rec
         }
         "ToScalar" => |l, a| l.extract(a[0], 0),
         "GetElement" if is_index(0) => |l, a| l.extract(a[0], index(l, a[1])),
-        "WithElement" if is_index(1) && is_vector(params[0]) => {
+        "WithElement" if is_index(1) && params[0].is_simd() => {
             |l, a| l.op(Insert(index(l, a[1])), &[a[0], a[2]])
         }
         "Load" | "LoadUnsafe" => |l, a| l.load(Mem::V128, a),

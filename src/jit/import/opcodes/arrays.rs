@@ -42,7 +42,10 @@ impl Importer<'_> {
         let array = if element.lacks_value_layout() {
             self.ir.service_value(Service::NewVector, &[vtable, length], Ty::WORD)
         } else {
-            self.ir.value(Op::NewArray { vtable, length, element_size: element.size()? }, Ty::WORD)
+            self.ir.value(
+                Op::NewArray { vtable, length, base_size: object::ELEMENTS, element_size: element.size()? },
+                Ty::WORD,
+            )
         };
         self.push(Item::Ref(array, KnownClass::Exactly(ty)))
     }

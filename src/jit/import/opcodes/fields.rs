@@ -4,7 +4,7 @@ use smallvec::smallvec;
 
 use crate::ir::{Alias, BinaryOp, Lane, Ty, Value, VectorOp};
 use crate::jit::convention::Repr;
-use crate::jit::emitter::{Emitter, Place};
+use crate::jit::emitter::Place;
 use crate::jit::import::errors::invalid;
 use crate::jit::import::importer::Importer;
 use crate::jit::import::state::item::Item;
@@ -24,7 +24,12 @@ impl Importer<'_> {
                     // The one field of a primitive or an enum is its value.
                     return self.push(holder);
                 };
-                let item = select_parts(&mut self.ir, owner, &values, field.offset()? as i32, ty)?;
+                let item = match values[..] {
+                    [vector] if self.ir.ty(vector) == Ty::V128 && ty.size()? == 8 => {
+                        Item::of(ty, smallvec![self.half_of(vector, field.offset()? != 0)])
+                    }
+                    _ => select_parts(owner, &values, field.offset()? as i32, ty)?,
+                };
                 return self.push(item);
             }
             Item::Block(..) => self.spill(field.owner, holder)?.plus(field.offset()? as i32),
@@ -53,6 +58,15 @@ impl Importer<'_> {
         self.push(item)
     }
 
+    fn half_of(&mut self, vector: Value, is_upper: bool) -> Value {
+        if is_upper && !self.compiler.options.uses_extensions {
+            // To extract any lane but the first is an extension.
+            let lowered = self.ir.vector(VectorOp::InterleaveHigh, Lane::I64, &[vector, vector]);
+            return self.ir.vector(VectorOp::Extract(0), Lane::I64, &[lowered]);
+        }
+        self.ir.vector(VectorOp::Extract(is_upper.into()), Lane::I64, &[vector])
+    }
+
     fn field_place(&mut self, holder: &Item, field: Field) -> Result<Place> {
         if field.def.is_static() {
             return self.static_place(field);
@@ -75,17 +89,9 @@ impl Importer<'_> {
 }
 
 /// The field of type `ty` at `offset` in a struct that is held as scalars.
-fn select_parts(ir: &mut Emitter<'_>, owner: Type, values: &[Value], offset: i32, ty: Type) -> Result<Item> {
+fn select_parts(owner: Type, values: &[Value], offset: i32, ty: Type) -> Result<Item> {
     let range = offset..offset + ty.size()? as i32;
     let repr = Repr::of(owner)?;
-    if let (&[vector], 8) = (values, range.len())
-        && ir.ty(vector) == Ty::V128
-    {
-        return Ok(Item::of(
-            ty,
-            smallvec![ir.vector(VectorOp::Extract((offset / 8) as u8), Lane::I64, &[vector])],
-        ));
-    }
     let inside = repr.parts().iter().zip(values).filter(|(part, _)| range.contains(&part.offset));
     match Item::of(ty, inside.map(|(_, &value)| value).collect()) {
         Item::Struct(..) if ty.storage != Storage::Struct => Err(invalid("the field is not in the value")),

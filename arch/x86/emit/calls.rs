@@ -101,6 +101,12 @@ impl Emitter<'_> {
             self.record_site(Exit::Call, popped);
             return self.asm.reserve(popped);
         };
+        // The collector reads whole cells, and the half that an argument leaves could hold a stale reference.
+        for (&arg, cell) in call.args.iter().zip((0..).step_by(size_of::<Cell>())) {
+            if !LONG_MODE && self.ty(arg).size() == 4 {
+                self.asm.mov(Ty::I32, Addr::at(SP, cell + 4), 0);
+            }
+        }
         self.asm.constant(Ty::WORD, AX, helper.address() as i64);
         self.trampolines.call(&mut self.asm, Routine::CallHelper);
         self.record_site(Exit::Helper, (call.args.len().max(1) * size_of::<Cell>()) as u32);

@@ -100,7 +100,8 @@ fn vectors_agree_with_dotnet(seed: u64) -> Result<(), Failed> {
     fs::write(&source, generator::vectors::program(seed))?;
     let program = sdk.compile_as_new_project(&source, &["-optimize+"])?;
 
-    let reference = Run::of(sdk.dotnet().arg(&program))?;
+    // With its own vector instructions, .NET's JIT refuses a few of these programs as invalid.
+    let reference = Run::of(sdk.dotnet().env("DOTNET_EnableHWIntrinsic", "0").arg(&program))?;
     reference.expect_exit_code(0)?;
     for flags in VECTORS {
         let run = Run::of(rgctx().arg("run").args(*flags).arg(&program))?;

@@ -18,7 +18,7 @@ namespace System
 
         public virtual string Message => _message ?? "Exception of type '" + GetType() + "' was thrown.";
         public Exception InnerException => _innerException;
-        public virtual string StackTrace => _stackTrace == null ? null : new StackTrace(this).ToString();
+        public virtual string StackTrace => _stackTrace == null ? null : new StackTrace(this, true).ToString();
         public new Type GetType() => base.GetType();
 
         public virtual Exception GetBaseException()
@@ -129,12 +129,16 @@ namespace System.Diagnostics
 {
     public class StackFrame
     {
-        int ilOffset;
+        int ilOffset, lineNumber, columnNumber;
+        string fileName;
         MethodBase methodBase;
 
         internal StackFrame() { }
 
         public virtual int GetILOffset() => ilOffset;
+        public virtual string GetFileName() => fileName;
+        public virtual int GetFileLineNumber() => lineNumber;
+        public virtual int GetFileColumnNumber() => columnNumber;
         public virtual MethodBase GetMethod() => methodBase;
     }
 
@@ -145,7 +149,8 @@ namespace System.Diagnostics
         [MethodImpl(MethodImplOptions.InternalCall)]
         static extern StackFrame[] get_trace(Exception e, int skipFrames, bool fNeedFileInfo);
 
-        public StackTrace(Exception e) { frames = get_trace(Check.NotNull(e, "e"), 0, false); }
+        public StackTrace(Exception e) : this(e, false) { }
+        public StackTrace(Exception e, bool fNeedFileInfo) { frames = get_trace(Check.NotNull(e, "e"), 0, fNeedFileInfo); }
 
         public virtual int FrameCount => frames.Length;
         public virtual StackFrame GetFrame(int index) => (uint)index < (uint)frames.Length ? frames[index] : null;
@@ -160,6 +165,8 @@ namespace System.Diagnostics
                 Type[] arguments = method is MethodInfo ? method.GetGenericArguments() : Type.EmptyTypes;
                 if (arguments.Length > 0) text.Append('[').Append(string.Join<Type>(",", arguments)).Append(']');
                 text.Append(" ()");
+                if (frame.GetFileName() != null)
+                    text.Append(" in ").Append(frame.GetFileName()).Append(':').Append(frame.GetFileLineNumber());
             }
             return text.ToString();
         }

@@ -147,6 +147,12 @@ rgctx_status rgctx_runtime_begin_no_collection(const rgctx_runtime *runtime,
 // Ends that region, and says whether it has had no collection.
 rgctx_status rgctx_runtime_end_no_collection(const rgctx_runtime *runtime, bool *has_held);
 
+// Gives an assembly a copy of its portable PDB, for the lines of stack traces. One that is beside the assembly's
+// file, or embedded in it, is found without this. That of another build fails with `RGCTX_STATUS_LOAD`, and is ignored.
+rgctx_status rgctx_assembly_load_symbols(const rgctx_assembly *assembly,
+                                         const void *bytes,
+                                         size_t length);
+
 // Frees the handle.
 void rgctx_type_free(rgctx_type *ty);
 

@@ -87,6 +87,7 @@ pub struct Config {
     record_instantiations: bool,
     specialization: Specialization,
     perf_map: bool,
+    pub(super) editing: loader::Editing,
     pub(super) refuses_native_calls: bool,
     pub(super) program_runner: Option<PathBuf>,
     pub(super) owns_process: bool,
@@ -237,6 +238,7 @@ impl Config {
                 target: arch::Options { few_registers: stressed(Stress::FewRegisters) },
             },
             timeout: self.timeout,
+            editing: self.editing,
             natives: Box::new(HostNatives),
         })
     }

@@ -76,7 +76,8 @@ impl Exception {
         &self.report.message
     }
 
-    /// The methods that it passed through, innermost first, one to a line.
+    /// The methods that it passed through, innermost first, one to a line. Each has its file and line if its
+    /// assembly has a [PDB](super::Assembly::load_symbols).
     pub fn stack_trace(&self) -> &str {
         &self.report.trace
     }

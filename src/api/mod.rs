@@ -19,6 +19,7 @@ mod program;
 mod runtime;
 mod signals;
 mod statistics;
+mod symbols;
 mod terminal;
 pub(crate) mod types;
 

@@ -7,6 +7,7 @@
 
 mod callbacks;
 mod collector;
+mod editing;
 mod handles;
 mod members;
 mod objects;

@@ -19,7 +19,7 @@ pub struct rgctx_config(Config);
 pub struct rgctx_runtime(pub(super) Runtime);
 
 /// A loaded assembly.
-pub struct rgctx_assembly(Assembly);
+pub struct rgctx_assembly(pub(super) Assembly);
 
 /// Receives console output, on any thread.
 pub type rgctx_writer = Option<unsafe extern "C" fn(data: *mut c_void, bytes: *const c_char, length: usize)>;
@@ -39,7 +39,10 @@ impl Write for Writer {
     }
 }
 
-fn change(config: Option<&mut rgctx_config>, edit: impl FnOnce(Config) -> Config) -> Result<(), Fault> {
+pub(super) fn change(
+    config: Option<&mut rgctx_config>,
+    edit: impl FnOnce(Config) -> Config,
+) -> Result<(), Fault> {
     let config = &mut required(config)?.0;
     *config = edit(std::mem::take(config));
     Ok(())

@@ -58,6 +58,22 @@ pub use types::substitute::{Generics, Substitution};
 
 use crate::abi::Arena;
 
+/// What a runtime offers to the author of its program. With either, each call of the program's methods goes through
+/// the entry of the exact method: none is inlined, called directly or kept from an earlier run.
+#[derive(Clone, Copy, Default)]
+pub struct Editing {
+    /// A debugger may attach.
+    pub debugs: bool,
+    /// The program's assemblies may be reloaded.
+    pub reloads: bool,
+}
+
+impl Editing {
+    pub fn is_on(self) -> bool {
+        self.debugs || self.reloads
+    }
+}
+
 /// One runtime's assemblies, types and methods.
 pub struct Loader {
     pub arena: &'static Arena,
@@ -65,6 +81,8 @@ pub struct Loader {
     pub installation: Installation,
     pub notices: Notices,
     pub default_context: LoadContext,
+    editing: OnceCell<Editing>,
+    symbols: assemblies::symbols::Symbols,
     /// The code that a new method's entry starts with.
     lazy_compile: usize,
     loaded: Mutex<Vec<&'static Assembly>>,
@@ -92,6 +110,8 @@ impl Loader {
             arena,
             installation: Installation::new(&library)?,
             default_context: LoadContext::default(),
+            editing: OnceCell::new(),
+            symbols: Default::default(),
             notices: Notices::default(),
             library: description,
             lazy_compile,
@@ -112,6 +132,15 @@ impl Loader {
         let core = loader.core.get_or_try_init(|| library.load_core(loader))?;
         loader.basics.get_or_try_init(|| Basics::load(core))?;
         Ok(loader)
+    }
+
+    pub fn editing(&self) -> Editing {
+        self.editing.get().copied().unwrap_or_default()
+    }
+
+    /// Chooses the modes, before any of the program's assemblies is loaded.
+    pub fn set_editing(&self, editing: Editing) {
+        self.editing.get_or_init(|| editing);
     }
 
     /// The assembly that defines `System.Object`.

@@ -1,6 +1,6 @@
-//! Reads the blobs that are not signatures: the values of attributes, and marshalling descriptors.
+//! Reads the blobs that are not signatures: the values of attributes, marshalling descriptors, and those of a PDB.
 
-use cildec::read_compressed_u32;
+use cildec::{read_compressed_i32, read_compressed_u32};
 
 /// What is left of a blob. Each method gives `None` if the blob is cut short or damaged.
 pub struct Reader<'a>(pub &'a [u8]);
@@ -17,6 +17,11 @@ impl<'a> Reader<'a> {
     /// A compressed integer (ECMA-335 II.23.2).
     pub fn number(&mut self) -> Option<u32> {
         let (number, size) = read_compressed_u32(self.0).ok()?;
+        self.bytes(size).map(|_| number)
+    }
+
+    pub fn signed_number(&mut self) -> Option<i32> {
+        let (number, size) = read_compressed_i32(self.0).ok()?;
         self.bytes(size).map(|_| number)
     }
 

@@ -16,6 +16,7 @@ mod identity;
 mod image;
 mod manifest;
 mod parents;
+pub mod pdb;
 pub mod positions;
 pub mod signature;
 mod token;

@@ -66,6 +66,7 @@ impl Machine {
         let trampolines =
             Trampolines::new(&services::helpers(), |bytes| code.install(bytes)).map_err(no_memory)?;
         let loader = Loader::new(arena, settings.library, trampolines.lazy_compile)?;
+        loader.set_editing(settings.editing);
         let contexts = arena.alloc(Contexts::new(loader, settings.policy, settings.minimal_tables));
         let vm = arena.alloc(Vm {
             loader,

@@ -69,6 +69,7 @@ pub struct Settings {
     pub natives: Box<dyn Natives>,
     /// The time that each call from the host may take.
     pub timeout: Option<Duration>,
+    pub editing: loader::Editing,
 }
 
 /// Supplies the methods that are implemented outside managed code.

@@ -5,7 +5,7 @@ mod calls;
 mod collector;
 #[cfg(target_pointer_width = "64")]
 mod dotnet_system;
-mod guest;
+pub mod guest;
 mod host_code;
 mod hosts;
 mod lifetimes;

@@ -54,15 +54,18 @@ fn pack(root: &Path, name: &str) -> Result<Vec<PathBuf>, Box<dyn Error>> {
 }
 
 impl Sdk {
-    /// The SDK that `DOTNET_ROOT` names.
+    /// The SDK that `scripts/find-dotnet` names.
     pub fn get() -> Result<&'static Self, Failed> {
         static SDK: LazyLock<Result<Sdk, Failed>> = LazyLock::new(|| Ok(Sdk::find()?));
         SDK.as_ref().map_err(Clone::clone)
     }
 
     fn find() -> Result<Self, Box<dyn Error>> {
-        let root = std::env::var_os("DOTNET_ROOT");
-        let root = PathBuf::from(root.ok_or("set DOTNET_ROOT to the folder of the .NET SDK's `dotnet`")?);
+        let found = std::process::Command::new(repository("scripts/find-dotnet")).output()?;
+        if !found.status.success() {
+            return Err(String::from_utf8_lossy(&found.stderr).into());
+        }
+        let root = PathBuf::from(str::from_utf8(&found.stdout)?.trim_end());
         let references = pack(&root, "Microsoft.NETCore.App.Ref")?;
         Ok(Self { tools: version_10(&root.join("sdk"))?, root, references })
     }

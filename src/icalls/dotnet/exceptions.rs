@@ -1,8 +1,6 @@
 //! Exceptions and stack traces. The runtime unwinds by itself, and the library only reads what it has recorded.
 
 use super::arguments::{Bool, OnStack, method_stub};
-use super::reflection::assemblies::location;
-use super::reflection::objects::assembly_object;
 use crate::icalls::binding::{Class, bindings};
 use crate::loader::KnownField;
 use crate::loader::dotnet::{self, StackFrameHelper as Helper};
@@ -98,35 +96,13 @@ fn fill_frames<'t>(
     columns.fill(Helper::dynamicMethods, |frame| {
         Ok(frame.method.def.unit.and_then(|unit| thread.vm.units.keeper(thread, unit)))
     })?;
-    // The library finds the lines itself, in the portable PDB of each assembly whose method has a token here.
-    let source = |frame: &TraceFrame| {
-        let def = frame.method.def;
-        Some(def.owner.assembly).filter(|assembly| wants_lines && !assembly.is_library && def.unit.is_none())
-    };
-    let bytes = |frame: &TraceFrame| source(frame).map_or(&[][..], |assembly| assembly.bytes);
-    columns
-        .fill(Helper::rgiMethodToken, |frame| Ok(source(frame).map_or(0, |_| frame.method.def.token.0)))?;
-    columns.fill(Helper::rgAssembly, |frame| {
-        source(frame)
-            .map(|it| assembly_object(thread, it))
-            .transpose()
-            .map_err(|error| error.into_thrown(thread))
+    let source = |frame: &TraceFrame| if wants_lines { frame.source() } else { None };
+    columns.fill(Helper::rgFilename, |frame| {
+        source(frame).map(|span| thread.new_string(&span.document.path)).transpose()
     })?;
-    columns.fill(Helper::rgAssemblyPath, |frame| {
-        source(frame).and_then(location).map(|path| thread.new_string(&path)).transpose()
-    })?;
-    columns.fill(Helper::rgLoadedPeAddress, |frame| Ok(bytes(frame).as_ptr().expose_provenance()))?;
-    columns.fill(Helper::rgiLoadedPeSize, |frame| Ok(bytes(frame).len() as i32))?;
-    columns.fill(Helper::rgiIsFileLayout, |_| Ok(1u8))?;
-    for field in [
-        Helper::rgFilename,
-        Helper::rgInMemoryPdbAddress,
-        Helper::rgiColumnNumber,
-        Helper::rgiInMemoryPdbSize,
-        Helper::rgiLineNumber,
-        Helper::rgiOffset,
-    ] {
-        columns.blank(field)?;
-    }
-    Ok(())
+    columns.fill(Helper::rgiLineNumber, |frame| Ok(source(frame).map_or(0, |span| span.line)))?;
+    columns.fill(Helper::rgiColumnNumber, |frame| Ok(source(frame).map_or(0, |span| span.column)))?;
+    // For a frame with a token, the library would look for a PDB itself.
+    columns.blank(Helper::rgiMethodToken)?;
+    columns.blank(Helper::rgiOffset)
 }

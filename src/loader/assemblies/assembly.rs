@@ -8,6 +8,7 @@ use once_cell::race::OnceRef;
 use once_cell::sync::OnceCell;
 
 use super::row_cache::RowCache;
+use super::symbols::Pdbs;
 use crate::loader::definitions::token_cache::TokenCache;
 use crate::loader::{
     Configuration, LoadContext, Loader, Method, Origin, Result, Scope, Type, TypeDef, by_address,
@@ -36,6 +37,7 @@ pub struct Assembly {
     pub was_supplied: AtomicBool,
     pub(super) is_built_for_debugging: OnceCell<bool>,
     pub(super) configuration: OnceCell<Configuration>,
+    pub(super) pdbs: Pdbs,
     /// For each row of its assembly reference table.
     pub(super) links: Box<[Link]>,
     pub(super) definitions: RowCache<TypeDef>,

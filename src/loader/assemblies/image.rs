@@ -31,6 +31,7 @@ impl Assembly {
             was_supplied: AtomicBool::new(false),
             is_built_for_debugging: OnceCell::new(),
             configuration: OnceCell::new(),
+            pdbs: Default::default(),
             links: (0..image.row_count(TableId::AssemblyRef)).map(|_| Link::default()).collect(),
             definitions: RowCache::new(&image, TableId::TypeDef),
             references: RowCache::new(&image, TableId::TypeRef),

@@ -11,3 +11,4 @@ pub mod probe;
 mod references;
 mod registry;
 pub mod row_cache;
+pub mod symbols;

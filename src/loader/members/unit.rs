@@ -43,6 +43,11 @@ impl MethodDef {
         self.unit.is_some_and(Unit::is_dead)
     }
 
+    /// Whether a debugger may stop in it, or a reload replace it. Its callers then assume nothing about its body.
+    pub fn is_editable(&self) -> bool {
+        self.owner.loader().editing().is_on() && !self.owner.assembly.is_library
+    }
+
     /// Whether its code is the class library's. A dynamic method is a member of the core, and the program's code.
     pub fn is_of_library(&self) -> bool {
         self.owner.assembly.is_library && self.unit.is_none()
@@ -62,5 +67,6 @@ impl Method {
 impl Loader {
     pub fn forget_dead_methods(&self) {
         self.methods.lock().retain(|method| !method.def.is_dead());
+        self.symbols.forget_dead_methods();
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::loader::known;
-use crate::vm::{Object, Result, Str, Thread, trace};
+use crate::vm::{Object, Result, Str, Thread, TraceFrame, trace};
 
 /// What an exception says of itself.
 #[derive(Debug)]
@@ -28,8 +28,7 @@ impl Report {
 pub fn describe(thread: &Thread, exception: Object) -> Report {
     let class = exception.ty().short_name();
     let units = thread.vm.units.hold();
-    let lines: Vec<_> =
-        trace::of_exception(thread, exception).iter().map(|frame| format!("  at {}", frame.method)).collect();
+    let lines: Vec<_> = trace::of_exception(thread, exception).iter().map(line_for).collect();
     drop(units);
     let trace = lines.join("\n");
     let message = message_of(thread, exception)
@@ -39,6 +38,13 @@ pub fn describe(thread: &Thread, exception: Object) -> Report {
     let text = thread.display(exception).unwrap_or_else(|_| format!("{class}: {message}\n{trace}"));
     thread.is_reporting.set(was_reporting);
     Report { class, message, trace, text }
+}
+
+fn line_for(frame: &TraceFrame) -> String {
+    match frame.source() {
+        Some(span) => format!("  at {} in {}:line {}", frame.method, span.document.path, span.line),
+        None => format!("  at {}", frame.method),
+    }
 }
 
 fn message_of<'t>(thread: &'t Thread, exception: Object<'t>) -> Result<Option<Str<'t>>> {

@@ -1,14 +1,15 @@
 //! Stack traces.
 //!
 //! A throw records three words per frame in a field of the exception: the code, the return address and the
-//! generic context. They are turned into exact methods only if someone reads the trace.
+//! generic context. They are turned into exact methods and source lines only if someone reads the trace.
 //!
 //! If some of the code belongs to [units](crate::vm::code::units), the field holds a list of objects instead: those words, and
 //! then the keepers.
 
 use crate::jit::NativeCode;
-use crate::loader::{Method, Primitive, Type, Types};
+use crate::loader::{Method, MethodDef, Primitive, Type, Types};
 use crate::metadata::flags::ImplFlags;
+use crate::metadata::pdb::Span;
 use crate::sharing::Owner;
 use crate::vm::threading::stack::Frame;
 use crate::vm::{Array, ByRef, Object, Thread};
@@ -20,10 +21,18 @@ pub const MAX_FRAMES: usize = 1000;
 #[derive(Clone, Copy)]
 pub struct TraceFrame {
     pub method: Method,
-    /// The offset in the method's CIL.
+    /// The body that was running, which may have been replaced since, and the offset in its CIL.
+    body: &'static MethodDef,
     pub offset: u32,
     /// Whether the exception was caught here, to be thrown again from elsewhere with its trace.
     pub ends_part: bool,
+}
+
+impl TraceFrame {
+    /// The statement that was running, if the assembly has a PDB.
+    pub fn source(&self) -> Option<Span> {
+        self.body.symbols()?.span_at(self.offset).cloned()
+    }
 }
 
 /// A native frame, as a trace holds it.
@@ -66,6 +75,7 @@ fn expand(record @ [_, pc, last]: Record) -> impl Iterator<Item = TraceFrame> {
     frames.filter_map(move |((method, offset), is_outermost)| {
         Some(TraceFrame {
             method: method.substitute(&fillers[..]).and_then(Method::original).ok()?,
+            body: method.def,
             offset: if offset == u32::MAX { 0 } else { offset },
             ends_part: is_outermost && last & ENDS_PART != 0,
         })

@@ -169,10 +169,14 @@ fn load_bytes<'t>(
     context: Option<Handle<LoadContext>>,
     image: Pointer,
     length: u32,
-    _symbols: usize,
-    _symbols_length: u32,
+    symbols: Option<Pointer>,
+    symbols_length: u32,
     result: OnStack<'t>,
 ) -> Result<()> {
     let bytes = Bytes::Owned(image.bytes(length as usize).into());
-    give(thread, thread.vm.loader.load_bytes_into(context.map(|it| it.0), bytes)?, result)
+    let outcome = thread.vm.loader.load_bytes_into(context.map(|it| it.0), bytes)?;
+    if let (Ok(assembly), Some(symbols)) = (outcome, symbols) {
+        assembly.give_pdb(symbols.bytes(symbols_length as usize).into());
+    }
+    give(thread, outcome, result)
 }

@@ -47,11 +47,15 @@ fn load_bytes(
     thread: &Thread,
     _: Object,
     image: Array,
-    _symbols: Option<Array>,
+    symbols: Option<Array>,
     _evidence: Option<Object>,
     only_reflects: bool,
 ) -> Result<Info<&'static Assembly>> {
     let bytes = Bytes::Owned(image.with_bytes(|bytes| Box::from(&*bytes)).unwrap_or_default());
     let origin = if only_reflects { Origin::Inspection } else { Origin::Separate };
-    Ok(Info(thread.vm.loader.load_bytes_as(bytes, origin)?))
+    let assembly = thread.vm.loader.load_bytes_as(bytes, origin)?;
+    if let Some(symbols) = symbols {
+        symbols.with_bytes(|bytes| assembly.give_pdb(Box::from(&*bytes)));
+    }
+    Ok(Info(assembly))
 }

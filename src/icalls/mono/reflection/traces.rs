@@ -5,7 +5,7 @@ use crate::icalls::binding::{Class, bindings};
 use crate::icalls::common::reflection::callers::calling_frames;
 use crate::icalls::common::reflection::error::{Result, vector};
 use crate::loader::{Known, Method, mono};
-use crate::vm::{Array, ByRef, Object, Thread, trace};
+use crate::vm::{Array, ByRef, Object, Str, Thread, trace};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.Diagnostics.StackTrace" {
@@ -19,7 +19,7 @@ pub const BINDINGS: &[Class] = bindings! {
     }
 };
 
-fn trace<'t>(thread: &'t Thread, exception: Object<'t>, skip: u32) -> Result<Array<'t>> {
+fn trace<'t>(thread: &'t Thread, exception: Object<'t>, skip: u32, with_file: bool) -> Result<Array<'t>> {
     let class = thread.known(mono::StackFrame)?;
     // Mono's library prints a generic method as its definition, but a frame with no method by a name that we give.
     let names_exactly =
@@ -27,29 +27,49 @@ fn trace<'t>(thread: &'t Thread, exception: Object<'t>, skip: u32) -> Result<Arr
     let _units = thread.vm.units.hold();
     vector(thread, class, trace::of_exception(thread, exception).into_iter().skip(skip as usize), |frame| {
         let object = thread.new_object(class)?;
-        let method = frame.method;
+        let (method, source) = (frame.method, if with_file { frame.source() } else { None });
         if names_exactly && !(method.args.is_empty() && method.owner.args().is_empty()) {
-            let name = thread.new_string(&format!("{method} {}", method.signature()?))?;
+            let place = source.as_ref().map(|span| format!(" in {}:{} ", span.document.path, span.line));
+            let name = thread.new_string(&format!(
+                "{method} {}{}",
+                method.signature()?,
+                place.unwrap_or_default()
+            ))?;
             object.set(thread, mono::StackFrame::internalMethodName, Some(name))?;
         } else {
             object.set(thread, mono::StackFrame::methodBase, method.reflect(thread)?)?;
         }
         object.set(thread, mono::StackFrame::ilOffset, frame.offset)?;
+        if let Some(span) = source {
+            object.set(thread, mono::StackFrame::fileName, Some(thread.new_string(&span.document.path)?))?;
+            object.set(thread, mono::StackFrame::lineNumber, span.line)?;
+            object.set(thread, mono::StackFrame::columnNumber, span.column)?;
+        }
         Ok(Some(object))
     })
 }
 
-/// The library counts the internal call as frame zero. No frame has a position in a source file.
-fn frame_info(
-    thread: &Thread,
+/// The library counts the internal call as frame zero.
+#[allow(clippy::too_many_arguments, reason = "the signature is the library's")]
+fn frame_info<'t>(
+    thread: &'t Thread,
     skip: u32,
-    _with_file: bool,
-    method: ByRef<Option<Object>>,
+    with_file: bool,
+    method: ByRef<'t, Option<Object<'t>>>,
     offset: ByRef<u32>,
+    _native_offset: ByRef<u32>,
+    file: ByRef<'t, Option<Str<'t>>>,
+    line: ByRef<u32>,
+    column: ByRef<u32>,
 ) -> Result<bool> {
     let Some(frame) = calling_frames(thread).nth(skip.saturating_sub(1) as usize) else { return Ok(false) };
     method.set(thread, frame.method.reflect(thread)?);
     offset.set(thread, frame.offset);
+    if with_file && let Some(span) = frame.source() {
+        file.set(thread, Some(thread.new_string(&span.document.path)?));
+        line.set(thread, span.line);
+        column.set(thread, span.column);
+    }
     Ok(true)
 }
 

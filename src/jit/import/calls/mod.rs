@@ -134,7 +134,7 @@ impl Importer<'_> {
 
     /// The code that `method` will always run, if that is settled and needs nothing from an entry.
     fn final_code(&self, method: Method) -> Option<Callee> {
-        if self.is_quick || method.has_holes() {
+        if self.is_quick || method.has_holes() || method.def.is_editable() {
             return None;
         } else if method == self.root.method && !self.is_continuation {
             return Some(Callee::Itself);

@@ -82,6 +82,7 @@ impl Inliner {
             .intersects(ImplFlags::NO_INLINING | ImplFlags::SYNCHRONIZED | ImplFlags::INTERNAL_CALL)
             || def.flags.contains(MethodFlags::REQUIRES_SECURITY_OBJECT)
             || is_recursive
+            || def.is_editable()
         {
             return None;
         }
@@ -135,7 +136,9 @@ impl Inliner {
                     .and_then(|types| Flow::new(body, types.len(), 0))
                     .is_ok_and(|flow| !flow.returns)
         };
-        self.is_thorough() && method.def.body().ok().flatten().is_some_and(never_returns)
+        self.is_thorough()
+            && !method.def.is_editable()
+            && method.def.body().ok().flatten().is_some_and(never_returns)
     }
 
     /// Puts on record that a body replaces the call at `caller`, and returns a cursor for it.

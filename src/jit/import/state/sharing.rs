@@ -118,6 +118,7 @@ impl<'a> Sharing<'a> {
         if method.has_holes()
             && ContextSource::of(method) == ContextSource::This
             && !method.def.awaits_body()
+            && !method.def.is_editable()
             && method.def.body()?.is_some()
             && let Some(shape) = compiler.contexts.common_entry(method)?
         {

@@ -37,9 +37,8 @@ crate::loader::library::table::table! {
     }
     "System.Diagnostics" {
         StackFrameHelper [
-            dynamicMethods, iFrameCount, rgAssembly, rgAssemblyPath, rgFilename, rgInMemoryPdbAddress,
-            rgLoadedPeAddress, rgMethodHandle, rgiColumnNumber, rgiILOffset, rgiInMemoryPdbSize, rgiIsFileLayout,
-            rgiLastFrameFromForeignExceptionStackTrace, rgiLineNumber, rgiLoadedPeSize, rgiMethodToken, rgiOffset,
+            dynamicMethods, iFrameCount, rgFilename, rgMethodHandle, rgiColumnNumber, rgiILOffset,
+            rgiLastFrameFromForeignExceptionStackTrace, rgiLineNumber, rgiMethodToken, rgiOffset,
         ];
     }
     "System.Globalization" {

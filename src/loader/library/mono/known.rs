@@ -23,7 +23,7 @@ crate::loader::library::table::table! {
         UnhandledExceptionEventArgs { new(_, _) };
     }
     "System.Diagnostics" {
-        StackFrame [ilOffset, internalMethodName, methodBase];
+        StackFrame [columnNumber, fileName, ilOffset, internalMethodName, lineNumber, methodBase];
     }
     "System.Diagnostics" in "System" {
         ProcInfo = "Process+ProcInfo" [envVariables, pid, process_handle];

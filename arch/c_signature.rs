@@ -29,6 +29,23 @@ pub struct CSignature {
     extensions: Vec<(usize, u32)>,
     /// Each word of each argument.
     pieces: Vec<Piece>,
+    /// The word of the image at which each argument starts, unless one is split over registers that are apart there.
+    whole: Option<Vec<usize>>,
+}
+
+/// Where the values of a call from C are, as C lays them out in memory.
+#[derive(Clone, Copy)]
+pub struct CPlaces<'a> {
+    base: usize,
+    starts: &'a [usize],
+    pub result: usize,
+}
+
+impl CPlaces<'_> {
+    #[inline]
+    pub fn argument(self, index: usize) -> usize {
+        self.base + self.starts[index] * WORD
+    }
 }
 
 /// At most a word of an argument, and its place in the image.
@@ -93,7 +110,13 @@ impl CSignature {
                 });
             }
         }
-        Some(Self { assignment, result, starts, extensions, pieces })
+        let start_of = |argument: usize| {
+            let places = &assignment.arguments[starts[argument]..starts[argument + 1]];
+            places.first().copied().filter(|_| places.windows(2).all(|pair| pair[1] == pair[0] + 1))
+        };
+        let is_extended = matches!(result, CType::Signed(size) if size < size_of::<i32>());
+        let whole = (0..params.len()).map(start_of).collect::<Option<_>>().filter(|_| !is_extended);
+        Some(Self { assignment, result, starts, extensions, pieces, whole })
     }
 
     /// Zeroed values, and a spare word that gives a `void` result an address.
@@ -180,6 +203,68 @@ impl CSignature {
                     }
                     rest => target.copy_from_nonoverlapping((&raw const image[place]).cast(), rest),
                 }
+            }
+        }
+    }
+
+    /// As [`CSignature::call_in_place`], for a signature of any size.
+    ///
+    /// # Safety
+    /// As for [`CSignature::call`].
+    #[inline]
+    pub unsafe fn call_at(&self, stub: usize, function: usize, address: impl Fn(usize) -> usize) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            if self.is_small() {
+                return self.call_in_place(stub, function, address);
+            }
+            let mut values = self.new_values();
+            for (piece, word) in self.pieces.iter().zip(&mut values) {
+                *word = piece.read(address(piece.argument));
+            }
+            self.call(stub, function, &mut values);
+            if self.result != CType::Void {
+                let result = std::ptr::with_exposed_provenance_mut::<u8>(address(self.starts.len() - 2));
+                result.copy_from_nonoverlapping(
+                    values[self.pieces.len()..].as_ptr().cast(),
+                    self.result.size(),
+                );
+            }
+        }
+    }
+
+    /// As [`CSignature::answer`], but the values stay where they are if they can.
+    ///
+    /// # Safety
+    /// As there.
+    #[inline(always)]
+    pub unsafe fn answer_in_place(&self, image: *mut usize, work: impl Fn(CPlaces<'_>)) {
+        let Some(starts) = &self.whole else {
+            let in_values = |values: &mut CValues| {
+                let base = values.as_mut_ptr().expose_provenance();
+                work(CPlaces {
+                    base,
+                    starts: &self.starts,
+                    result: base + self.offset(self.starts.len() - 2),
+                });
+            };
+            // SAFETY: the caller's promise.
+            return unsafe { self.answer(image, in_values) };
+        };
+        // A result that is returned in registers has at most 16 bytes.
+        let mut halves = [0u32; 4];
+        // SAFETY: the image has each place of the assignment.
+        unsafe {
+            let mut result = halves.as_mut_ptr().expose_provenance();
+            if let Some((passed, returned)) = self.assignment.result_address {
+                result = *image.add(passed);
+                *image.add(returned) = result;
+            }
+            work(CPlaces { base: image.expose_provenance(), starts, result });
+            // A load that is wider than the store before it would stall the processor.
+            for (&place, word) in self.assignment.result.iter().zip(halves.chunks(WORD / size_of::<u32>())) {
+                let join = |all: u64, half: &u32| all << u32::BITS | u64::from(std::ptr::read_volatile(half));
+                *image.add(place) = word.iter().rev().fold(0, join) as usize;
             }
         }
     }

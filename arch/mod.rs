@@ -48,7 +48,7 @@ mod trampolines;
 #[cfg(any(target_arch = "x86_64", all(target_arch = "x86", target_feature = "sse2")))]
 mod x86;
 
-pub use c_signature::{CSignature, CValues};
+pub use c_signature::{CPlaces, CSignature, CValues};
 pub use c_type::CType;
 pub use compile::compile;
 pub use compiled::{Compiled, Options};

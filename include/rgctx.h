@@ -10,14 +10,51 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// Arguments, in C99.
-#define RGCTX_NULL ((rgctx_value){.kind = RGCTX_KIND_NULL})
-#define RGCTX_INTEGER(x) ((rgctx_value){.kind = RGCTX_KIND_INTEGER, .of.integer = (x)})
-#define RGCTX_REAL(x) ((rgctx_value){.kind = RGCTX_KIND_REAL, .of.real = (x)})
-#define RGCTX_STRING(x) ((rgctx_value){.kind = RGCTX_KIND_STRING, .of.string = (x)})
-#define RGCTX_OBJECT(x) ((rgctx_value){.kind = RGCTX_KIND_OBJECT, .of.object = (x)})
+#define RGCTX_VERSION_MAJOR 0
+#define RGCTX_VERSION_MINOR 1
+#define RGCTX_VERSION_PATCH 0
+#define RGCTX_VERSION "0.1.0"
 
-// How a call ended. Later versions may add codes.
+#ifdef __cplusplus
+extern "C++" template <typename Value, typename Payload, typename Member>
+inline Value rgctx_make_value(uint32_t kind, size_t length, Member Payload::*member, decltype(Member()) x) {
+  Value value{};
+  value.kind = kind;
+  value.length = length;
+  value.of.*member = x;
+  return value;
+}
+#define RGCTX_VALUE(k, n, member, x) (rgctx_make_value<rgctx_value>(k, n, &rgctx_payload::member, x))
+#else
+#define RGCTX_VALUE(k, n, member, x) ((rgctx_value){.kind = (k), .length = (n), .of.member = (x)})
+#endif
+
+// Arguments.
+#define RGCTX_NULL RGCTX_VALUE(RGCTX_KIND_NULL, 0, integer, 0)
+#define RGCTX_INTEGER(x) RGCTX_VALUE(RGCTX_KIND_INTEGER, 0, integer, (x))
+#define RGCTX_REAL(x) RGCTX_VALUE(RGCTX_KIND_REAL, 0, real, (x))
+#define RGCTX_STRING(x) RGCTX_VALUE(RGCTX_KIND_STRING, 0, string, (x))
+#define RGCTX_SIZED_STRING(x, length) RGCTX_VALUE(RGCTX_KIND_SIZED_STRING, (length), string, (x))
+#define RGCTX_OBJECT(x) RGCTX_VALUE(RGCTX_KIND_OBJECT, 0, object, (x))
+
+// What an `rgctx_value` holds.
+typedef enum {
+  // Null, or the result of a `void` method.
+  RGCTX_KIND_NULL = 0,
+  // Any integer, enum, `bool` or `char`. It must be in the type's range; a `ulong` is given by its bits.
+  RGCTX_KIND_INTEGER = 1,
+  // A `float` or a `double`.
+  RGCTX_KIND_REAL = 2,
+  // UTF-8. An argument of this kind ends at its first NUL.
+  RGCTX_KIND_STRING = 3,
+  // Any other object, or a struct in a box.
+  RGCTX_KIND_OBJECT = 4,
+  // Only for an argument: UTF-8 of a given length, which may have NULs in it and needs none after it. To pass a result
+  // on whole, write `RGCTX_SIZED_STRING(result.of.string, result.length)`.
+  RGCTX_KIND_SIZED_STRING = 5,
+} rgctx_kind;
+
+// Later versions may add codes.
 typedef enum {
   RGCTX_STATUS_OK = 0,
   // A pointer is null, or a string or a number is not valid.
@@ -44,26 +81,25 @@ typedef enum {
   RGCTX_STATUS_HOST = 12,
   // A defect in rgctx.
   RGCTX_STATUS_PANIC = 13,
-} rgctx_status;
+} rgctx_status_code;
 
-// What an `rgctx_value` holds.
-typedef enum {
-  // Null, or the result of a `void` method.
-  RGCTX_KIND_NULL = 0,
-  // Any integer, enum, `bool` or `char`. It must be in the type's range; a `ulong` is given by its bits.
-  RGCTX_KIND_INTEGER = 1,
-  // A `float` or a `double`.
-  RGCTX_KIND_REAL = 2,
-  RGCTX_KIND_STRING = 3,
-  // Any other object, or a struct in a box.
-  RGCTX_KIND_OBJECT = 4,
-} rgctx_kind;
+// Where a resolver puts an assembly, with `rgctx_answer_set`.
+typedef struct rgctx_answer rgctx_answer;
 
 // A loaded assembly.
 typedef struct rgctx_assembly rgctx_assembly;
 
+// A custom attribute. To list it runs none of its code.
+typedef struct rgctx_attribute rgctx_attribute;
+
 // The settings of a runtime. Unlike other handles, it is for one thread at a time.
 typedef struct rgctx_config rgctx_config;
+
+// A field, which is found once and then used on any object.
+typedef struct rgctx_field rgctx_field;
+
+// A C function that calls a managed method.
+typedef struct rgctx_function rgctx_function;
 
 // A method or a constructor.
 typedef struct rgctx_method rgctx_method;
@@ -71,14 +107,26 @@ typedef struct rgctx_method rgctx_method;
 // A reference that keeps its object from being collected.
 typedef struct rgctx_object rgctx_object;
 
+// A property, likewise.
+typedef struct rgctx_property rgctx_property;
+
 // Where a callback puts its result, with `rgctx_reply_set`.
 typedef struct rgctx_reply rgctx_reply;
 
 // A .NET runtime, with its own types, code and heap.
 typedef struct rgctx_runtime rgctx_runtime;
 
+// Resumes `async` methods on your thread, and only when you pump it.
+typedef struct rgctx_scheduler rgctx_scheduler;
+
 // A managed type.
 typedef struct rgctx_type rgctx_type;
+
+// A reference that does not keep its object from being collected.
+typedef struct rgctx_weak rgctx_weak;
+
+// How a call ended: an `rgctx_status_code`.
+typedef int rgctx_status;
 
 // The member for each `rgctx_kind`.
 typedef union {
@@ -92,23 +140,85 @@ typedef union {
 typedef struct {
   // An `rgctx_kind`.
   uint32_t kind;
-  // In a result that is a string: its bytes, without the last NUL. Otherwise unused.
+  // The bytes of a sized string, or of a result that is a string, without the NUL after that. Otherwise unused.
   size_t length;
   rgctx_payload of;
 } rgctx_value;
 
-// Called by managed code, on any thread. It borrows the arguments, and may call into any runtime. It returns
-// an `rgctx_status`: any but `RGCTX_STATUS_OK` throws the thread's last error. It must not unwind or `longjmp`.
-typedef int (*rgctx_callback)(void *data, const rgctx_value *arguments, size_t count, rgctx_reply *reply);
+// Called by managed code, on any thread. It borrows the arguments, and may call into any runtime. Any status
+// but `RGCTX_STATUS_OK` throws the thread's last error. It must not unwind or `longjmp`.
+typedef rgctx_status (*rgctx_callback)(void *data,
+                                       const rgctx_value *arguments,
+                                       size_t count,
+                                       rgctx_reply *reply);
 
 // Called once, on any thread, when `data` is no longer needed: also if it could not be registered. May be null.
 typedef void (*rgctx_release)(void *data);
 
+// Binds an instantiation of a generic internal call, whose handle it borrows. In all else it is as a callback.
+typedef rgctx_status (*rgctx_binder)(void *data, const rgctx_method *instance);
+
+// Makes calls on behalf of a scope. What it returns is the scope's status, unless the scope has been stopped.
+typedef rgctx_status (*rgctx_work)(void *data);
+
+// Is told of an error, which the `rgctx_error_` functions describe meanwhile.
+typedef void (*rgctx_notify)(void *data, rgctx_status status);
+
 // UTF-8 that ends in NUL. The library keeps no pointer to it.
 typedef const char *rgctx_text;
 
+// Is asked, on any thread, for an assembly that is in no file: by its simple name, or for a satellite by
+// "CULTURE/NAME". It must not call into that runtime.
+typedef void (*rgctx_resolver)(void *data, rgctx_text name, rgctx_answer *answer);
+
+// What kind of type something is.
+typedef struct {
+  // So is each type that it is nested in.
+  bool is_public;
+  // An abstract or static class, or an interface.
+  bool is_abstract;
+  bool is_interface;
+  bool is_value_type;
+  bool is_enum;
+  // It still needs type arguments.
+  bool is_open;
+} rgctx_type_traits;
+
+// How a method or a field is declared.
+typedef struct {
+  bool is_public;
+  bool is_static;
+} rgctx_member_traits;
+
+// The types of a C function, as text: "int32(int32, int32)", or "void({float[3], int32}[], {float[4][4]}*)".
+//
+// | Text | In C | Managed |
+// | --- | --- | --- |
+// | void, bool, float, double | The same | The same |
+// | int8 to uint64, intptr, uintptr | `int8_t` and its kin | That primitive, or an enum of it. uint16 is also `char` |
+// | {A, B, C[4]} | A struct with such members | A struct with the same size, and the same numbers at the same offsets |
+// | T* | `T *` | `ref T`, `out T`, `in T`, or the `this` of a struct |
+// | T[] | `rgctx_span` | `Span<T>` or `ReadOnlySpan<T>` |
+// | object | `rgctx_object *` | Any class, or a value in a box. Whoever gets one as a result frees it |
+// | object* | `rgctx_object **` | `ref` or `out` of that. The caller frees the handle that it put there, and any other that it finds there afterwards |
+// | value | `rgctx_value` | A string, or whatever else that holds. The library only borrows one that you return |
+// | data | `void *` | In a function of yours: an object, of which it gets the data |
+//
+// An instance method has `this` first. Nothing is copied for a pointer or a span, so keep neither after the call.
+typedef rgctx_text rgctx_signature;
+
+// Cast it to the function's own type.
+typedef void (*rgctx_pointer)(void);
+
 // Receives console output, on any thread.
 typedef void (*rgctx_writer)(void *data, const char *bytes, size_t length);
+
+// Elements that lie one after another.
+typedef struct {
+  void *start;
+  // The number of elements.
+  size_t length;
+} rgctx_span;
 
 #ifdef __cplusplus
 extern "C" {
@@ -117,11 +227,19 @@ extern "C" {
 // Makes a copy of `value` the callback's result.
 rgctx_status rgctx_reply_set(rgctx_reply *reply, rgctx_value value);
 
-// Makes a function the body of an internal call, from the next call on.
+// Makes a function the body of an internal call, from the next call on. For a generic one without its type arguments, it
+// serves each instantiation that has no other.
 rgctx_status rgctx_method_bind(const rgctx_method *method,
                                rgctx_callback callback,
                                void *data,
                                rgctx_release release);
+
+// For a generic internal call without its type arguments: has `binder` run when an instantiation is called that is not
+// bound.
+rgctx_status rgctx_method_bind_each(const rgctx_method *method,
+                                    rgctx_binder binder,
+                                    void *data,
+                                    rgctx_release release);
 
 // A new delegate of this type, which calls a function.
 rgctx_status rgctx_delegate_new(const rgctx_type *ty,
@@ -147,11 +265,221 @@ rgctx_status rgctx_runtime_begin_no_collection(const rgctx_runtime *runtime,
 // Ends that region, and says whether it has had no collection.
 rgctx_status rgctx_runtime_end_no_collection(const rgctx_runtime *runtime, bool *has_held);
 
+// Runs `work` as one call into the runtime, so that the calls which it makes there are cheaper. Between those it may do
+// anything. The runtime's timeout is for all of it: after that or an interrupt, each further call in it fails.
+rgctx_status rgctx_runtime_scope(const rgctx_runtime *runtime,
+                                 rgctx_work work,
+                                 void *data);
+
+// A scope that fails with `RGCTX_STATUS_TIMED_OUT` if it takes longer than this, whatever the runtime's timeout is.
+// Inside another scope it ends no later than that. Inside a callback it is refused.
+rgctx_status rgctx_runtime_with_timeout(const rgctx_runtime *runtime,
+                                        uint64_t microseconds,
+                                        rgctx_work work,
+                                        void *data);
+
+// Lets the runtime go on when an exception is not caught on a thread of its own. That then ends only the thread, the
+// work item or the finaliser, and `notify` is told on that thread.
+rgctx_status rgctx_config_on_thread_exception(rgctx_config *config,
+                                              rgctx_notify notify,
+                                              void *data,
+                                              rgctx_release release);
+
+// Has `resolver` asked for each assembly that is needed and is in no file, as for those in an archive of yours.
+rgctx_status rgctx_config_resolver(rgctx_config *config,
+                                   rgctx_resolver resolver,
+                                   void *data,
+                                   rgctx_release release);
+
+// Makes a copy of these bytes the resolver's answer.
+rgctx_status rgctx_answer_set(rgctx_answer *answer, const void *bytes, size_t length);
+
+// The assemblies that have been loaded so far. Free this and each other list with `rgctx_list_free`.
+rgctx_status rgctx_runtime_assemblies(const rgctx_runtime *runtime,
+                                      rgctx_assembly ***assemblies,
+                                      size_t *count);
+
+// The assembly's simple name.
+rgctx_status rgctx_assembly_name(const rgctx_assembly *assembly, rgctx_value *name);
+
+// Every type that the assembly defines: also the nested ones, and those that are not public.
+rgctx_status rgctx_assembly_types(const rgctx_assembly *assembly, rgctx_type ***types, size_t *count);
+
+// What kind of type it is.
+rgctx_status rgctx_type_describe(const rgctx_type *ty, rgctx_type_traits *traits);
+
+// The class that the type extends, or null.
+rgctx_status rgctx_type_base(const rgctx_type *ty, rgctx_type **base);
+
+// What an array holds or a reference refers to, or null.
+rgctx_status rgctx_type_element(const rgctx_type *ty, rgctx_type **element);
+
+// Every interface that the type implements or extends.
+rgctx_status rgctx_type_interfaces(const rgctx_type *ty, rgctx_type ***interfaces, size_t *count);
+
+// The type's arguments, or the parameters of a generic definition.
+rgctx_status rgctx_type_arguments(const rgctx_type *ty, rgctx_type ***arguments, size_t *count);
+
+// Whether an object of the type can be cast to `other`.
+rgctx_status rgctx_type_is_subtype(const rgctx_type *ty, const rgctx_type *other, bool *answer);
+
+// Whether two handles are of one type.
+bool rgctx_type_equals(const rgctx_type *ty, const rgctx_type *other);
+
+// The type's constructors and all its methods, without those that another overrides or hides.
+rgctx_status rgctx_type_methods(const rgctx_type *ty, rgctx_method ***methods, size_t *count);
+
+// The method's name alone.
+rgctx_status rgctx_method_name(const rgctx_method *method, rgctx_value *name);
+
+// How the method is declared.
+rgctx_status rgctx_method_describe(const rgctx_method *method, rgctx_member_traits *traits);
+
+// The type that defines the method.
+rgctx_status rgctx_method_declaring_type(const rgctx_method *method, rgctx_type **ty);
+
+// The types of the method's parameters, without `this`.
+rgctx_status rgctx_method_parameters(const rgctx_method *method, rgctx_type ***types, size_t *count);
+
+// The type of the method's result, which may be "System.Void".
+rgctx_status rgctx_method_result(const rgctx_method *method, rgctx_type **ty);
+
+// The method's own type arguments, or the parameters of a generic definition.
+rgctx_status rgctx_method_type_arguments(const rgctx_method *method, rgctx_type ***arguments, size_t *count);
+
+// The attributes that are written on the assembly, without any whose class cannot be loaded.
+rgctx_status rgctx_assembly_attributes(const rgctx_assembly *assembly,
+                                       rgctx_attribute ***attributes,
+                                       size_t *count);
+
+// The attributes that are written on the type.
+rgctx_status rgctx_type_attributes(const rgctx_type *ty, rgctx_attribute ***attributes, size_t *count);
+
+// The attributes that are written on the method.
+rgctx_status rgctx_method_attributes(const rgctx_method *method,
+                                     rgctx_attribute ***attributes,
+                                     size_t *count);
+
+// The attributes that are written on the field.
+rgctx_status rgctx_field_attributes(const rgctx_field *field, rgctx_attribute ***attributes, size_t *count);
+
+// The attributes that are written on the property.
+rgctx_status rgctx_property_attributes(const rgctx_property *property,
+                                       rgctx_attribute ***attributes,
+                                       size_t *count);
+
+// The first attribute on the type that is of this class or extends it, or null.
+rgctx_status rgctx_type_attribute(const rgctx_type *ty,
+                                  const rgctx_type *wanted,
+                                  rgctx_attribute **attribute);
+
+// The attribute's class.
+rgctx_status rgctx_attribute_class(const rgctx_attribute *attribute, rgctx_type **ty);
+
+// A new object of that class, made with the attribute's arguments.
+rgctx_status rgctx_attribute_instantiate(const rgctx_attribute *attribute, rgctx_object **object);
+
+// Frees the handle.
+void rgctx_attribute_free(rgctx_attribute *attribute);
+
 // Gives an assembly a copy of its portable PDB, for the lines of stack traces. One that is beside the assembly's
 // file, or embedded in it, is found without this. That of another build fails with `RGCTX_STATUS_LOAD`, and is ignored.
 rgctx_status rgctx_assembly_load_symbols(const rgctx_assembly *assembly,
                                          const void *bytes,
                                          size_t length);
+
+// The nearest field of this name, which may be inherited.
+rgctx_status rgctx_type_field(const rgctx_type *ty, rgctx_text name, rgctx_field **field);
+
+// All the type's fields, those of its base classes first.
+rgctx_status rgctx_type_fields(const rgctx_type *ty, rgctx_field ***fields, size_t *count);
+
+// Frees the handle.
+void rgctx_field_free(rgctx_field *field);
+
+// The field's name alone.
+rgctx_status rgctx_field_name(const rgctx_field *field, rgctx_value *name);
+
+// The type of the field's value.
+rgctx_status rgctx_field_type(const rgctx_field *field, rgctx_type **ty);
+
+// Reads the field in an object or a box, or with null if it is static.
+rgctx_status rgctx_field_get(const rgctx_field *field, const rgctx_object *object, rgctx_value *value);
+
+// Writes the field, likewise.
+rgctx_status rgctx_field_set(const rgctx_field *field, const rgctx_object *object, rgctx_value value);
+
+// How the field is declared.
+rgctx_status rgctx_field_describe(const rgctx_field *field, rgctx_member_traits *traits);
+
+// The nearest property of this name, which may be inherited.
+rgctx_status rgctx_type_property(const rgctx_type *ty, rgctx_text name, rgctx_property **property);
+
+// All the type's properties, those of its base classes first.
+rgctx_status rgctx_type_properties(const rgctx_type *ty, rgctx_property ***properties, size_t *count);
+
+// Frees the handle.
+void rgctx_property_free(rgctx_property *property);
+
+// The property's name alone.
+rgctx_status rgctx_property_name(const rgctx_property *property, rgctx_value *name);
+
+// The type of the property's value.
+rgctx_status rgctx_property_type(const rgctx_property *property, rgctx_type **ty);
+
+// Reads the property in an object or a box, or with null if it is static.
+rgctx_status rgctx_property_get(const rgctx_property *property,
+                                const rgctx_object *object,
+                                rgctx_value *value);
+
+// Writes the property, likewise.
+rgctx_status rgctx_property_set(const rgctx_property *property,
+                                const rgctx_object *object,
+                                rgctx_value value);
+
+// The method that reads the property, or null.
+rgctx_status rgctx_property_getter(const rgctx_property *property, rgctx_method **method);
+
+// The method that writes the property, or null.
+rgctx_status rgctx_property_setter(const rgctx_property *property, rgctx_method **method);
+
+// Makes a C function that calls the method, virtually if it is virtual. The signature is checked now, and never again.
+//
+// After the method's parameters the function takes an `rgctx_status *`, which may be null. If the call fails, its result
+// is zero. So "int32(int32, int32)" is an `int32_t (*)(int32_t, int32_t, rgctx_status *)`.
+rgctx_status rgctx_method_function(const rgctx_method *method,
+                                   rgctx_signature signature,
+                                   rgctx_function **function);
+
+// The function's address, which any thread may call until the handle is freed. Null for a null handle.
+rgctx_pointer rgctx_function_pointer(const rgctx_function *function);
+
+// Frees the handle, and the function's code.
+void rgctx_function_free(rgctx_function *function);
+
+// Makes the object own `data`, in place of any other. That is released when the runtime is freed, or else on the
+// finalisers' thread once the object has been collected.
+rgctx_status rgctx_object_set_data(const rgctx_object *object,
+                                   void *data,
+                                   rgctx_release release);
+
+// The data that the object owns. It is `RGCTX_STATUS_MISMATCH` if there is none.
+rgctx_status rgctx_object_data(const rgctx_object *object, void **data);
+
+// Releases the object's data, as for a `Dispose`: at once, or when the last function that was passed it has returned.
+rgctx_status rgctx_object_clear_data(const rgctx_object *object);
+
+// A weak handle to the object.
+rgctx_status rgctx_weak_new(const rgctx_object *object, rgctx_weak **weak);
+
+// The object, or null if a collection has found it unreachable.
+rgctx_status rgctx_weak_object(const rgctx_weak *weak, rgctx_object **object);
+
+// Frees the handle.
+void rgctx_weak_free(rgctx_weak *weak);
+
+// Frees an array of handles that the library has given, and each handle in it. To keep one, first put null in its place.
+void rgctx_list_free(void *items);
 
 // Frees the handle.
 void rgctx_type_free(rgctx_type *ty);
@@ -252,6 +580,9 @@ rgctx_status rgctx_array_get(const rgctx_object *array, size_t index, rgctx_valu
 
 // Writes an element.
 rgctx_status rgctx_array_set(const rgctx_object *array, size_t index, rgctx_value value);
+
+// The version of the library that is running, such as "0.1.0". `RGCTX_VERSION` is that of this header.
+const char *rgctx_version(void);
 
 // The default settings.
 rgctx_config *rgctx_config_new(void);
@@ -357,6 +688,53 @@ rgctx_status rgctx_fail(rgctx_text message);
 
 // A status with which a callback throws this object.
 rgctx_status rgctx_throw(const rgctx_object *exception);
+
+// The runtime's one scheduler, which becomes the `SynchronizationContext` of this thread. The built-in core has none.
+rgctx_status rgctx_runtime_scheduler(const rgctx_runtime *runtime,
+                                     rgctx_scheduler **scheduler);
+
+// Frees the handle. The scheduler stays.
+void rgctx_scheduler_free(rgctx_scheduler *scheduler);
+
+// A task that completes when the next pump begins. Return it from the internal call that a script awaits.
+rgctx_status rgctx_scheduler_next_pump(const rgctx_scheduler *scheduler, rgctx_object **task);
+
+// Resumes each method that is ready to go on, as a call of its own, which may take that long unless it is zero.
+// `on_error`, if not null, is then told of each that has failed. The status is that of the last of those.
+rgctx_status rgctx_scheduler_pump(const rgctx_scheduler *scheduler,
+                                  uint64_t microseconds,
+                                  rgctx_notify on_error,
+                                  void *data);
+
+// Says whether a task has completed, and if so gives what `await` would: its result, or its exception as the status.
+// It does not wait. `result` may be null.
+rgctx_status rgctx_task_result(const rgctx_object *task,
+                               bool *has_completed,
+                               rgctx_value *result);
+
+// Has `notify` called once, on any thread, when the task has completed or no longer can. That includes a failure here.
+rgctx_status rgctx_task_notify(const rgctx_object *task,
+                               rgctx_release notify,
+                               void *data);
+
+// Makes a plain C function the body of an internal call, from the next call on. The signature is checked now.
+//
+// The function takes `data` first, and after the method's parameters an `rgctx_status *`. To throw, it stores there what
+// `rgctx_fail`, `rgctx_throw` or a call that failed has returned. So "int32(int32)" is an
+// `int32_t (*)(void *, int32_t, rgctx_status *)`. In all else it is as an `rgctx_callback`.
+rgctx_status rgctx_method_bind_function(const rgctx_method *method,
+                                        rgctx_signature signature,
+                                        rgctx_pointer function,
+                                        void *data,
+                                        rgctx_release release);
+
+// A new delegate of this type, which calls such a function.
+rgctx_status rgctx_delegate_of_function(const rgctx_type *ty,
+                                        rgctx_signature signature,
+                                        rgctx_pointer function,
+                                        void *data,
+                                        rgctx_release release,
+                                        rgctx_object **object);
 
 // Releases what a result holds, and makes it null. The value must have come from the library.
 void rgctx_value_clear(rgctx_value *value);

@@ -7,7 +7,8 @@
 //!
 //! Managed code itself is trusted, as a C library that you link is. An assembly with unsafe or unverifiable code can
 //! corrupt the process. So can a method that takes an address or skips a check, such as `Marshal.WriteInt32` or
-//! `Unsafe.As`, whether the host calls it or built code does: its requirements are the caller's to meet.
+//! `Unsafe.As`, whether the host calls it or built code does: its requirements are the caller's to meet. And while
+//! a closure has a slice of a span, managed code on another thread, or that the closure calls, must leave it alone.
 
 // In layer order: a module imports only those above it.
 mod abi;
@@ -37,13 +38,26 @@ pub mod report;
 
 pub mod emit;
 
+mod tasks;
+
+mod bundle;
+
 #[allow(clippy::missing_safety_doc, reason = "the comments are written for the header")]
 mod ffi;
 
 pub use api::{
-    Argument, Arguments, Assembly, Callback, ClassLibrary, Config, Error, Exception, Function,
-    InterruptHandle, Method, Object, Parameters, Result, Runtime, SignalHandle, SignalRequest, Statistics,
-    Stress, Struct, TerminalHandle, Type, Value,
+    Argument, Arguments, Assembly, Attribute, Blittable, Callback, ClassLibrary, Config, Error, Exception,
+    Field, Function, InterruptHandle, Method, Object, Parameters, Property, Ref, Result, Runtime,
+    SignalHandle, SignalRequest, Statistics, Stress, Struct, TerminalHandle, Type, Value, WeakObject,
 };
+pub use bundle::{Bundle, Bundled};
+pub use rgctx_derive::Blittable;
 pub use sharing::Policy;
+pub use tasks::{Scheduler, Task};
 pub use vm::Specialization;
+
+/// What the code of the derive macro names.
+#[doc(hidden)]
+pub mod derived {
+    pub use crate::api::convert::{Layout, Whole};
+}

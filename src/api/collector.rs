@@ -6,7 +6,8 @@ use super::{Result, Runtime};
 use crate::gc::RegionEnd;
 
 impl Runtime {
-    /// Collects the whole heap, and waits for the finalisers of what was found dead.
+    /// Collects the whole heap, and waits for the finalisers of what was found dead, and until what that
+    /// [owned](super::Object::set_data) has been let go.
     pub fn collect(&self) -> Result<()> {
         self.enter(|call| {
             call.thread.collect(true);

@@ -5,10 +5,11 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::hooks::{OnThreadException, Resolver};
 use super::natives::HostNatives;
 use super::panics::Guarded;
 use super::signals::{OnSignalRequest, SignalRequest};
-use super::{Error, TerminalHandle};
+use super::{Error, Exception, TerminalHandle};
 use crate::gc::{HeapConfig, HeapStress};
 use crate::icalls::Sink;
 use crate::ir::Level;
@@ -30,7 +31,8 @@ pub enum ClassLibrary {
     Builtin,
     /// The newest Microsoft.NETCore.App 10.0, from `DOTNET_ROOT`, the `dotnet` on `PATH`, or the usual folders.
     Dotnet,
-    /// The folder of Mono's `mscorlib.dll`, of .NET's `System.Private.CoreLib.dll`, or of a `dotnet` command.
+    /// The folder of Mono's `mscorlib.dll`, of .NET's `System.Private.CoreLib.dll`, of a `dotnet` command, or of a
+    /// [`Bundle`](crate::Bundle).
     Directory(PathBuf),
 }
 
@@ -96,6 +98,8 @@ pub struct Config {
     pub(super) stdout: Option<Sink>,
     pub(super) stderr: Option<Sink>,
     pub(super) on_end: Option<Box<dyn FnOnce(Error) + Send>>,
+    pub(super) on_thread_exception: Option<OnThreadException>,
+    pub(super) resolver: Option<Resolver>,
 }
 
 impl Config {
@@ -162,7 +166,8 @@ impl Config {
     }
 
     /// Limits the time that each call into the runtime may take, with the calls that are nested in it. One
-    /// that takes longer fails with [`Error::TimedOut`].
+    /// that takes longer fails with [`Error::TimedOut`]. [`Runtime::with_timeout`](super::Runtime::with_timeout) gives
+    /// one call another limit.
     pub fn timeout(self, limit: Duration) -> Self {
         Self { timeout: Some(limit), ..self }
     }
@@ -213,6 +218,21 @@ impl Config {
         Self { on_end: Some(Box::new(notify)), ..self }
     }
 
+    /// Lets the runtime go on when an exception is not caught on a thread of its own. That then ends only the thread,
+    /// the work item of the pool or the finaliser, and `notify` gets it, on that thread. Without this it ends the
+    /// runtime, as it would a process.
+    pub fn on_thread_exception(self, notify: impl Fn(Exception) + Send + Sync + 'static) -> Self {
+        Self { on_thread_exception: Some(Box::new(notify)), ..self }
+    }
+
+    /// Asks `find` for the bytes of each assembly that is needed and is in no file, as for those in an archive of the
+    /// host's. It gets the simple name, such as `Physics`, or for a satellite `de/Physics.resources`.
+    ///
+    /// Any thread may ask, and may ask again for what it did not get. `find` must not call into this runtime.
+    pub fn resolver(self, find: impl Fn(&str) -> Option<Vec<u8>> + Send + Sync + 'static) -> Self {
+        Self { resolver: Some(Box::new(find)), ..self }
+    }
+
     pub(crate) fn settings(&self) -> loader::Result<Settings> {
         let stressed = |mode| self.stress.contains(&mode);
         Ok(Settings {
@@ -252,7 +272,7 @@ impl Config {
             }
             ClassLibrary::Automatic | ClassLibrary::Dotnet => None,
             ClassLibrary::Directory(folder) if hosting::is_at(folder) => Some(folder.as_path()),
-            ClassLibrary::Directory(folder) => return Ok(Library::Directory(folder.clone())),
+            ClassLibrary::Directory(folder) => return Ok(Library::in_folder(folder)),
         };
         Ok(Library::Deployed(hosting::deploy(folder, program, &self.properties)?.into()))
     }

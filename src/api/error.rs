@@ -7,7 +7,7 @@ use super::Object;
 use super::advice::advise;
 use super::link::{Call, Failure};
 use crate::loader::{LoadError, LoadErrorKind};
-use crate::vm::{Fault, Halt, Report, Thrown, host_calls, report};
+use crate::vm::{self, Fault, Halt, Report, Thrown, host_calls, report};
 
 /// The result of a call into a runtime.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -49,7 +49,8 @@ pub enum Error {
     /// An [`InterruptHandle`](super::InterruptHandle) stopped the call.
     #[error("The call was interrupted.")]
     Interrupted,
-    /// The call took longer than [`Config::timeout`](super::Config::timeout) allows.
+    /// The call took longer than [`Config::timeout`](super::Config::timeout) or
+    /// [`Runtime::with_timeout`](super::Runtime::with_timeout) allows.
     #[error("The time limit was exceeded.")]
     TimedOut,
     /// For a [`Callback`](super::Callback) to return. Managed code sees an `InvalidOperationException` with
@@ -140,13 +141,14 @@ impl Call<'_> {
         };
         host_calls::note_failure(self.thread, thrown);
         let error = match thrown.exception(self.thread) {
-            Some(object) if !self.thread.is_halted() => {
-                let report = Arc::new(report::describe(self.thread, object));
-                Error::Exception(Exception { report, object: self.root(object).ok() })
-            }
+            Some(object) if !self.thread.is_halted() => Error::Exception(self.exception(object)),
             _ => Error::from_load(&LoadError::out_of_memory()),
         };
         self.thread.halt_reason().map_or(error, Error::from_halt)
+    }
+
+    pub(super) fn exception(self, object: vm::Object) -> Exception {
+        Exception { report: Arc::new(report::describe(self.thread, object)), object: self.root(object).ok() }
     }
 
     /// A callback's failure as managed code sees it.

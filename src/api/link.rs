@@ -8,11 +8,12 @@ use std::marker::PhantomData;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Weak;
 
+use super::lease::Alive;
 use super::panics::{HostPanic, Panic};
 use super::{Error, Result};
-use crate::icalls::unclosed;
+use crate::icalls::{reflection, unclosed};
 use crate::loader::{self, LoadError};
-use crate::vm::{self, Machine, Thread, Thrown};
+use crate::vm::{self, Machine, Thread, Thrown, Vm};
 
 /// A call in progress: the current thread, attached to a runtime.
 #[derive(Clone, Copy)]
@@ -42,6 +43,13 @@ impl From<Error> for Failure {
     }
 }
 
+impl From<Box<Error>> for Failure {
+    #[inline]
+    fn from(error: Box<Error>) -> Self {
+        Failure::Refused(error)
+    }
+}
+
 impl From<LoadError> for Failure {
     fn from(error: LoadError) -> Self {
         Error::from_load(&error).into()
@@ -56,34 +64,55 @@ pub enum Culprit {
 }
 
 /// Runs `work` as a call into the runtime.
-#[inline]
 pub fn enter<R>(machine: &Weak<Machine>, work: impl FnOnce(Call<'_>) -> Step<R>) -> Result<R> {
-    let Some(alive) = machine.upgrade() else { return Err(Error::Dropped) };
+    #[inline(never)]
+    fn enter_any(machine: &Weak<Machine>, work: &mut dyn FnMut(Call<'_>) -> Step<()>) -> Result<()> {
+        enter_inline(machine, work)
+    }
+    let (mut work, mut value) = (Some(work), None);
+    enter_any(machine, &mut |call| {
+        value = work.take().map(|work| work(call)).transpose()?;
+        Ok(())
+    })?;
+    value.ok_or(Error::Dropped)
+}
+
+/// The same, with a copy of the way in for this `work`.
+#[inline]
+pub fn enter_inline<R>(machine: &Weak<Machine>, work: impl FnOnce(Call<'_>) -> Step<R>) -> Result<R> {
+    let Some(alive) = Alive::new(machine) else { return Err(Error::Dropped) };
     // The result is written once, in its place: to hand it up through each layer would stall the processor.
     let mut result = None;
-    let panic = alive.vm().attach(|thread| {
+    let panic = alive.vm.attach(|thread| {
         let call = Call { thread, machine };
         let run = || result = Some(call.run(work).map_err(|failure| Box::new(call.error(failure))));
-        catch_unwind(AssertUnwindSafe(run)).err().map(|panic| call.blame(panic))
+        catch_unwind(AssertUnwindSafe(run)).err().map(|panic| Box::new(call.blame(panic)))
     });
-    match panic {
-        None => {}
-        Some(Culprit::Host(panic)) => resume_unwind(panic),
-        Some(Culprit::Runtime(error)) => return Err(*error),
+    if let Some(culprit) = panic {
+        return Err(culprit.pass_on());
     }
     let Some(result) = result else { return Err(Error::Dropped) };
-    result.map_err(|error| conclude(&alive, *error))
+    result.map_err(|error| conclude(alive.vm, *error))
+}
+
+impl Culprit {
+    #[cold]
+    #[inline(never)]
+    fn pass_on(self) -> Error {
+        match self {
+            Culprit::Host(panic) => resume_unwind(panic),
+            Culprit::Runtime(error) => *error,
+        }
+    }
 }
 
 /// Clears up after a call that has failed.
 #[cold]
 #[inline(never)]
-fn conclude(machine: &Machine, error: Error) -> Error {
+fn conclude(vm: &'static Vm, error: Error) -> Error {
     if matches!(error, Error::Interrupted | Error::TimedOut) {
         // A nested call is still stopped, and leaves this to the outermost. Another stop is no news.
-        machine
-            .vm()
-            .attach(|thread| thread.check_entry().and_then(|()| unclosed::close_abandoned(thread)).ok());
+        vm.attach(|thread| thread.check_entry().and_then(|()| unclosed::close_abandoned(thread)).ok());
     }
     error
 }
@@ -152,10 +181,16 @@ pub struct Link<T> {
 
 impl<T: Record> Link<T> {
     /// Runs `work` as a call into the record's runtime.
-    #[inline]
     pub fn enter<R>(&self, work: impl for<'t> FnOnce(Call<'t>, T::Held<'t>) -> Step<R>) -> Result<R> {
         // SAFETY: the record is alive while its runtime is.
         enter(&self.machine, |call| work(call, unsafe { T::from_address(self.address) }))
+    }
+
+    /// The same, [for what must be quick](enter_inline).
+    #[inline]
+    pub fn enter_inline<R>(&self, work: impl for<'t> FnOnce(Call<'t>, T::Held<'t>) -> Step<R>) -> Result<R> {
+        // SAFETY: as above.
+        enter_inline(&self.machine, |call| work(call, unsafe { T::from_address(self.address) }))
     }
 }
 
@@ -209,9 +244,26 @@ impl<'t> Call<'t> {
     }
 
     /// Runs the host's own code, which may wait, call into any runtime, or panic.
+    #[inline]
     pub(crate) fn in_host<R>(self, work: impl FnOnce() -> R) -> R {
         let outcome = self.thread.mutator.blocking(|| catch_unwind(AssertUnwindSafe(work)));
         outcome.unwrap_or_else(|panic| resume_unwind(Box::new(HostPanic(panic))))
+    }
+
+    /// Drops what may have a destructor of the host's.
+    #[inline(always)]
+    pub(crate) fn discard<T>(self, value: T) {
+        if std::mem::needs_drop::<T>() {
+            self.in_host(|| drop(value));
+        }
+    }
+
+    /// The outcome of a step of reflection.
+    pub(crate) fn reflect<T>(self, outcome: reflection::error::Result<T>) -> Step<T> {
+        outcome.map_err(|error| match error {
+            reflection::error::Error::Load(error) => error.into(),
+            other => other.into_thrown(self.thread).into(),
+        })
     }
 
     /// Ends the runtime, unless the panic is the host's.

@@ -4,8 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use super::callback::{Callback, Closure};
-use super::convert::{Arguments, Parameters, Store, Value, Word};
-use super::invoke::Receiver;
+use super::convert::{Arguments, Parameters, Store, Value};
 use super::link::{Call, Step};
 use super::{Error, Method, Object, Result, Type, members};
 use crate::loader::{self, Storage};
@@ -15,7 +14,6 @@ use crate::loader::{self, Storage};
 /// An instance method takes `this` as its first parameter, and a virtual one is called virtually.
 pub struct Function<P, R> {
     method: Method,
-    is_static: bool,
     signature: PhantomData<fn(P) -> R>,
 }
 
@@ -60,12 +58,42 @@ impl Method {
         })
     }
 
-    /// Makes a closure the body of an internal call, from the next call on. Neither the method nor its class
-    /// may be generic. In C# it is declared as `[MethodImpl(MethodImplOptions.InternalCall)] static extern`.
+    /// Makes a closure the body of an internal call, from the next call on. In C# that is declared as
+    /// `[MethodImpl(MethodImplOptions.InternalCall)] static extern`.
+    ///
+    /// If the method or its class is generic, [instantiate](Method::instantiate) it to bind one instantiation. Without
+    /// type arguments, the closure serves all the others, and has an [`Object`] for a value of a generic parameter's type.
     pub fn bind<P: Parameters, R: Value>(&self, closure: impl Callback<P, R>) -> Result<()> {
         self.0.enter(|call, method| {
-            members::check::<P, R>(method, false)?;
-            call.bind_internal_call(method, Closure::typed(call, closure))
+            members::check_definition::<P, R>(method)?;
+            // SAFETY: that has just been checked.
+            call.bind_internal_call(method, unsafe { Closure::typed(call, closure) })
+        })
+    }
+
+    /// For a generic internal call without its type arguments: has `binder` run when an instantiation is called that is
+    /// not bound. It gets that instantiation, to [bind](Method::bind) as its type arguments require. Its error is thrown
+    /// as that of a [`Callback`] is.
+    ///
+    /// ```
+    /// # fn example(world: &rgctx::Type) -> rgctx::Result<()> {
+    /// // static extern string NameOf<T>();
+    /// world.method("NameOf")?.bind_each(|instance| {
+    ///     let name = instance.type_arguments()?[0].name()?;
+    ///     instance.bind(move || name.clone())
+    /// })
+    /// # }
+    /// ```
+    pub fn bind_each(&self, binder: impl Fn(&Method) -> Result<()> + Send + Sync + 'static) -> Result<()> {
+        self.0.enter(|call, method| {
+            if method.is_closed() {
+                return Err(Error::Mismatch(format!("'{method}' has no instantiations to bind.")).into());
+            }
+            let binder = Closure::new(call, move |call, incoming| {
+                let instance = Method(call.link(incoming.method));
+                Ok(call.in_host(|| binder(&instance))?)
+            });
+            call.bind_binder(method, binder)
         })
     }
 
@@ -98,28 +126,14 @@ impl<P, R> Function<P, R> {
 impl<P: Parameters, R: Value> Function<P, R> {
     pub(super) fn new(call: Call<'_>, method: loader::Method) -> Step<Self> {
         members::check::<P, R>(method, false)?;
-        Ok(Self {
-            method: Method(call.link(method)),
-            is_static: method.def.is_static(),
-            signature: PhantomData,
-        })
+        Ok(Self { method: Method(call.link(method)), signature: PhantomData })
     }
 
     /// Calls the method on the current thread.
     #[inline]
-    pub fn call(&self, arguments: impl Arguments<P>) -> Result<R> {
-        if let Some(read) = R::FROM_WORD.filter(|_| self.is_static && arguments.are_scalars()) {
-            let mut result = Word::default();
-            arguments.list_with(&mut result, |list| {
-                // SAFETY: the types fit the signature, and compiled code reads and writes scalars as Rust does.
-                self.method.0.enter(|call, method| Ok(unsafe { call.thread.invoke(method, list) }?))
-            })?;
-            return Ok(read(&result));
-        }
-        let invoke = |call: Call<'_>, method| {
-            arguments.lend(|args, room| call.invoke(method, Receiver::First, args, room))
-        };
-        self.method.0.enter(invoke)
+    pub fn call(&self, mut arguments: impl Arguments<P>) -> Result<R> {
+        // SAFETY: `new` has checked the signature.
+        self.method.0.enter_inline(|call, method| unsafe { arguments.pass(call, method, None) })
     }
 }
 

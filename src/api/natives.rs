@@ -2,19 +2,24 @@
 //!
 //! Compiled code refers to a [`Site`], which finds the closure at each call. So a method can be bound, or bound
 //! anew, after its callers have been compiled.
+//!
+//! A call takes no lock and counts no reference. It puts the closure's address among its thread's pins, before its next
+//! safepoint. A closure that has been replaced is dropped once a stop of all threads finds it in no such list.
+
+use std::ptr::null_mut;
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicPtr};
 
 use hashbrown::HashMap;
-use parking_lot::{Mutex, RwLock};
-use smallvec::SmallVec;
+use parking_lot::Mutex;
 
-use super::callback::Closure;
-use super::convert::Variable;
+use super::callback::{Closure, Incoming};
 use super::link::{Call, Step};
-use super::{Error, Object};
-use crate::gc::{Handle, HandleKind, Heap};
+use super::owned::Owned;
+use super::{Error, Object, panics};
 use crate::icalls::Bindings;
 use crate::jit::Native;
-use crate::loader::{self, LoadError, LoadErrorKind, Method, MethodDef, Signature, Storage, Type};
+use crate::loader::{self, LoadError, LoadErrorKind, Method, MethodDef, Signature, Type, Types};
 use crate::metadata::flags::ImplFlags;
 use crate::vm::glue::helper;
 use crate::vm::{self, Natives, Thread, Vm};
@@ -27,27 +32,55 @@ pub struct HostNatives;
 struct Sites {
     by_method: Mutex<HashMap<Method, &'static Site>>,
     by_delegate_type: Mutex<HashMap<Type, Method>>,
-    delegates: RwLock<Delegates>,
+    /// For a generic internal call, what binds an instantiation that is called and has no closure.
+    binders: Mutex<HashMap<&'static MethodDef, Closure>>,
+    /// The closures of delegates, which their targets own.
+    delegates: Owned<Box<Closure>>,
+    unbound: Mutex<Unbound>,
+}
+
+/// Closures that have been replaced, and may still be running.
+#[derive(Default)]
+struct Unbound {
+    /// Each with the count when it came.
+    slots: Vec<(u64, Slot)>,
+    count: u64,
 }
 
 struct Site {
     method: Method,
+    /// The types of `this` and the parameters.
+    parameters: Box<[Type]>,
+    result: Type,
     source: Source,
 }
 
 enum Source {
-    /// An internal call, and what to throw while it has no closure.
-    Bound(RwLock<Option<Closure>>, LoadError),
+    Bound(Bound),
     /// The first argument is the target of a delegate, and stands for its closure.
     Target(&'static Sites),
 }
 
-/// The closures of delegates, by the address of a target that is held weakly.
-#[derive(Default)]
-struct Delegates {
-    closures: HashMap<usize, (Handle, Closure)>,
-    /// The number at which to look for dead targets next.
-    sweep_at: usize,
+/// An internal call.
+struct Bound {
+    closure: Slot,
+    /// Whether a binder has chosen the closure.
+    is_inherited: AtomicBool,
+    /// What to throw while there is none.
+    missing: LoadError,
+}
+
+/// A `Box<Closure>`, or null.
+struct Slot(AtomicPtr<Closure>);
+
+impl Drop for Slot {
+    fn drop(&mut self) {
+        let closure = *self.0.get_mut();
+        if !closure.is_null() {
+            // SAFETY: it came from a box. A slot is dropped with its runtime, or once no call has its closure.
+            drop(unsafe { Box::from_raw(closure) });
+        }
+    }
 }
 
 impl Natives for HostNatives {
@@ -57,7 +90,12 @@ impl Natives for HostNatives {
         if let Some(site) = vm.state::<Sites>().by_method.lock().get(&method) {
             return Ok(native(site));
         }
-        Bindings.find(vm, method).or_else(|missing| internal_call(vm, method, missing).map(native))
+        match Bindings.find(vm, method) {
+            Err(missing) if method.is_closed() && is_for_host(method.def) => {
+                site_of(vm, method, missing).map(native)
+            }
+            found => found,
+        }
     }
 
     fn unmanaged_call(
@@ -82,99 +120,155 @@ impl Natives for HostNatives {
     }
 }
 
-/// The site of an internal call that the runtime does not implement, if the host can.
-fn internal_call(vm: &'static Vm, method: Method, missing: LoadError) -> loader::Result<&'static Site> {
-    let (def, is_plain) = (method.def, method.args.is_empty() && method.owner.args().is_empty());
-    if !is_plain || !def.impl_flags.contains(ImplFlags::INTERNAL_CALL) || def.owner.assembly.is_core {
-        return Err(missing);
+fn is_for_host(def: &MethodDef) -> bool {
+    def.impl_flags.contains(ImplFlags::INTERNAL_CALL) && !def.owner.assembly.is_core
+}
+
+impl Site {
+    fn new(method: Method, source: Source) -> loader::Result<Self> {
+        let signature = method.signature()?;
+        let mut parameters = Types::from_iter(signature.has_this.then(|| method.this_type()).transpose()?);
+        parameters.extend_from_slice(&signature.params);
+        Ok(Self { method, parameters: parameters.into_boxed_slice(), result: signature.ret, source })
     }
-    let site = || vm.loader.arena.alloc(Site { method, source: Source::Bound(RwLock::new(None), missing) });
-    Ok(vm.state::<Sites>().by_method.lock().entry(method).or_insert_with(site))
+}
+
+/// The one site of an internal call.
+fn site_of(vm: &'static Vm, method: Method, missing: LoadError) -> loader::Result<&'static Site> {
+    let bound = Bound { closure: Slot(AtomicPtr::default()), is_inherited: AtomicBool::new(false), missing };
+    let site = Site::new(method, Source::Bound(bound))?;
+    Ok(vm.state::<Sites>().by_method.lock().entry(method).or_insert_with(|| vm.loader.arena.alloc(site)))
 }
 
 fn call_site(thread: &Thread, site: usize, list: usize) -> vm::Result<()> {
     // SAFETY: `HostNatives::find` gave the compiler the address of a site.
-    let Site { method, source } = unsafe { &*std::ptr::with_exposed_provenance::<Site>(site) };
-    let signature = thread.load(method.signature())?;
-    let word = |address: usize, index: usize| {
-        // SAFETY: the list has a word for each argument and for the result, and so has each reference in it.
-        unsafe { std::ptr::with_exposed_provenance::<usize>(address).add(index).read() }
+    let site = unsafe { &*std::ptr::with_exposed_provenance::<Site>(site) };
+    // SAFETY: the list points to variables of the signature's types.
+    let incoming = |skipped: usize| unsafe {
+        let list = std::ptr::with_exposed_provenance::<usize>(list).add(skipped);
+        Incoming::new(site.method, &site.parameters[skipped..], site.result, list)
     };
-    let this = signature.has_this.then_some(method.owner);
-    let types = this.iter().chain(&signature.params).chain([&signature.ret]);
-    let variable = |(index, &ty): (usize, &Type)| {
-        let is_indirect = index == 0 && this.is_some_and(Type::is_value_type);
-        let address = match ty.storage {
-            Storage::Void => list,
-            _ if is_indirect => word(word(list, 0), 0),
-            _ => word(list, index),
-        };
-        // SAFETY: the list points to variables of the signature's types. That of `void` is never touched.
-        unsafe { Variable::at(ty, address) }
-    };
-    let variables: SmallVec<[_; 8]> = types.enumerate().map(variable).collect();
-    let (arguments, result) = (&variables[..variables.len() - 1], variables[variables.len() - 1]);
-    match source {
-        Source::Bound(closure, missing) => {
-            let closure = closure.read().clone();
-            closure.ok_or_else(|| thread.load_failure(missing))?.run(thread, arguments, result)
+    let pins = thread.mutator.pins();
+    let (closure, incoming) = match &site.source {
+        Source::Bound(bound) => {
+            let mut closure = bound.closure.0.load(Acquire);
+            if closure.is_null() {
+                closure = bound.inherit(thread, incoming(0))?;
+            }
+            pins.add(closure.addr());
+            (closure.cast_const(), incoming(0))
         }
         Source::Target(sites) => {
-            let closure = sites.delegates.read().find(&thread.vm.heap, word(arguments[0].address(), 0));
-            closure.ok_or_else(|| thread.fault(vm::Fault::Argument))?.run(thread, &arguments[1..], result)
+            let no_target = || thread.fault(vm::Fault::Argument);
+            let target = incoming(0).argument(0).reference().ok_or_else(no_target)?;
+            pins.add(target.address());
+            (
+                sites.delegates.with(thread, target, |closure| &raw const **closure).ok_or_else(no_target)?,
+                incoming(1),
+            )
         }
+    };
+    // SAFETY: the pin keeps the closure, or the target that owns it.
+    let outcome = unsafe { &*closure }.run(thread, incoming);
+    drop(pins);
+    if matches!(&site.source, Source::Bound(bound) if bound.closure.0.load(Relaxed).cast_const() != closure) {
+        drop_unbound(thread);
     }
+    outcome
 }
 
-impl Delegates {
-    fn find(&self, heap: &Heap, target: usize) -> Option<Closure> {
-        let (handle, closure) = self.closures.get(&target)?;
-        heap.has_target(*handle).then(|| closure.clone())
+/// Drops the closures that have been replaced, except those that are still running. The last call of such a one does this.
+#[cold]
+pub fn drop_unbound(thread: &Thread) {
+    let unbound = &thread.vm.state::<Sites>().unbound;
+    let Some(newest) = unbound.lock().slots.last().map(|&(number, _)| number) else { return };
+    let running = thread.mutator.all_pins();
+    let is_idle =
+        |(number, slot): &mut (u64, Slot)| *number <= newest && !running.contains(&slot.0.get_mut().addr());
+    let idle: Vec<_> = unbound.lock().slots.extract_if(.., is_idle).collect();
+    panics::shielded(thread, || drop(idle));
+}
+
+impl Bound {
+    /// The closure, once the binder of the method's definition has had its turn.
+    #[cold]
+    fn inherit(&self, thread: &Thread, incoming: Incoming<'_>) -> vm::Result<*mut Closure> {
+        let binder = thread.vm.state::<Sites>().binders.lock().get(&incoming.method.def).cloned();
+        if let Some(binder) = binder {
+            let outcome = binder.run(thread, incoming);
+            self.is_inherited.store(true, Relaxed);
+            panics::shielded(thread, || drop(binder));
+            outcome?;
+        }
+        let closure = self.closure.0.load(Acquire);
+        if closure.is_null() { Err(thread.load_failure(&self.missing)) } else { Ok(closure) }
     }
 
-    /// Adds a closure, and returns some whose delegates are gone.
-    fn insert(&mut self, heap: &Heap, target: vm::Object, closure: Closure) -> Vec<Closure> {
-        heap.fix(target.0);
-        let handle = heap.new_handle(HandleKind::WeakTrackingResurrection, Some(target.0));
-        let mut dead = Vec::from_iter(self.closures.insert(target.address(), (handle, closure)));
-        if self.closures.len() >= self.sweep_at {
-            let gone = self.closures.extract_if(|_, (handle, _)| !heap.has_target(*handle));
-            dead.extend(gone.map(|(_, entry)| entry));
-            self.sweep_at = 2 * self.closures.len();
+    fn set(&self, sites: &Sites, closure: Option<Closure>) {
+        let closure = closure.map_or(null_mut(), |closure| Box::into_raw(Box::new(closure)));
+        self.is_inherited.store(false, Relaxed);
+        let previous = self.closure.0.swap(closure, AcqRel);
+        if !previous.is_null() {
+            let Unbound { slots, count } = &mut *sites.unbound.lock();
+            *count += 1;
+            slots.push((*count, Slot(previous.into())));
         }
-        for (handle, _) in &dead {
-            heap.free_handle(*handle);
-        }
-        dead.into_iter().map(|(_, closure)| closure).collect()
     }
 }
 
 impl Call<'_> {
+    /// What a call of the method throws while it is not bound. It is an error if a host cannot bind it.
+    fn unbound_failure(self, method: Method) -> Step<LoadError> {
+        let missing = is_for_host(method.def).then(|| Bindings.find(self.thread.vm, method).err()).flatten();
+        let refusal = || Error::Mismatch(format!("'{method}' is not an internal call that a host can bind."));
+        Ok(missing.filter(|error| error.kind() == LoadErrorKind::MissingMethod).ok_or_else(refusal)?)
+    }
+
+    /// Binds one instantiation or, if the method has no type arguments, each that has no closure of its own.
     pub(crate) fn bind_internal_call(self, method: Method, closure: Closure) -> Step<()> {
-        let vm = self.thread.vm;
-        let is_internal = method.def.impl_flags.contains(ImplFlags::INTERNAL_CALL);
-        let missing = is_internal.then(|| Bindings.find(vm, method).err()).flatten();
-        let site = missing.filter(|error| error.kind() == LoadErrorKind::MissingMethod);
-        let Some(Ok(Site { source: Source::Bound(current, _), .. })) =
-            site.map(|e| internal_call(vm, method, e))
-        else {
-            return Err(
-                Error::Mismatch(format!("'{method}' is not an internal call that a host can bind.")).into()
-            );
-        };
-        let previous = current.write().replace(closure);
-        self.in_host(|| drop(previous));
+        if !method.is_closed() {
+            let bind =
+                move |call: Call<'_>, it: Incoming<'_>| call.bind_internal_call(it.method, closure.clone());
+            return self.bind_binder(method, Closure::new(self, bind));
+        }
+        self.set_closure(method, self.unbound_failure(method)?, closure)?;
+        drop_unbound(self.thread);
         Ok(())
     }
 
-    /// Binds an internal call that was made at run time, and returns the closure that it had.
-    pub(crate) fn bind_synthesized(self, method: Method, closure: Closure) -> Option<Closure> {
-        let source = || Source::Bound(RwLock::new(None), LoadError::invalid_program("no closure is bound"));
-        let site = || self.loader().arena.alloc(Site { method, source: source() });
-        match &self.thread.vm.state::<Sites>().by_method.lock().entry(method).or_insert_with(site).source {
-            Source::Bound(current, _) => current.write().replace(closure),
-            Source::Target(_) => None,
+    /// Has `binder` run before each call of an instantiation that has no closure.
+    pub(crate) fn bind_binder(self, method: Method, binder: Closure) -> Step<()> {
+        self.unbound_failure(method)?;
+        if method != method.def.on(method.def.owner.as_type()?)? {
+            return Err(
+                Error::Mismatch(format!("'{method}' must have all its type arguments, or none.")).into()
+            );
         }
+        let sites = self.thread.vm.state::<Sites>();
+        let previous = sites.binders.lock().insert(method.def, binder);
+        for site in sites.by_method.lock().values().filter(|site| site.method.def == method.def) {
+            if let Source::Bound(bound) = &site.source
+                && bound.is_inherited.load(Relaxed)
+            {
+                bound.set(sites, None);
+            }
+        }
+        self.discard(previous);
+        drop_unbound(self.thread);
+        Ok(())
+    }
+
+    /// Binds an internal call that was made at run time. This reaches no safepoint, so the closure that it had is
+    /// left for [`drop_unbound`].
+    pub(crate) fn bind_synthesized(self, method: Method, closure: Closure) -> Step<()> {
+        self.set_closure(method, LoadError::invalid_program("no closure is bound"), closure)
+    }
+
+    fn set_closure(self, method: Method, missing: LoadError, closure: Closure) -> Step<()> {
+        if let Source::Bound(bound) = &site_of(self.thread.vm, method, missing)?.source {
+            bound.set(self.thread.vm.state(), Some(closure));
+        }
+        Ok(())
     }
 
     pub(crate) fn new_delegate(self, ty: Type, closure: Closure) -> Step<Object> {
@@ -182,8 +276,8 @@ impl Call<'_> {
         let target = thread.new_object(self.loader().basics().object)?;
         let delegate = vm::delegates::new(thread, ty, Some(target), sites.delegate_method(ty)?)?;
         let rooted = self.root(delegate)?;
-        let dead = sites.delegates.write().insert(&thread.vm.heap, target, closure);
-        self.in_host(|| drop(dead));
+        sites.delegates.insert(thread, target, Box::new(closure))?;
+        self.discard(sites.delegates.sweep(thread));
         Ok(rooted)
     }
 }
@@ -199,7 +293,7 @@ impl Sites {
         signature.params.insert(0, loader.basics().object);
         let owner = loader.core().require_type("System", "Delegate")?;
         let method = MethodDef::synthesize_internal_call(owner, "HostClosure", signature)?;
-        let site = loader.arena.alloc(Site { method, source: Source::Target(self) });
+        let site = loader.arena.alloc(Site::new(method, Source::Target(self))?);
         self.by_method.lock().insert(method, site);
         Ok(*self.by_delegate_type.lock().entry(ty).or_insert(method))
     }

@@ -1,7 +1,6 @@
 //! What the host can do with an object: read it, write it and call its methods.
 
 use super::convert::{Argument, Arguments, Load, Parameters, Scratch, Store, Value, Variable};
-use super::invoke::Receiver;
 use super::link::{Call, Step};
 use super::{Object, Result, Type, members};
 use crate::vm;
@@ -17,7 +16,7 @@ impl Object {
         self.enter(|call, object| call.contents(object))
     }
 
-    /// Reads an instance field.
+    /// Reads an instance field. To do that often, keep a [`Type::field`].
     pub fn get<T: Value>(&self, field: &str) -> Result<T> {
         self.enter(|call, object| T::load(call, instance_field(object, field)?))
     }
@@ -29,10 +28,11 @@ impl Object {
 
     /// Calls the instance method that suits the Rust types best; for a delegate, that is `Invoke`. To call it
     /// often, keep a [`Type::function`].
-    pub fn call<P: Parameters, R: Value>(&self, method: &str, arguments: impl Arguments<P>) -> Result<R> {
+    pub fn call<P: Parameters, R: Value>(&self, method: &str, mut arguments: impl Arguments<P>) -> Result<R> {
         self.enter(|call, object| {
             let method = members::choose_typed::<P, R>(object.ty(), method, true)?;
-            arguments.lend(|args, room| call.invoke(method, Receiver::Given(self), args, room))
+            // SAFETY: the types suit what was chosen for them.
+            unsafe { arguments.pass(call, method, Some(self)) }
         })
     }
 }

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::io::{self, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use crate::vm::panic_message;
+use crate::vm::{Thread, panic_message};
 
 pub type Panic = Box<dyn Any + Send>;
 
@@ -13,6 +13,11 @@ pub struct HostPanic(pub Panic);
 
 pub fn describe(panic: &Panic) -> String {
     format!("The host panicked: {}", panic_message(&**panic))
+}
+
+/// Runs code of the host's that has no caller to take its panic, which the hook has reported by then.
+pub fn shielded(thread: &Thread, work: impl FnOnce()) {
+    thread.mutator.blocking(|| drop(catch_unwind(AssertUnwindSafe(work))));
 }
 
 /// A writer of the host's. Its panic is a write that has failed.

@@ -22,7 +22,7 @@ impl Assembly {
             thread.vm.state::<Program>().start(assembly, &args);
             let code = run(thread, main, &args);
             if let Err(thrown) = code {
-                thread.vm.threads.fail(thread, thrown);
+                thread.vm.threads.fail_program(thread, thrown);
             }
             // If there is still something to write, the program has failed, and that is the error to report.
             let _ = thread.vm.state::<Program>().tidy_up(thread);

@@ -6,7 +6,7 @@ use std::sync::{Arc, Weak};
 
 use super::convert::{Argument, Scratch, Value, Variable};
 use super::link::{self, Call, Link, Step};
-use super::{Config, Error, Object, Result, TerminalHandle, Type};
+use super::{Config, Error, Object, Result, TerminalHandle, Type, hooks, lease};
 use crate::icalls::{Console, PlatformInvoke, Program, Runner, Terminal, unclosed};
 use crate::loader::{self, TypeDef};
 use crate::metadata::Bytes;
@@ -21,7 +21,7 @@ use crate::vm::{Machine, Vm};
 pub struct Runtime(Arc<Owner>);
 
 /// Stops the machine when it is dropped. The calls that this ends may hold the machine a little longer.
-struct Owner(Arc<Machine>);
+struct Owner(Arc<Machine>, Weak<Machine>);
 
 /// A loaded assembly.
 #[derive(Clone)]
@@ -55,7 +55,14 @@ impl Runtime {
         if let Some(notify) = config.on_end {
             machine.vm().threads.on_end(|halt| notify(Error::from_halt(halt)));
         }
-        let runtime = Self(Arc::new(Owner(machine)));
+        if let Some(notify) = config.on_thread_exception {
+            hooks::connect_thread_exceptions(&machine, notify);
+        }
+        if let Some(resolver) = config.resolver {
+            hooks::connect_resolver(&machine, resolver);
+        }
+        let weak = Arc::downgrade(&machine);
+        let runtime = Self(Arc::new(Owner(machine, weak)));
         if let Some(start) = crate::icalls::starter(runtime.vm()) {
             runtime.enter(|call| Ok(start(call.thread)?))?;
         }
@@ -66,8 +73,12 @@ impl Runtime {
         self.0.0.vm()
     }
 
+    pub(crate) fn machine(&self) -> &Weak<Machine> {
+        &self.0.1
+    }
+
     pub(crate) fn enter<R>(&self, work: impl FnOnce(Call<'_>) -> Step<R>) -> Result<R> {
-        link::enter(&Arc::downgrade(&self.0.0), work)
+        link::enter(self.machine(), work)
     }
 
     /// Loads the assembly at `path`. The assemblies that it refers to are looked for beside it, when needed.
@@ -113,7 +124,7 @@ impl Runtime {
 
     /// A handle for stopping calls, which does not keep the runtime alive.
     pub fn interrupt_handle(&self) -> InterruptHandle {
-        InterruptHandle(Arc::downgrade(&self.0.0))
+        InterruptHandle(self.machine().clone())
     }
 }
 
@@ -146,6 +157,7 @@ fn find_definition(assembly: &'static loader::Assembly, name: &str) -> Step<Opti
 
 impl Drop for Owner {
     fn drop(&mut self) {
+        lease::revoke_all(&self.0);
         self.0.stop();
         let vm = self.0.vm();
         if unclosed::has_open_files(vm) {

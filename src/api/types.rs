@@ -4,7 +4,6 @@ use std::fmt;
 
 use super::callback::{Callback, Closure};
 use super::convert::{Argument, Arguments, Parameters, Value, Variable};
-use super::invoke::Receiver;
 use super::link::{Call, Failure, Step};
 use super::{Error, Function, Method, Object, Result, Type, members};
 use crate::loader::{self, Storage, Types};
@@ -64,13 +63,13 @@ impl Type {
     }
 
     /// A new object, or a new box, made by the constructor that suits the arguments best.
-    pub fn new_object<P: Parameters>(&self, arguments: impl Arguments<P>) -> Result<Object> {
+    pub fn new_object<P: Parameters>(&self, mut arguments: impl Arguments<P>) -> Result<Object> {
         self.0.enter(|call, ty| {
             let object = call.new_blank(ty)?;
-            if !(ty.is_value_type() && P::FITS.is_empty()) {
+            if !(ty.is_value_type() && P::CHECKS.is_empty()) {
                 let outcome = members::choose_typed::<P, ()>(ty, ".ctor", true).and_then(|constructor| {
-                    arguments
-                        .lend(|args, room| call.invoke(constructor, Receiver::Given(&object), args, room))
+                    // SAFETY: the types suit what was chosen for them.
+                    unsafe { arguments.pass(call, constructor, Some(&object)) }
                 });
                 call.end_construction(&object, outcome)?;
             }
@@ -88,7 +87,8 @@ impl Type {
     pub fn new_delegate<P: Parameters, R: Value>(&self, closure: impl Callback<P, R>) -> Result<Object> {
         self.0.enter(|call, ty| {
             members::check::<P, R>(delegate_invoke(ty)?, true)?;
-            call.new_delegate(ty, Closure::typed(call, closure))
+            // SAFETY: that has just been checked.
+            call.new_delegate(ty, unsafe { Closure::typed(call, closure) })
         })
     }
 
@@ -162,12 +162,7 @@ impl Call<'_> {
         name: &str,
         value: &dyn super::convert::Store,
     ) -> Step<()> {
-        let field = static_field(ty, name)?;
-        // Compiled code may have the value built in.
-        if field.def.flags.contains(crate::metadata::flags::FieldFlags::INIT_ONLY) {
-            return Err(Error::Mismatch(format!("'{field}' is read-only.")).into());
-        }
-        self.assign(Variable::static_field(self, field)?, value)
+        self.set_field(static_field(ty, name)?, None, value)
     }
 }
 

@@ -1,5 +1,6 @@
 //! The `rgctx` command. It uses the library's public interface alone.
 
+mod bundle;
 mod check;
 mod conformance;
 mod explain;
@@ -38,6 +39,8 @@ enum Command {
     Explain(explain::Arguments),
     /// List what an assembly needs and is missing, and its invalid types and methods.
     Check(check::Arguments),
+    /// Copy a program and what it needs of the class library, to run where nothing is installed.
+    Bundle(bundle::Arguments),
     /// Run the conformance cases, and print the sharing table.
     Table(table::Arguments),
 }
@@ -59,6 +62,7 @@ fn main() -> ExitCode {
         Command::Report(arguments) => report::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
+        Command::Bundle(arguments) => bundle::run(&arguments),
         Command::Table(arguments) => table::run(&arguments),
     };
     result.unwrap_or_else(|error| {

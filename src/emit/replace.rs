@@ -22,7 +22,7 @@ use super::{invalid, require};
 use crate::api::callback::Closure;
 use crate::api::convert::{Load, Store};
 use crate::api::link::{Call, Step};
-use crate::api::{self, Callback, Parameters, Result, Value, members};
+use crate::api::{self, Callback, Parameters, Result, Value, members, natives};
 use crate::loader::description::HandleForm;
 use crate::loader::{
     Convention, Known, Member, Method, MethodData, MethodDef, Operand, Primitive, Signature, Type,
@@ -60,7 +60,8 @@ impl api::Method {
     pub fn replace<P: Parameters, R: Value>(&self, closure: impl Callback<P, R>) -> Result<()> {
         self.0.enter(|call, method| {
             members::check_definition::<P, R>(Definition::of(method.def)?.method)?;
-            replace(call, method.def, Implementation::Closure(Closure::typed(call, closure)))
+            // SAFETY: that has just been checked.
+            replace(call, method.def, Implementation::Closure(unsafe { Closure::typed(call, closure) }))
         })
     }
 }
@@ -106,13 +107,14 @@ fn replace(call: Call<'_>, def: &'static MethodDef, implementation: Implementati
 fn resolve(call: Call<'_>, method: Method) -> Step<usize> {
     let mut guard = find(call, method.def)?.lock();
     let state = &mut *guard;
-    let (target, previous) = match &state.current {
-        Some(Implementation::Cil { def, .. }) => (def.instantiate(method.owner, method.args)?, None),
+    let target = match &state.current {
+        Some(Implementation::Cil { def, .. }) => def.instantiate(method.owner, method.args)?,
         Some(Implementation::Closure(closure)) => {
             let native = state.native.map_or_else(|| method.def.alternative(None), Ok)?;
             state.native = Some(native);
             let target = native.instantiate(method.owner, method.args)?;
-            (target, call.bind_synthesized(target, closure.clone()))
+            call.bind_synthesized(target, closure.clone())?;
+            target
         }
         None => {
             drop(guard);
@@ -126,7 +128,7 @@ fn resolve(call: Call<'_>, method: Method) -> Step<usize> {
         state.resolved.push(method);
     }
     drop(guard);
-    call.in_host(|| drop(previous));
+    natives::drop_unbound(call.thread);
     Ok(pointer?)
 }
 
@@ -135,12 +137,12 @@ fn new_resolver(call: Call<'_>) -> Step<Method> {
     let signature =
         Signature { convention: Convention::Managed, has_this: false, ret: word, params: [word][..].into() };
     let resolver = MethodDef::synthesize_internal_call(owner, "FindCurrentBody", signature)?;
-    let closure = Closure::new(call, |call, arguments, result| {
+    let closure = Closure::new(call, |call, incoming| {
         // SAFETY: only forwarding code calls this, with the address of its own method.
-        let method = unsafe { Method::from_address(usize::load(call, arguments[0])?) };
-        resolve(call, method)?.store(call, result)
+        let method = unsafe { Method::from_address(usize::load(call, incoming.argument(0))?) };
+        resolve(call, method)?.store(call, incoming.result())
     });
-    call.bind_synthesized(resolver, closure);
+    call.bind_synthesized(resolver, closure)?;
     Ok(resolver)
 }
 

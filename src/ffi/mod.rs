@@ -7,11 +7,20 @@
 
 mod callbacks;
 mod collector;
+mod control;
+mod discovery;
 mod editing;
+mod fields;
+mod functions;
 mod handles;
+mod host_objects;
+mod lists;
 mod members;
 mod objects;
 mod pointers;
 mod runtime;
+mod signature;
 mod status;
+mod tasks;
+mod typed_callbacks;
 mod value;

@@ -7,7 +7,19 @@ use crate::Error;
 
 pub enum Fault {
     Argument(&'static str),
+    /// The same, with a text that was made for it.
+    Text(String),
     Call(Error),
+}
+
+impl Fault {
+    pub fn into_error(self) -> Error {
+        match self {
+            Fault::Argument(why) => Error::Host(why.into()),
+            Fault::Text(why) => Error::Host(why),
+            Fault::Call(error) => error,
+        }
+    }
 }
 
 impl From<Error> for Fault {
@@ -45,6 +57,12 @@ pub fn required<T>(pointer: Option<T>) -> Result<T, Fault> {
 /// Hands C a new handle.
 pub fn give<T>(to: Option<&mut MaybeUninit<*mut T>>, handle: T) -> Result<(), Fault> {
     required(to)?.write(Box::into_raw(Box::new(handle)));
+    Ok(())
+}
+
+/// The same, or null.
+pub fn give_if_any<T>(to: Option<&mut MaybeUninit<*mut T>>, handle: Option<T>) -> Result<(), Fault> {
+    required(to)?.write(handle.map_or(std::ptr::null_mut(), |handle| Box::into_raw(Box::new(handle))));
     Ok(())
 }
 

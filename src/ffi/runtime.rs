@@ -48,6 +48,12 @@ pub(super) fn change(
     Ok(())
 }
 
+/// The version of the library that is running, such as "0.1.0". `RGCTX_VERSION` is that of this header.
+#[unsafe(no_mangle)]
+pub extern "C" fn rgctx_version() -> *const c_char {
+    concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
+}
+
 /// The default settings.
 #[unsafe(no_mangle)]
 pub extern "C" fn rgctx_config_new() -> Box<rgctx_config> {

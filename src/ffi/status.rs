@@ -1,43 +1,50 @@
 //! Status codes, and each thread's last error.
 
 use std::cell::RefCell;
-use std::ffi::{CString, c_char};
+use std::ffi::{CString, c_char, c_int};
 use std::mem::MaybeUninit;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use self::rgctx_status_code::*;
 use super::handles::rgctx_object;
 use super::pointers::{Fault, give, required, rgctx_text};
 use crate::{Error, Exception};
 
-/// How a call ended. Later versions may add codes.
+/// How a call ended: an `rgctx_status_code`.
+pub type rgctx_status = c_int;
+
+pub(super) const OK: rgctx_status = RGCTX_STATUS_OK as c_int;
+
+/// Later versions may add codes.
+/// cbindgen:rename-all=None
 #[derive(Clone, Copy)]
 #[repr(C)]
-pub enum rgctx_status {
-    Ok = 0,
+pub enum rgctx_status_code {
+    RGCTX_STATUS_OK = 0,
     /// A pointer is null, or a string or a number is not valid.
-    InvalidArgument = 1,
+    RGCTX_STATUS_INVALID_ARGUMENT = 1,
     /// An assembly or a type is missing or invalid.
-    Load = 2,
+    RGCTX_STATUS_LOAD = 2,
     /// A name belongs to no type or member, or to several.
-    NotFound = 3,
+    RGCTX_STATUS_NOT_FOUND = 3,
     /// A value does not fit its managed type.
-    Mismatch = 4,
+    RGCTX_STATUS_MISMATCH = 4,
     /// A handle belongs to another runtime.
-    WrongRuntime = 5,
+    RGCTX_STATUS_WRONG_RUNTIME = 5,
     /// A handle's runtime has been freed.
-    Dropped = 6,
+    RGCTX_STATUS_DROPPED = 6,
     /// Managed code threw an exception.
-    Exception = 7,
+    RGCTX_STATUS_EXCEPTION = 7,
     /// An exception ended a managed thread, and with it the runtime.
-    Unhandled = 8,
+    RGCTX_STATUS_UNHANDLED = 8,
     /// Managed code called `Environment.Exit`, which ended the runtime.
-    Exited = 9,
-    Interrupted = 10,
-    TimedOut = 11,
+    RGCTX_STATUS_EXITED = 9,
+    RGCTX_STATUS_INTERRUPTED = 10,
+    RGCTX_STATUS_TIMED_OUT = 11,
     /// From `rgctx_fail`.
-    Host = 12,
+    RGCTX_STATUS_HOST = 12,
     /// A defect in rgctx.
-    Panic = 13,
+    RGCTX_STATUS_PANIC = 13,
 }
 
 thread_local! {
@@ -49,30 +56,47 @@ fn exception_of(error: &Error) -> Option<&Exception> {
     if let Error::Exception(exception) | Error::Unhandled(exception) = error { Some(exception) } else { None }
 }
 
-fn status_of(error: &Error) -> rgctx_status {
+fn status_of(error: &Error) -> rgctx_status_code {
     match error {
-        Error::Load(_) => rgctx_status::Load,
-        Error::NotFound(_) => rgctx_status::NotFound,
-        Error::Mismatch(_) | Error::Invalid(_) => rgctx_status::Mismatch,
-        Error::WrongRuntime => rgctx_status::WrongRuntime,
-        Error::Dropped => rgctx_status::Dropped,
-        Error::Exception(_) => rgctx_status::Exception,
-        Error::Unhandled(_) => rgctx_status::Unhandled,
-        Error::Exited(_) => rgctx_status::Exited,
-        Error::Interrupted => rgctx_status::Interrupted,
-        Error::TimedOut => rgctx_status::TimedOut,
-        Error::Host(_) => rgctx_status::Host,
+        Error::Load(_) => RGCTX_STATUS_LOAD,
+        Error::NotFound(_) => RGCTX_STATUS_NOT_FOUND,
+        Error::Mismatch(_) | Error::Invalid(_) => RGCTX_STATUS_MISMATCH,
+        Error::WrongRuntime => RGCTX_STATUS_WRONG_RUNTIME,
+        Error::Dropped => RGCTX_STATUS_DROPPED,
+        Error::Exception(_) => RGCTX_STATUS_EXCEPTION,
+        Error::Unhandled(_) => RGCTX_STATUS_UNHANDLED,
+        Error::Exited(_) => RGCTX_STATUS_EXITED,
+        Error::Interrupted => RGCTX_STATUS_INTERRUPTED,
+        Error::TimedOut => RGCTX_STATUS_TIMED_OUT,
+        Error::Host(_) => RGCTX_STATUS_HOST,
     }
 }
 
 /// The body of every function that returns a status.
+#[inline(always)]
 pub fn guard(body: impl FnOnce() -> Result<(), Fault>) -> rgctx_status {
-    let (status, error) = match catch_unwind(AssertUnwindSafe(body)) {
-        Ok(Ok(())) => return rgctx_status::Ok,
-        Ok(Err(Fault::Call(error))) => (status_of(&error), error),
-        Ok(Err(Fault::Argument(why))) => (rgctx_status::InvalidArgument, Error::Host(why.into())),
-        Err(_) => (rgctx_status::Panic, Error::Host("The runtime panicked.".into())),
-    };
+    let body = || body().map_or_else(record_fault, |()| OK);
+    catch_unwind(AssertUnwindSafe(body))
+        .unwrap_or_else(|_| record_as(RGCTX_STATUS_PANIC, Error::Host("The runtime panicked.".into())))
+}
+
+#[cold]
+#[inline(never)]
+fn record_fault(fault: Fault) -> rgctx_status {
+    match fault {
+        Fault::Call(error) => record(error),
+        other => record_as(RGCTX_STATUS_INVALID_ARGUMENT, other.into_error()),
+    }
+}
+
+/// Makes this the thread's last error.
+pub fn record(error: Error) -> rgctx_status {
+    record_as(status_of(&error), error)
+}
+
+#[cold]
+#[inline(never)]
+fn record_as(code: rgctx_status_code, error: Error) -> rgctx_status {
     let (description, exception) = (error.to_string(), exception_of(&error));
     let [class, message, trace] =
         exception.map_or([""; 3], |e| [e.type_name(), e.message(), e.stack_trace()]);
@@ -80,15 +104,17 @@ pub fn guard(body: impl FnOnce() -> Result<(), Fault>) -> rgctx_status {
     let texts = texts.map(|text| CString::new(text.replace('\0', " ")).unwrap_or_default());
     // A thread that is exiting has nowhere to keep it.
     drop(LAST.try_with(|last| last.replace(Some((error, texts)))));
-    status
+    code as c_int
 }
 
 fn with_last<R>(read: impl FnOnce(&Error, &[CString; 4]) -> Option<R>) -> Option<R> {
     LAST.try_with(|last| last.borrow().as_ref().and_then(|(error, texts)| read(error, texts))).ok()?
 }
 
-pub fn last_error() -> Option<Error> {
-    with_last(|error, _| Some(error.clone()))
+/// The error of a function of the host's that has failed: the thread's last.
+#[cold]
+pub fn callback_failure() -> Error {
+    with_last(|error, _| Some(error.clone())).unwrap_or_else(|| Error::Host("The callback failed.".into()))
 }
 
 fn last_text(index: usize) -> *const c_char {

@@ -20,9 +20,13 @@ pub enum rgctx_kind {
     Integer = 1,
     /// A `float` or a `double`.
     Real = 2,
+    /// UTF-8. An argument of this kind ends at its first NUL.
     String = 3,
     /// Any other object, or a struct in a box.
     Object = 4,
+    /// Only for an argument: UTF-8 of a given length, which may have NULs in it and needs none after it. To pass a result
+    /// on whole, write `RGCTX_SIZED_STRING(result.of.string, result.length)`.
+    SizedString = 5,
 }
 
 /// The member for each `rgctx_kind`.
@@ -39,7 +43,7 @@ pub union rgctx_payload {
 pub struct rgctx_value {
     /// An `rgctx_kind`.
     kind: u32,
-    /// In a result that is a string: its bytes, without the last NUL. Otherwise unused.
+    /// The bytes of a sized string, or of a result that is a string, without the NUL after that. Otherwise unused.
     length: usize,
     of: rgctx_payload,
 }
@@ -69,6 +73,10 @@ impl rgctx_value {
                 _ if self.is(rgctx_kind::Real) => Dynamic::Real(self.of.real),
                 _ if self.is(rgctx_kind::String) => {
                     Dynamic::String(rgctx_text::new(self.of.string).get()?.into())
+                }
+                _ if self.is(rgctx_kind::SizedString) => {
+                    let text = str::from_utf8(slice(self.of.string.cast::<u8>(), self.length)?);
+                    Dynamic::String(text.map_err(|_| Fault::Argument("A string is not UTF-8."))?.into())
                 }
                 _ if self.is(rgctx_kind::Object) => {
                     self.of.object.as_ref().map_or(Dynamic::Null, |object| Dynamic::Object(object.0.clone()))

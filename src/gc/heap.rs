@@ -26,7 +26,7 @@ use super::policy::{HeapStress, Policy, Scarcity};
 use super::roots::{Roots, RootsId};
 use super::space::Space;
 use super::statistics::{Record, Statistics};
-use super::world::{Member, World};
+use super::world::{Member, Stopped, World};
 use crate::abi::{VTable, WORD};
 
 /// How a heap is to behave.
@@ -248,7 +248,7 @@ impl Heap {
     /// Stops the world, and shows `visit` each object whose finaliser has yet to run or to end. The calling thread
     /// must not be running.
     pub(super) fn visit_finalizable(self: &Arc<Self>, visit: impl FnMut(Object)) {
-        self.while_stopped(|| {
+        self.while_stopped(|_| {
             let (memory, queue) = (self.memory.lock(), self.queue.lock());
             let chunks = memory.space.chunks().iter();
             let waiting = chunks.flat_map(|chunk| chunk.header().notes.finalizable(chunk.touched()));
@@ -258,10 +258,10 @@ impl Heap {
     }
 
     /// Runs `work` while no thread is running. The calling thread must not be.
-    pub(super) fn while_stopped(self: &Arc<Self>, work: impl FnOnce()) {
-        let world = self.world.stop(|| true);
-        work();
-        drop(world);
+    pub(super) fn while_stopped(self: &Arc<Self>, work: impl FnOnce(&Stopped<'_>)) {
+        if let Some(world) = self.world.stop(|| true) {
+            work(&world);
+        }
         self.call_thread();
     }
 
@@ -318,7 +318,14 @@ impl Heap {
         }
     }
 
-    pub(super) fn collections(&self) -> u64 {
+    /// For the host's own uses of such a barrier.
+    pub fn barrier(&self) -> super::Barrier {
+        super::Barrier::new()
+    }
+
+    /// How often the threads have been stopped to collect. This is one load.
+    #[inline]
+    pub fn collections(&self) -> u64 {
         self.collections.load(Relaxed)
     }
 

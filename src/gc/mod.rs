@@ -10,6 +10,7 @@
 
 mod anchors;
 mod background;
+mod barrier;
 mod bitmap;
 mod cards;
 mod chunk;
@@ -41,6 +42,7 @@ mod tests;
 mod verifier;
 mod world;
 
+pub use barrier::Barrier;
 pub use control::RegionEnd;
 pub use handles::{Handle, HandleKind};
 pub use heap::{Heap, HeapConfig};

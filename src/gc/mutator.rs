@@ -53,6 +53,7 @@ pub struct Pins<'a> {
 
 impl Pins<'_> {
     /// Keeps what `address` points into alive and in place, and returns the address.
+    #[inline]
     pub fn add(&self, address: usize) -> usize {
         assert!(self.member.is_running());
         // SAFETY: this is the list's thread, and it is running.
@@ -62,6 +63,7 @@ impl Pins<'_> {
 }
 
 impl Drop for Pins<'_> {
+    #[inline]
     fn drop(&mut self) {
         if self.member.is_running() {
             // SAFETY: as in `add`.
@@ -181,6 +183,7 @@ impl Mutator {
     }
 
     /// An empty list of pins. The thread must be running, and drop its lists newest first.
+    #[inline]
     pub fn pins(&self) -> Pins<'_> {
         assert!(self.member.is_running());
         // SAFETY: this is the list's thread, and it is running.
@@ -195,7 +198,14 @@ impl Mutator {
 
     /// Waits until every other thread has passed a safepoint, and so a memory barrier.
     pub fn synchronize(&self) {
-        self.blocking(|| self.heap.while_stopped(|| ()));
+        self.blocking(|| self.heap.while_stopped(|_| ()));
+    }
+
+    /// The words that all threads have in their [pins](Mutator::pins), at one moment.
+    pub fn all_pins(&self) -> Vec<usize> {
+        let mut words = Vec::new();
+        self.blocking(|| self.heap.while_stopped(|world| words.extend(world.pinning_words())));
+        words
     }
 
     #[inline]

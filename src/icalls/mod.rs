@@ -11,6 +11,7 @@ mod mono;
 mod tests;
 
 use binding::Room;
+pub use common::interop::libraries;
 use common::interop::{callbacks, imports};
 pub use common::io::console::{Console, Sink};
 pub use common::io::terminal::Terminal;
@@ -18,6 +19,7 @@ pub use common::io::unclosed;
 pub use common::permission::PlatformInvoke;
 pub use common::process::command::Runner;
 pub use common::program::Program;
+pub use common::reflection;
 pub use dotnet::{SignalWish, Signals};
 
 use crate::jit::Native;

@@ -97,11 +97,8 @@ fn find_binding(vm: &'static Vm, member: Member) -> loader::Result<()> {
     }
 }
 
-/// A generic internal call cannot be bound.
 fn is_for_host(def: &MethodDef) -> bool {
-    def.impl_flags.contains(ImplFlags::INTERNAL_CALL)
-        && !def.owner.assembly.is_library
-        && def.arity + def.owner.arity == 0
+    def.impl_flags.contains(ImplFlags::INTERNAL_CALL) && !def.owner.assembly.is_library
 }
 
 /// For the message of each error, the methods that meet it.

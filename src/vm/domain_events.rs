@@ -47,12 +47,12 @@ pub(super) fn raise_unhandled(thread: &Thread, exception: Object) -> Result<()> 
     listener(thread.vm).map_or(Ok(()), |listener| (listener.unhandled_exception)(thread, exception))
 }
 
-/// Gives the program a last chance to handle what a finaliser has thrown.
+/// Gives the program, and then the host, a last chance to handle what a finaliser has thrown.
 pub(super) fn offer(thread: &Thread, thrown: Thrown) -> Result<()> {
-    match listener(thread.vm).zip(thrown.exception(thread)) {
-        Some((listener, exception)) if (listener.is_handled)(thread, exception).unwrap_or(false) => Ok(()),
-        _ => Err(thrown),
-    }
+    let Some(exception) = thrown.exception(thread) else { return Err(thrown) };
+    let is_handled =
+        listener(thread.vm).is_some_and(|it| (it.is_handled)(thread, exception).unwrap_or(false));
+    if is_handled || thread.vm.threads.hand_to_host(thread, exception) { Ok(()) } else { Err(thrown) }
 }
 
 /// What raises `AppDomain.FirstChanceException`, if the program has subscribed to it.

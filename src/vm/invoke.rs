@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::glue::{FromCell, IntoCell};
 use super::threading::stack::Activation;
 use super::{Fault, Object, Result, Thread, Thrown, Variable, unwind};
-use crate::abi::Cell;
+use crate::abi::{Cell, Entry};
 use crate::jit::{Prototype, Stub};
 use crate::loader::{Known, Method, Storage, Type, known};
 
@@ -17,10 +17,9 @@ impl Thread {
     ///
     /// # Safety
     /// Each address is that of a variable of the right type, which the collector can see.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn invoke(&self, method: Method, list: &[usize]) -> Result<()> {
-        let stub = || Ok(self.vm.stub(Stub::Invoke, Prototype::of(method.signature()?)?));
-        let stub = self.load(method.data().invoker.get_or_try_init(stub))?;
+        let stub = method.data().invoker.get().map_or_else(|| self.make_invoker(method), Ok)?;
         let trampolines = &self.vm.compiler.trampolines;
         // SAFETY: the stub takes an entry of its prototype and such a list.
         let enter =
@@ -28,7 +27,14 @@ impl Thread {
         if self.activate(enter) { Ok(()) } else { Err(unwind::take_escaped(self)) }
     }
 
+    #[cold]
+    fn make_invoker(&self, method: Method) -> Result<&'static Entry> {
+        let stub = || Ok(self.vm.stub(Stub::Invoke, Prototype::of(method.signature()?)?));
+        self.load(method.data().invoker.get_or_try_init(stub))
+    }
+
     /// Runs `enter`, which goes into managed code, and lets a stack walk find the frames that are above it.
+    #[inline(always)]
     pub(super) fn activate<R>(&self, enter: impl FnOnce() -> R) -> R {
         let outer = Activation {
             exit_frame: self.state.exit_frame.load(Relaxed),
@@ -50,6 +56,29 @@ impl Thread {
     /// The method that a virtual call of `declared` runs on exactly `ty`.
     pub fn resolve_virtual(&self, ty: Type, declared: Method) -> Result<Method> {
         self.load(ty.require_virtual(declared))
+    }
+
+    /// The method that runs when an instance method is called on an object of exactly `class`, which may be a box. `None`
+    /// if that has no such method. The answer is remembered.
+    #[inline]
+    pub fn receiving(&self, class: Type, declared: Method) -> Result<Option<Method>> {
+        if class == declared.owner && !declared.def.is_virtual() {
+            return Ok(Some(declared));
+        }
+        let find = || Ok(self.find_receiving(class, declared)?.map_or(0, |method| method.address()));
+        let address = self.vm.receivers.get::<Thrown>([class.address(), declared.address()], find)?;
+        // SAFETY: the answer is the address of a method, and only static ones are ever freed.
+        Ok((address != 0).then(|| unsafe { Method::from_address(address) }))
+    }
+
+    #[cold]
+    fn find_receiving(&self, class: Type, declared: Method) -> Result<Option<Method>> {
+        if declared.owner.is_value_type() {
+            return Ok(class.unboxes_as(declared.owner).then_some(declared));
+        } else if !self.load(class.is_subtype_of(declared.owner))? {
+            return Ok(None);
+        }
+        Ok(Some(if declared.def.is_virtual() { self.resolve_virtual(class, declared)? } else { declared }))
     }
 
     /// Calls a static method whose arguments and result each fit a cell. Their types are checked.

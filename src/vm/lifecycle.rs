@@ -5,8 +5,8 @@ use std::ptr::NonNull;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::threading::host_calls::TimeLimit;
 use super::threading::live_words;
+use super::threading::watchdog::Watchdog;
 use super::{Report, Settings, Vm, dispatch, services};
 use crate::abi::Arena;
 use crate::arch::Trampolines;
@@ -84,7 +84,8 @@ impl Machine {
             threads: Default::default(),
             units: Default::default(),
             guests: Default::default(),
-            time_limit: settings.timeout.map(TimeLimit::new),
+            watchdog: Watchdog::new(settings.timeout),
+            receivers: Default::default(),
             vtables: Default::default(),
             statics: Default::default(),
             initializers: Default::default(),
@@ -96,7 +97,11 @@ impl Machine {
             states: Default::default(),
         });
         let machine = Self { vm, arena: Some(owned) };
-        if vm.start_watchdog() { Ok(machine) } else { Err(LoadError::out_of_memory()) }
+        if settings.timeout.is_none() || vm.watchdog.start(vm) {
+            Ok(machine)
+        } else {
+            Err(LoadError::out_of_memory())
+        }
     }
 
     /// The machine. Nothing that is reached through it may outlive `self`.
@@ -108,13 +113,9 @@ impl Machine {
     /// Halts all managed code for good and, unless the caller is in a call, waits for the runtime's threads.
     pub fn stop(&self) {
         self.vm.threads.halt(Halt::Shutdown);
-        if !self.is_in_call() {
+        if !self.vm.is_in_call() {
             self.vm.threads.join_all(PATIENCE);
         }
-    }
-
-    fn is_in_call(&self) -> bool {
-        self.vm.current_thread().is_some_and(|thread| thread.stack.is_in_use())
     }
 }
 
@@ -131,7 +132,7 @@ impl Drop for Machine {
         };
         vm.threads.halt(Halt::Shutdown);
         vm.heap.dismiss_thread();
-        if self.is_in_call() {
+        if vm.is_in_call() {
             // This is one of the runtime's own threads, which cannot wait for itself.
             drop(std::thread::Builder::new().spawn(move || free(PATIENCE)));
         } else {

@@ -104,7 +104,9 @@ pub struct Vm {
     pub units: units::Units,
     natives: Box<dyn Natives>,
     guests: Arc<attachment::Guests>,
-    time_limit: Option<host_calls::TimeLimit>,
+    watchdog: threading::watchdog::Watchdog,
+    /// What runs for each class and instance method that the host has called.
+    receivers: memo::Memo,
     vtables: vtables::VTables,
     dispatch: dispatch::DispatchTables,
     pub statics: statics::Statics,

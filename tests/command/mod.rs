@@ -1,5 +1,6 @@
 //! The `rgctx` command, as its users see it.
 
+mod bundle;
 mod class_library;
 mod frameworks;
 mod heat;

@@ -7,7 +7,7 @@ use std::{env, fs};
 
 use assert_cmd::assert::{Assert, OutputAssertExt};
 
-use super::guest;
+use super::{engine, guest};
 use crate::support::repository;
 
 /// A file that cargo has built, relative to the folder of this test.
@@ -53,6 +53,74 @@ right was stored by Pair`1[$0]..ctor
 #[test]
 fn the_c_interface_converts_values_and_reports_errors() {
     run_c("tests/embedding/interface.c", "librgctx.so", &[guest::path()]);
+}
+
+#[test]
+fn the_c_interface_serves_an_engine() {
+    run_c("tests/embedding/engine.c", "librgctx.so", &[engine::path()]);
+}
+
+/// The installed files are for the machine's own processor.
+#[cfg(target_pointer_width = "64")]
+#[test]
+fn a_host_in_cpp_builds_against_an_installed_copy() {
+    const PROJECT: &str = "cmake_minimum_required(VERSION 3.16)
+        project(host CXX)
+        find_package(rgctx 99 QUIET)
+        if(rgctx_FOUND)
+          message(FATAL_ERROR \"another version was taken\")
+        endif()
+        find_package(rgctx ${VERSION} REQUIRED)
+        add_executable(shared ${SOURCE})
+        target_link_libraries(shared rgctx::rgctx)";
+    const BUILD: &str = r#"set -e
+        c++ -std=c++17 -Wall -Wextra -Wpedantic -Werror "$0" $(pkg-config --cflags rgctx) -o static \
+            -Wl,--as-needed prefix/lib/librgctx.a $(pkg-config --static --libs rgctx)
+        cmake -S . -B . -DCMAKE_PREFIX_PATH="$PWD/prefix" -DSOURCE="$0" -DVERSION="$(pkg-config --modversion rgctx)"
+        cmake --build .
+        readelf --dynamic shared | grep -E 'NEEDED.*librgctx[.]so[.][0-9]'"#;
+    let scratch = tempfile::tempdir().unwrap();
+    let (folder, prefix) = (scratch.path(), scratch.path().join("prefix"));
+    Command::new(repository("scripts/install-c"))
+        .arg("--archive")
+        .arg(built("librgctx.a"))
+        .arg(&prefix)
+        .assert()
+        .success();
+    fs::write(folder.join("CMakeLists.txt"), PROJECT).unwrap();
+    let mut build = Command::new("sh");
+    build.args(["-c", BUILD]).arg(repository("tests/embedding/installed.cpp")).current_dir(folder);
+    build.env("PKG_CONFIG_PATH", prefix.join("lib/pkgconfig")).assert().success();
+    for program in ["static", "shared"] {
+        let output = concat!("request 2\n5 from ", env!("CARGO_PKG_VERSION"), "\n");
+        Command::new(folder.join(program))
+            .arg(repository("examples/plugin/plugin.dll"))
+            .assert()
+            .success()
+            .stdout(output);
+    }
+}
+
+#[test]
+fn the_game_outlives_its_worst_scripts() {
+    const START: &str = "\
+components: Gravity, Motion, Radar, Countdown, Clumsy, Stubborn
+frame 60: countdown 3
+frame 100: Clumsy threw System.IndexOutOfRangeException
+frame 120: countdown 2
+frame 180: countdown 1
+the bell rings
+frame 200: Stubborn was stopped: The time limit was exceeded.
+10000 entities bounced ";
+    let run = Command::new(built("../examples/game")).assert().success();
+    let output = String::from_utf8_lossy(&run.get_output().stdout);
+    assert!(
+        output.starts_with(START)
+            && !output.contains("bounced 0")
+            && !output.contains("\n0 of ")
+            && output.contains("frame times: "),
+        "{output}"
+    );
 }
 
 #[test]

@@ -3,15 +3,28 @@
 //! A [`Variable`] knows its type, and each conversion looks at that, so none is unsafe. [`Load::fit`] tells in
 //! advance whether one can succeed, which is how a signature is checked and an overload is chosen.
 
+mod arguments;
+mod blittable;
+mod layout;
 mod lists;
+mod parameters;
 mod references;
 mod scalars;
+mod spans;
 mod structs;
 mod variable;
 
-pub use lists::{Arguments, Parameters};
+use std::any::TypeId;
+
+pub use arguments::Pass;
+pub use blittable::{Blittable, Whole};
+pub use layout::Layout;
+pub use lists::{Arguments, Check, Parameters};
+pub use parameters::{Loan, Parameter, Ref, store_fitting, target_of};
+pub use references::not_null;
+pub use spans::{Span, SpanType};
 pub use structs::Struct;
-pub use variable::{Scratch, Variable, can_be_object};
+pub use variable::{Room, Scratch, Variable, can_be_object};
 
 use super::link::{Call, Step};
 use crate::loader::{Loader, Type};
@@ -23,10 +36,12 @@ use crate::loader::{Loader, Type};
 /// | `()` | `void` |
 /// | `bool`, `i8` to `u64`, `isize`, `usize`, `f32`, `f64` | The same primitive, or an enum of it. `u16` is also `char`. |
 /// | `String` | `string`, or a type that it has, such as `object` |
-/// | `Vec<T>` | `T[]`, copied |
+/// | `Vec<T>` | `T[]`, copied, or a `ReadOnlySpan<T>` of blittable elements |
 /// | `Option<T>` | A reference that may be null, or `Nullable<T>` |
 /// | A tuple, or a [`Struct`] | A struct with such fields, in that order |
+/// | A [`Blittable`] struct or array | A struct with the same bytes |
 /// | [`Object`](super::Object) | Any class, or any value type in a box |
+/// | `Arc<T>` | An object that [owns](super::Object::set_data) it. Going in, it gets a new object of the variable's class. |
 pub trait Value: Load + Store + Send + 'static {}
 
 impl<T: Load + Store + Send + 'static> Value for T {}
@@ -70,21 +85,27 @@ impl<T: Value, const N: usize> StoreAs<Vec<T>> for &[T; N] {}
 /// How well a Rust type suits a managed one. The best overload has the highest sum.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fit {
-    /// An `Object` for a type that has a Rust type of its own.
+    /// An `Object` for a type that has a Rust type of its own, or another stand-in.
     Indirect,
     Loose,
     Exact,
 }
 
-/// Room for any scalar.
-#[derive(Default)]
-#[repr(align(8))]
-pub struct Word([u8; 8]);
-
 /// The reading half of [`Value`]. Other crates cannot name it.
 pub trait Load: Sized {
-    /// For a number, `bool` or `()`: reads one that compiled code has stored at the start of a word.
-    const FROM_WORD: Option<fn(&Word) -> Self> = None;
+    /// The Rust type whose bytes a variable has if this fits it, where there is one.
+    #[inline(always)]
+    fn bytes_of() -> Option<TypeId> {
+        None
+    }
+
+    /// # Safety
+    /// The type [is blittable](Store::is_blittable), and fits the variable at `address`.
+    #[inline(always)]
+    unsafe fn read_at(address: usize) -> Self {
+        // SAFETY: the caller's promise.
+        unsafe { std::ptr::with_exposed_provenance::<Self>(address).read_unaligned() }
+    }
 
     /// The managed type that it stands for, if there is just one.
     fn natural(_: &'static Loader) -> Option<Type> {
@@ -93,6 +114,11 @@ pub trait Load: Sized {
 
     fn fit(ty: Type) -> Option<Fit>;
 
+    /// Why it does not fit, if the names of the two types do not tell.
+    fn objection(_: Type) -> Option<String> {
+        None
+    }
+
     fn load(call: Call<'_>, from: Variable<'_>) -> Step<Self>;
 }
 
@@ -100,9 +126,19 @@ pub trait Load: Sized {
 pub trait Store {
     fn store(&self, call: Call<'_>, to: Variable<'_>) -> Step<()>;
 
-    /// Whether compiled code can read it where it is, as a variable of any type that it fits.
-    fn is_scalar(&self) -> bool {
+    /// Whether it is `Copy`, and has the very bytes of a variable of any type that it fits.
+    #[inline(always)]
+    fn is_blittable() -> bool
+    where
+        Self: Sized,
+    {
         false
+    }
+
+    /// The elements, if this is a sequence of blittable ones.
+    #[inline(always)]
+    fn as_span(&self) -> Option<Span> {
+        None
     }
 
     /// The object, if this is one. A struct's method runs on a box itself, and on a copy of anything else.

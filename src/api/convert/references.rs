@@ -1,13 +1,13 @@
 //! Objects, strings, arrays, and what may be null.
 
 use super::variable::can_be_object;
-use super::{Fit, Load, Store, Variable};
+use super::{Fit, Load, Span, SpanType, Store, Value, Variable};
 use crate::api::link::{Call, Step};
 use crate::api::{Error, Object};
 use crate::loader::{Loader, Type, TypeKind, known};
 use crate::vm;
 
-fn not_null<'t>(call: Call<'t>, from: Variable<'_>) -> Step<vm::Object<'t>> {
+pub fn not_null<'t>(call: Call<'t>, from: Variable<'_>) -> Step<vm::Object<'t>> {
     let null = || Error::Mismatch(format!("The '{}' is null, which only an Option can hold.", from.ty()));
     Ok(from.object(call)?.ok_or_else(null)?)
 }
@@ -40,6 +40,7 @@ impl Store for Object {
         to.set_object(call, Some(call.object(self)?))
     }
 
+    #[inline]
     fn as_object(&self) -> Option<&Object> {
         Some(self)
     }
@@ -71,20 +72,37 @@ fn element_of(ty: Type) -> Option<Type> {
     if let TypeKind::Vector(element) = ty.kind { Some(element) } else { None }
 }
 
-impl<T: Load> Load for Vec<T> {
+impl<T: Value> Load for Vec<T> {
     fn natural(loader: &'static Loader) -> Option<Type> {
         T::natural(loader)?.vector().ok()
     }
 
     fn fit(ty: Type) -> Option<Fit> {
-        T::fit(element_of(ty)?)
+        if let Some(element) = element_of(ty) {
+            return T::fit(element);
+        }
+        let span = SpanType::of(ty).filter(|span| !span.is_writable && T::is_blittable())?;
+        T::fit(span.element).and(Some(Fit::Indirect))
+    }
+
+    fn objection(ty: Type) -> Option<String> {
+        T::objection(element_of(ty).or_else(|| Some(SpanType::of(ty)?.element))?)
     }
 
     fn load(call: Call<'_>, from: Variable<'_>) -> Step<Self> {
+        if let Some(SpanType { element, .. }) = SpanType::of(from.ty()).filter(|_| T::is_blittable()) {
+            // SAFETY: the variable is such a span, which keeps its elements where they are.
+            return unsafe { copy_out(call, element, Span::read(from)) };
+        }
         let object = not_null(call, from)?;
         let array = object.as_array().ok_or_else(|| is_not(object, "an array"))?;
-        let mut items = Vec::new();
-        items.try_reserve_exact(array.len()).map_err(|_| call.thread.out_of_memory())?;
+        if let Some(first) = array.variable(0).filter(|_| T::is_blittable()) {
+            // SAFETY: these are the array's elements, and `first` keeps them where they are.
+            return unsafe {
+                copy_out(call, first.ty(), Span { start: first.address(), length: array.len() })
+            };
+        }
+        let mut items = with_room(call, array.len())?;
         for index in 0..array.len() {
             items.push(T::load(call, Variable::element(array, index)?)?);
         }
@@ -92,11 +110,38 @@ impl<T: Load> Load for Vec<T> {
     }
 }
 
+fn with_room<T>(call: Call<'_>, count: usize) -> Step<Vec<T>> {
+    let mut items = Vec::new();
+    items.try_reserve_exact(count).map_err(|_| call.thread.out_of_memory())?;
+    Ok(items)
+}
+
+/// # Safety
+/// `T` is blittable, and the span is of variables of type `element`.
+unsafe fn copy_out<T: Value>(call: Call<'_>, element: Type, span: Span) -> Step<Vec<T>> {
+    let mut items = with_room(call, span.length)?;
+    if span.length != 0 {
+        // SAFETY: the caller's promise. To load the first checks the type of all.
+        unsafe {
+            items.push(T::load(call, Variable::at(element, span.start))?);
+            items.extend((1..span.length).map(|index| T::read_at(span.start + index * size_of::<T>())));
+        }
+    }
+    Ok(items)
+}
+
 impl<'t> Call<'t> {
-    pub(crate) fn new_array(self, element: Type, items: &[impl Store]) -> Step<vm::Object<'t>> {
+    pub(crate) fn new_array<T: Store>(self, element: Type, items: &[T]) -> Step<vm::Object<'t>> {
         let array = self.thread.new_vector(element, items.len())?;
         for (index, item) in items.iter().enumerate() {
-            item.store(self, Variable::element(array, index)?)?;
+            let variable = Variable::element(array, index)?;
+            item.store(self, variable)?;
+            if T::is_blittable() {
+                let start = std::ptr::with_exposed_provenance_mut::<u8>(variable.address());
+                // SAFETY: the first has shown that the array's elements have the bytes of these.
+                unsafe { start.copy_from_nonoverlapping(items.as_ptr().cast(), size_of_val(items)) };
+                break;
+            }
         }
         Ok(*array)
     }
@@ -106,6 +151,11 @@ impl<T: Store> Store for [T] {
     fn store(&self, call: Call<'_>, to: Variable<'_>) -> Step<()> {
         let element = element_of(to.ty()).ok_or_else(|| to.mismatch("a Vec"))?;
         to.set_object(call, Some(call.new_array(element, self)?))
+    }
+
+    #[inline(always)]
+    fn as_span(&self) -> Option<Span> {
+        T::is_blittable().then(|| Span::of(self))
     }
 }
 
@@ -162,6 +212,12 @@ macro_rules! store_as {
                 <$target>::store(self, call, to)
             }
 
+            #[inline]
+            fn as_span(&self) -> Option<Span> {
+                <$target>::as_span(self)
+            }
+
+            #[inline]
             fn as_object(&self) -> Option<&Object> {
                 <$target>::as_object(self)
             }
@@ -182,5 +238,10 @@ store_as! {
 impl<T: Store, const N: usize> Store for &[T; N] {
     fn store(&self, call: Call<'_>, to: Variable<'_>) -> Step<()> {
         self[..].store(call, to)
+    }
+
+    #[inline]
+    fn as_span(&self) -> Option<Span> {
+        self[..].as_span()
     }
 }

@@ -1,6 +1,8 @@
 //! Numbers, `bool` and `()`.
 
-use super::{Fit, Load, Store, Variable, Word};
+use std::any::TypeId;
+
+use super::{Blittable, Fit, Layout, Load, Store, Variable};
 use crate::api::link::{Call, Step};
 use crate::loader::{Loader, Primitive, Storage, Type};
 use crate::vm::{ByRef, Storable};
@@ -19,8 +21,16 @@ fn typed<'t, T: Storable<'t> + Default>(
 macro_rules! scalars {
     ($($name:ty as $bits:ty: $primitive:ident $(| $other:ident)?, $read:expr;)*) => {$(
         impl Load for $name {
-            const FROM_WORD: Option<fn(&Word) -> Self> =
-                Some(|word| $read(<$bits>::from_ne_bytes(std::array::from_fn(|index| word.0[index]))));
+            #[inline(always)]
+            fn bytes_of() -> Option<TypeId> {
+                Some(TypeId::of::<Self>())
+            }
+
+            #[inline(always)]
+            unsafe fn read_at(address: usize) -> Self {
+                // SAFETY: the caller's promise.
+                $read(unsafe { std::ptr::with_exposed_provenance::<$bits>(address).read_unaligned() })
+            }
 
             fn natural(loader: &'static Loader) -> Option<Type> {
                 Some(loader.basics().primitive(Primitive::$primitive))
@@ -46,8 +56,15 @@ macro_rules! scalars {
             }
 
             #[inline(always)]
-            fn is_scalar(&self) -> bool {
+            fn is_blittable() -> bool {
                 true
+            }
+        }
+
+        // SAFETY: it is that primitive. Only code that breaks the rules of its own types makes a `bool` of other bits.
+        unsafe impl Blittable for $name {
+            fn layout() -> Layout {
+                Layout::number(Primitive::$primitive)
             }
         }
     )*};
@@ -65,8 +82,6 @@ fn is_true(bits: u8) -> bool {
 }
 
 impl Load for () {
-    const FROM_WORD: Option<fn(&Word) -> Self> = Some(|_| ());
-
     fn natural(loader: &'static Loader) -> Option<Type> {
         Some(loader.basics().void)
     }
@@ -82,6 +97,11 @@ impl Load for () {
 }
 
 impl Store for () {
+    #[inline(always)]
+    fn is_blittable() -> bool {
+        true
+    }
+
     fn store(&self, call: Call<'_>, to: Variable<'_>) -> Step<()> {
         Self::load(call, to)
     }

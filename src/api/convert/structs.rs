@@ -5,13 +5,15 @@ use std::cell::RefCell;
 
 use smallvec::SmallVec;
 
-use super::{Fit, Load, Store, Value, Variable};
+use super::blittable::place_of;
+use super::{Check, Fit, Load, Store, Value, Variable};
 use crate::api::access::is_visible;
 use crate::api::link::{Call, Step};
 use crate::loader::{Field, Storage, Type};
 
 /// A Rust type that stands for a managed struct, and so is a [`Value`]. As a [`Callback`](crate::Callback) does,
-/// its two functions may wait, call into any runtime, or panic.
+/// its two functions may wait, call into any runtime, or panic. For a struct of numbers alone, derive
+/// [`Blittable`](super::Blittable) instead, which is far quicker.
 ///
 /// ```
 /// struct Point {
@@ -48,6 +50,15 @@ thread_local! {
 }
 
 impl<T: Struct> Load for T {
+    #[inline(always)]
+    fn bytes_of() -> Option<TypeId> {
+        T::Fields::bytes_of()
+    }
+
+    fn objection(ty: Type) -> Option<String> {
+        T::is_blittable().then(|| T::Fields::objection(ty))?
+    }
+
     fn fit(ty: Type) -> Option<Fit> {
         let pair = (TypeId::of::<T>(), ty.address());
         // A thread that is exiting has no list any more, and nothing fits.
@@ -61,6 +72,10 @@ impl<T: Struct> Load for T {
     }
 
     fn load(call: Call<'_>, from: Variable<'_>) -> Step<Self> {
+        if T::is_blittable() {
+            // SAFETY: the variable has the bytes of one.
+            return Ok(unsafe { place_of::<T>(call, from)?.read_unaligned() });
+        }
         // Such a struct may be nested without end.
         call.thread.check_entry()?;
         let fields = T::Fields::load(call, from)?;
@@ -69,13 +84,21 @@ impl<T: Struct> Load for T {
 }
 
 impl<T: Struct> Store for T {
+    #[inline(always)]
+    fn is_blittable() -> bool {
+        T::bytes_of() == Some(TypeId::of::<T>())
+    }
+
     fn store(&self, call: Call<'_>, to: Variable<'_>) -> Step<()> {
+        if T::is_blittable() {
+            // SAFETY: it is `Copy`, and the variable has the bytes of one.
+            unsafe { place_of::<T>(call, to)?.write_unaligned(std::ptr::read(self)) };
+            return Ok(());
+        }
         call.thread.check_entry()?;
         let fields = call.in_host(|| self.to_fields());
         let stored = fields.store(call, to);
-        if std::mem::needs_drop::<T::Fields>() {
-            call.in_host(|| drop(fields));
-        }
+        call.discard(fields);
         stored
     }
 }
@@ -97,6 +120,10 @@ pub fn instance_fields(variable: Variable<'_>, count: usize) -> Step<Fields> {
 }
 
 /// The fit of the field that fits worst.
-pub fn fit_of_struct(ty: Type, fits: &[fn(Type) -> Option<Fit>]) -> Option<Fit> {
-    fields_of(ty, fits.len())?.iter().zip(fits).map(|(field, fit)| fit(field.ty().ok()?)).min()?
+pub fn fit_of_struct(ty: Type, checks: &[Check]) -> Option<Fit> {
+    fields_of(ty, checks.len())?
+        .iter()
+        .zip(checks)
+        .map(|(field, check)| (check.fit)(field.ty().ok()?))
+        .min()?
 }

@@ -2,6 +2,7 @@
 
 use std::mem::MaybeUninit;
 
+use super::target_of;
 use crate::api::Error;
 use crate::api::link::{Call, Failure, Step};
 use crate::loader::{Field, Storage, Type};
@@ -12,6 +13,38 @@ pub struct Scratch(MaybeUninit<[u64; 4]>);
 
 impl Scratch {
     pub const EMPTY: Scratch = Scratch(MaybeUninit::uninit());
+
+    /// Stores two words, and returns their address.
+    #[inline(always)]
+    pub fn hold(&mut self, words: [usize; 2]) -> usize {
+        let start = self.0.as_mut_ptr().cast::<[usize; 2]>();
+        // SAFETY: there is room for them.
+        unsafe { start.write(words) };
+        start.expose_provenance()
+    }
+}
+
+/// Room for an argument, and for a reference to it.
+pub struct Room {
+    pub value: Scratch,
+    pointer: MaybeUninit<usize>,
+}
+
+impl Room {
+    pub const EMPTY: Room = Room { value: Scratch::EMPTY, pointer: MaybeUninit::uninit() };
+
+    /// Stores an address, and returns where.
+    #[inline(always)]
+    pub fn point_to(&mut self, address: usize) -> usize {
+        std::ptr::from_mut(self.pointer.write(address)).expose_provenance()
+    }
+
+    /// # Safety
+    /// It has been made to [point](Room::point_to) to something.
+    pub unsafe fn target(&self) -> usize {
+        // SAFETY: the caller's promise.
+        unsafe { self.pointer.assume_init() }
+    }
 }
 
 /// A variable, whose misuse is the host's mistake and so no exception.
@@ -76,6 +109,28 @@ impl<'a> Variable<'a> {
     #[inline]
     pub fn address(self) -> usize {
         self.0.address()
+    }
+
+    /// What it refers to if it is a `ref`, and otherwise itself.
+    #[inline(always)]
+    pub fn target(self) -> Step<Self> {
+        if self.ty().storage != Storage::ByRef {
+            return Ok(self);
+        }
+        // SAFETY: such a variable has an address.
+        let address = unsafe { std::ptr::with_exposed_provenance::<usize>(self.address()).read() };
+        match target_of(self.ty()) {
+            // SAFETY: it is that of a variable of this type, which the reference keeps where it is.
+            Some(ty) if address != 0 => Ok(unsafe { Self::at(ty, address) }),
+            _ => Err(self.mismatch("null")),
+        }
+    }
+
+    /// The object, if this is a reference to one.
+    #[inline]
+    pub fn reference(self) -> Option<vm::Object<'a>> {
+        // SAFETY: a variable of a reference type holds an object or null.
+        self.ty().is_reference().then(|| unsafe { ByRef::<Option<vm::Object>>::new(self.address()) }.get())?
     }
 
     /// The variable as a `T`, if it is a primitive of that size.

@@ -18,6 +18,11 @@ pub const BINDINGS: &[Class] = bindings! {
         "get_ExitCode()" => |thread: &Thread| thread.vm.state::<Program>().exit_code(),
         "set_ExitCode(int32)" => |thread: &Thread, code: i32| thread.vm.state::<Program>().set_exit_code(code),
     }
+    "System.Runtime.ExceptionServices.ExceptionHandling" {
+        "IsHandledByGlobalHandler(Exception)" => |thread: &Thread, exception: Object| -> Result<bool> {
+            Ok(is_handled_by_program(thread, exception)? || thread.vm.threads.hand_to_host(thread, exception))
+        },
+    }
     "QCall" {
         "Environment_Exit" => program::exit,
         "Environment_FailFast" => fail_fast,
@@ -31,9 +36,7 @@ static LISTENER: Listener = Listener {
     unhandled_exception: |thread, exception| {
         thread.call(thread.known(dotnet::AppContext::OnUnhandledException)?, &[&exception])
     },
-    is_handled: |thread, exception| {
-        thread.call(thread.known(dotnet::ExceptionHandling::IsHandledByGlobalHandler)?, &[&exception])
-    },
+    is_handled: is_handled_by_program,
     first_chance: Some(FirstChance {
         handlers: dotnet::AppContext::FirstChanceException,
         raise: |thread, handlers, exception| {
@@ -58,6 +61,12 @@ pub fn start(thread: &Thread) -> Result<()> {
     libraries::consult(thread.vm, super::interop::libraries::of_import);
     domain_events::listen(thread.vm, &LISTENER);
     Ok(())
+}
+
+/// Asks the handler of `ExceptionHandling.SetUnhandledExceptionHandler`.
+fn is_handled_by_program(thread: &Thread, exception: Object) -> Result<bool> {
+    let handler = thread.vm.statics.field(thread, thread.known(dotnet::ExceptionHandling::s_handler)?)?;
+    handler.boxed(thread)?.map_or(Ok(false), |handler| thread.call_delegate(handler, &[&exception]))
 }
 
 fn command_line(thread: &Thread) -> Result<Array<'_>> {

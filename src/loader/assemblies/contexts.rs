@@ -82,9 +82,12 @@ impl Loader {
             Some(_) => self.bind(None, wanted),
             None if own.is_some() || !wanted.is_file_name() => Ok(None),
             None => {
-                let found = self.listed_file(wanted).map(|file| self.load_file_as(&file, Origin::Name));
+                let found = match self.listed_file(wanted) {
+                    Some(file) => Some(self.load_file_as(&file, Origin::Name)?),
+                    None => self.ask_supplier(wanted)?,
+                };
                 let is_meant = |it: &&Assembly| wanted.is_named(it.name.name, it.name.culture);
-                Ok(found.transpose()?.filter(is_meant).filter(|it| it.is_recent_enough(wanted)))
+                Ok(found.filter(is_meant).filter(|it| it.is_recent_enough(wanted)))
             }
         }
     }

@@ -11,4 +11,5 @@ pub mod probe;
 mod references;
 mod registry;
 pub mod row_cache;
+pub mod supplier;
 pub mod symbols;

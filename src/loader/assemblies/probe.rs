@@ -209,7 +209,7 @@ impl Loader {
             .or_else(|| if is_framework { None } else { in_cache() })
             .or_else(|| wanted.file_in(beside_requester.map(Path::to_owned).chain(installation.folders())))
             .or_else(|| if is_framework { in_cache() } else { None });
-        self.load_found(file)
+        if file.is_some() { self.load_found(file) } else { self.ask_supplier(wanted) }
     }
 
     /// The last resort: any version that is loaded, or a file beside one that the program has loaded by path.

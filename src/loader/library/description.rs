@@ -8,6 +8,7 @@ use std::path::Path;
 use super::Family;
 use super::installation::Places;
 use super::intrinsics::Intrinsic;
+use super::shipping::Shipping;
 use super::table::{KnownField, KnownMethod, KnownType};
 use crate::loader::{Assembly, Body, GenericParam, Loader, Method, MethodDef, Result, Type, TypeDef};
 use crate::metadata::AssemblyName;
@@ -31,6 +32,7 @@ pub struct Description {
     pub implementations: &'static [&'static str],
     /// What to add to the message about a framework type or member that is missing.
     pub advice: &'static str,
+    pub shipping: Shipping,
 
     // The rules that it was written for.
     /// Whether an `IntPtr[]` is also an array of the integers of that size. In ECMA-335 it is not.

@@ -13,6 +13,7 @@ pub mod intrinsics;
 pub mod known;
 pub mod mono;
 pub mod nullable;
+pub mod shipping;
 pub mod table;
 #[cfg(test)]
 pub mod tests;
@@ -51,6 +52,11 @@ pub enum Library {
 impl Library {
     pub fn unchosen() -> Self {
         Self::Unchosen(mono::installed_folder())
+    }
+
+    /// The library in a folder, or in the installation or the bundle that starts there.
+    pub fn in_folder(folder: &Path) -> Self {
+        Self::Directory(mono::folder_under(folder).unwrap_or_else(|| folder.to_owned()))
     }
 
     fn folder(&self) -> Option<&Path> {

@@ -21,7 +21,7 @@ impl Thread {
     pub fn try_allocate(&self, vtable: &'static VTable, length: u32) -> Option<Object<'_>> {
         let object = self.mutator.allocate(vtable, length).map(Object);
         self.holds_nothing.set(false);
-        if self.vm.heap.has_finalizable() {
+        if self.vm.finalizer.is_needed(&self.vm.heap) {
             self.vm.finalizer.wake(self.vm);
         }
         object
@@ -148,7 +148,7 @@ impl Thread {
         if full_collections() != before {
             self.vm.free_dead_units();
         }
-        if self.vm.heap.has_finalizable() {
+        if self.vm.finalizer.is_needed(&self.vm.heap) {
             self.vm.finalizer.wake(self.vm);
         }
         result

@@ -1,10 +1,11 @@
 //! The finaliser thread. It is started when the first object needs it.
 
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use once_cell::sync::OnceCell;
 
+use crate::gc::Heap;
 use crate::loader::known;
 use crate::vm::threading::native_stack::scrub_stack;
 use crate::vm::{Deadline, Object, Result, Thread, Vm, WaitQueue, domain_events};
@@ -17,9 +18,24 @@ pub struct Finalizer {
     is_busy: AtomicBool,
     has_work: WaitQueue,
     is_idle: WaitQueue,
+    /// What else the thread does after a collection, and the number of collections when it last did.
+    chore: OnceCell<fn(&Thread)>,
+    chore_done: AtomicU64,
 }
 
 impl Finalizer {
+    /// Has the thread run `chore` after the finalisers of each collection, from now on.
+    pub fn after_each_collection(&self, chore: fn(&Thread)) {
+        self.chore.get_or_init(|| chore);
+    }
+
+    /// Whether the thread has anything to do.
+    #[inline]
+    pub(in crate::vm) fn is_needed(&self, heap: &Heap) -> bool {
+        heap.has_finalizable()
+            || self.chore.get().is_some() && self.chore_done.load(SeqCst) != heap.collections()
+    }
+
     /// Has the thread look at the queue.
     pub(in crate::vm) fn wake(&self, vm: &'static Vm) {
         let start = || {
@@ -44,16 +60,20 @@ impl Finalizer {
             return Ok(());
         }
         self.has_work.notify_all();
-        let is_done = || (!heap.has_finalizable() && !self.is_busy.load(SeqCst)).then_some(());
+        let is_done = || (!self.is_needed(heap) && !self.is_busy.load(SeqCst)).then_some(());
         thread.wait(&self.is_idle, deadline, is_done).map(drop)
     }
 
     fn run(&self, thread: &Thread) -> Result<()> {
         let heap = &thread.vm.heap;
         loop {
-            thread.wait(&self.has_work, Deadline::NEVER, || heap.has_finalizable().then_some(()))?;
+            thread.wait(&self.has_work, Deadline::NEVER, || self.is_needed(heap).then_some(()))?;
             self.is_busy.store(true, SeqCst);
             self.drain(thread)?;
+            if let Some(chore) = self.chore.get() {
+                self.chore_done.store(heap.collections(), SeqCst);
+                chore(thread);
+            }
             // The frames of the wait would otherwise show what finalisers have left, for as long as it lasts.
             scrub_stack::<512>();
             self.is_busy.store(false, SeqCst);

@@ -87,17 +87,34 @@ impl Vm {
     pub fn attach<R>(&'static self, work: impl FnOnce(&Thread) -> R) -> R {
         match self.current_thread() {
             Some(thread) if !thread.stack.is_in_use() => host_calls::run(thread, work),
-            thread => self.attach_slowly(thread, work),
-        }
-    }
-
-    #[inline(never)]
-    fn attach_slowly<R>(&'static self, known: Option<&Thread>, work: impl FnOnce(&Thread) -> R) -> R {
-        match known {
             Some(thread) if thread.stack.is_current() => thread.mutator.resumed(|| {
                 thread.holds_nothing.set(false);
                 work(thread)
             }),
+            thread => {
+                let (mut work, mut result) = (Some(work), None);
+                self.attach_anew(thread, &mut |thread| result = work.take().map(|work| work(thread)));
+                result.expect("the work is done exactly once")
+            }
+        }
+    }
+
+    /// Whether the current thread is in a call.
+    pub fn is_in_call(&self) -> bool {
+        self.current_thread().is_some_and(|thread| thread.stack.is_in_use())
+    }
+
+    /// Runs `work` without holding up a collection, whether or not the current thread is in a call.
+    pub fn outside<R>(&self, work: impl FnOnce() -> R) -> R {
+        match self.current_thread() {
+            Some(thread) => thread.mutator.blocking(work),
+            None => work(),
+        }
+    }
+
+    #[inline(never)]
+    fn attach_anew(&'static self, known: Option<&Thread>, work: &mut dyn FnMut(&Thread)) {
+        match known {
             // The collector scans one range for each attachment, so another stack needs one of its own.
             Some(outer) => {
                 // A callback may leave its exception there.

@@ -5,42 +5,22 @@
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::ambient::Snapshot;
 use super::native_stack::scrub_stack;
-use crate::vm::{Deadline, Halt, Thread, ThreadRecord, Thrown, Vm};
+use crate::vm::{Halt, Result, Thread, ThreadRecord, Thrown, Vm};
 
 const NO_CALL: u64 = 0;
 const INTERRUPTED: u64 = 1;
 const TIMED_OUT: u64 = 2;
-/// Any value from here on is the time at which the call must end.
-const RUNNING: u64 = 3;
-const NEVER: u64 = u64::MAX;
-
-/// The watchdog sleeps at least this long.
-const RESOLUTION: Duration = Duration::from_millis(1);
+/// Any value from here on is the [time](super::watchdog::Watchdog) at which the call must end.
+pub(super) const RUNNING: u64 = 3;
+pub(super) const NEVER: u64 = u64::MAX;
 
 /// How a thread's call from the host stands.
 #[derive(Default)]
 pub struct CallState(AtomicU64);
-
-/// The time that each call from the host may take.
-pub struct TimeLimit {
-    epoch: Instant,
-    allowed: Duration,
-}
-
-impl TimeLimit {
-    pub fn new(allowed: Duration) -> Self {
-        Self { epoch: Instant::now(), allowed }
-    }
-
-    /// The time after `delay`, in nanoseconds.
-    fn after(&self, delay: Duration) -> u64 {
-        self.epoch.elapsed().saturating_add(delay).as_nanos().clamp(RUNNING.into(), NEVER.into()) as u64
-    }
-}
 
 impl CallState {
     #[inline]
@@ -57,38 +37,26 @@ impl CallState {
     }
 }
 
-/// Stops the thread's call if its deadline is at or before `time`, and otherwise returns the deadline.
-fn stop_if_due(record: &ThreadRecord, time: u64, reason: u64) -> Option<u64> {
-    let is_due = |state| (RUNNING..=time).contains(&state).then_some(reason);
-    let Err(state) = record.call.0.fetch_update(SeqCst, SeqCst, is_due) else {
+/// Stops the thread's call if its deadline is at or before `now`, and otherwise returns the deadline.
+pub(super) fn time_out(record: &ThreadRecord, now: u64) -> Option<u64> {
+    stop(record, TIMED_OUT, |state| (RUNNING..=now).contains(&state)).filter(|&state| state >= RUNNING)
+}
+
+/// Stops the thread's call if it is in such a state, and otherwise returns the state.
+fn stop(record: &ThreadRecord, reason: u64, is_due: impl Fn(u64) -> bool) -> Option<u64> {
+    let outcome = record.call.0.fetch_update(SeqCst, SeqCst, |state| is_due(state).then_some(reason));
+    if outcome.is_ok() {
         record.alert();
-        return None;
-    };
-    if state >= RUNNING { Some(state) } else { None }
+    }
+    outcome.err()
 }
 
 impl Vm {
-    /// Stops each call from the host that is in progress.
+    /// Stops each call from the host that is in progress. One that has timed out may be part of one that would go on.
     pub fn interrupt_host_calls(&self) {
         for record in self.threads.all() {
-            stop_if_due(&record, NEVER, INTERRUPTED);
+            stop(&record, INTERRUPTED, |state| state >= TIMED_OUT);
         }
-    }
-
-    /// Starts the thread that enforces the time limit, if there is one, and says whether that worked.
-    pub(in crate::vm) fn start_watchdog(&'static self) -> bool {
-        let Some(limit) = &self.time_limit else { return true };
-        self.spawn(self.threads.new_record(), Some(0), move |thread| {
-            loop {
-                // No call that starts later can be due sooner, so nothing needs to wake this thread.
-                let (now, latest) = (limit.after(Duration::ZERO), limit.after(limit.allowed));
-                let records = self.threads.all();
-                let deadlines = records.iter().filter_map(|record| stop_if_due(record, now, TIMED_OUT));
-                let pause = Duration::from_nanos(deadlines.fold(latest, u64::min).saturating_sub(now));
-                drop(records);
-                thread.park_until(Deadline::after(pause.max(RESOLUTION)), || None::<()>)?;
-            }
-        })
     }
 }
 
@@ -96,8 +64,8 @@ impl Vm {
 #[inline]
 pub(in crate::vm) fn run<R>(thread: &Thread, work: impl FnOnce(&Thread) -> R) -> R {
     thread.run_outermost(|thread| {
-        let (call, limit) = (&thread.record.call, thread.vm.time_limit.as_ref());
-        call.0.store(limit.map_or(NEVER, |limit| limit.after(limit.allowed)), Relaxed);
+        let (call, watchdog) = (&thread.record.call, &thread.vm.watchdog);
+        call.0.store(watchdog.allowed.map_or(NEVER, |allowed| watchdog.after(allowed)), Relaxed);
         let before = thread.ambient.save(thread);
         let result = work(thread);
         let was_stopped = call.is_stopped();
@@ -109,9 +77,44 @@ pub(in crate::vm) fn run<R>(thread: &Thread, work: impl FnOnce(&Thread) -> R) ->
     })
 }
 
+/// Whether managed code is waiting for the caller to return.
+pub fn is_in_callback(thread: &Thread) -> bool {
+    thread.all_frames().next().is_some()
+}
+
+/// Runs `work` with a time limit of its own, and says whether that has run out. The call that it is part of then goes on,
+/// so that must not be [in a callback](is_in_callback). The call's own limit holds too, unless it `is_replaced`.
+pub fn limit(thread: &Thread, allowed: Duration, is_replaced: bool, work: impl FnOnce()) -> Result<bool> {
+    let (call, watchdog) = (&thread.record.call.0, &thread.vm.watchdog);
+    if !watchdog.start(thread.vm) {
+        return Err(thread.out_of_memory());
+    }
+    let (own, found) = (watchdog.after(allowed), call.load(SeqCst));
+    let outer = if is_replaced { NEVER } else { found };
+    let deadline = if outer == NO_CALL { own } else { own.min(outer) };
+    if matches!(found, INTERRUPTED | TIMED_OUT)
+        || call.compare_exchange(found, deadline, SeqCst, SeqCst).is_err()
+    {
+        return Err(Thrown::Halt);
+    }
+    watchdog.expect(deadline);
+    let before = thread.ambient.save(thread);
+    work();
+    let is_own = |state| state == deadline || state == TIMED_OUT && deadline != outer;
+    let has_expired =
+        call.fetch_update(SeqCst, SeqCst, |state| is_own(state).then_some(outer)) == Ok(TIMED_OUT);
+    if has_expired {
+        recover(thread, &before);
+    }
+    if outer >= RUNNING {
+        watchdog.expect(outer);
+    }
+    Ok(has_expired)
+}
+
 /// Notes that a call from the host fails with `thrown`.
 pub fn note_failure(thread: &Thread, thrown: Thrown) {
-    if thread.cuts_short(thrown) && thread.all_frames().next().is_none() {
+    if thread.cuts_short(thrown) && !is_in_callback(thread) {
         thread.is_cut_short.set(true);
     }
 }

@@ -11,3 +11,4 @@ pub mod stopping;
 pub mod thread;
 pub mod threads;
 pub mod waiting;
+pub mod watchdog;

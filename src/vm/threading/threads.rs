@@ -15,7 +15,9 @@ use super::host_calls::CallState;
 use super::native_stack::{MIN_STACK, STACK_RESERVE};
 use super::polling::Alarm;
 use crate::gc::Interrupter;
-use crate::vm::{Deadline, Halt, Report, Result, Root, Thread, Thrown, Vm, WaitQueue, domain_events, report};
+use crate::vm::{
+    Deadline, Halt, Object, Report, Result, Root, Thread, Thrown, Vm, WaitQueue, domain_events, report,
+};
 
 const DEFAULT_STACK: usize = if usize::BITS == 64 { 4 << 20 } else { 1 << 20 };
 
@@ -67,6 +69,7 @@ impl ThreadRecord {
 }
 
 type OnEnd = Box<dyn FnOnce(Halt) + Send>;
+type OnException = Box<dyn Fn(&Thread, Object) + Send + Sync>;
 
 #[derive(Default)]
 pub struct Threads {
@@ -77,7 +80,9 @@ pub struct Threads {
     last_id: AtomicU32,
     halt: OnceCell<Halt>,
     /// What the host wants done when the program ends the runtime.
-    on_end: Mutex<Option<OnEnd>>,
+    on_end: Mutex<Vec<OnEnd>>,
+    /// What it wants done with an exception that would do so.
+    on_exception: OnceCell<OnException>,
     /// Notified when a thread ends or goes to the background.
     pub changed: WaitQueue,
 }
@@ -130,9 +135,11 @@ impl Threads {
     pub fn halt(&self, reason: Halt) {
         let reason = self.halt.get_or_init(|| reason).clone();
         self.live.lock().iter().for_each(|record| record.alert());
-        if !matches!(reason, Halt::Shutdown)
-            && let Some(notify) = self.on_end.lock().take()
-        {
+        if matches!(reason, Halt::Shutdown) {
+            return;
+        }
+        for notify in std::mem::take(&mut *self.on_end.lock()) {
+            let reason = reason.clone();
             // Without a thread for this, the host still learns of the end from its calls.
             drop(std::thread::Builder::new().spawn(move || notify(reason)));
         }
@@ -140,7 +147,21 @@ impl Threads {
 
     /// Has `notify` called, on a thread of its own, if the runtime is halted for any reason but a shutdown.
     pub fn on_end(&self, notify: impl FnOnce(Halt) + Send + 'static) {
-        *self.on_end.lock() = Some(Box::new(notify));
+        self.on_end.lock().push(Box::new(notify));
+    }
+
+    /// Has `take` called with each exception that ends a thread, in place of a halt.
+    pub fn on_exception(&self, take: OnException) {
+        self.on_exception.get_or_init(|| take);
+    }
+
+    /// Gives the host an exception that nothing has caught, and says whether it takes those.
+    pub fn hand_to_host(&self, thread: &Thread, exception: Object) -> bool {
+        let Some(take) = self.on_exception.get().filter(|_| !thread.is_stop_exception(exception)) else {
+            return false;
+        };
+        take(thread, exception);
+        true
     }
 
     /// Halts the runtime, whose own code has panicked and may have left anything half done.
@@ -180,8 +201,15 @@ impl Threads {
         spawned.len()
     }
 
-    /// Deals with what has ended a thread. The stop of one call ends no runtime, wherever the library takes it.
+    /// Deals with what has ended a thread.
     pub fn fail(&self, thread: &Thread, thrown: Thrown) {
+        if !thrown.exception(thread).is_some_and(|exception| self.hand_to_host(thread, exception)) {
+            self.fail_program(thread, thrown);
+        }
+    }
+
+    /// Ends the runtime for an exception. The stop of one call ends none, wherever the library takes it.
+    pub fn fail_program(&self, thread: &Thread, thrown: Thrown) {
         if let Some(exception) = thrown.exception(thread)
             && !thread.is_stop_exception(exception)
         {

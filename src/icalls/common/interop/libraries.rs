@@ -97,6 +97,18 @@ fn within<'a>(name: &str, folders: impl Iterator<Item = &'a Path>) -> impl Itera
     files.filter(|file| file.is_file())
 }
 
+/// The file that an import of the assembly means, if that has come with the program or the class library.
+pub fn installed_file(assembly: &Assembly, name: &str) -> Option<PathBuf> {
+    let (places, folders) = (&assembly.loader.installation.places, assembly.loader.native_folders());
+    match name.strip_prefix(places.native_folder_variable) {
+        Some(rest) => {
+            within(rest.trim_start_matches('/'), places.native_folder.as_deref().into_iter()).next()
+        }
+        None if name.starts_with('/') => None,
+        None => within(name, assembly.folders().chain(folders.iter().map(PathBuf::as_path))).next(),
+    }
+}
+
 impl Library {
     /// Looks beside the assembly, then where the system does. The error is the system's about the first file tried.
     pub fn find(vm: &Vm, name: &str, assembly: &Assembly) -> Result<Self, String> {

@@ -84,7 +84,7 @@ crate::loader::library::table::table! {
         RuntimeWrappedException [_wrappedException];
     }
     "System.Runtime.ExceptionServices" {
-        ExceptionHandling { IsHandledByGlobalHandler(_) };
+        ExceptionHandling [s_handler];
         FirstChanceExceptionEventArgs { new(_) };
     }
     "System.Runtime.InteropServices" {

@@ -36,6 +36,7 @@ pub(super) static DESCRIPTION: Description = Description {
     is_framework: |_| false,
     implementations: &[],
     advice: "",
+    shipping: hosting::SHIPPING,
 
     casts_native_integer_arrays: false,
     admits_by_ref_like: |_| Ok(false),

@@ -35,6 +35,8 @@ pub fn replacement(method: &MethodDef) -> Option<Replacement> {
         // It would load .NET's native host.
         ("HostPolicy", "corehost_resolve_component_dependencies") => Replacement::Rust,
         ("Environment", "GetCommandLineArgsNative") => Replacement::Rust,
+        // The host is asked too. Only an exception that this takes leaves the pool's count of its threads right.
+        ("ExceptionHandling", "IsHandledByGlobalHandler") => Replacement::Rust,
         // A handle is a number here, and not the address of its target's cell.
         ("GCHandle", "CheckUninitialized" | "InternalGet") | ("DependentHandle", "InternalGetTarget") => {
             Replacement::Rust

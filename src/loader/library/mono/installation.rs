@@ -7,12 +7,37 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use super::version::CORE_FILE;
-use crate::loader::library::installation::Places;
+use crate::loader::library::installation::{Installation, Places};
+use crate::loader::library::shipping::{Placed, Shipping};
+
+/// That of the library, in a prefix.
+const FOLDER: &str = "lib/mono/4.5";
+
+/// A bundle is such a prefix.
+pub const SHIPPING: Shipping = Shipping {
+    place: |file| {
+        let is_native = file.extension().is_some_and(|end| end == "so");
+        Path::new(if is_native { "lib" } else { FOLDER }).join(file.file_name().unwrap_or_default())
+    },
+    companions,
+    packages: &["libmono-corlib4.5-dll", "mono-core", "mono-6"],
+    without_icu: |_| Ok(None),
+};
+
+fn companions(installation: &Installation, _: &Path) -> Vec<Placed> {
+    let placed = |name| Some((installation.settings(name)?, Path::new("etc/mono").join(name)));
+    ["config", "4.5/machine.config"].into_iter().filter_map(placed).collect()
+}
+
+/// The library's folder, if `prefix` is a prefix that has one.
+pub fn folder_under(prefix: &Path) -> Option<PathBuf> {
+    Some(prefix.join(FOLDER))
+        .filter(|folder| folder.join(CORE_FILE).is_file() && !prefix.join(CORE_FILE).exists())
+}
 
 /// Where a package has put the library, if one has.
 pub fn installed_folder() -> Option<PathBuf> {
-    let folders = ["/usr/lib/mono/4.5", "/usr/local/lib/mono/4.5"].map(Path::new);
-    folders.into_iter().find(|folder| folder.join(CORE_FILE).is_file()).map(Path::to_owned)
+    ["/usr", "/usr/local"].into_iter().find_map(|prefix| folder_under(Path::new(prefix)))
 }
 
 pub fn places(folder: Option<&Path>) -> Places {

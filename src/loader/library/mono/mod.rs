@@ -5,7 +5,7 @@ mod installation;
 mod known;
 mod version;
 
-pub(super) use installation::installed_folder;
+pub(super) use installation::{folder_under, installed_folder};
 pub use known::*;
 
 use super::Family;
@@ -43,6 +43,7 @@ pub(super) static INSTALLED: Description = Description {
         "System.IO.Compression.FileSystem",
     ],
     advice: "",
+    shipping: installation::SHIPPING,
 
     casts_native_integer_arrays: true,
     admits_by_ref_like,

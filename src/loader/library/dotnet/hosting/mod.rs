@@ -4,6 +4,7 @@ mod dependencies;
 mod frameworks;
 mod json;
 mod settings;
+mod shipping;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -12,6 +13,7 @@ use std::path::{Path, PathBuf};
 pub use dependencies::assets_of;
 use frameworks::{CORE_FRAMEWORK, Version};
 use settings::{Reference, Settings};
+pub(super) use shipping::SHIPPING;
 
 use super::version::{self, CORE_FILE, MAJOR_VERSION};
 use crate::loader::library::deployment::{Assets, Deployment, Listed};

@@ -1,7 +1,8 @@
 //! What a compilation is told, and what it gives.
 
 use super::frame_map::{FrameMap, Safepoint};
-use crate::ir::Site;
+use super::layout::Layout;
+use crate::ir::{FrameSlotId, Site};
 
 /// How to compile.
 #[derive(Clone, Copy, Debug, Default)]
@@ -21,6 +22,7 @@ pub struct Compiled {
     /// The state of the frame at each of those, and what it means.
     pub safepoints: Vec<Safepoint>,
     pub frame_map: Option<FrameMap>,
+    pub(super) layout: Option<Layout>,
     /// The offset of each of the function's handlers.
     pub handlers: Vec<u32>,
     /// The distance from the stack pointer up to the frame pointer, before any `StackAlloc`.
@@ -28,6 +30,13 @@ pub struct Compiled {
     /// For a listing: where the literals start, and where the lookups are.
     pub instructions_end: u32,
     pub lookups: Vec<LookupCode>,
+}
+
+impl Compiled {
+    /// How far from the frame pointer a pinned slot is.
+    pub fn slot_offset(&self, slot: FrameSlotId) -> Option<i32> {
+        Some(self.layout.as_ref()?.slot(slot))
+    }
 }
 
 /// The offsets of the code that reads a slot, and of the code that runs if it is empty.

@@ -81,6 +81,8 @@ typedef enum {
   RGCTX_STATUS_HOST = 12,
   // A defect in rgctx.
   RGCTX_STATUS_PANIC = 13,
+  // A new build of an assembly cannot be applied. The old code runs on.
+  RGCTX_STATUS_RELOAD = 14,
 } rgctx_status_code;
 
 // Where a resolver puts an assembly, with `rgctx_answer_set`.
@@ -94,6 +96,9 @@ typedef struct rgctx_attribute rgctx_attribute;
 
 // The settings of a runtime. Unlike other handles, it is for one thread at a time.
 typedef struct rgctx_config rgctx_config;
+
+// Serves an editor, on a thread of its own. It does not keep its runtime alive.
+typedef struct rgctx_debugger rgctx_debugger;
 
 // A field, which is found once and then used on any object.
 typedef struct rgctx_field rgctx_field;
@@ -387,6 +392,45 @@ void rgctx_attribute_free(rgctx_attribute *attribute);
 rgctx_status rgctx_assembly_load_symbols(const rgctx_assembly *assembly,
                                          const void *bytes,
                                          size_t length);
+
+// Whether a debugger may attach. The methods that have a PDB are then not optimised.
+rgctx_status rgctx_config_debugging(rgctx_config *config, bool allowed);
+
+// Listens for editors on a Unix socket that only this user can connect to.
+rgctx_status rgctx_runtime_debug_on_socket(const rgctx_runtime *runtime,
+                                           rgctx_text path,
+                                           rgctx_debugger **debugger);
+
+// Serves one editor, whose requests come from `input`. The two file descriptors are duplicated, and stay yours.
+rgctx_status rgctx_runtime_debug_on_streams(const rgctx_runtime *runtime,
+                                            int32_t input,
+                                            int32_t output,
+                                            rgctx_debugger **debugger);
+
+// Waits until an editor has attached and set its breakpoints, or has gone again.
+rgctx_status rgctx_debugger_wait_for_editor(const rgctx_debugger *debugger);
+
+// Ends the session, lets the program go on, and removes the socket.
+void rgctx_debugger_free(rgctx_debugger *debugger);
+
+// Whether the program's assemblies may be reloaded. Their methods are then not inlined.
+rgctx_status rgctx_config_reloading(rgctx_config *config, bool allowed);
+
+// Reads an assembly's file again, and applies what has changed: objects, statics and handles stay. A change that
+// cannot apply fails with `RGCTX_STATUS_RELOAD`. A file that is half written is waited for, for up to two seconds.
+rgctx_status rgctx_assembly_reload(const rgctx_assembly *assembly);
+
+// The same for a build in memory. `pdb_length` is zero if it has no PDB, or an embedded one.
+rgctx_status rgctx_assembly_reload_bytes(const rgctx_assembly *assembly,
+                                         const void *bytes,
+                                         size_t length,
+                                         const void *pdb,
+                                         size_t pdb_length);
+
+// Reloads each of the program's assemblies whose file has been rebuilt since the last call, and never waits. The
+// status is that of the first which fails. `count`, unless it is null, gets the number of the others.
+rgctx_status rgctx_runtime_reload_changed_files(const rgctx_runtime *runtime,
+                                                size_t *count);
 
 // The nearest field of this name, which may be inherited.
 rgctx_status rgctx_type_field(const rgctx_type *ty, rgctx_text name, rgctx_field **field);

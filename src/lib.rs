@@ -36,6 +36,8 @@ mod api;
 
 pub mod report;
 
+pub mod debug;
+
 pub mod emit;
 
 mod tasks;
@@ -47,7 +49,7 @@ mod ffi;
 
 pub use api::{
     Argument, Arguments, Assembly, Attribute, Blittable, Callback, ClassLibrary, Config, Error, Exception,
-    Field, Function, InterruptHandle, Method, Object, Parameters, Property, Ref, Result, Runtime,
+    Field, Function, InterruptHandle, Method, Object, Parameters, Property, Ref, Reloaded, Result, Runtime,
     SignalHandle, SignalRequest, Statistics, Stress, Struct, TerminalHandle, Type, Value, WeakObject,
 };
 pub use bundle::{Bundle, Bundled};

@@ -1,7 +1,8 @@
 //! A game without a window, whose behaviour is in C#: `cargo run --example game`. It needs Mono's class library.
 //!
 //! The engine finds the components in scripts.cs by their attribute, and lends them its entities at each frame. One of
-//! them throws and one never ends, and the game goes on without those.
+//! them throws and one never ends, and the game goes on without those until the scripts are reloaded. That happens
+//! when they are rebuilt, and once in any case, with a build that mends the first.
 
 #![forbid(unsafe_code)]
 
@@ -13,6 +14,8 @@ use std::time::{Duration, Instant};
 use rgctx::{Assembly, Blittable, Config, Error, Object, Result, Runtime, Scheduler};
 
 const SCRIPTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/game/scripts.dll");
+const MENDED: &[u8] = include_bytes!("mended/scripts.dll");
+const MENDING_FRAME: i32 = 150;
 const ENTITIES: usize = 10_000;
 const FRAMES: i32 = 300;
 const FRAME_TIME: Duration = Duration::from_micros(16_667);
@@ -40,6 +43,7 @@ struct Sound {
 struct Component {
     name: String,
     script: Object,
+    is_running: bool,
 }
 
 /// Gives the scripts' internal calls their bodies.
@@ -61,7 +65,8 @@ fn find_components(scripts: &Assembly) -> Result<Vec<Component>> {
     let (order, mut found) = (mark.property("Order")?, Vec::new());
     for class in scripts.types()? {
         if let Some(attribute) = class.attribute(&mark)? {
-            let component = Component { name: class.name()?, script: class.new_object(())? };
+            let component =
+                Component { name: class.name()?, script: class.new_object(())?, is_running: true };
             found.push((order.get::<i32>(&attribute.instantiate()?)?, component));
         }
     }
@@ -78,14 +83,18 @@ fn new_entity(index: usize) -> Entity {
 fn survives(name: &str, frame: i32, outcome: Result<()>) -> bool {
     match &outcome {
         Ok(()) => {}
-        Err(Error::Exception(exception)) => println!("frame {frame}: {name} threw {}", exception.type_name()),
+        Err(Error::Exception(exception)) => {
+            println!("frame {frame}: {name} threw {}", exception.type_name());
+            println!("{}", exception.stack_trace().lines().last().unwrap_or_default());
+        }
         Err(error) => println!("frame {frame}: {name} was stopped: {error}"),
     }
     outcome.is_ok()
 }
 
 fn main() -> Result<()> {
-    let runtime = Runtime::new(Config::new().on_thread_exception(|exception| eprintln!("{exception}")))?;
+    let config = Config::new().reloading(true).on_thread_exception(|exception| eprintln!("{exception}"));
+    let runtime = Runtime::new(config)?;
     let (scripts, scheduler, clock) = (runtime.load(SCRIPTS)?, runtime.scheduler()?, Arc::default());
     bind_engine(&scripts, &scheduler, &clock)?;
     let script = scripts.find_type("Script")?;
@@ -95,20 +104,31 @@ fn main() -> Result<()> {
     let mut entities: Vec<_> = (0..ENTITIES).map(new_entity).collect();
     let mut components = find_components(&scripts)?;
     println!("components: {}", components.iter().map(|it| &*it.name).collect::<Vec<_>>().join(", "));
-    components
-        .retain(|it| survives(&it.name, 0, runtime.with_timeout(PATIENCE, || start.call((&it.script,)))));
+    for it in &mut components {
+        it.is_running = survives(&it.name, 0, runtime.with_timeout(PATIENCE, || start.call((&it.script,))));
+    }
 
     let (mut times, mut idle_collections) = (Vec::new(), 0);
     for frame in 1..=FRAMES {
+        let mending = (frame == MENDING_FRAME).then(|| scripts.reload_bytes(MENDED, None));
+        for outcome in runtime.reload_changed_files().into_iter().chain(mending) {
+            match outcome {
+                Ok(reloaded) => {
+                    println!("frame {frame}: {reloaded}");
+                    components.iter_mut().for_each(|it| it.is_running = true);
+                }
+                Err(error) => println!("frame {frame}: {error}"),
+            }
+        }
         let began = Instant::now();
         clock.store(frame, Relaxed);
         for error in scheduler.pump_with_timeout(PATIENCE) {
             survives("an async method", frame, Err(error));
         }
-        components.retain(|it| {
+        for it in components.iter_mut().filter(|it| it.is_running) {
             let step = || update.call((&it.script, &mut entities[..], FRAME_TIME.as_secs_f32()));
-            survives(&it.name, frame, runtime.with_timeout(PATIENCE, step))
-        });
+            it.is_running = survives(&it.name, frame, runtime.with_timeout(PATIENCE, step));
+        }
         times.push(began.elapsed());
         // A game with a window would wait for the display after this.
         let before = runtime.statistics().collections;

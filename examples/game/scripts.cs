@@ -1,4 +1,4 @@
-// The scripts of the game. To change them: mcs -optimize+ -target:library examples/game/scripts.cs
+// The scripts of the game. Change them while it runs, and then run scripts/build-assemblies.
 using System;
 using System.Collections.Generic;
 using System.Runtime.CompilerServices;
@@ -109,9 +109,16 @@ public class Countdown : Script
 [Component(Order = 5)]
 public class Clumsy : Script
 {
+    int updates;
+
     public override void Update(Span<Entity> entities, float seconds)
     {
+        updates++;
+#if MENDED
+        if (Engine.Frame == 160) Engine.Log("Clumsy is mended, after " + updates + " updates in all");
+#else
         if (Engine.Frame == 100) entities[entities.Length].Position.X = 0;
+#endif
     }
 }
 

@@ -89,7 +89,7 @@ pub struct Config {
     record_instantiations: bool,
     specialization: Specialization,
     perf_map: bool,
-    pub(super) editing: loader::Editing,
+    pub(crate) editing: loader::Editing,
     pub(super) refuses_native_calls: bool,
     pub(super) program_runner: Option<PathBuf>,
     pub(super) owns_process: bool,

@@ -31,6 +31,9 @@ pub enum Error {
     /// A declaration, or an instruction given to a [`Builder`](crate::emit::Builder), breaks a rule.
     #[error("{0}")]
     Invalid(String),
+    /// A new build of an assembly cannot be [applied](super::Assembly::reload). The old code runs on.
+    #[error("{0}")]
+    Reload(String),
     /// A handle was given to a runtime other than its own.
     #[error("The handle belongs to another runtime.")]
     WrongRuntime,

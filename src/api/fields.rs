@@ -44,9 +44,8 @@ impl Type {
         self.0.enter(|call, ty| {
             let mut fields = Vec::new();
             for &owner in ty.ancestors()?.iter().chain([&ty]) {
-                let defs = owner.def().map(|def| def.fields()).transpose()?.unwrap_or_default();
-                let visible = defs.iter().filter(|def| is_visible(def.owner, def.flags.bits()));
-                fields.extend(visible.map(|def| Field::new(call, loader::Field { owner, def })));
+                let visible = owner.own_fields()?.filter(|it| is_visible(it.def.owner, it.def.flags.bits()));
+                fields.extend(visible.map(|field| Field::new(call, field)));
             }
             Ok(fields)
         })

@@ -26,9 +26,9 @@ pub fn methods_where(ty: Type, is_wanted: impl Fn(&str) -> bool) -> Step<Vec<Met
     let mut found = Vec::<Method>::new();
     for owner in owners {
         let nearer = found.len();
-        let defs = owner.def().map(|def| def.methods()).transpose()?.unwrap_or_default();
+        let defs = owner.def().map(|def| def.all_methods()).transpose()?.unwrap_or_default();
         let named =
-            defs.iter().filter(|def| is_wanted(def.name) && (owner == ty || !def.name.starts_with('.')));
+            defs.into_iter().filter(|def| is_wanted(def.name) && (owner == ty || !def.name.starts_with('.')));
         for def in named.filter(|def| is_visible(def.owner, def.flags.bits())) {
             let method = def.on(owner)?;
             if !found[..nearer].iter().any(|&other| hides(other, method)) {

@@ -3,6 +3,8 @@
 mod bundle;
 mod check;
 mod conformance;
+mod debug;
+mod editing;
 mod explain;
 mod options;
 mod output;
@@ -33,6 +35,8 @@ enum Command {
     /// Run a program. The exit code is the program's.
     #[command(alias = "exec")]
     Run(run::Arguments),
+    /// Be the debugger of an editor: speak the Debug Adapter Protocol on the standard input and output.
+    Debug(debug::Arguments),
     /// Say what is shared in an assembly, what that saves, and why the rest is not.
     Report(report::Arguments),
     /// Show one method's CIL, slots, IR and machine code.
@@ -59,6 +63,7 @@ fn command_line() -> Vec<OsString> {
 fn main() -> ExitCode {
     let result = match Arguments::parse_from(command_line()).command {
         Command::Run(arguments) => run::run(arguments),
+        Command::Debug(_) => debug::run(),
         Command::Report(arguments) => report::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),

@@ -61,6 +61,15 @@ pub fn complain(error: &(dyn std::error::Error + 'static)) {
         }
         _ => visible(&error.to_string()),
     };
+    say(&text);
+}
+
+/// Says on the standard error what the command has done.
+pub fn note(text: &str) {
+    say(&visible(text));
+}
+
+fn say(text: &str) {
     // There is nowhere left to report a failure to write this.
     let _ = print_to(stderr(), format_args!("rgctx: {text}\n"));
 }

@@ -10,9 +10,11 @@ use std::time::Duration;
 
 use clap::Args;
 use parking_lot::Mutex;
+use rgctx::debug::Debugger;
 use rgctx::{Error, Runtime};
 
 use crate::Result;
+use crate::editing::EditingOptions;
 use crate::options::RuntimeOptions;
 
 /// How long the main thread has to come back once the program is over.
@@ -22,6 +24,8 @@ const PATIENCE: Duration = Duration::from_secs(1);
 pub struct Arguments {
     #[command(flatten)]
     runtime: RuntimeOptions,
+    #[command(flatten)]
+    editing: EditingOptions,
     /// Write the runtime's counters to this file, as JSON.
     #[arg(long, value_name = "FILE")]
     stats: Option<PathBuf>,
@@ -38,11 +42,12 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let ending = Arc::new(Ending::default());
     let watcher = Arc::clone(&ending);
     let config = arguments.runtime.config(program).on_end(move |error| watcher.finish_after(PATIENCE, error));
-    let runtime = Runtime::new(config)?;
+    let runtime = Runtime::new(arguments.editing.apply(config))?;
     // The process is about to end, which stops its threads and frees its memory faster than a drop.
     let runtime = ending.runtime.get_or_init(|| runtime);
     let assembly = runtime.load(program)?;
     *ending.stats.lock() = arguments.stats.as_ref().map(create).transpose()?;
+    *ending.debugger.lock() = arguments.editing.start(runtime)?;
     if let Some(timeout) = arguments.runtime.timeout {
         let watcher = Arc::clone(&ending);
         std::thread::Builder::new()
@@ -59,6 +64,7 @@ struct Ending {
     runtime: OnceLock<Runtime>,
     /// Whoever ends the process keeps this locked.
     stats: Mutex<Option<File>>,
+    debugger: Mutex<Option<Debugger>>,
 }
 
 impl Ending {
@@ -74,6 +80,7 @@ impl Ending {
 
     fn finish(&self, outcome: rgctx::Result<i32>) -> ! {
         let mut stats = self.stats.lock();
+        drop(self.debugger.lock().take());
         let code = self.write_statistics(stats.as_mut()).and_then(|()| Ok(outcome?));
         std::process::exit(code.unwrap_or_else(|error| {
             crate::output::complain(&*error);

@@ -45,6 +45,8 @@ pub enum rgctx_status_code {
     RGCTX_STATUS_HOST = 12,
     /// A defect in rgctx.
     RGCTX_STATUS_PANIC = 13,
+    /// A new build of an assembly cannot be applied. The old code runs on.
+    RGCTX_STATUS_RELOAD = 14,
 }
 
 thread_local! {
@@ -69,6 +71,7 @@ fn status_of(error: &Error) -> rgctx_status_code {
         Error::Interrupted => RGCTX_STATUS_INTERRUPTED,
         Error::TimedOut => RGCTX_STATUS_TIMED_OUT,
         Error::Host(_) => RGCTX_STATUS_HOST,
+        Error::Reload(_) => RGCTX_STATUS_RELOAD,
     }
 }
 

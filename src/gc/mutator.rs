@@ -14,7 +14,7 @@ use super::collection::Cause;
 use super::handles::Handle;
 use super::heap::{Heap, Request};
 use super::object::Object;
-use super::world::{HELD, Member, POLL_REQUESTED};
+use super::world::{HELD, Member, POLL_REQUESTED, Stopped};
 use crate::abi::object::{ALIGNMENT, Header, INLINE_ALLOCATION_LIMIT, SequenceHeader};
 use crate::abi::{ThreadState, VTable};
 use crate::arch::with_spilled_registers;
@@ -198,7 +198,12 @@ impl Mutator {
 
     /// Waits until every other thread has passed a safepoint, and so a memory barrier.
     pub fn synchronize(&self) {
-        self.blocking(|| self.heap.while_stopped(|_| ()));
+        self.while_stopped(|| ());
+    }
+
+    /// Runs `work`, which must not use the heap, while no thread is running.
+    pub fn while_stopped(&self, work: impl FnOnce()) {
+        self.blocking(|| self.heap.while_stopped(|_| work()));
     }
 
     /// The words that all threads have in their [pins](Mutator::pins), at one moment.
@@ -247,6 +252,14 @@ impl Mutator {
     /// follow references, but must not allocate, store one or keep one.
     pub fn visit_finalizable(&self, visit: impl FnMut(Object)) {
         self.blocking(|| self.heap.visit_finalizable(visit));
+    }
+
+    /// Shows `visit` each thread that is in a call, while none runs. It must not use the heap.
+    pub fn visit_threads(&self, mut visit: impl FnMut(&ThreadState)) {
+        let work = |world: &Stopped<'_>| {
+            world.stacks().filter(|(_, stack)| !stack.is_empty()).for_each(|(state, _)| visit(state));
+        };
+        self.blocking(|| self.heap.while_stopped(work));
     }
 
     /// Withdraws any request for a poll, and waits for a pending collection to end.

@@ -14,6 +14,7 @@ use binding::Room;
 pub use common::interop::libraries;
 use common::interop::{callbacks, imports};
 pub use common::io::console::{Console, Sink};
+pub use common::io::pipes::without_signal;
 pub use common::io::terminal::Terminal;
 pub use common::io::unclosed;
 pub use common::permission::PlatformInvoke;

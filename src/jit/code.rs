@@ -6,6 +6,7 @@ use std::sync::atomic::AtomicU32;
 
 use parking_lot::RwLock;
 
+use super::probes::DebugInfo;
 use super::tally::Tally;
 use crate::arch::{FrameMap, Safepoint};
 use crate::loader::{Method, Type};
@@ -82,6 +83,7 @@ pub struct NativeCode {
     pub inlined: Box<[Inlined]>,
     /// Inner regions come first.
     pub protections: Box<[Protection]>,
+    pub debug_info: Option<Box<DebugInfo>>,
 }
 
 impl NativeCode {

@@ -1,6 +1,7 @@
 //! All that the compiler asks of the virtual machine.
 
 use super::convention::Prototype;
+use super::probes::Probes;
 use crate::abi::{Entry, HelperFn};
 use crate::loader::{Field, Method, MethodDef, Result, Signature, Type, Types};
 use crate::sharing::SlotKey;
@@ -15,6 +16,9 @@ pub trait Host {
     fn final_value(&self, field: Field) -> Option<FinalValue>;
     /// The classes in use that can be cast to `target`, or none if there are more than `limit`.
     fn classes_in_use(&self, target: Type, limit: usize) -> Types;
+    /// The probes that a body is to have, if a debugger may stop in it.
+    fn probes(&self, def: &'static MethodDef) -> Option<&'static Probes>;
+
     fn service(&self, service: Service) -> HelperFn;
     /// What implements an internal call or a platform invoke.
     fn native(&self, method: Method) -> Result<Native>;
@@ -56,6 +60,8 @@ pub enum Service {
     Continue,
     /// `(&Tally, this or the hidden argument)`: shared code has been called, in a runtime that records.
     CountUser,
+    /// `(&Probes, index)`: a debugger may want to stop here.
+    Probe,
     /// `(&LoadError)`
     ThrowLoadError,
     /// `(vtable) -> object`

@@ -8,6 +8,7 @@
 //! | `host` | all that the compiler asks of the virtual machine |
 //! | `convention`, `emitter` | managed values as IR values, and the sequences of IR that move them |
 //! | `tally` | the counters of a runtime that records |
+//! | `probes` | the places at which a debugger may stop |
 //! | `code`, `code_heap` | the records of installed code, and its memory |
 //! | `profile`, `finals` | what optimised code may guess, and which statics it may take as constants |
 //! | `stubs` | small functions that adapt one way of calling to another |
@@ -25,6 +26,7 @@ mod host;
 mod import;
 mod inspect;
 mod pipeline;
+mod probes;
 mod profile;
 mod stubs;
 mod tally;
@@ -35,4 +37,5 @@ pub use convention::{Prototype, mem_of};
 pub use host::{FinalValue, Host, Native, Service, Stub};
 pub use import::supplies;
 pub use inspect::Inspection;
+pub use probes::{DebugInfo, Probe, ProbeKind, Probes};
 pub use tally::Tally;

@@ -87,9 +87,13 @@ impl Compiler {
             depends_on_shape,
             is_quick,
             has_loop,
+            debugged,
             ..
         } = imported;
-        ir::optimize(&mut function, if is_quick { Level::None } else { self.options.level });
+        ir::optimize(
+            &mut function,
+            if is_quick || debugged.is_some() { Level::None } else { self.options.level },
+        );
         let has_lookups = !keys.is_empty() && self.assign_slots(method, &mut function, &keys, is_quick)?;
         let position = |site: ir::Site| positions.get(site.index()).copied().unwrap_or(Position::PROLOGUE);
         let (mut tally, mut plain_size) = (None, None);
@@ -122,10 +126,11 @@ impl Compiler {
             tally,
             context: method.has_holes().then(|| ContextSource::of(method)),
             is_quick,
-            would_gain_from_types: has_lookups || depends_on_shape,
+            would_gain_from_types: (has_lookups || depends_on_shape) && debugged.is_none(),
             has_loop,
             inlined: inlined.into(),
             protections: protections.collect(),
+            debug_info: debugged.map(|debugged| debugged.locate(&compiled)),
             ..code
         }))
     }

@@ -7,6 +7,7 @@
 
 mod assemblies;
 mod definitions;
+mod editions;
 mod error;
 mod library;
 mod members;
@@ -29,12 +30,14 @@ pub use assemblies::contexts::LoadContext;
 pub use assemblies::notices::{Notice, Notices};
 pub use assemblies::origin::Origin;
 pub use assemblies::probe::{Wanted, path_of_url};
+pub use assemblies::symbols::find_pdb;
 pub use definitions::field_def::FieldDef;
 pub use definitions::method_def::{Body, Local, MethodDef};
 pub use definitions::operands::{Operand, Operands};
 pub use definitions::params::GenericParam;
 pub use definitions::scope::{ArrayMethod, Member, Scope};
 pub use definitions::type_def::{Category, TypeDef};
+pub use editions::history::History;
 pub use error::{LoadError, LoadErrorKind, Refusal, Result, Unfit};
 pub use library::description::{self, Description};
 pub use library::installation::Installation;
@@ -83,6 +86,7 @@ pub struct Loader {
     pub default_context: LoadContext,
     editing: OnceCell<Editing>,
     symbols: assemblies::symbols::Symbols,
+    additions: editions::additions::Additions,
     /// The code that a new method's entry starts with.
     lazy_compile: usize,
     loaded: Mutex<Vec<&'static Assembly>>,
@@ -113,6 +117,7 @@ impl Loader {
             default_context: LoadContext::default(),
             editing: OnceCell::new(),
             symbols: Default::default(),
+            additions: Default::default(),
             notices: Notices::default(),
             library: description,
             lazy_compile,

@@ -101,6 +101,10 @@ pub fn is_field(blob: &[u8]) -> bool {
     blob.first() == Some(&FIELD)
 }
 
+pub fn is_locals(blob: &[u8]) -> bool {
+    blob.first() == Some(&LOCALS)
+}
+
 pub fn is_var_arg(blob: &[u8]) -> bool {
     blob.first().is_some_and(|header| header & KIND == VAR_ARG)
 }

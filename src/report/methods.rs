@@ -124,7 +124,7 @@ impl std::fmt::Display for Context {
 }
 
 impl Slot {
-    pub(super) fn new(key: SlotKey, names: &Names) -> Self {
+    pub(crate) fn new(key: SlotKey, names: &Names) -> Self {
         let (kind, subject) = match key {
             SlotKey::VTable(ty) => (SlotKind::Vtable, names.ty(ty)),
             SlotKey::TypeHandle(ty) => (SlotKind::TypeHandle, names.ty(ty)),

@@ -26,7 +26,7 @@ mod explain;
 mod groups;
 mod heat;
 mod methods;
-mod names;
+pub(crate) mod names;
 mod needs;
 mod opcodes;
 mod reasons;

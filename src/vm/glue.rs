@@ -9,7 +9,7 @@ use super::{
     Array, ByRef, Fault, Object, Result, Storable, Str, Thread, Thrown, Variable, loader_events, unwind,
 };
 use crate::abi::{Cell, Entry, Outcome, ThreadState, VTable};
-use crate::jit::Tally;
+use crate::jit::{Probes, Tally};
 use crate::loader::{Field, LoadError, Method, Storage, Type, TypeKind};
 
 /// What a cell holds, as far as a signature can be checked against it.
@@ -145,7 +145,7 @@ macro_rules! records {
     )*};
 }
 
-records!(Tally, Entry, LoadError, AtomicUsize);
+records!(Tally, Probes, Entry, LoadError, AtomicUsize);
 
 /// The same for references to objects.
 macro_rules! references {

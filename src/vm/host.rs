@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Acquire;
 use super::{ByRef, Object, Thread, services, slots};
 use crate::abi::{Entry, HelperFn};
 use crate::ir::Mem;
-use crate::jit::{FinalValue, Host, Native, Prototype, Service, Stub, mem_of};
+use crate::jit::{FinalValue, Host, Native, Probes, Prototype, Service, Stub, mem_of};
 use crate::loader::{Field, Method, MethodDef, Result, Signature, StaticPlace, Type, Types};
 use crate::sharing::SlotKey;
 
@@ -23,6 +23,10 @@ impl Host for Thread {
     }
 
     fn final_value(&self, field: Field) -> Option<FinalValue> {
+        if self.vm.loader.editing().reloads && !field.def.owner.assembly.is_library {
+            // A later build may assign it.
+            return None;
+        }
         let StaticPlace::Shared(offset) = field.static_place().ok()? else { return None };
         let mem = mem_of(field.ty().ok()?.storage)?;
         if !self.vm.vtable(field.owner).ok()?.initialized.load(Acquire) {
@@ -43,6 +47,10 @@ impl Host for Thread {
 
     fn classes_in_use(&self, target: Type, limit: usize) -> Types {
         self.vm.vtables.census.subtypes(target, limit)
+    }
+
+    fn probes(&self, def: &'static MethodDef) -> Option<&'static Probes> {
+        self.vm.debugging.probes_of(self.vm, def)
     }
 
     fn service(&self, service: Service) -> HelperFn {

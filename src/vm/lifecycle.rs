@@ -83,6 +83,8 @@ impl Machine {
             entries: Default::default(),
             threads: Default::default(),
             units: Default::default(),
+            debugging: Default::default(),
+            reloading: Default::default(),
             guests: Default::default(),
             watchdog: Watchdog::new(settings.timeout),
             receivers: Default::default(),

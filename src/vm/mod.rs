@@ -5,6 +5,7 @@
 
 mod classes;
 mod code;
+pub mod debugging;
 pub mod domain_events;
 mod exceptions;
 pub mod glue;
@@ -30,7 +31,7 @@ pub use classes::handles;
 use classes::{dispatch, initializers, slots, statics, vtables};
 pub use code::entries::MethodEntry;
 pub use code::specialization::Specialization;
-use code::{bodies, entries, tiers, units};
+use code::{bodies, entries, reloading, tiers, units};
 pub use exceptions::faults::{Fault, Result, Thrown};
 pub use exceptions::report::Report;
 pub use exceptions::trace::TraceFrame;
@@ -102,6 +103,8 @@ pub struct Vm {
     pub entries: entries::Entries,
     pub threads: threads::Threads,
     pub units: units::Units,
+    pub debugging: debugging::Debugging,
+    pub reloading: reloading::Reloading,
     natives: Box<dyn Natives>,
     guests: Arc<attachment::Guests>,
     watchdog: threading::watchdog::Watchdog,

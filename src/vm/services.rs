@@ -58,6 +58,7 @@ pub fn service(service: Service) -> HelperFn {
         Service::ResumeUnwinding => helper!(resume_unwinding),
         Service::Continue => helper!(continue_loop),
         Service::CountUser => helper!(count_user),
+        Service::Probe => helper!(super::debugging::reach),
         Service::ThrowLoadError => helper!(throw_load_error),
         Service::NewObject => helper!(|thread: &'t Thread, class: Class| allocate(thread, class, 0)),
         Service::NewVector => helper!(allocate),

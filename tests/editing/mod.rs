@@ -1,4 +1,8 @@
 //! What serves the author of a program: source lines, the debugger and reloading.
 
+mod attaching;
 mod build;
+mod debugging;
+mod editor;
 mod lines;
+mod reloading;

@@ -17,7 +17,7 @@ fn built(path: &str) -> PathBuf {
     path
 }
 
-fn run_c(source: &str, library: &str, arguments: &[&Path]) -> Assert {
+pub fn run_c(source: &str, library: &str, arguments: &[&Path]) -> Assert {
     let folder = tempfile::tempdir().unwrap();
     let program = folder.path().join("program");
     let mut cc = Command::new("cc");
@@ -102,20 +102,27 @@ fn a_host_in_cpp_builds_against_an_installed_copy() {
 }
 
 #[test]
-fn the_game_outlives_its_worst_scripts() {
-    const START: &str = "\
+fn the_game_outlives_its_worst_scripts_and_reloads_them() {
+    let scripts = fs::read_to_string(repository("examples/game/scripts.cs")).unwrap();
+    let line = 1 + scripts.lines().position(|line| line.contains("entities[entities.Length]")).unwrap();
+    let start = format!(
+        "\
 components: Gravity, Motion, Radar, Countdown, Clumsy, Stubborn
 frame 60: countdown 3
 frame 100: Clumsy threw System.IndexOutOfRangeException
+  at Clumsy.Update in ./examples/game/scripts.cs:line {line}
 frame 120: countdown 2
+frame 150: Reloaded 'scripts': 1 method changed.
+frame 160: Clumsy is mended, after 111 updates in all
 frame 180: countdown 1
 the bell rings
 frame 200: Stubborn was stopped: The time limit was exceeded.
-10000 entities bounced ";
+10000 entities bounced "
+    );
     let run = Command::new(built("../examples/game")).assert().success();
     let output = String::from_utf8_lossy(&run.get_output().stdout);
     assert!(
-        output.starts_with(START)
+        output.starts_with(&start)
             && !output.contains("bounced 0")
             && !output.contains("\n0 of ")
             && output.contains("frame times: "),

@@ -12,7 +12,7 @@ mod engine;
 pub mod guest;
 mod host_code;
 mod host_objects;
-mod hosts;
+pub mod hosts;
 mod lifetimes;
 mod misuse;
 mod reports;

@@ -31,6 +31,9 @@ fn main() -> ExitCode {
         Trial::test("a_runtime_leaves_its_process_as_it_was", || {
             Ok(resources::a_runtime_leaves_its_process_as_it_was()?)
         }),
+        Trial::test("a_thousand_reloads_leave_memory_level", || {
+            Ok(resources::a_thousand_reloads_leave_memory_level()?)
+        }),
         #[cfg(target_pointer_width = "64")]
         Trial::test("a_runtime_on_dotnets_library_leaves_its_process_as_it_was", || {
             Ok(resources::a_runtime_on_dotnets_library_leaves_its_process_as_it_was()?)

@@ -7,9 +7,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::channel;
 use std::time::Duration;
 
-use rgctx::{Function, Result, Runtime};
+use rgctx::{Function, Result, Runtime, Stress};
 
 use crate::guest;
+use crate::support::scratch::Scratch;
 
 /// Counts the bytes that are allocated.
 struct Counting(AtomicUsize);
@@ -160,4 +161,43 @@ fn grow_the_table_of_parked_threads() {
             scope.spawn(park);
         }
     });
+}
+
+pub fn a_thousand_reloads_leave_memory_level() -> Result<()> {
+    const SOURCE: &str = "
+        using System; using System.Collections.Generic;
+        public class Script {
+            static Func<int> lambda = () => NUMBER;
+            static string Name<T>(T value) { return new List<T> { value }.Count + typeof(T).Name + \"text NUMBER\"; }
+            public static int Run() {
+                for (int i = 0; i < 20; i++) { Name(i); Name(\"\"); }
+                try { throw new Exception(Name(lambda)); } catch (Exception) { return lambda() + NUMBER; }
+            }
+        }";
+    let scratch = Scratch::new();
+    let build =
+        |number| fs::read(scratch.csharp("script.dll", &SOURCE.replace("NUMBER", number), &[])).unwrap();
+    let builds = [build("0"), build("1")];
+    let runtime = Runtime::new(guest::builtin().reloading(true).stress(Stress::HeatQuickly))?;
+    let script = runtime.load_bytes(&builds[0][..])?;
+    let run = script.find_type("Script")?.function::<(), i32>("Run")?;
+    let cycles = |count| {
+        for round in 1..=count {
+            assert_eq!(script.reload_bytes(&builds[round % 2][..], None)?.changed_methods, 3);
+            assert_eq!(run.call(())? as usize, round % 2 * 2);
+            if round % 10 == 0 {
+                runtime.collect()?;
+            }
+        }
+        Result::<()>::Ok(())
+    };
+    cycles(100)?;
+    let mut before = usage();
+    // A hash table from which much has been removed may still double once.
+    before[0].2 = 32 << 10;
+    cycles(1000)?;
+    for ((name, before, slack), (_, after, _)) in before.into_iter().zip(usage()) {
+        assert!(after <= before + slack, "{name} grew from {before} to {after}");
+    }
+    Ok(())
 }

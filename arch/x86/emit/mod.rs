@@ -116,6 +116,7 @@ pub fn emit(
             .collect(),
         safepoints: emitter.safepoints,
         frame_map: None,
+        layout: None,
         frame_size: layout.size,
         instructions_end: links.offset(end),
         lookups: emitter.lookups.iter().map(lookup).collect(),

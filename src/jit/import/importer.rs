@@ -17,6 +17,7 @@ use crate::jit::import::state::root::Root;
 use crate::jit::import::state::sharing::Sharing;
 use crate::jit::import::state::stack::Stack;
 use crate::jit::import::state::variables::Variables;
+use crate::jit::probes::Debugged;
 use crate::jit::{Compiler, Host};
 use crate::loader::{Basics, Body, LoadError, Method, Result, Type};
 use crate::sharing::{Heat, Refusal, SlotKey};
@@ -36,6 +37,7 @@ pub struct Imported {
     /// Whether the method is not worth optimising yet.
     pub is_quick: bool,
     pub has_loop: bool,
+    pub debugged: Option<Debugged>,
     /// The first of the method's own instructions that has become a throw: its offset, and why.
     pub failure: Option<(u32, &'static LoadError)>,
 }
@@ -77,6 +79,7 @@ pub struct Importer<'a> {
     pub positions: Vec<Position>,
     pub is_quick: bool,
     pub is_continuation: bool,
+    pub debugged: Option<Debugged>,
     pub failure: Option<(u32, &'static LoadError)>,
 }
 
@@ -104,6 +107,7 @@ impl<'a> Importer<'a> {
             positions: vec![Position::PROLOGUE],
             is_quick: false,
             is_continuation: false,
+            debugged: None,
             failure: None,
         }
     }

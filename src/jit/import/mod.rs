@@ -51,6 +51,8 @@ pub enum Goal {
 
 /// Imports an exact method or a shape. `None` means that the shape has been refused, which is on record.
 pub fn import(compiler: &Compiler, host: &dyn Host, method: Method, goal: Goal) -> Result<Option<Imported>> {
+    let is_debugged = host.probes(method.def).is_some();
+    let goal = if is_debugged { Goal::Optimized(Heat::Cold) } else { goal };
     let (refusal, heat) =
         (&Cell::new(None), if let Goal::Optimized(heat) = goal { heat } else { Heat::Cold });
     let attempt = |may_inline| {
@@ -59,7 +61,7 @@ pub fn import(compiler: &Compiler, host: &dyn Host, method: Method, goal: Goal) 
             root::method(attempt, goal == Goal::Quick)
         })
     };
-    let first = attempt(compiler.options.level == Level::Full);
+    let first = attempt(compiler.options.level == Level::Full && !is_debugged);
     if let Some(refusal) = refusal.get().or_else(|| refusal_for(method, first.as_ref().err()?)) {
         compiler.contexts.refuse(method, heat, refusal);
         return Ok(None);

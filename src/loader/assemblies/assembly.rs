@@ -28,6 +28,8 @@ pub struct Assembly {
     pub origin: Origin,
     /// `None` for the default one.
     pub context: Option<&'static LoadContext>,
+    /// The assembly that this is a later build of, if it is an [edition](crate::loader::editions).
+    pub(in crate::loader) original: Option<&'static Assembly>,
     pub is_core: bool,
     /// Whether it is part of the class library: the core, or an assembly from the library's folder that its
     /// description trusts. Only those have the runtime's internal calls, and their definitions and CIL are taken to
@@ -108,6 +110,12 @@ impl Assembly {
             // After the prolog comes a `DebuggingModes`, or two `bool`s. Either way it is this bit.
             matches!(value, Ok(Some([_, _, _, second, ..])) if second & 1 != 0)
         })
+    }
+
+    /// Says what a row of an edition's definition table means.
+    pub(in crate::loader) fn bind_type(&self, token: Token, def: &'static TypeDef) -> Result<()> {
+        self.definitions.cell(token.rid())?.get_or_init(|| def);
+        Ok(())
     }
 
     /// The type in a row of the definition table. Row 1 holds the global functions and fields.

@@ -44,8 +44,30 @@ impl Assembly {
             link_path,
             origin,
             context,
+            original: None,
             is_core: origin == Origin::Core,
         })
+    }
+
+    /// A later build of this assembly. A reference that both have means the same.
+    pub(in crate::loader) fn new_edition(&'static self, bytes: &'static Bytes) -> Result<Self> {
+        let source =
+            self.path.clone().map(|path| Source { path, link: self.link_path.clone(), is_in_library: false });
+        let edition = Self {
+            original: Some(self),
+            ..Self::new(self.loader, bytes, source, self.origin, self.context)?
+        };
+        if let Some(reason) = self.loader.installation.objection_to(&edition.image) {
+            return Err(Refusal { path: None, reason }.into());
+        }
+        let found: Vec<_> = self.links.iter().filter_map(|link| link.target.get()).collect();
+        for row in 1..=edition.image.row_count(TableId::AssemblyRef) {
+            let name = edition.image.reference(row)?.name;
+            if let Some(&target) = found.iter().find(|target| target.name.name == name) {
+                edition.supply(row, Some(target))?;
+            }
+        }
+        Ok(edition)
     }
 }
 

@@ -49,13 +49,13 @@ impl Assembly {
         self.find_type(namespace, name)?.ok_or_else(|| self.missing_type(namespace, name, self.name.name))
     }
 
-    pub(in crate::loader) fn defined_type(
-        &'static self,
-        namespace: &str,
-        name: &str,
-    ) -> Result<Option<&'static TypeDef>> {
+    /// A top-level type that this assembly itself defines.
+    pub fn defined_type(&'static self, namespace: &str, name: &str) -> Result<Option<&'static TypeDef>> {
         let token = self.token_of(namespace, name)?.filter(|token| token.table() == Some(TableId::TypeDef));
-        token.map(|token| self.type_def(token.rid())).transpose()
+        Ok(token
+            .map(|token| self.type_def(token.rid()))
+            .transpose()?
+            .or_else(|| self.added_type(namespace, name)))
     }
 
     /// Says what a row of the type reference table means, so that it is not looked for by name.
@@ -137,7 +137,7 @@ impl Assembly {
         match self.token_of(namespace, name)? {
             Some(token) if token.table() == Some(TableId::TypeDef) => self.type_def(token.rid()).map(Some),
             Some(token) if hops > 0 => self.import(token.rid(), namespace, name, hops).map(Some),
-            _ => Ok(None),
+            _ => Ok(self.added_type(namespace, name)),
         }
     }
 

@@ -132,6 +132,10 @@ impl Loader {
     ) -> Result<&'static Assembly> {
         let assembly =
             self.arena.alloc(Assembly::new(self, self.arena.alloc(bytes), source, origin, context)?);
+        if self.editing().reloads && !assembly.is_library {
+            // The next build will overwrite it.
+            assembly.pdb();
+        }
         loaded.push(assembly);
         self.notices.note_loaded(assembly);
         Ok(assembly)

@@ -23,6 +23,8 @@ pub struct MethodDef {
     pub flags: MethodFlags,
     pub impl_flags: ImplFlags,
     pub arity: usize,
+    /// Whether a reload has added it. It has no token, and yet its CIL is a compiler's.
+    pub is_added: bool,
     /// The virtual slot; valid once the owner's virtual methods have been laid out.
     pub(in crate::loader) slot: AtomicU32,
     /// The method itself, if neither it nor its class is generic.
@@ -81,6 +83,7 @@ impl MethodDef {
             flags,
             impl_flags: ImplFlags::empty(),
             arity: 0,
+            is_added: false,
             slot: AtomicU32::new(0),
             plain: OnceRef::new(),
             params: OnceRef::new(),
@@ -141,15 +144,16 @@ impl MethodDef {
 
     pub fn signature(&self) -> Result<&'static Signature> {
         let assembly = self.owner.assembly;
-        assembly.loader.cached(&self.signature, || {
-            let signature = assembly.method_signature(self.signature_blob()?)?;
-            if signature.has_this == self.is_static() {
-                return Err(LoadError::bad_image(format!(
-                    "The signature of '{self}' contradicts its flags."
-                )));
-            }
-            Ok(signature)
-        })
+        assembly
+            .loader
+            .cached(&self.signature, || self.checked(assembly.method_signature(self.signature_blob()?)?))
+    }
+
+    pub(super) fn checked(&self, signature: Signature) -> Result<Signature> {
+        if signature.has_this == self.is_static() {
+            return Err(LoadError::bad_image(format!("The signature of '{self}' contradicts its flags.")));
+        }
+        Ok(signature)
     }
 
     /// The CIL, unless the method is abstract or the runtime supplies it.

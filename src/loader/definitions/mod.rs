@@ -8,6 +8,7 @@ pub mod matching;
 pub mod method_def;
 pub mod operands;
 pub mod params;
+mod revised;
 pub mod scope;
 mod synthesized;
 pub mod token_cache;

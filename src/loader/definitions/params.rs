@@ -4,7 +4,7 @@ use once_cell::race::OnceRef;
 
 use crate::loader::{MethodDef, Result, Scope, Type, TypeDef, TypeKind, Types, by_address};
 use crate::metadata::flags::ParamFlags;
-use crate::metadata::{GenericParamRow, Token};
+use crate::metadata::{GenericParamRow, TableId, Token};
 
 /// A generic parameter of a type or method.
 pub struct GenericParam {
@@ -38,6 +38,19 @@ pub(super) fn as_types(params: &'static [GenericParam]) -> Result<Types> {
 }
 
 impl GenericParam {
+    /// One of a method that a reload has added.
+    pub(super) fn of_added(
+        method: &'static MethodDef,
+        index: usize,
+        name: &'static str,
+        flags: ParamFlags,
+        types: Vec<Type>,
+    ) -> Self {
+        let (token, constraints) = (Token::new(TableId::GenericParam, 0), OnceRef::new());
+        constraints.get_or_init(|| method.arena().alloc(types));
+        Self { class: method.owner, method: Some(method), token, index, name, flags, constraints }
+    }
+
     /// The types that an argument must be assignable to.
     pub fn constraints(&self) -> Result<&'static [Type]> {
         let assembly = self.class.assembly;

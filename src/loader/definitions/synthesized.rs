@@ -68,12 +68,26 @@ impl MethodDef {
     /// Another implementation of this method, which no virtual call reaches. Without CIL it is an internal call.
     pub fn alternative(&'static self, body: Option<(Body, &'static Unit)>) -> Result<&'static Self> {
         let (body, unit) = body.unzip();
+        let impl_flags = if body.is_some() { ImplFlags::empty() } else { ImplFlags::INTERNAL_CALL };
+        self.alternative_with(body, impl_flags, unit)
+    }
+
+    pub(in crate::loader) fn alternative_with(
+        &'static self,
+        body: Option<Body>,
+        impl_flags: ImplFlags,
+        unit: Option<&'static Unit>,
+    ) -> Result<&'static Self> {
+        if let Some(unit) = unit {
+            unit.original.get_or_init(|| self);
+        }
         let arena = unit.map_or(self.owner.loader().arena, |unit| &unit.arena);
         let flags = self.flags - MethodFlags::VIRTUAL - MethodFlags::NEW_SLOT - MethodFlags::FINAL;
         let def = arena.alloc(Self {
             token: self.token,
-            impl_flags: if body.is_some() { ImplFlags::empty() } else { ImplFlags::INTERNAL_CALL },
+            impl_flags,
             arity: self.arity,
+            is_added: self.is_added,
             unit,
             ..Self::blank(self.owner, self.name, flags)
         });

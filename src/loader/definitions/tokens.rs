@@ -3,6 +3,8 @@
 //! A token's meaning does not depend on the instantiation that uses it: generic parameters stay in the answer
 //! as positions, for the caller to substitute. So each token is resolved once.
 
+use once_cell::race::OnceRef;
+
 use super::matching::Spelling;
 use super::scope::wrong_token;
 use crate::loader::{
@@ -49,6 +51,9 @@ impl Scope for Assembly {
                 let def = cache.fields.cell(row)?.get_or_try_init(|| self.field_def(row))?;
                 Ok(Member::Field(Field { owner: def.owner.as_seen_inside()?, def }))
             }
+            // An edition may soon be freed, so it puts nothing into the runtime's arena.
+            Some(TableId::MemberRef) if self.original.is_some() => self.member_ref(row),
+            Some(TableId::MethodSpec) if self.original.is_some() => self.method_spec(row),
             Some(TableId::MemberRef) => {
                 self.loader.cached(cache.member_refs.cell(row)?, || self.member_ref(row)).copied()
             }
@@ -71,6 +76,9 @@ impl Scope for Assembly {
 impl Assembly {
     /// The method in a row of the method table.
     pub fn method_def(&'static self, row: u32) -> Result<&'static MethodDef> {
+        if let Some(bound) = self.tokens.methods.cell(row).ok().and_then(OnceRef::get) {
+            return Ok(bound);
+        }
         let orphan = || LoadError::bad_image(format!("Method {row} of '{}' is in no type.", self.name.name));
         let owner = self.image.owner_of_method(row)?.ok_or_else(orphan)?;
         let methods = self.type_def(owner)?.methods()?;
@@ -80,7 +88,10 @@ impl Assembly {
             .ok_or_else(orphan)
     }
 
-    fn field_def(&'static self, row: u32) -> Result<&'static FieldDef> {
+    pub(in crate::loader) fn field_def(&'static self, row: u32) -> Result<&'static FieldDef> {
+        if let Some(bound) = self.tokens.fields.cell(row).ok().and_then(OnceRef::get) {
+            return Ok(bound);
+        }
         let orphan = || LoadError::bad_image(format!("Field {row} of '{}' is in no type.", self.name.name));
         let owner = self.type_def(self.image.owner_of_field(row)?.ok_or_else(orphan)?)?;
         let fields = owner.fields()?;
@@ -105,15 +116,17 @@ impl Assembly {
         generic.def.instantiate(generic.owner, &args).map(Member::Method)
     }
 
-    fn member_ref(&'static self, row: u32) -> Result<Member> {
-        let row = self.image.member_ref(row)?;
+    fn member_ref(&'static self, number: u32) -> Result<Member> {
+        let row = self.image.member_ref(number)?;
         let (name, blob) = (row.name, row.signature);
         let parent = match row.parent.table() {
             Some(TableId::MethodDef) => self.method(row.parent)?.owner,
             Some(TableId::ModuleRef) => self.type_def(1)?.as_type()?,
             _ => self.ty(row.parent)?,
         };
-        if signature::is_field(blob) {
+        if let Some(bound) = self.bound_member(number, parent)? {
+            return Ok(bound);
+        } else if signature::is_field(blob) {
             return self.field_ref(parent, name, blob);
         }
         let (arity, wanted) = (signature::arity(blob)?, self.method_signature(blob)?);
@@ -123,15 +136,17 @@ impl Assembly {
             return Ok(Member::ArrayMethod(parent, method));
         }
         let is_alike = |def: &MethodDef| {
-            (row.parent.table() != Some(TableId::MethodDef) || def.token == row.parent)
+            (row.parent.table() != Some(TableId::MethodDef)
+                || self.method_def(row.parent.rid()).is_ok_and(|own| own == def))
                 && def.arity == arity
                 && has_types(def, parent, &wanted).unwrap_or(false)
         };
         let is_same = |def: &MethodDef| {
             is_alike(def)
-                && def
-                    .signature_blob()
-                    .is_ok_and(|own| self.qualifies_like(blob, parent, def.owner, own).unwrap_or(false))
+                && (def.is_added
+                    || def
+                        .signature_blob()
+                        .is_ok_and(|own| self.qualifies_like(blob, parent, def.owner, own).unwrap_or(false)))
         };
         // The class library stands in for others, whose compilers may have qualified its members differently.
         let found = match parent.find_method(name, is_same)? {
@@ -170,12 +185,12 @@ impl Assembly {
     fn field_ref(&'static self, parent: Type, name: &str, blob: &'static [u8]) -> Result<Member> {
         let ty = self.signature_type(&signature::field(blob)?)?;
         for owner in parent.lineage()? {
-            let fields = owner.def().map(|def| def.fields()).transpose()?.unwrap_or_default();
-            for def in fields.iter().filter(|def| def.name == name && def.ty().is_ok_and(|own| own == ty)) {
-                if def.owner.assembly.is_library
-                    || self.qualifies_like(blob, owner, def.owner, def.signature_blob()?)?
+            for field @ Field { def, .. } in owner.own_fields()?.filter(|field| field.def.name == name) {
+                if def.ty().is_ok_and(|own| own == ty)
+                    && (def.owner.assembly.is_library
+                        || self.qualifies_like(blob, field.owner, def.owner, def.signature_blob()?)?)
                 {
-                    return Ok(Member::Field(Field { owner, def }));
+                    return Ok(Member::Field(field));
                 }
             }
         }

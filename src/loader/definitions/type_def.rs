@@ -36,10 +36,10 @@ pub struct TypeDef {
     pub arity: usize,
     extends: Token,
     as_type: OnceRef<'static, TypeData>,
-    params: OnceRef<'static, Vec<GenericParam>>,
+    pub(super) params: OnceRef<'static, Vec<GenericParam>>,
     interfaces: OnceRef<'static, Vec<Type>>,
-    methods: OnceRef<'static, Vec<MethodDef>>,
-    fields: OnceRef<'static, Vec<FieldDef>>,
+    pub(super) methods: OnceRef<'static, Vec<MethodDef>>,
+    pub(super) fields: OnceRef<'static, Vec<FieldDef>>,
     pub(in crate::loader) virtuals: OnceRef<'static, Virtuals>,
     /// Whether it has been [validated](TypeDef::validate).
     pub(in crate::loader) is_valid: AtomicBool,
@@ -121,7 +121,10 @@ impl TypeDef {
 
     pub fn nested_types(&self) -> Result<Vec<&'static TypeDef>> {
         let rows = self.assembly.image.nested_types(self.token)?;
-        rows.into_iter().map(|row| self.assembly.type_def(row)).collect()
+        rows.into_iter()
+            .map(|row| self.assembly.type_def(row))
+            .chain(self.added_types().into_iter().map(Ok))
+            .collect()
     }
 
     pub fn methods(&'static self) -> Result<&'static [MethodDef]> {

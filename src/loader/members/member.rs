@@ -192,9 +192,8 @@ impl Type {
     /// The nearest field of this name, in the type or an ancestor.
     pub fn field(self, name: &str) -> Result<Field> {
         for owner in self.lineage()? {
-            let fields = owner.def().map(|def| def.fields()).transpose()?.unwrap_or_default();
-            if let Some(def) = fields.iter().find(|field| field.name == name) {
-                return Ok(Field { owner, def });
+            if let Some(field) = owner.own_fields()?.find(|field| field.def.name == name) {
+                return Ok(field);
             }
         }
         Err(self.missing_field(name))
@@ -208,8 +207,9 @@ impl Type {
         accept: impl Fn(&'static MethodDef) -> bool,
     ) -> Result<Option<Method>> {
         for owner in self.lineage()?.take(if name.starts_with('.') { 1 } else { usize::MAX }) {
-            let methods = owner.def().map(|def| def.methods()).transpose()?.unwrap_or_default();
-            if let Some(def) = methods.iter().find(|method| method.name == name && accept(method)) {
+            let Some(class) = owner.def() else { continue };
+            let mut methods = class.methods()?.iter().chain(class.reloaded_methods());
+            if let Some(def) = methods.find(|method| method.name == name && accept(method)) {
                 return def.on(owner).map(Some);
             }
         }

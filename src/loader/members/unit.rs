@@ -1,6 +1,6 @@
 //! Units: the memory of a method that may go before its runtime does.
 //!
-//! A dynamic method, and each body of a replaceable one, is a unit. Whatever is made for its definition is
+//! A dynamic method, and each body of a replaceable or reloaded one, is a unit. Whatever is made for its definition is
 //! allocated there: its instantiations, their contexts, entries and code. Nothing that outlasts the unit points
 //! into it, except the tables that forget it once it [is dead](Unit::is_dead). The virtual machine decides when
 //! that is.
@@ -8,11 +8,16 @@
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
+use hashbrown::HashSet;
+use once_cell::race::OnceRef;
+
 use crate::abi::Arena;
 use crate::loader::{Loader, Method, MethodDef, Result, by_address};
 
 pub struct Unit {
     pub arena: Arena,
+    /// The method that it has a body for, unless it is a dynamic method.
+    pub(in crate::loader) original: OnceRef<'static, MethodDef>,
     is_dead: AtomicBool,
 }
 
@@ -20,7 +25,7 @@ by_address!(Unit, |this| this);
 
 impl Unit {
     pub fn new(arena: Arena) -> Self {
-        Self { arena, is_dead: AtomicBool::new(false) }
+        Self { arena, original: OnceRef::new(), is_dead: AtomicBool::new(false) }
     }
 
     /// Notes that nothing can reach it any more.
@@ -55,16 +60,27 @@ impl MethodDef {
 }
 
 impl Method {
-    /// The replaceable method that this is a body of, or else itself.
+    /// The method that this is a later body of, or else itself.
     pub fn original(self) -> Result<Method> {
-        if self.def.unit.is_none() || self.def.token.is_null() {
-            return Ok(self);
+        match self.def.unit.and_then(|unit| unit.original.get()) {
+            Some(original) => original.instantiate(self.owner, self.args),
+            None => Ok(self),
         }
-        self.def.owner.assembly.method_def(self.def.token.rid())?.instantiate(self.owner, self.args)
     }
 }
 
 impl Loader {
+    /// The instantiations of these definitions that have been made, and can be called.
+    pub fn instantiations_of(&self, defs: &HashSet<&'static MethodDef>) -> Vec<Method> {
+        let plain = defs.iter().filter_map(|def| def.plain.get().map(Method::from));
+        let all = self.methods.lock();
+        all.iter()
+            .copied()
+            .filter(|method| defs.contains(method.def) && method.is_closed())
+            .chain(plain)
+            .collect()
+    }
+
     pub fn forget_dead_methods(&self) {
         self.methods.lock().retain(|method| !method.def.is_dead());
         self.symbols.forget_dead_methods();

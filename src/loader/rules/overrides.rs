@@ -137,9 +137,9 @@ impl TypeDef {
     fn can_access(&'static self, method: &MethodDef) -> Result<bool> {
         Ok(match method.flags.access() {
             Access::Private => self.nesting().any(|outer| outer == method.owner),
-            Access::Module => std::ptr::eq(self.assembly, method.owner.assembly),
+            Access::Module => self.assembly.primary() == method.owner.assembly.primary(),
             Access::Assembly | Access::FamilyAndAssembly => {
-                self.assembly.sees_internals_of(method.owner.assembly)?
+                self.assembly.primary().sees_internals_of(method.owner.assembly.primary())?
             }
             _ => true,
         })
@@ -204,7 +204,7 @@ fn share_slot(a: Method, b: Method) -> bool {
 /// Whether some code can call `old` and not `body` (table II.1).
 fn narrows(body: &MethodDef, old: &MethodDef) -> bool {
     use Access::*;
-    let is_at_home = std::ptr::eq(body.owner.assembly, old.owner.assembly);
+    let is_at_home = body.owner.assembly.primary() == old.owner.assembly.primary();
     // A friend of an assembly overrides an internal method as internal, so that is allowed anywhere.
     match (old.flags.access(), body.flags.access()) {
         (Module, _) => !is_at_home,

@@ -56,6 +56,19 @@ impl MethodSymbols {
         let reached = self.points.partition_point(|point| point.offset <= offset);
         self.points[..reached].iter().rev().find_map(|point| point.span.as_ref())
     }
+
+    pub fn statement_starting_at(&self, offset: u32) -> Option<&Span> {
+        self.points[self.points.binary_search_by_key(&offset, |point| point.offset).ok()?].span.as_ref()
+    }
+
+    /// Whether the instruction at `offset` is the source's, and not the compiler's.
+    pub fn is_in_statement(&self, offset: u32) -> bool {
+        self.points.iter().rfind(|point| point.offset <= offset).is_some_and(|point| point.span.is_some())
+    }
+
+    pub fn statements(&self) -> impl Iterator<Item = &Span> {
+        self.points.iter().filter_map(|point| point.span.as_ref())
+    }
 }
 
 impl Pdb {

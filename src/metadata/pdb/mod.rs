@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use directory::Directory;
 pub use methods::{MethodSymbols, Span};
+use sha2::{Digest, Sha256};
 use tables::{Table, Tables};
 
 use super::Image;
@@ -33,6 +34,13 @@ pub struct Pdb {
     documents: Vec<Arc<Document>>,
 }
 
+impl Document {
+    /// Whether a file with these bytes is the one that was compiled.
+    pub fn has_contents(&self, bytes: &[u8]) -> bool {
+        *self.hash == Sha256::digest(bytes)[..] || *self.hash == sha1_smol::Sha1::from(bytes).digest().bytes()
+    }
+}
+
 impl Pdb {
     /// `None` unless the bytes are the PDB that `image` was built with.
     pub fn new(image: &Image<'_>, bytes: Box<[u8]>) -> Option<Self> {
@@ -47,6 +55,10 @@ impl Pdb {
     /// The PDB that is inside the assembly.
     pub fn embedded_in(image: &Image<'_>) -> Option<Self> {
         Self::new(image, Directory::of(image).embedded_pdb()?)
+    }
+
+    pub fn documents(&self) -> &[Arc<Document>] {
+        &self.documents
     }
 
     /// The name, without a folder, of the file that the compiler wrote for `image`.

@@ -2,6 +2,7 @@
 
 pub mod bodies;
 pub mod entries;
+pub mod reloading;
 pub mod specialization;
 pub mod tiers;
 pub mod units;

@@ -50,6 +50,9 @@ impl Tiers {
 
     /// Decides the tier of a method that has no call left in its present one.
     fn advance(&self, thread: &Thread, method: Method) -> Result<&'static Entry> {
+        if let Some(entry) = thread.load(thread.vm.reloading.redirect(thread, method))? {
+            return Ok(entry);
+        }
         let is_initialized = make_callable(thread, method)?;
         let tier = method.tier.get();
         if tier == Tier::Final {

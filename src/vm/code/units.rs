@@ -103,6 +103,7 @@ impl Vm {
         self.tiers.specializer.forget_dead_methods();
         self.entries.forget_dead_methods();
         self.contexts.forget_dead_methods();
+        self.debugging.forget_dead_methods();
         self.loader.forget_dead_methods();
         // SAFETY: with its keeper gone, no thread is in a unit's code, and nothing leads there.
         unsafe { self.compiler.free_dead_code() };

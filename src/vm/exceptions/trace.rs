@@ -57,7 +57,7 @@ fn code_of([code, ..]: Record) -> &'static NativeCode {
 }
 
 /// The calls in a native frame: one, and one more for each method inlined there.
-fn expand(record @ [_, pc, last]: Record) -> impl Iterator<Item = TraceFrame> {
+pub(in crate::vm) fn expand(record @ [_, pc, last]: Record) -> impl Iterator<Item = TraceFrame> {
     let (code, owner) = (code_of(record), last & !ENDS_PART);
     let fillers = match code.method.filter(|_| owner != 0).map(Owner::of) {
         // SAFETY: the instantiation lasts as long as the code, and is of the same kind as its shape.

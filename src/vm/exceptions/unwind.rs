@@ -10,7 +10,7 @@ use super::trace::MAX_FRAMES;
 use crate::jit::Selector;
 use crate::loader::known;
 use crate::vm::threading::stack::Frame;
-use crate::vm::{Object, Thread, Thrown, domain_events, trace};
+use crate::vm::{Object, Thread, Thrown, debugging, domain_events, trace};
 
 /// The handler that the first pass chose.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,7 +27,10 @@ pub(in crate::vm) fn dispatch(thread: &Thread, thrown: Thrown) {
     thread.constructions.unwind(thread, thrown, frame.unwrap_or(thread.state.boundary.load(Relaxed)));
     match catcher {
         Some((exception, catcher)) => to_next_handler(thread, exception, catcher, 0),
-        None => escape(thread, None),
+        None => {
+            debugging::note_unwinding(thread);
+            escape(thread, None);
+        }
     }
 }
 
@@ -72,6 +75,7 @@ fn find_catcher(thread: &Thread, thrown: Thrown) -> Option<(Object<'_>, Catcher)
         }
     }
     trace::extend(thread, exception, &trace);
+    debugging::note_throw(thread, exception, is_new, found.map_or(0, |(_, catcher)| catcher.frame));
     found.or(Some((exception, Catcher { frame: 0, clause: 0 })))
 }
 
@@ -113,6 +117,7 @@ fn as_seen_by<'t>(frame: &Frame, exception: Object<'t>) -> Object<'t> {
 
 /// The second pass: goes to the next handler, skipping the clauses of the innermost frame before `first`.
 pub(in crate::vm) fn to_next_handler(thread: &Thread, exception: Object, catcher: Catcher, mut first: usize) {
+    debugging::note_unwinding(thread);
     for frame @ Frame { native, code } in thread.active_frames() {
         let runs = |clause: usize, selector| {
             matches!(selector, Selector::Unwind) || catcher == Catcher { frame: native.fp, clause }

@@ -51,11 +51,18 @@ fn stop(record: &ThreadRecord, reason: u64, is_due: impl Fn(u64) -> bool) -> Opt
     outcome.err()
 }
 
+impl ThreadRecord {
+    /// Stops the thread's call from the host, if it is in one. One that has timed out may be part of one that would go on.
+    pub fn interrupt_call(&self) {
+        stop(self, INTERRUPTED, |state| state >= TIMED_OUT);
+    }
+}
+
 impl Vm {
-    /// Stops each call from the host that is in progress. One that has timed out may be part of one that would go on.
+    /// Stops each call from the host that is in progress.
     pub fn interrupt_host_calls(&self) {
         for record in self.threads.all() {
-            stop(&record, INTERRUPTED, |state| state >= TIMED_OUT);
+            record.interrupt_call();
         }
     }
 }

@@ -107,7 +107,7 @@ impl Threads {
         self.live.lock().iter().find(|record| record.id == id).cloned()
     }
 
-    pub(in crate::vm) fn all(&self) -> Vec<Arc<ThreadRecord>> {
+    pub fn all(&self) -> Vec<Arc<ThreadRecord>> {
         self.live.lock().clone()
     }
 

@@ -12,6 +12,8 @@ use crate::vm::{Deadline, Result, Thread, ThreadRecord, Vm};
 
 /// It sleeps at least this long.
 const RESOLUTION: Duration = Duration::from_millis(1);
+/// No call is late while an editor is attached, which may stop it. This often it looks whether that has gone.
+const WHILE_DEBUGGED: Duration = Duration::from_millis(100);
 
 /// A time is a number of nanoseconds, from [`RUNNING`] to [`NEVER`].
 pub struct Watchdog {
@@ -59,10 +61,12 @@ impl Watchdog {
             self.next_look.store(NEVER, SeqCst);
             // No call that starts later with the usual limit can be due sooner, so those need not wake this thread.
             let (now, latest) = (self.after(Duration::ZERO), self.allowed.map_or(NEVER, |it| self.after(it)));
-            let records = thread.vm.threads.all();
-            let next =
-                records.iter().filter_map(|record| host_calls::time_out(record, now)).fold(latest, u64::min);
-            drop(records);
+            let next = if thread.vm.debugging.is_observed() {
+                latest.min(self.after(WHILE_DEBUGGED))
+            } else {
+                let records = thread.vm.threads.all();
+                records.iter().filter_map(|record| host_calls::time_out(record, now)).fold(latest, u64::min)
+            };
             self.next_look.store(next, SeqCst);
             let pause = Duration::from_nanos(next.saturating_sub(now)).max(RESOLUTION);
             let deadline = if next == NEVER { Deadline::NEVER } else { Deadline::after(pause) };

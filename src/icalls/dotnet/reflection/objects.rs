@@ -16,7 +16,7 @@ pub type QCallAssembly = QCall<Handle<Assembly>>;
 
 /// The one `RuntimeAssembly` of an assembly.
 pub fn assembly_object<'t>(thread: &'t Thread, assembly: &'static Assembly) -> Result<Object<'t>> {
-    let class = thread.known(dotnet::RuntimeAssembly)?;
+    let (class, assembly) = (thread.known(dotnet::RuntimeAssembly)?, assembly.primary());
     cached(thread, [class.address(), assembly.address(), 0], || {
         let object = thread.new_object(class)?;
         object.set(thread, dotnet::RuntimeAssembly::m_assembly, assembly.address())?;

@@ -36,11 +36,12 @@ pub fn assembly_of_module(module: Object) -> Result<&'static Assembly> {
 
 impl Reflect for &'static Assembly {
     fn reflect(self, thread: &Thread) -> Result<Option<Object<'_>>> {
+        let address = self.primary().address();
         let fill = |object: Object| {
             thread.call_on::<()>(thread.known(mono::RuntimeAssembly::new)?, object, &[])?;
-            Ok(object.set(thread, mono::RuntimeAssembly::_mono_assembly, self.address())?)
+            Ok(object.set(thread, mono::RuntimeAssembly::_mono_assembly, address)?)
         };
-        unique(thread, mono::RuntimeAssembly, self.address(), None, fill).map(Some)
+        unique(thread, mono::RuntimeAssembly, address, None, fill).map(Some)
     }
 }
 

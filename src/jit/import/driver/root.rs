@@ -13,6 +13,7 @@ use crate::jit::import::state::handover::Handover;
 use crate::jit::import::state::item::Item;
 use crate::jit::import::state::regions::Regions;
 use crate::jit::import::state::root::is_marked_synchronized;
+use crate::jit::probes::Debugged;
 use crate::jit::{Continuation, Prototype};
 use crate::loader::queries::triggers_initialization;
 use crate::loader::{Body, Result, Type};
@@ -81,9 +82,10 @@ impl Importer<'_> {
     fn import_body(&mut self, body: &'static Body, types: &[Type], may_be_quick: bool) -> Result<()> {
         let (method, args) = (self.root.method, self.stack.take());
         let mut flow = Flow::new(body, types.len(), 0)?;
+        self.debugged = self.ir.host.probes(method.def).map(|probes| Debugged { probes, homes: Vec::new() });
         // `jmp` and `arglist` use arguments without naming them.
         for usage in &mut flow.arguments {
-            usage.is_used |= flow.uses_its_frame;
+            usage.is_used |= flow.uses_its_frame || self.debugged.is_some();
         }
         let is_synchronized = is_marked_synchronized(method);
         let may_get_stuck = flow.has_loop && (is_synchronized || !continuations::are_possible(body, &flow));
@@ -103,6 +105,7 @@ impl Importer<'_> {
             self.root.lock(&mut self.ir, object);
         }
         self.bind_variables(body, types, args)?;
+        self.pin_variables();
         self.import_blocks()?;
         self.blocks.end_path();
         Ok(())
@@ -152,6 +155,7 @@ impl Importer<'_> {
             is_quick: self.is_quick,
             has_loop: self.cursor.flow.has_loop,
             failure: self.failure,
+            debugged: self.debugged,
         })
     }
 }

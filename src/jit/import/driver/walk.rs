@@ -34,6 +34,7 @@ impl Importer<'_> {
                 let instruction = &flow.instructions[at];
                 self.cursor.start_instruction(at);
                 self.move_to(instruction.offset);
+                self.probe();
                 if let Some(why) = self.cursor.misuse() {
                     self.raise(invalid_in(self.cursor.method, &invalid_at(instruction, why)));
                 } else if let Err(error) = self.import_instruction(instruction) {
@@ -109,8 +110,8 @@ impl Importer<'_> {
     fn argument(&mut self, ty: Type, item: Item, usage: Usage) -> Result<Variable> {
         let changes = usage.is_addressed || usage.stores > 0;
         // A handler or a continuation can only see what is in the frame.
-        let must_be_in_frame =
-            !self.cursor.is_inlined() && (self.root.has_handlers() || self.handover.is_some());
+        let must_be_in_frame = !self.cursor.is_inlined()
+            && (self.root.has_handlers() || self.handover.is_some() || self.debugged.is_some());
         Ok(match item {
             _ if !usage.is_used => Variable::Unused,
             Item::Block(_, place) if place.is_in_frame() || !must_be_in_frame => {

@@ -101,6 +101,14 @@ impl Variables {
         stored.collect()
     }
 
+    /// The place of each argument and then each local, if it is in the frame.
+    pub fn places(&self) -> impl Iterator<Item = Option<Place>> {
+        self.arguments.iter().chain(&self.locals).map(|variable| match variable {
+            Variable::Stored(stored) => Some(stored.place),
+            _ => None,
+        })
+    }
+
     /// The value of an argument that is never assigned.
     pub fn fixed(&mut self, name: Name) -> Result<Option<Item>> {
         Ok(if let Variable::Fixed(item) = self.get(name)? { Some(item.clone()) } else { None })

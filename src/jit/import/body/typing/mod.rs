@@ -104,7 +104,7 @@ pub struct Doubts {
 /// The first `flow` that a method is asked with starts at its first instruction: a continuation comes later.
 pub fn doubts_about(def: &'static MethodDef, flow: &Flow) -> Result<Option<Doubts>> {
     if def.is_of_library()
-        || def.token.is_null()
+        || def.token.is_null() && !def.is_added
         || def.is_proven.get_or_try_init(|| check(def, flow).map(|doubts| doubts.is_none()))?
     {
         return Ok(None);
@@ -251,7 +251,7 @@ impl Typing<'_> {
             return Ok(());
         }
         let image = &def.owner.assembly.image;
-        let header = image.body(def.token).ok().flatten();
+        let header = image.body(def.token).ok().flatten().filter(|_| def.unit.is_none());
         if header.is_some_and(|header| depth > header.max_stack.into()) {
             return Err(invalid("the stack is deeper than the method declares"));
         }

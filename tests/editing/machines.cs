@@ -1,0 +1,55 @@
+// Iterators and async methods to step through, and the collections of a full class library.
+using System;
+using System.Collections.Generic;
+using System.IO;
+using System.Threading.Tasks;
+
+static class Program
+{
+    static IEnumerable<int> Count(int limit)
+    {
+        int next = limit - 1;
+        yield return next; // yield
+        yield return limit; // yielded
+    }
+
+    static async Task<T> Echo<T>(T value, int delay)
+    {
+        await Task.Delay(delay); // delay
+        return value; // echo
+    }
+
+    static async Task Run()
+    {
+        Task other = Echo("other", 1);
+        string word = await Echo("own", 50); // await
+        await Task.Yield(); // awaited
+        Console.WriteLine(word); // resumed
+        await other;
+    }
+
+    static void Main(string[] args)
+    {
+        if (args[0] == "await") Run().Wait();
+        if (args[0] == "yield")
+            foreach (int number in Count(5))
+                Console.WriteLine(number); // consume
+        if (args[0] == "collections")
+        {
+            var set = new HashSet<char> { 'a' };
+            var queue = new Queue<decimal>(new[] { 1.5m });
+            var stack = new Stack<int>(new[] { 1, 2 });
+            var sorted = new SortedDictionary<int, string> { { 2, "two" }, { 1, "one" } };
+            var span = new Span<int>(new[] { 7, 8, 9 }, 1, 2);
+            var pair = (Count: 1, Name: "x");
+            Console.WriteLine(set.Count + queue.Count + stack.Count + sorted.Count + span.Length + pair.Count); // collections
+        }
+        if (args[0] == "surroundings")
+        {
+            Console.WriteLine(args[1] + Environment.GetEnvironmentVariable("GREETING"));
+            Console.Error.WriteLine(File.ReadAllText("here.txt"));
+        }
+        if (args[0] == "file")
+            File.WriteAllText(args[1], "written"); // file
+    }
+}

@@ -15,6 +15,7 @@ class Cat : Animal
     public Mood Mood = Mood.Angry;
     public Cat Friend;
     public int Twice => 2 * legs;
+    public int Endless { get { Thread.Sleep(-1); return 0; } }
     public int Broken => throw new InvalidOperationException("no");
 }
 

@@ -275,3 +275,14 @@ fn a_client_that_is_not_ours_runs_the_configuration_of_the_manual() {
     client.args([RGCTX, &configuration.to_string()]).arg(&built.source).arg(built.line("start").to_string());
     client.assert().success().stdout("args = {string[1]}, what = null\nhéllo easy\nexit code 3\n");
 }
+
+#[test]
+fn a_getter_that_never_returns_is_stopped() {
+    let (_, mut editor) = launch(Library::Builtin, "values", &["values"]);
+    editor.stop("breakpoint");
+    assert!(editor.try_evaluate("cat.Endless").unwrap_err().contains("it took too long"));
+    assert_eq!(editor.evaluate("cat.Twice"), "8");
+    editor.resume("continue");
+    assert_eq!(editor.exit_code(), 3);
+    editor.disconnect();
+}

@@ -185,6 +185,20 @@ impl Editor {
         self.frames()[0]["line"].as_u64().unwrap() as usize
     }
 
+    /// Waits for a stop, unless the program ends first.
+    #[cfg(target_pointer_width = "64")]
+    pub fn stops_again(&mut self) -> bool {
+        while !self.events.iter().any(|event| event["event"] == "stopped" || event["event"] == "exited") {
+            let event = self.next();
+            self.events.push_back(event);
+        }
+        let has_stopped = self.events.iter().any(|event| event["event"] == "stopped");
+        if has_stopped {
+            self.thread = self.event("stopped")["threadId"].clone();
+        }
+        has_stopped
+    }
+
     pub fn resume(&mut self, command: &str) {
         self.request(command, json!({ "threadId": self.thread }));
     }

@@ -5,4 +5,6 @@ mod build;
 mod debugging;
 mod editor;
 mod lines;
+#[cfg(target_pointer_width = "64")]
+mod programs;
 mod reloading;

@@ -151,7 +151,7 @@ fn a_change_that_cannot_apply_is_refused_whole() -> Result<()> {
         public enum Mood { Calm }
         public struct Point { public int X, Y; }
         public class Base { }
-        public class Thing<T> { public virtual int Size() { return 1; } }
+        public class Thing<T> { public static int limit = 1; public virtual int Size() { return 1; } }
         public class Program { public static int total; public static string Say() { return \"old\"; } }";
     let scratch = Scratch::new();
     let path = scratch.csharp("scripts.dll", SOURCE, &[]);
@@ -176,6 +176,16 @@ fn a_change_that_cannot_apply_is_refused_whole() -> Result<()> {
             "its virtual methods have changed",
         ),
         ("Calm", "Angry, Calm", "its members have changed, and it is an enum"),
+        (
+            "limit = 1",
+            "limit = 1, more = 2",
+            "the static field 'Thing`1.more' is new, and nothing would give it",
+        ),
+        (
+            "Base { }",
+            "Base { [System.Runtime.InteropServices.DllImport(\"c\")] static extern int getpid(); }",
+            "'Base.getpid' is new",
+        ),
         ("int total", "long total", "the static field 'Program.total' has another type"),
         ("int total", "int total = 1", "it has gained or lost its static constructor"),
         (

@@ -198,8 +198,8 @@ fn steps_follow_an_iterator_and_an_async_method() {
         assert_eq!(editor.output("stdout"), "4\n");
         editor.disconnect();
 
-        let mut editor = Editor::launch(library, &built, "await", &["delay if delay == 50"]);
-        assert_eq!(editor.stop("breakpoint"), built.line("delay"));
+        let mut editor = Editor::launch(library, &built, "await", &["gate if gate == 1"]);
+        assert_eq!(editor.stop("breakpoint"), built.line("gate"));
         assert_eq!(editor.frames()[0]["name"], "Program.Echo()");
         // The other call of this method resumes first.
         walk(&mut editor, &built, &[("next", "echo")]);

@@ -13,16 +13,18 @@ static class Program
         yield return limit; // yielded
     }
 
-    static async Task<T> Echo<T>(T value, int delay)
+    static readonly TaskCompletionSource<int>[] gates = { new TaskCompletionSource<int>(), new TaskCompletionSource<int>() };
+
+    static async Task<T> Echo<T>(T value, int gate)
     {
-        await Task.Delay(delay); // delay
+        await gates[gate].Task; // gate
         return value; // echo
     }
 
     static async Task Run()
     {
-        Task other = Echo("other", 1);
-        string word = await Echo("own", 50); // await
+        Task other = Echo("other", 0);
+        string word = await Echo("own", 1); // await
         await Task.Yield(); // awaited
         Console.WriteLine(word); // resumed
         await other;
@@ -30,7 +32,12 @@ static class Program
 
     static void Main(string[] args)
     {
-        if (args[0] == "await") Run().Wait();
+        if (args[0] == "await")
+        {
+            Task run = Run();
+            Task.Run(() => Array.ForEach(gates, gate => gate.SetResult(0)));
+            run.Wait();
+        }
         if (args[0] == "yield")
             foreach (int number in Count(5))
                 Console.WriteLine(number); // consume

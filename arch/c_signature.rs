@@ -6,7 +6,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::c_type::{Assignment, CType};
+use super::c_type::{Assignment, CType, Piece};
 use super::target::c_convention;
 use crate::abi::WORD;
 
@@ -46,15 +46,11 @@ impl CPlaces<'_> {
     pub fn argument(self, index: usize) -> usize {
         self.base + self.starts[index] * WORD
     }
-}
 
-/// At most a word of an argument, and its place in the image.
-struct Piece {
-    argument: usize,
-    offset: usize,
-    size: usize,
-    is_signed: bool,
-    place: usize,
+    #[inline]
+    pub fn arguments(self) -> impl Iterator<Item = usize> {
+        self.starts.iter().map(move |start| self.base + start * WORD)
+    }
 }
 
 impl Piece {
@@ -134,11 +130,34 @@ impl CSignature {
         c_convention::call_stub(self.assignment.stack, &self.result)
     }
 
+    /// The code for [`CSignature::call_listed`], if the target has any for this signature. Its first and last
+    /// parameters must be words.
+    pub fn listed_stub(&self) -> Option<Vec<u8>> {
+        c_convention::listed_stub(&self.pieces, &self.assignment, self.result.size())
+    }
+
+    /// Calls `function` with two words, and between them the arguments whose addresses are in a list.
+    ///
+    /// # Safety
+    /// `stub` is the address of a [`CSignature::listed_stub`]. The function, the arguments and the room for the result
+    /// have the types of that signature.
+    #[inline(always)]
+    pub unsafe fn call_listed(
+        stub: usize,
+        function: usize,
+        list: usize,
+        [first, last]: [usize; 2],
+        result: usize,
+    ) {
+        type Listed = unsafe extern "C" fn(usize, usize, usize, usize, usize);
+        // SAFETY: the caller's promise.
+        unsafe { std::mem::transmute::<usize, Listed>(stub)(function, list, first, last, result) }
+    }
+
     /// The code of a C function of this type that calls `handler`. Where the target has `stdcall`, the function
     /// `pops` its arguments on request.
     pub fn callback_stub(&self, handler: CallbackHandler, data: usize, pops: bool) -> Vec<u8> {
-        let popped = if pops { self.assignment.stack } else { 0 };
-        c_convention::callback_stub(handler as usize, data, popped, &self.result)
+        c_convention::callback_stub(handler as usize, data, &self.assignment, pops, &self.result)
     }
 
     /// Extends the short integers, as C compilers expect, and returns the arguments and the result.
@@ -233,25 +252,22 @@ impl CSignature {
         }
     }
 
-    /// As [`CSignature::answer`], but the values stay where they are if they can.
+    /// As [`CSignature::answer`], but `work` gets the values where they are. If that cannot be, `slowly` gets copies.
     ///
     /// # Safety
     /// As there.
     #[inline(always)]
-    pub unsafe fn answer_in_place(&self, image: *mut usize, work: impl Fn(CPlaces<'_>)) {
+    pub unsafe fn answer_in_place(
+        &self,
+        image: *mut usize,
+        work: impl FnOnce(CPlaces<'_>),
+        slowly: impl Fn(CPlaces<'_>),
+    ) {
         let Some(starts) = &self.whole else {
-            let in_values = |values: &mut CValues| {
-                let base = values.as_mut_ptr().expose_provenance();
-                work(CPlaces {
-                    base,
-                    starts: &self.starts,
-                    result: base + self.offset(self.starts.len() - 2),
-                });
-            };
             // SAFETY: the caller's promise.
-            return unsafe { self.answer(image, in_values) };
+            return unsafe { self.answer_with_copies(image, &slowly) };
         };
-        // A result that is returned in registers has at most 16 bytes.
+        // A result that is returned in registers has at most two words.
         let mut halves = [0u32; 4];
         // SAFETY: the image has each place of the assignment.
         unsafe {
@@ -262,11 +278,30 @@ impl CSignature {
             }
             work(CPlaces { base: image.expose_provenance(), starts, result });
             // A load that is wider than the store before it would stall the processor.
-            for (&place, word) in self.assignment.result.iter().zip(halves.chunks(WORD / size_of::<u32>())) {
-                let join = |all: u64, half: &u32| all << u32::BITS | u64::from(std::ptr::read_volatile(half));
-                *image.add(place) = word.iter().rev().fold(0, join) as usize;
+            let half = |index: usize| u64::from(halves.as_ptr().add(index).read_volatile());
+            let word = |index: usize| match WORD {
+                4 => half(index) as usize,
+                _ => (half(2 * index) | half(2 * index + 1) << u32::BITS) as usize,
+            };
+            if let [first, rest @ ..] = &self.assignment.result[..] {
+                *image.add(*first) = word(0);
+                if let [second] = rest {
+                    *image.add(*second) = word(1);
+                }
             }
         }
+    }
+
+    /// # Safety
+    /// As for [`CSignature::answer`].
+    #[inline(never)]
+    unsafe fn answer_with_copies(&self, image: *mut usize, work: &dyn Fn(CPlaces<'_>)) {
+        let in_values = |values: &mut CValues| {
+            let base = values.as_mut_ptr().expose_provenance();
+            work(CPlaces { base, starts: &self.starts, result: base + self.offset(self.starts.len() - 2) });
+        };
+        // SAFETY: the caller's promise.
+        unsafe { self.answer(image, in_values) }
     }
 
     /// Answers a call from C. `work` gets the arguments among the values, and stores the result there.

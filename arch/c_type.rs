@@ -67,3 +67,12 @@ pub(super) struct Assignment {
     /// The number of words on the stack.
     pub stack: usize,
 }
+
+/// At most a word of an argument, and its place in the image.
+pub(super) struct Piece {
+    pub argument: usize,
+    pub offset: usize,
+    pub size: usize,
+    pub is_signed: bool,
+    pub place: usize,
+}

@@ -54,7 +54,7 @@ pub use compile::compile;
 pub use compiled::{Compiled, Options};
 pub use frame::NativeFrame;
 pub use frame_map::{FrameMap, Safepoint, StackScan, StackWord};
-pub use spill::with_spilled_registers;
+pub use spill::{spill_around, with_spilled_registers};
 #[cfg(feature = "explain")]
 pub use target::disassemble;
 pub use target::{context_binding_stub, has_extensions, prefetch};

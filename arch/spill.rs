@@ -24,3 +24,12 @@ fn spill_and_call(f: &mut dyn FnMut(usize)) {
     // Keeps the copy, and so this frame, in place during the call.
     black_box(&registers);
 }
+
+/// As [`with_spilled_registers`], with a copy of the code for this `f`. That is quicker, but `f`'s frame is scanned too.
+#[inline(never)]
+pub fn spill_around<R>(f: impl FnOnce(usize) -> R) -> R {
+    let mut registers = [0; C_PRESERVED];
+    let result = f(copy_registers(&mut registers));
+    black_box(&registers);
+    result
+}

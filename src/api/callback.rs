@@ -29,7 +29,7 @@ impl<F: Apply<P, R> + Send + Sync + 'static, P, R> Callback<P, R> for F {}
 pub trait Apply<P, R> {
     /// # Safety
     /// `P` and `R` [suit](super::members::check) the method that has been called.
-    unsafe fn apply(&self, call: Call<'_>, incoming: Incoming<'_>) -> Step<()>;
+    unsafe fn apply(&self, call: Call<'_>, incoming: &Incoming<'_>) -> Step<()>;
 }
 
 /// What a closure may return. Other crates cannot name it.
@@ -74,6 +74,17 @@ impl<'a> Incoming<'a> {
     #[inline]
     pub unsafe fn new(method: Method, parameters: &'a [Type], result: Type, list: *const usize) -> Self {
         Self { method, parameters, result, list }
+    }
+
+    /// The same call, as if it had no first argument.
+    pub fn without_first(self) -> Self {
+        Self { parameters: &self.parameters[1..], list: self.list.wrapping_add(1), ..self }
+    }
+
+    /// The address of the list of the arguments' addresses.
+    #[inline]
+    pub fn list(self) -> usize {
+        self.list.expose_provenance()
     }
 
     #[inline]
@@ -130,7 +141,7 @@ macro_rules! closures {
         {
             #[inline(always)]
             #[allow(unused_variables, unused_mut, clippy::unused_unit, reason = "a closure may have no parameters")]
-            unsafe fn apply(&self, call: Call<'_>, incoming: Incoming<'_>) -> Step<()> {
+            unsafe fn apply(&self, call: Call<'_>, incoming: &Incoming<'_>) -> Step<()> {
                 #[inline(always)]
                 fn spread<Out, $($name),*>(body: &impl Fn($($name),*) -> Out, arguments: ($($name,)*)) -> Out {
                     body($(arguments.$index),*)
@@ -140,7 +151,7 @@ macro_rules! closures {
                 unsafe {
                     check_loans(&[$($name::loan(incoming.argument($index))),*])?;
                     let arguments = ($($name::receive(call, incoming.argument($index), &mut places.$index)?,)*);
-                    let run = || spread::<Out, $($name::Lent<'_>),*>(self, arguments).into_result().map_err(Box::new);
+                    let run = move || spread::<Out, $($name::Lent<'_>),*>(self, arguments).into_result().map_err(Box::new);
                     let result = call.in_host(run)?;
                     $($name::give_back(call, incoming.argument($index), &places.$index)?;)*
                     let stored = store_fitting(call, &result, incoming.result());
@@ -154,7 +165,7 @@ macro_rules! closures {
 
 super::for_each_arity!(closures);
 
-type Body = dyn Fn(Call<'_>, Incoming<'_>) -> Step<()> + Send + Sync;
+type Body = dyn Fn(Call<'_>, &Incoming<'_>) -> Step<()> + Send + Sync;
 
 /// A callback of any signature.
 #[derive(Clone)]
@@ -163,7 +174,7 @@ pub struct Closure(Weak<Machine>, Arc<Body>);
 impl Closure {
     pub fn new(
         call: Call<'_>,
-        body: impl Fn(Call<'_>, Incoming<'_>) -> Step<()> + Send + Sync + 'static,
+        body: impl Fn(Call<'_>, &Incoming<'_>) -> Step<()> + Send + Sync + 'static,
     ) -> Self {
         Self(call.machine.clone(), Arc::new(body))
     }
@@ -175,8 +186,8 @@ impl Closure {
         Self::new(call, move |call, incoming| unsafe { callback.apply(call, incoming) })
     }
 
-    #[inline]
-    pub fn run(&self, thread: &Thread, incoming: Incoming<'_>) -> vm::Result<()> {
+    #[inline(always)]
+    pub fn run(&self, thread: &Thread, incoming: &Incoming<'_>) -> vm::Result<()> {
         let call = Call { thread, machine: &self.0 };
         let outcome = catch_unwind(AssertUnwindSafe(|| self.1(call, incoming)));
         outcome.unwrap_or_else(|panic| after_panic(call, panic)).map_err(|failure| call.thrown(failure))?;

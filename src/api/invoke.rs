@@ -46,7 +46,7 @@ impl<'a> Outgoing<'a> {
     }
 
     /// Chooses the method that runs for this receiver, and returns the address of its `this`.
-    #[inline]
+    #[inline(always)]
     pub fn choose_target(&mut self, this: &(impl Store + ?Sized), room: &mut Room) -> Step<usize> {
         let (call, method) = (self.call, self.target);
         let object = match this.as_object() {

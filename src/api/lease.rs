@@ -5,7 +5,7 @@
 //! both sides, so at least one sees the other. A lease that is in use gets a strong reference, which the thread drops
 //! when it leaves.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::ptr::{self, NonNull};
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
@@ -13,16 +13,15 @@ use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 
+use super::recent::RECENT;
 use crate::gc::Barrier;
 use crate::vm::{Machine, Vm};
 
 thread_local! {
     static HELD: RefCell<Vec<Held>> = const { RefCell::new(Vec::new()) };
-    /// The lease that was used last, after its machine, or nulls.
-    static LATEST: Cell<(*const Machine, *const Lease)> = const { Cell::new((ptr::null(), ptr::null())) };
 }
 
-struct Lease {
+pub struct Lease {
     /// While this is here, no other machine gets the address.
     machine: Weak<Machine>,
     vm: &'static Vm,
@@ -39,7 +38,7 @@ struct Held(Arc<Lease>);
 
 impl Drop for Held {
     fn drop(&mut self) {
-        LATEST.set((ptr::null(), ptr::null()));
+        RECENT.with(|recent| recent.lease.set(ptr::null()));
     }
 }
 
@@ -63,12 +62,11 @@ enum Hold {
 
 impl Alive {
     /// `None` if the runtime is gone.
-    #[inline]
+    #[inline(always)]
     pub fn new(machine: &Weak<Machine>) -> Option<Self> {
-        let (latest, lease) = LATEST.get();
-        if latest == machine.as_ptr() {
-            // SAFETY: the thread holds its latest lease.
-            let lease = unsafe { &*lease };
+        // SAFETY: the thread holds its latest lease.
+        let latest = unsafe { RECENT.with(|recent| recent.lease.get()).as_ref() };
+        if let Some(lease) = latest.filter(|lease| lease.machine.ptr_eq(machine)) {
             lease.calls.store(lease.calls.load(Relaxed) + 1, Relaxed);
             lease.barrier.light();
             let alive = Self { vm: lease.vm, hold: Hold::Leased(lease.into()) };
@@ -82,7 +80,7 @@ impl Alive {
 }
 
 impl Drop for Alive {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
         let Hold::Leased(lease) = self.hold else { return };
         // SAFETY: the thread holds a lease at least until its calls have ended.
@@ -90,16 +88,19 @@ impl Drop for Alive {
         lease.calls.store(lease.calls.load(Relaxed) - 1, Release);
         lease.barrier.light();
         if lease.is_revoked.load(Relaxed) {
-            drop(lease.give_up());
+            give_up(lease.into());
         }
     }
 }
 
-impl Lease {
-    #[cold]
-    fn give_up(&self) -> Option<Arc<Machine>> {
-        self.kept.lock().take_if(|_| self.calls.load(Relaxed) == 0)
-    }
+/// Drops the strong reference that a revoked lease was given, after its last call. That may free the lease too.
+#[cold]
+#[inline(never)]
+fn give_up(lease: NonNull<Lease>) {
+    // SAFETY: the thread has held the lease until now.
+    let Lease { kept, calls, .. } = unsafe { lease.as_ref() };
+    let machine = kept.lock().take_if(|_| calls.load(Relaxed) == 0);
+    drop(machine);
 }
 
 /// A strong reference for this call, and a lease for the next.
@@ -114,7 +115,7 @@ fn count(weak: &Weak<Machine>) -> Option<Arc<Machine>> {
             held.extend(grant(weak, machine.vm()));
         }
         if let Some(Held(lease)) = held.iter().find(|Held(lease)| lease.machine.ptr_eq(weak)) {
-            LATEST.set((weak.as_ptr(), Arc::as_ptr(lease)));
+            RECENT.with(|recent| recent.lease.set(Arc::as_ptr(lease)));
         }
     });
     Some(machine)

@@ -6,14 +6,16 @@
 use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::ptr::NonNull;
 use std::sync::Weak;
 
 use super::lease::Alive;
 use super::panics::{HostPanic, Panic};
+use super::recent::{RECENT, Scope};
 use super::{Error, Result};
 use crate::icalls::{reflection, unclosed};
 use crate::loader::{self, LoadError};
-use crate::vm::{self, Machine, Thread, Thrown, Vm};
+use crate::vm::{self, Machine, Thread, Thrown, Vm, host_calls};
 
 /// A call in progress: the current thread, attached to a runtime.
 #[derive(Clone, Copy)]
@@ -66,49 +68,85 @@ pub enum Culprit {
 /// Runs `work` as a call into the runtime.
 pub fn enter<R>(machine: &Weak<Machine>, work: impl FnOnce(Call<'_>) -> Step<R>) -> Result<R> {
     #[inline(never)]
-    fn enter_any(machine: &Weak<Machine>, work: &mut dyn FnMut(Call<'_>) -> Step<()>) -> Result<()> {
+    fn enter_any(machine: &Weak<Machine>, work: &mut dyn FnMut(Call<'_>) -> Step<()>) -> Outcome {
         enter_inline(machine, work)
     }
     let (mut work, mut value) = (Some(work), None);
-    enter_any(machine, &mut |call| {
+    let outcome = enter_any(machine, &mut |call| {
         value = work.take().map(|work| work(call)).transpose()?;
         Ok(())
-    })?;
+    });
+    outcome.map_err(|error| *error)?;
     value.ok_or(Error::Dropped)
 }
 
+/// It fits a register. To hand a larger result up through each layer would stall the processor.
+pub type Outcome = Result<(), Box<Error>>;
+
 /// The same, with a copy of the way in for this `work`.
-#[inline]
-pub fn enter_inline<R>(machine: &Weak<Machine>, work: impl FnOnce(Call<'_>) -> Step<R>) -> Result<R> {
-    let Some(alive) = Alive::new(machine) else { return Err(Error::Dropped) };
-    // The result is written once, in its place: to hand it up through each layer would stall the processor.
-    let mut result = None;
-    let panic = alive.vm.attach(|thread| {
-        let call = Call { thread, machine };
-        let run = || result = Some(call.run(work).map_err(|failure| Box::new(call.error(failure))));
-        catch_unwind(AssertUnwindSafe(run)).err().map(|panic| Box::new(call.blame(panic)))
-    });
-    if let Some(culprit) = panic {
-        return Err(culprit.pass_on());
+#[inline(always)]
+fn enter_inline(machine: &Weak<Machine>, work: impl FnOnce(Call<'_>) -> Step<()>) -> Outcome {
+    // Each way has a type of its own, so that the compiler inlines each copy of `work`.
+    if let Some(thread) = thread_in_scope(machine) {
+        let mishap = host_calls::nest(
+            thread,
+            #[inline(always)]
+            move |thread| Call { thread, machine }.attempt::<IN_SCOPE>(work),
+        );
+        return mishap.map_or(Ok(()), |mishap| Err(mishap.conclude(thread.vm)));
     }
-    let Some(result) = result else { return Err(Error::Dropped) };
-    result.map_err(|error| conclude(alive.vm, *error))
+    let Some(alive) = Alive::new(machine) else { return Err(Box::new(Error::Dropped)) };
+    let mishap = match alive.vm.idle_thread() {
+        Some(thread) => host_calls::run(
+            thread,
+            #[inline(always)]
+            move |thread| Call { thread, machine }.attempt::<OUTERMOST>(work),
+        ),
+        None => attach_slowly(alive.vm, move |thread| Call { thread, machine }.attempt::<OTHER>(work)),
+    };
+    mishap.map_or(Ok(()), |mishap| Err(mishap.conclude(alive.vm)))
 }
 
-impl Culprit {
+/// The ways into a runtime. Only the last has to look at the room on the stack.
+const IN_SCOPE: u8 = 0;
+const OUTERMOST: u8 = 1;
+const OTHER: u8 = 2;
+
+/// The thread's attachment, if it is in a scope of this runtime and has room there.
+#[inline(always)]
+fn thread_in_scope(machine: &Weak<Machine>) -> Option<&Thread> {
+    // SAFETY: a scope outlasts the calls in it.
+    let scope = unsafe { RECENT.with(|recent| recent.scope.get())?.read() };
+    (scope.machine.ptr_eq(machine) && host_calls::has_room(scope.thread)).then_some(scope.thread)
+}
+
+#[inline(never)]
+fn attach_slowly(vm: &'static Vm, work: impl FnOnce(&Thread) -> Option<Box<Mishap>>) -> Option<Box<Mishap>> {
+    let (mut work, mut mishap) = (Some(work), None);
+    vm.attach_slowly(&mut |thread| mishap = work.take().and_then(|work| work(thread)));
+    mishap
+}
+
+/// Why a call has no result.
+enum Mishap {
+    Failed(Error),
+    Panicked(Culprit),
+}
+
+impl Mishap {
     #[cold]
     #[inline(never)]
-    fn pass_on(self) -> Error {
-        match self {
-            Culprit::Host(panic) => resume_unwind(panic),
-            Culprit::Runtime(error) => *error,
+    #[expect(clippy::boxed_local, reason = "the caller has a box, and should not copy it")]
+    fn conclude(self: Box<Self>, vm: &'static Vm) -> Box<Error> {
+        match *self {
+            Mishap::Failed(error) => Box::new(conclude(vm, error)),
+            Mishap::Panicked(Culprit::Host(panic)) => resume_unwind(panic),
+            Mishap::Panicked(Culprit::Runtime(error)) => error,
         }
     }
 }
 
 /// Clears up after a call that has failed.
-#[cold]
-#[inline(never)]
 fn conclude(vm: &'static Vm, error: Error) -> Error {
     if matches!(error, Error::Interrupted | Error::TimedOut) {
         // A nested call is still stopped, and leaves this to the outermost. Another stop is no news.
@@ -187,10 +225,14 @@ impl<T: Record> Link<T> {
     }
 
     /// The same, [for what must be quick](enter_inline).
-    #[inline]
-    pub fn enter_inline<R>(&self, work: impl for<'t> FnOnce(Call<'t>, T::Held<'t>) -> Step<R>) -> Result<R> {
-        // SAFETY: as above.
-        enter_inline(&self.machine, |call| work(call, unsafe { T::from_address(self.address) }))
+    #[inline(always)]
+    pub fn enter_inline(&self, work: impl for<'t> FnOnce(Call<'t>, T::Held<'t>) -> Step<()>) -> Outcome {
+        enter_inline(
+            &self.machine,
+            #[inline(always)]
+            // SAFETY: as above.
+            move |call| work(call, unsafe { T::from_address(self.address) }),
+        )
     }
 }
 
@@ -236,18 +278,74 @@ impl<T: Record> Link<T> {
 
 impl<'t> Call<'t> {
     #[inline(always)]
-    fn run<R>(self, work: impl FnOnce(Call<'_>) -> Step<R>) -> Step<R> {
-        self.thread.check_entry()?;
-        let value = work(self)?;
+    fn attempt<const WAY: u8>(self, work: impl FnOnce(Call<'_>) -> Step<()>) -> Option<Box<Mishap>> {
+        let attempt = AssertUnwindSafe(
+            #[inline(always)]
+            move || self.run(WAY == OTHER, work).err().map(|failure| self.failed(failure)),
+        );
+        catch_unwind(attempt).unwrap_or_else(|panic| Some(self.panicked(panic)))
+    }
+
+    #[inline(always)]
+    fn run(self, may_lack_room: bool, work: impl FnOnce(Call<'_>) -> Step<()>) -> Step<()> {
+        if may_lack_room {
+            self.thread.check_entry()?;
+        } else {
+            self.check_halt()?;
+        }
+        work(self)?;
         // A call that returns just as its runtime is halted may have seen threads end that were cut short.
-        if self.thread.is_halted() { Err(Thrown::Halt.into()) } else { Ok(value) }
+        self.check_halt()
+    }
+
+    #[inline(always)]
+    fn check_halt(self) -> Step<()> {
+        if self.thread.is_halted() {
+            std::hint::cold_path();
+            return Err(Thrown::Halt.into());
+        }
+        Ok(())
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn failed(self, failure: Failure) -> Box<Mishap> {
+        Box::new(Mishap::Failed(self.error(failure)))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn panicked(self, panic: Panic) -> Box<Mishap> {
+        Box::new(Mishap::Panicked(self.blame(panic)))
     }
 
     /// Runs the host's own code, which may wait, call into any runtime, or panic.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn in_host<R>(self, work: impl FnOnce() -> R) -> R {
-        let outcome = self.thread.mutator.blocking(|| catch_unwind(AssertUnwindSafe(work)));
-        outcome.unwrap_or_else(|panic| resume_unwind(Box::new(HostPanic(panic))))
+        self.thread.mutator.briefly_away(
+            #[inline(always)]
+            || {
+                catch_unwind(AssertUnwindSafe(work))
+                    .unwrap_or_else(|panic| resume_unwind(Box::new(HostPanic(panic))))
+            },
+        )
+    }
+
+    /// The same, and its calls into this runtime take a short way.
+    pub(super) fn in_scope<R>(self, work: impl FnOnce() -> R) -> R {
+        struct Restore {
+            own: Scope,
+            outer: Scope,
+        }
+        impl Drop for Restore {
+            fn drop(&mut self) {
+                // If the host switches stacks, scopes may end in any order.
+                RECENT.with(|recent| recent.scope.update(|now| self.outer.filter(|_| now == self.own)));
+            }
+        }
+        let own = Some(NonNull::from(&self).cast());
+        let _restore = Restore { own, outer: RECENT.with(|recent| recent.scope.replace(own)) };
+        self.in_host(work)
     }
 
     /// Drops what may have a destructor of the host's.

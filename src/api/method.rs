@@ -2,10 +2,11 @@
 
 use std::fmt;
 use std::marker::PhantomData;
+use std::mem::MaybeUninit;
 
 use super::callback::{Callback, Closure};
 use super::convert::{Arguments, Parameters, Store, Value};
-use super::link::{Call, Step};
+use super::link::{Call, Outcome, Step};
 use super::{Error, Method, Object, Result, Type, members};
 use crate::loader::{self, Storage};
 
@@ -14,6 +15,8 @@ use crate::loader::{self, Storage};
 /// An instance method takes `this` as its first parameter, and a virtual one is called virtually.
 pub struct Function<P, R> {
     method: Method,
+    /// Whether the method is static, and takes no value by reference.
+    is_direct: bool,
     signature: PhantomData<fn(P) -> R>,
 }
 
@@ -123,17 +126,59 @@ impl<P, R> Function<P, R> {
     }
 }
 
+/// # Safety
+/// The list has the address of each argument as the method takes it, and then that of room for the result.
+#[inline(never)]
+unsafe fn call_in_place(method: &Method, list: &[usize]) -> Outcome {
+    method.0.enter_inline(
+        #[inline(always)]
+        // SAFETY: the caller's promise.
+        |call, method| Ok(unsafe { call.thread.invoke(method, list) }?),
+    )
+}
+
 impl<P: Parameters, R: Value> Function<P, R> {
     pub(super) fn new(call: Call<'_>, method: loader::Method) -> Step<Self> {
         members::check::<P, R>(method, false)?;
-        Ok(Self { method: Method(call.link(method)), signature: PhantomData })
+        let mut pairs = P::CHECKS.iter().zip(&method.signature()?.params);
+        let is_direct = method.def.is_static()
+            && !pairs.any(|(check, ty)| check.is_value && ty.storage == Storage::ByRef);
+        Ok(Self { method: Method(call.link(method)), is_direct, signature: PhantomData })
     }
 
     /// Calls the method on the current thread.
-    #[inline]
+    #[inline(always)]
     pub fn call(&self, mut arguments: impl Arguments<P>) -> Result<R> {
-        // SAFETY: `new` has checked the signature.
-        self.method.0.enter_inline(|call, method| unsafe { arguments.pass(call, method, None) })
+        if R::is_blittable() && self.is_direct {
+            let mut result = MaybeUninit::<R>::uninit();
+            let address = result.as_mut_ptr().expose_provenance();
+            // SAFETY: `new` has checked the signature, and a call that succeeds has stored the result.
+            unsafe {
+                match arguments.in_place(address, |list| call_in_place(&self.method, list)) {
+                    Some(Ok(())) => return Ok(R::read_at(address)),
+                    Some(Err(error)) => return Err(*error),
+                    None => {}
+                }
+            }
+        }
+        self.call_converting(arguments)
+    }
+
+    #[inline(never)]
+    fn call_converting(&self, mut arguments: impl Arguments<P>) -> Result<R> {
+        let mut result = None;
+        let outcome = self.method.0.enter_inline(
+            #[inline(always)]
+            |call, method| {
+                // SAFETY: `new` has checked the signature.
+                result = Some(unsafe { arguments.pass(call, method, None) }?);
+                Ok(())
+            },
+        );
+        match (outcome, result) {
+            (Ok(()), Some(result)) => Ok(result),
+            (outcome, _) => Err(outcome.err().map_or(Error::Dropped, |error| *error)),
+        }
     }
 }
 

@@ -23,6 +23,7 @@ pub(crate) mod object;
 mod owned;
 mod panics;
 mod program;
+mod recent;
 mod reloading;
 mod runtime;
 pub(crate) mod scope;

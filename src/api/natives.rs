@@ -143,38 +143,13 @@ fn site_of(vm: &'static Vm, method: Method, missing: LoadError) -> loader::Resul
 fn call_site(thread: &Thread, site: usize, list: usize) -> vm::Result<()> {
     // SAFETY: `HostNatives::find` gave the compiler the address of a site.
     let site = unsafe { &*std::ptr::with_exposed_provenance::<Site>(site) };
+    let list = std::ptr::with_exposed_provenance(list);
     // SAFETY: the list points to variables of the signature's types.
-    let incoming = |skipped: usize| unsafe {
-        let list = std::ptr::with_exposed_provenance::<usize>(list).add(skipped);
-        Incoming::new(site.method, &site.parameters[skipped..], site.result, list)
-    };
-    let pins = thread.mutator.pins();
-    let (closure, incoming) = match &site.source {
-        Source::Bound(bound) => {
-            let mut closure = bound.closure.0.load(Acquire);
-            if closure.is_null() {
-                closure = bound.inherit(thread, incoming(0))?;
-            }
-            pins.add(closure.addr());
-            (closure.cast_const(), incoming(0))
-        }
-        Source::Target(sites) => {
-            let no_target = || thread.fault(vm::Fault::Argument);
-            let target = incoming(0).argument(0).reference().ok_or_else(no_target)?;
-            pins.add(target.address());
-            (
-                sites.delegates.with(thread, target, |closure| &raw const **closure).ok_or_else(no_target)?,
-                incoming(1),
-            )
-        }
-    };
-    // SAFETY: the pin keeps the closure, or the target that owns it.
-    let outcome = unsafe { &*closure }.run(thread, incoming);
-    drop(pins);
-    if matches!(&site.source, Source::Bound(bound) if bound.closure.0.load(Relaxed).cast_const() != closure) {
-        drop_unbound(thread);
+    let incoming = unsafe { Incoming::new(site.method, &site.parameters, site.result, list) };
+    match &site.source {
+        Source::Bound(bound) => bound.call(thread, &incoming),
+        Source::Target(sites) => sites.call_delegate(thread, &incoming),
     }
-    outcome
 }
 
 /// Drops the closures that have been replaced, except those that are still running. The last call of such a one does this.
@@ -190,9 +165,26 @@ pub fn drop_unbound(thread: &Thread) {
 }
 
 impl Bound {
+    #[inline(always)]
+    fn call(&self, thread: &Thread, incoming: &Incoming<'_>) -> vm::Result<()> {
+        let mut closure = self.closure.0.load(Acquire);
+        if closure.is_null() {
+            closure = self.inherit(thread, incoming)?;
+        }
+        let pins = thread.mutator.pins();
+        pins.add(closure.addr());
+        // SAFETY: the pin keeps the closure.
+        let outcome = unsafe { &*closure }.run(thread, incoming);
+        drop(pins);
+        if self.closure.0.load(Relaxed) != closure {
+            drop_unbound(thread);
+        }
+        outcome
+    }
+
     /// The closure, once the binder of the method's definition has had its turn.
     #[cold]
-    fn inherit(&self, thread: &Thread, incoming: Incoming<'_>) -> vm::Result<*mut Closure> {
+    fn inherit(&self, thread: &Thread, incoming: &Incoming<'_>) -> vm::Result<*mut Closure> {
         let binder = thread.vm.state::<Sites>().binders.lock().get(&incoming.method.def).cloned();
         if let Some(binder) = binder {
             let outcome = binder.run(thread, incoming);
@@ -228,7 +220,7 @@ impl Call<'_> {
     pub(crate) fn bind_internal_call(self, method: Method, closure: Closure) -> Step<()> {
         if !method.is_closed() {
             let bind =
-                move |call: Call<'_>, it: Incoming<'_>| call.bind_internal_call(it.method, closure.clone());
+                move |call: Call<'_>, it: &Incoming<'_>| call.bind_internal_call(it.method, closure.clone());
             return self.bind_binder(method, Closure::new(self, bind));
         }
         self.set_closure(method, self.unbound_failure(method)?, closure)?;
@@ -283,6 +275,17 @@ impl Call<'_> {
 }
 
 impl Sites {
+    #[inline(never)]
+    fn call_delegate(&self, thread: &Thread, incoming: &Incoming<'_>) -> vm::Result<()> {
+        let no_target = || thread.fault(vm::Fault::Argument);
+        let (target, pins) = (incoming.argument(0).reference().ok_or_else(no_target)?, thread.mutator.pins());
+        pins.add(target.address());
+        let closure =
+            self.delegates.with(thread, target, |closure| &raw const **closure).ok_or_else(no_target)?;
+        // SAFETY: the pin keeps the target, which owns the closure.
+        unsafe { &*closure }.run(thread, &incoming.without_first())
+    }
+
     /// The static method that the host's delegates of this type call.
     fn delegate_method(&'static self, ty: Type) -> loader::Result<Method> {
         if let Some(&method) = self.by_delegate_type.lock().get(&ty) {

@@ -43,7 +43,7 @@ pub fn scope<R>(machine: &Weak<Machine>, work: impl FnOnce() -> Result<R>) -> Re
     // Whatever becomes of the call, the outcome is dropped outside it.
     let mut outcome = None;
     link::enter(machine, |call| {
-        outcome = Some(call.in_host(work));
+        outcome = Some(call.in_scope(work));
         Ok(())
     })?;
     outcome.unwrap_or(Err(Error::Dropped))
@@ -60,7 +60,7 @@ pub fn with_timeout<R>(
         if host_calls::is_in_callback(call.thread) {
             return Err(Error::Mismatch("A callback cannot set a time limit of its own.".into()).into());
         }
-        let run = || outcome = Some(call.in_host(|| catch_unwind(AssertUnwindSafe(work))));
+        let run = || outcome = Some(call.in_scope(|| catch_unwind(AssertUnwindSafe(work))));
         let has_expired = host_calls::limit(call.thread, limit, is_outermost, run)?;
         if has_expired { Err(Error::TimedOut.into()) } else { Ok(()) }
     });

@@ -13,7 +13,7 @@ use super::signature::{Passing, Signature, rgctx_signature, rgctx_span};
 use super::status::{OK, guard, rgctx_status};
 use super::value::{Dynamic, rgctx_value};
 use crate::api::access::is_callable;
-use crate::api::convert::{Load, Room, Span, Store, Variable, target_of};
+use crate::api::convert::{Load, Room, Store, Variable, target_of};
 use crate::api::invoke::{MAX_ARGUMENTS, Outgoing};
 use crate::api::link::{Call, Step};
 use crate::arch::{CPlaces, CSignature};
@@ -36,6 +36,8 @@ struct Callee {
     result_size: usize,
     /// Whether the method is static, and C has every value just as it does.
     is_direct: bool,
+    /// The parameters that are pointers or spans.
+    vetted: Vec<usize>,
 }
 
 /// Makes a C function that calls the method, virtually if it is virtual. The signature is checked now, and never again.
@@ -61,7 +63,12 @@ pub extern "C" fn rgctx_method_function(
         })?;
         let is_direct = is_static && signature.parameters.iter().chain([&signature.result]).all(is_in_place);
         let (c_signature, result_size) = (signature.of_function(false)?, signature.result.size());
-        let callee = Box::new(Callee { method, signature, c_signature, result_size, is_direct });
+        let is_vetted =
+            |it: &Passing| matches!(it, Passing::Pointer(_) | Passing::ObjectPointer | Passing::Span(_));
+        let vetted = (0..signature.parameters.len())
+            .filter(|&index| is_vetted(&signature.parameters[index]))
+            .collect();
+        let callee = Box::new(Callee { method, signature, c_signature, result_size, is_direct, vetted });
         let stub = callee.c_signature.callback_stub(answer, (&raw const *callee).expose_provenance(), false);
         let code = MmapMut::map_anon(stub.len()).and_then(|mut memory| {
             memory.copy_from_slice(&stub);
@@ -104,62 +111,83 @@ unsafe fn read<T>(address: usize) -> T {
 unsafe extern "C" fn answer(callee: usize, image: *mut usize) {
     // SAFETY: the code was made with the address of a callee, and the handle owns both.
     let callee = unsafe { &*with_exposed_provenance::<Callee>(callee) };
-    let work = |places: CPlaces<'_>| {
-        // SAFETY: C has called with the types of the signature, and then a pointer to a status or null.
+    // SAFETY: the code is that of this signature, and C has called it with those types.
+    unsafe {
+        callee.c_signature.answer_in_place(
+            image,
+            #[inline(always)]
+            |places| {
+                callee.answer(
+                    places,
+                    #[inline(always)]
+                    || if callee.is_direct { callee.call_directly(places) } else { callee.call(places) },
+                )
+            },
+            |places| callee.answer(places, || callee.call(places)),
+        );
+    }
+}
+
+impl Callee {
+    /// # Safety
+    /// The places are those of a call with this signature, and then a pointer to a status or null.
+    #[inline(always)]
+    unsafe fn answer(&self, places: CPlaces<'_>, call: impl FnOnce() -> Result<(), Fault>) {
+        let status = guard(call);
+        // SAFETY: the caller's promise.
         unsafe {
-            let status =
-                guard(|| if callee.is_direct { callee.call_directly(places) } else { callee.call(places) });
             if status != OK {
-                with_exposed_provenance_mut::<u8>(places.result).write_bytes(0, callee.result_size);
+                with_exposed_provenance_mut::<u8>(places.result).write_bytes(0, self.result_size);
             }
             if let Some(out) =
-                read::<*mut rgctx_status>(places.argument(callee.signature.parameters.len())).as_mut()
+                read::<*mut rgctx_status>(places.argument(self.signature.parameters.len())).as_mut()
             {
                 *out = status;
             }
         }
-    };
-    // SAFETY: the code is that of this signature.
-    unsafe { callee.c_signature.answer_in_place(image, work) }
-}
+    }
 
-impl Callee {
     /// Refuses a pointer or a span that managed code could not use.
     ///
     /// # Safety
-    /// The argument at `address` is passed in this way.
+    /// As above.
     #[inline(always)]
-    unsafe fn vet(passing: &Passing, address: usize) -> Result<(), Fault> {
+    unsafe fn vet(&self, places: CPlaces<'_>) -> Result<(), Fault> {
         // SAFETY: the caller's promise.
-        let is_valid = unsafe {
-            match passing {
-                Passing::Pointer(_) | Passing::ObjectPointer => read::<usize>(address) != 0,
-                // A managed span has an `int` where this has the low half of its length.
-                Passing::Span(_) => {
-                    let rgctx_span { start, length } = read(address);
-                    (length == 0 || !start.is_null()) && Span { start: start.addr(), length }.words().is_ok()
-                }
-                _ => true,
-            }
+        let is_valid = |&index: &usize| unsafe {
+            let Passing::Span(_) = self.signature.parameters[index] else {
+                return read::<usize>(places.argument(index)) != 0;
+            };
+            // A managed span has an `int` where this has the low half of its length.
+            let rgctx_span { start, length } = read(places.argument(index));
+            (length == 0 || !start.is_null()) && i32::try_from(length).is_ok()
         };
-        if is_valid { Ok(()) } else { Err(Fault::Argument("A pointer is null, or a span is too long.")) }
+        if self.vetted.iter().all(is_valid) {
+            Ok(())
+        } else {
+            Err(Fault::Argument("A pointer is null, or a span is too long."))
+        }
     }
 
     /// # Safety
-    /// The places are those of a call with this signature.
+    /// As above.
     #[inline(always)]
     unsafe fn call_directly(&self, places: CPlaces<'_>) -> Result<(), Fault> {
+        // SAFETY: the caller's promise.
+        unsafe { self.vet(places) }?;
         let (mut list, count) = ([MaybeUninit::uninit(); MAX_ARGUMENTS + 1], self.signature.parameters.len());
-        for (index, passing) in self.signature.parameters.iter().enumerate() {
-            // SAFETY: the caller's promise.
-            unsafe { Self::vet(passing, *list[index].write(places.argument(index))) }?;
+        for (address, argument) in list[..count].iter_mut().zip(places.arguments()) {
+            address.write(argument);
         }
         list[count].write(places.result);
-        let invoke = |call: Call<'_>, method| {
-            // SAFETY: that much of the list is filled, with variables whose types have been checked.
-            Ok(unsafe { call.thread.invoke(method, list[..=count].assume_init_ref()) }?)
-        };
-        Ok(self.method.0.enter_inline(invoke)?)
+        // SAFETY: that much of the list is filled.
+        let list = unsafe { list[..=count].assume_init_ref() };
+        let outcome = self.method.0.enter_inline(
+            #[inline(always)]
+            // SAFETY: the types of the variables have been checked.
+            move |call, method| Ok(unsafe { call.thread.invoke(method, list) }?),
+        );
+        outcome.map_err(|error| Fault::Call(*error))
     }
 
     /// # Safety
@@ -167,10 +195,10 @@ impl Callee {
     #[inline(never)]
     unsafe fn call(&self, places: CPlaces<'_>) -> Result<(), Fault> {
         let mut values = Vec::new();
-        for (index, passing) in self.signature.parameters.iter().enumerate() {
-            // SAFETY: the caller's promise.
-            unsafe {
-                Self::vet(passing, places.argument(index))?;
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.vet(places)?;
+            for (index, passing) in self.signature.parameters.iter().enumerate() {
                 if let Passing::Value = passing {
                     values.push(read::<rgctx_value>(places.argument(index)).read()?);
                 }

@@ -78,8 +78,14 @@ fn status_of(error: &Error) -> rgctx_status_code {
 /// The body of every function that returns a status.
 #[inline(always)]
 pub fn guard(body: impl FnOnce() -> Result<(), Fault>) -> rgctx_status {
-    let body = || body().map_or_else(record_fault, |()| OK);
-    catch_unwind(AssertUnwindSafe(body))
+    let body = AssertUnwindSafe(
+        #[inline(always)]
+        || match body() {
+            Ok(()) => OK,
+            Err(fault) => record_fault(fault),
+        },
+    );
+    catch_unwind(body)
         .unwrap_or_else(|_| record_as(RGCTX_STATUS_PANIC, Error::Host("The runtime panicked.".into())))
 }
 

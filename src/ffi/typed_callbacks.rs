@@ -27,6 +27,13 @@ use crate::arch::CSignature;
 #[derive(Default)]
 struct CallStubs(Mutex<HashMap<Vec<u8>, usize>>);
 
+fn install(call: Call<'_>, code: Vec<u8>) -> Step<usize> {
+    let mut stubs = call.thread.vm.state::<CallStubs>().0.lock();
+    let stub = stubs.get(&code).copied().map_or_else(|| call.thread.vm.compiler.install(&code), Ok)?;
+    stubs.insert(code, stub);
+    Ok(stub)
+}
+
 struct HostFunction {
     address: usize,
     data: HostData,
@@ -131,23 +138,35 @@ impl HostFunction {
     /// # Safety
     /// The signature has been checked against each method that the closure will be the body of.
     unsafe fn into_closure(self: Arc<Self>, call: Call<'_>) -> Step<Closure> {
-        let (vm, code) = (call.thread.vm, self.c_signature.call_stub());
-        let mut stubs = vm.state::<CallStubs>().0.lock();
-        let stub = stubs.get(&code).copied().map_or_else(|| vm.compiler.install(&code), Ok)?;
-        stubs.insert(code, stub);
-        // SAFETY: the caller's promise.
-        Ok(Closure::new(call, move |call, incoming| unsafe {
-            if self.is_direct {
-                self.call(call, stub, |index| incoming.argument(index).address(), incoming.result().address())
-            } else {
-                self.convert_and_call(call, stub, incoming)
-            }
-        }))
+        if let Some(code) = self.c_signature.listed_stub().filter(|_| self.is_direct) {
+            let stub = install(call, code)?;
+            // SAFETY: the caller's promise.
+            return Ok(Closure::new(call, move |call, incoming| unsafe {
+                self.call_listed(call, stub, incoming)
+            }));
+        }
+        let stub = install(call, self.c_signature.call_stub())?;
+        // SAFETY: as above.
+        Ok(Closure::new(call, move |call, incoming| unsafe { self.convert_and_call(call, stub, incoming) }))
+    }
+
+    /// # Safety
+    /// `stub` is the listed one of the signature, which suits the call and is direct.
+    #[inline(always)]
+    unsafe fn call_listed(&self, call: Call<'_>, stub: usize, incoming: &Incoming<'_>) -> Step<()> {
+        let (list, result) = (incoming.list(), incoming.result().address());
+        let status = call.thread.mutator.briefly_away(move || {
+            let mut status = OK;
+            let ends = [self.data.pointer().expose_provenance(), (&raw mut status).expose_provenance()];
+            // SAFETY: the caller's promise, and that to `new`.
+            unsafe { CSignature::call_listed(stub, self.address, list, ends, result) };
+            status
+        });
+        if status == OK { Ok(()) } else { Err(callback_failure().into()) }
     }
 
     /// # Safety
     /// `stub` is that of the signature, and the arguments and the room for the result are as C has them.
-    #[inline(always)]
     unsafe fn call(
         &self,
         call: Call<'_>,
@@ -170,8 +189,7 @@ impl HostFunction {
 
     /// # Safety
     /// `stub` is that of the signature, which suits the call.
-    #[inline(never)]
-    unsafe fn convert_and_call(&self, call: Call<'_>, stub: usize, incoming: Incoming<'_>) -> Step<()> {
+    unsafe fn convert_and_call(&self, call: Call<'_>, stub: usize, incoming: &Incoming<'_>) -> Step<()> {
         let (parameters, result) = (&self.signature.parameters, incoming.result());
         let mut made = SmallVec::<[Made; 4]>::new();
         // SAFETY: the caller's promise. What has been made does not move once C has its address.

@@ -23,7 +23,12 @@ impl Barrier {
 
     #[inline]
     pub fn light(self) {
-        if self.is_asymmetric { compiler_fence(SeqCst) } else { fence(SeqCst) }
+        if self.is_asymmetric {
+            compiler_fence(SeqCst);
+        } else {
+            std::hint::cold_path();
+            fence(SeqCst);
+        }
     }
 
     pub fn heavy(self) {

@@ -17,7 +17,7 @@ use super::object::Object;
 use super::world::{HELD, Member, POLL_REQUESTED, Stopped};
 use crate::abi::object::{ALIGNMENT, Header, INLINE_ALLOCATION_LIMIT, SequenceHeader};
 use crate::abi::{ThreadState, VTable};
-use crate::arch::with_spilled_registers;
+use crate::arch::{spill_around, with_spilled_registers};
 
 /// A thread that allocates while the marking is behind helps for this long, and two nanoseconds more for each byte.
 const SHORTEST_SLICE: Duration = Duration::from_micros(100);
@@ -76,7 +76,7 @@ impl Drop for Pins<'_> {
 struct OnExit<F: FnMut()>(F);
 
 impl<F: FnMut()> Drop for OnExit<F> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
         (self.0)();
     }
@@ -286,17 +286,38 @@ impl Mutator {
         })
     }
 
+    /// As [`Mutator::blocking`] on a running thread, for what is called often and seldom waits.
+    #[inline(always)]
+    pub fn briefly_away<R>(&self, f: impl FnOnce() -> R) -> R {
+        debug_assert!(self.member.is_running());
+        spill_around(
+            #[inline(always)]
+            move |stack_pointer| {
+                // SAFETY: as in `blocking`.
+                unsafe { self.heap.world.leave(&self.member, stack_pointer) };
+                let _enter = OnExit(|| self.heap.world.enter(&self.member));
+                f()
+            },
+        )
+    }
+
     /// Inside [`Mutator::blocking`] or after [`Mutator::idle`], runs `f` with the use of the heap. Nothing
     /// keeps an object that `f` returns. On a running thread, this just calls `f`.
-    #[inline]
+    #[inline(always)]
     pub fn resumed<R>(&self, f: impl FnOnce() -> R) -> R {
-        if self.member.is_running() {
-            return f();
+        let (was_away, stack_pointer) = (!self.member.is_running(), self.member.stack_pointer());
+        if was_away {
+            self.heap.world.enter(&self.member);
         }
-        let stack_pointer = self.member.stack_pointer();
-        self.heap.world.enter(&self.member);
-        // SAFETY: this goes back to the state that the thread was in, whose frames are still there.
-        let _leave = OnExit(|| unsafe { self.heap.world.leave(&self.member, stack_pointer) });
+        let _leave = OnExit(
+            #[inline(always)]
+            move || {
+                if was_away {
+                    // SAFETY: this goes back to the state that the thread was in, whose frames are still there.
+                    unsafe { self.heap.world.leave(&self.member, stack_pointer) };
+                }
+            },
+        );
         f()
     }
 

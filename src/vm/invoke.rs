@@ -19,7 +19,10 @@ impl Thread {
     /// Each address is that of a variable of the right type, which the collector can see.
     #[inline(always)]
     pub unsafe fn invoke(&self, method: Method, list: &[usize]) -> Result<()> {
-        let stub = method.data().invoker.get().map_or_else(|| self.make_invoker(method), Ok)?;
+        let stub = match method.data().invoker.get() {
+            Some(stub) => stub,
+            None => self.make_invoker(method)?,
+        };
         let trampolines = &self.vm.compiler.trampolines;
         // SAFETY: the stub takes an entry of its prototype and such a list.
         let enter =
@@ -60,7 +63,7 @@ impl Thread {
 
     /// The method that runs when an instance method is called on an object of exactly `class`, which may be a box. `None`
     /// if that has no such method. The answer is remembered.
-    #[inline]
+    #[inline(always)]
     pub fn receiving(&self, class: Type, declared: Method) -> Result<Option<Method>> {
         if class == declared.owner && !declared.def.is_virtual() {
             return Ok(Some(declared));

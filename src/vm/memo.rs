@@ -27,11 +27,11 @@ impl Memo {
         let place = &places[(hash >> (u32::BITS - PLACES.ilog2())) as usize];
 
         let version = place.version.load(Acquire);
-        let (found, answer) =
-            (place.key.each_ref().map(|word| word.load(Relaxed)), place.answer.load(Relaxed));
+        let found = [place.key[0].load(Relaxed), place.key[1].load(Relaxed)];
+        let answer = place.answer.load(Relaxed);
         fence(Acquire);
         let is_whole = version.is_multiple_of(2) && place.version.load(Relaxed) == version;
-        if is_whole && found == key {
+        if is_whole && found[0] == key[0] && found[1] == key[1] {
             return Ok(answer);
         }
         let answer = find()?;

@@ -204,6 +204,34 @@ static void plain_functions_are_internal_calls(void) {
     assert(result.of.integer == 15);
 }
 
+static mixed weigh(void *data, int8_t a, uint16_t b, vec3 v, double by, mixed m, rgctx_status *outcome) {
+    (void)data, (void)outcome;
+    return (mixed){a + b + m.id, (v.x + v.y + v.z) * by + m.weight};
+}
+
+static vec3 spread(void *data, float x, int16_t y, uint8_t z, int64_t more, rgctx_status *outcome) {
+    (void)data, (void)outcome;
+    return (vec3){x, y, z + (more >> 38)};
+}
+
+static matrix scaling(void *data, vec3 *by, rgctx_status *outcome) {
+    (void)data, (void)outcome;
+    return (matrix){{{by->x}, {0, by->y}, {0, 0, by->z}, {0, 0, 0, 1}}};
+}
+
+static int8_t least(void *data, rgctx_status *outcome) {
+    (void)data, (void)outcome;
+    return INT8_MIN;
+}
+
+static void internal_calls_take_values_in_registers(void) {
+    bind("Registers", "Weigh", "{int32, double}(int8, uint16," VEC3 ", double, {int32, double})", (rgctx_pointer)weigh, NULL);
+    bind("Registers", "Spread", VEC3 "(float, int16, uint8, int64)", (rgctx_pointer)spread, NULL);
+    bind("Registers", "Scaling", MATRIX "(" VEC3 "*)", (rgctx_pointer)scaling, NULL);
+    bind("Registers", "Least", "int8()", (rgctx_pointer)least, NULL);
+    assert(!strcmp(call("Registers", "Use", NULL, 0).of.string, "1 -2 204 60001 411 204 -128"));
+}
+
 static void release_width(void *width) {
     free(width);
     releases++;
@@ -355,6 +383,7 @@ int main(int count, char **arguments) {
     functions_take_objects_and_strings();
     a_wrong_signature_is_refused();
     plain_functions_are_internal_calls();
+    internal_calls_take_values_in_registers();
     objects_own_data();
     components_are_discovered();
     the_host_is_in_control();

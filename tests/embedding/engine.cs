@@ -75,6 +75,22 @@ public static class Natives
     static T Shared<T>() => Default<T>();
 }
 
+// Each value travels in registers, but for the matrix.
+public static class Registers
+{
+    [MethodImpl(MethodImplOptions.InternalCall)] static extern Mixed Weigh(sbyte a, ushort b, Vec3 v, double by, Mixed m);
+    [MethodImpl(MethodImplOptions.InternalCall)] static extern Vec3 Spread(float x, short y, byte z, long more);
+    [MethodImpl(MethodImplOptions.InternalCall)] static extern Matrix Scaling(ref Vec3 by);
+    [MethodImpl(MethodImplOptions.InternalCall)] static extern sbyte Least();
+
+    public static string Use()
+    {
+        var v = Spread(1, -2, 200, 1L << 40);
+        var m = Weigh(-3, 60000, v, 2, new Mixed { Id = 4, Weight = 5 });
+        return string.Join(" ", v.X, v.Y, v.Z, m.Id, m.Weight, Scaling(ref v).M33, Least());
+    }
+}
+
 public class Box<T> { [MethodImpl(MethodImplOptions.InternalCall)] public static extern T Make(); }
 
 public class Texture

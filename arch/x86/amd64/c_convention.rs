@@ -15,7 +15,7 @@ use std::ops::Range;
 use dynasmrt::{DynasmApi, SimpleAssembler, dynasm};
 
 use crate::abi::WORD;
-use crate::arch::c_type::{Assignment, CType};
+use crate::arch::c_type::{Assignment, CType, Piece};
 
 const INTEGERS: Range<usize> = 0..6;
 const FLOATS: Range<usize> = 6..14;
@@ -127,15 +127,73 @@ pub fn call_stub(stack: usize, _result: &CType) -> Vec<u8> {
     asm.finalize()
 }
 
+/// A C function of a function's address, a list of the addresses of all but its first and last arguments, those two words,
+/// and the address for its result. There is one if each piece takes one move, to or from a register.
+pub(in crate::arch) fn listed_stub(
+    pieces: &[Piece],
+    assignment: &Assignment,
+    result_size: usize,
+) -> Option<Vec<u8>> {
+    /// The numbers of `rdi`, `rsi`, `rdx`, `rcx`, `r8` and `r9`.
+    const ARGUMENTS: [u8; 6] = [7, 6, 2, 1, 8, 9];
+    /// Those of `rax` and `rdx`.
+    const RESULTS: [u8; 2] = [0, 2];
+    let (mut asm, last) = (SimpleAssembler::new(), pieces.last().filter(|_| assignment.stack == 0)?.argument);
+    dynasm!(asm; .arch x64; push rbp; mov rbp, rsp; push r8; push r8; push rcx; push rdx; mov r11, rdi; mov r10, rsi);
+    if assignment.result_address.is_some() {
+        dynasm!(asm; .arch x64; mov rdi, r8);
+    }
+    for piece in pieces {
+        match piece.argument {
+            0 => dynasm!(asm; .arch x64; mov rax, rsp),
+            argument if argument == last => dynasm!(asm; .arch x64; lea rax, [rsp + 8]),
+            argument => dynasm!(asm; .arch x64; mov rax, [r10 + at(argument - 1)]),
+        }
+        let (offset, float) = (piece.offset as i32, piece.place.wrapping_sub(FLOATS.start) as u8);
+        match (ARGUMENTS.get(piece.place).copied(), piece.size, piece.is_signed) {
+            (Some(to), 8, _) => dynasm!(asm; .arch x64; mov Rq(to), [rax + offset]),
+            (Some(to), 4, _) => dynasm!(asm; .arch x64; mov Rd(to), [rax + offset]),
+            (Some(to), 2, true) => dynasm!(asm; .arch x64; movsx Rd(to), WORD [rax + offset]),
+            (Some(to), 2, false) => dynasm!(asm; .arch x64; movzx Rd(to), WORD [rax + offset]),
+            (Some(to), 1, true) => dynasm!(asm; .arch x64; movsx Rd(to), BYTE [rax + offset]),
+            (Some(to), 1, false) => dynasm!(asm; .arch x64; movzx Rd(to), BYTE [rax + offset]),
+            (None, 8, _) => dynasm!(asm; .arch x64; movq Rx(float), QWORD [rax + offset]),
+            (None, 4, _) => dynasm!(asm; .arch x64; movd Rx(float), DWORD [rax + offset]),
+            _ => return None,
+        }
+    }
+    dynasm!(asm; .arch x64; call r11; mov rcx, [rbp - 8]);
+    for (word, &place) in assignment.result.iter().enumerate() {
+        let (offset, float) = (at(word), place.wrapping_sub(FLOAT_RESULTS.start) as u8);
+        match (RESULTS.get(place - INTEGER_RESULTS.start).copied(), (result_size - word * WORD).min(WORD)) {
+            (Some(from), 8) => dynasm!(asm; .arch x64; mov [rcx + offset], Rq(from)),
+            (Some(from), 4) => dynasm!(asm; .arch x64; mov [rcx + offset], Rd(from)),
+            (Some(from), 2) => dynasm!(asm; .arch x64; mov [rcx + offset], Rw(from)),
+            (Some(from), 1) => dynasm!(asm; .arch x64; mov [rcx + offset], Rb(from)),
+            (None, 8) => dynasm!(asm; .arch x64; movq QWORD [rcx + offset], Rx(float)),
+            (None, 4) => dynasm!(asm; .arch x64; movd DWORD [rcx + offset], Rx(float)),
+            _ => return None,
+        }
+    }
+    dynasm!(asm; .arch x64; leave; ret);
+    Some(asm.finalize())
+}
+
 /// A C function that makes an image of its arguments, and calls `handler` with `data` and that.
-pub fn callback_stub(handler: usize, data: usize, _popped: usize, _result: &CType) -> Vec<u8> {
+pub(in crate::arch) fn callback_stub(
+    handler: usize,
+    data: usize,
+    assignment: &Assignment,
+    _pops: bool,
+    _result: &CType,
+) -> Vec<u8> {
     let mut asm = SimpleAssembler::new();
     dynasm!(asm; .arch x64
         ; push rbp; mov rbp, rsp; sub rsp, at(LINK)
         ; mov [rsp], rdi; mov [rsp + 8], rsi; mov [rsp + 16], rdx
         ; mov [rsp + 24], rcx; mov [rsp + 32], r8; mov [rsp + 40], r9
     );
-    for (register, word) in (0u8..).zip(FLOATS) {
+    for (register, word) in (0u8..).zip(FLOATS).filter(|(_, word)| assignment.arguments.contains(word)) {
         dynasm!(asm; .arch x64; movq QWORD [rsp + at(word)], Rx(register));
     }
     dynasm!(asm; .arch x64

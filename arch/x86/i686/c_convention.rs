@@ -9,7 +9,7 @@
 use dynasmrt::{DynasmApi, SimpleAssembler, dynasm};
 
 use crate::abi::WORD;
-use crate::arch::c_type::{Assignment, CType};
+use crate::arch::c_type::{Assignment, CType, Piece};
 
 const RESULT: usize = 0;
 pub const STACK: usize = 4;
@@ -48,9 +48,21 @@ pub fn call_stub(stack: usize, result: &CType) -> Vec<u8> {
     asm.finalize()
 }
 
+/// There is no quicker way than [`call_stub`] to push the arguments.
+pub(in crate::arch) fn listed_stub(_: &[Piece], _: &Assignment, _result_size: usize) -> Option<Vec<u8>> {
+    None
+}
+
 /// A C function that calls `handler` with `data` and an image, which ends in its own arguments. It
-/// pops `popped` words of those, and the address of a result in any case.
-pub fn callback_stub(handler: usize, data: usize, popped: usize, result: &CType) -> Vec<u8> {
+/// `pops` those on request, and the address of a result in any case.
+pub(in crate::arch) fn callback_stub(
+    handler: usize,
+    data: usize,
+    assignment: &Assignment,
+    pops: bool,
+    result: &CType,
+) -> Vec<u8> {
+    let popped = if pops { assignment.stack } else { 0 };
     let mut asm = SimpleAssembler::new();
     dynasm!(asm; .arch x86
         ; push ebp; mov ebp, esp; sub esp, 8; mov ecx, esp

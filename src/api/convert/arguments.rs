@@ -19,6 +19,12 @@ pub trait Pass<P> {
     /// `P` fits the type, or for a value what the type refers to.
     unsafe fn lend(&mut self, call: Call<'_>, ty: Type, room: &mut Room) -> Step<usize>;
 
+    /// The same, if that takes no conversion and so no type.
+    #[inline(always)]
+    fn lend_in_place(&mut self, _: &mut Room) -> Option<usize> {
+        None
+    }
+
     /// Takes over what the method has left in that variable.
     ///
     /// # Safety
@@ -53,6 +59,11 @@ impl<A: StoreAs<P>, P: Value> Pass<P> for A {
     }
 
     #[inline(always)]
+    fn lend_in_place(&mut self, _: &mut Room) -> Option<usize> {
+        A::is_blittable().then(|| (&raw mut *self).expose_provenance())
+    }
+
+    #[inline(always)]
     fn as_value(&self) -> Option<&impl Store> {
         Some(self)
     }
@@ -61,13 +72,18 @@ impl<A: StoreAs<P>, P: Value> Pass<P> for A {
 impl<T: Value> Pass<Ref<'static, T>> for &mut T {
     #[inline(always)]
     unsafe fn lend(&mut self, call: Call<'_>, ty: Type, room: &mut Room) -> Step<usize> {
-        if T::is_blittable() {
-            return Ok(room.point_to((&raw mut **self).expose_provenance()));
+        if let Some(address) = Pass::<Ref<T>>::lend_in_place(self, room) {
+            return Ok(address);
         }
         let variable = Variable::temporary(call, target_of(ty).unwrap_or(ty), &mut room.value)?;
         T::store(self, call, variable)?;
         let address = variable.address();
         Ok(room.point_to(address))
+    }
+
+    #[inline(always)]
+    fn lend_in_place(&mut self, room: &mut Room) -> Option<usize> {
+        T::is_blittable().then(|| room.point_to((&raw mut **self).expose_provenance()))
     }
 
     #[inline(always)]
@@ -85,5 +101,11 @@ impl<T: Blittable> Pass<&'static mut [T]> for &mut [T] {
     #[inline(always)]
     unsafe fn lend(&mut self, _: Call<'_>, _: Type, room: &mut Room) -> Step<usize> {
         Ok(room.value.hold(Span::of((&raw mut **self).cast_const()).words()?))
+    }
+
+    #[inline(always)]
+    fn lend_in_place(&mut self, room: &mut Room) -> Option<usize> {
+        let is_short = i32::try_from(self.len()).is_ok();
+        is_short.then(|| room.value.hold([self.as_mut_ptr().expose_provenance(), self.len()]))
     }
 }

@@ -69,6 +69,9 @@ pub trait PassList<P> {
     /// `P` and `R` [suit](crate::api::members::check) the method.
     unsafe fn pass<R: Value>(&mut self, call: Call<'_>, method: Method, receiver: Option<&Object>)
     -> Step<R>;
+
+    /// Lends out the address of each argument and then `last`, unless one of them needs converting.
+    fn in_place<R>(&mut self, last: usize, borrow: impl FnOnce(&[usize]) -> R) -> Option<R>;
 }
 
 macro_rules! lists {
@@ -93,6 +96,13 @@ macro_rules! lists {
                     $(self.$index.take_back(call, outgoing.parameter($index), &rooms[$index])?;)*
                     Ok(result)
                 }
+            }
+
+            #[inline(always)]
+            #[allow(unused_variables, unused_mut, reason = "a list may be empty")]
+            fn in_place<R>(&mut self, last: usize, borrow: impl FnOnce(&[usize]) -> R) -> Option<R> {
+                let mut rooms = [Room::EMPTY; <[usize]>::len(&[$($index),*])];
+                Some(borrow(&[$(self.$index.lend_in_place(&mut rooms[$index])?,)* last]))
             }
         }
     };

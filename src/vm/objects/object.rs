@@ -38,15 +38,18 @@ impl<'t> Object<'t> {
         thread.mutator.handle_target(handle).map(Self)
     }
 
+    #[inline]
     pub fn address(self) -> usize {
         self.0.header().as_ptr().expose_provenance()
     }
 
+    #[inline]
     pub fn vtable(self) -> &'static VTable {
         // SAFETY: the object is alive, and does not move while this is on the stack.
         unsafe { self.0.header().as_ref() }.vtable
     }
 
+    #[inline]
     pub fn ty(self) -> Type {
         Type::of(self.vtable())
     }

@@ -93,8 +93,13 @@ impl CopyOnWrite {
 }
 
 impl Ambient {
-    #[inline]
+    #[inline(always)]
     pub fn save<'t>(&self, thread: &'t Thread) -> Snapshot<'t> {
+        if thread.record.object.get().is_none() { Snapshot::default() } else { self.read(thread) }
+    }
+
+    #[inline(never)]
+    fn read<'t>(&self, thread: &'t Thread) -> Snapshot<'t> {
         let Some(variables) = self.variables(thread) else { return Snapshot::default() };
         let others = std::array::from_fn(|index| variables.others.get(index)?.variable(thread).get());
         let snapshot = Snapshot { context: variables.context.variable(thread).get(), others };

@@ -85,18 +85,23 @@ impl Vm {
     /// Runs `work` with the current thread attached. Calls may nest.
     #[inline]
     pub fn attach<R>(&'static self, work: impl FnOnce(&Thread) -> R) -> R {
+        if let Some(thread) = self.idle_thread() {
+            return host_calls::run(thread, work);
+        }
         match self.current_thread() {
-            Some(thread) if !thread.stack.is_in_use() => host_calls::run(thread, work),
-            Some(thread) if thread.stack.is_current() => thread.mutator.resumed(|| {
-                thread.holds_nothing.set(false);
-                work(thread)
-            }),
-            thread => {
+            Some(thread) if thread.stack.is_current() => host_calls::nest(thread, work),
+            _ => {
                 let (mut work, mut result) = (Some(work), None);
-                self.attach_anew(thread, &mut |thread| result = work.take().map(|work| work(thread)));
+                self.attach_slowly(&mut |thread| result = work.take().map(|work| work(thread)));
                 result.expect("the work is done exactly once")
             }
         }
+    }
+
+    /// The current thread, if it is attached and can [begin a call](host_calls::run) on the stack that it is on.
+    #[inline(always)]
+    pub fn idle_thread(&self) -> Option<&Thread> {
+        self.current_thread().filter(|thread| !thread.stack.is_in_use() && thread.stack.has_room_for_call())
     }
 
     /// Whether the current thread is in a call.
@@ -112,9 +117,12 @@ impl Vm {
         }
     }
 
+    /// As [`Vm::attach`], with one copy of the code for all callers.
     #[inline(never)]
-    fn attach_anew(&'static self, known: Option<&Thread>, work: &mut dyn FnMut(&Thread)) {
-        match known {
+    pub fn attach_slowly(&'static self, work: &mut dyn FnMut(&Thread)) {
+        match self.current_thread() {
+            Some(thread) if !thread.stack.is_in_use() => host_calls::run(thread, work),
+            Some(thread) if thread.stack.is_current() => host_calls::nest(thread, work),
             // The collector scans one range for each attachment, so another stack needs one of its own.
             Some(outer) => {
                 // A callback may leave its exception there.
@@ -151,7 +159,7 @@ impl Vm {
     }
 
     /// The current thread's newest attachment.
-    #[inline]
+    #[inline(always)]
     pub(in crate::vm) fn current_thread(&self) -> Option<&Thread> {
         let (guests, thread) = LATEST.get();
         let thread = if guests == Arc::as_ptr(&self.guests) { thread } else { self.look_up_thread()? };

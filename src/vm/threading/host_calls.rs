@@ -68,20 +68,41 @@ impl Vm {
 }
 
 /// Runs `work` as the outermost call of an idle host thread.
-#[inline]
-pub(in crate::vm) fn run<R>(thread: &Thread, work: impl FnOnce(&Thread) -> R) -> R {
-    thread.run_outermost(|thread| {
-        let (call, watchdog) = (&thread.record.call, &thread.vm.watchdog);
-        call.0.store(watchdog.allowed.map_or(NEVER, |allowed| watchdog.after(allowed)), Relaxed);
-        let before = thread.ambient.save(thread);
-        let result = work(thread);
-        let was_stopped = call.is_stopped();
-        call.0.store(NO_CALL, Relaxed);
-        if was_stopped || thread.is_cut_short.get() {
-            recover(thread, &before);
-        }
-        result
-    })
+#[inline(always)]
+pub fn run<R>(thread: &Thread, work: impl FnOnce(&Thread) -> R) -> R {
+    thread.run_outermost(
+        #[inline(always)]
+        |thread| {
+            let (call, watchdog) = (&thread.record.call, &thread.vm.watchdog);
+            call.0.store(watchdog.allowed.map_or(NEVER, |allowed| watchdog.after(allowed)), Relaxed);
+            let before = thread.ambient.save(thread);
+            let result = work(thread);
+            let was_stopped = call.is_stopped();
+            call.0.store(NO_CALL, Relaxed);
+            if was_stopped || thread.is_cut_short.get() {
+                recover(thread, &before);
+            }
+            result
+        },
+    )
+}
+
+/// Whether the caller is on the stack of the call that the thread is in, and managed code may use more of it.
+#[inline(always)]
+pub fn has_room(thread: &Thread) -> bool {
+    thread.stack.has_room()
+}
+
+/// Runs `work` as a part of the call that the thread is in, on whose stack the caller must be.
+#[inline(always)]
+pub fn nest<R>(thread: &Thread, work: impl FnOnce(&Thread) -> R) -> R {
+    thread.mutator.resumed(
+        #[inline(always)]
+        || {
+            thread.holds_nothing.set(false);
+            work(thread)
+        },
+    )
 }
 
 /// Whether managed code is waiting for the caller to return.

@@ -75,8 +75,8 @@ fn usable_stack() -> usize {
 /// An address in the caller's frame.
 #[inline(always)]
 fn here() -> usize {
-    let local = 0u8;
-    std::ptr::from_ref(std::hint::black_box(&local)) as usize
+    let local = std::mem::MaybeUninit::<u8>::uninit();
+    (&raw const local).expose_provenance()
 }
 
 /// Overwrites words below the stack pointer, so that later frames do not show stale references to the collector.
@@ -98,8 +98,22 @@ impl NativeStack {
     }
 
     /// Whether the caller is on the same stack as that call.
+    #[inline]
     pub fn is_current(&self) -> bool {
         (self.limit.get().saturating_sub(STACK_RESERVE)..self.top.get()).contains(&here())
+    }
+
+    /// Whether it is there, and above the limit of managed code.
+    #[inline(always)]
+    pub fn has_room(&self) -> bool {
+        let here = here();
+        self.current_limit.get() < here && here < self.top.get()
+    }
+
+    /// Whether the caller is on the thread's own stack, and that has room for an outermost call.
+    #[inline(always)]
+    pub fn has_room_for_call(&self) -> bool {
+        (self.own.start + STACK_RESERVE + MIN_STACK / 2..self.own.end).contains(&here())
     }
 }
 
@@ -117,11 +131,10 @@ impl Drop for Leave<'_> {
 
 impl Thread {
     /// Runs `work` as the outermost call of an idle thread.
-    #[inline]
+    #[inline(always)]
     pub(in crate::vm) fn run_outermost<R>(&self, work: impl FnOnce(&Thread) -> R) -> R {
-        let (top, own) = (here(), &self.stack.own);
-        if (own.start + STACK_RESERVE + MIN_STACK / 2..own.end).contains(&top) {
-            self.run_within(own.start..top, work)
+        if self.stack.has_room_for_call() {
+            self.run_within(self.stack.own.start..here(), work)
         } else {
             self.run_on_spare_stack(work)
         }

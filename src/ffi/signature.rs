@@ -15,13 +15,13 @@ use crate::loader::{Convention, Method, Primitive, Storage, Type, TypeKind};
 /// How deeply structs and arrays may nest in a signature.
 const MAX_DEPTH: usize = 32;
 
-/// The types of a C function, as text: "int32(int32, int32)", or "void({float[3], int32}[], {float[4][4]}*)".
+/// The types of a C function, as text: `int32(int32, int32)`, or `void({float[3], int32}[], {float[4][4]}*)`.
 ///
 /// | Text | In C | Managed |
 /// | --- | --- | --- |
 /// | void, bool, float, double | The same | The same |
 /// | int8 to uint64, intptr, uintptr | `int8_t` and its kin | That primitive, or an enum of it. uint16 is also `char` |
-/// | {A, B, C[4]} | A struct with such members | A struct with the same size, and the same numbers at the same offsets |
+/// | `{A, B, C[4]}` | A struct with such members | A struct with the same size, and the same numbers at the same offsets |
 /// | T* | `T *` | `ref T`, `out T`, `in T`, or the `this` of a struct |
 /// | T[] | `rgctx_span` | `Span<T>` or `ReadOnlySpan<T>` |
 /// | object | `rgctx_object *` | Any class, or a value in a box. Whoever gets one as a result frees it |

@@ -300,11 +300,12 @@ impl<'t> Call<'t> {
 
     #[inline(always)]
     fn check_halt(self) -> Step<()> {
-        if self.thread.is_halted() {
-            std::hint::cold_path();
-            return Err(Thrown::Halt.into());
+        #[cold]
+        #[inline(never)]
+        fn halted() -> Failure {
+            std::hint::black_box(Thrown::Halt.into())
         }
-        Ok(())
+        if self.thread.is_halted() { Err(halted()) } else { Ok(()) }
     }
 
     #[cold]

@@ -128,7 +128,7 @@ impl<P, R> Function<P, R> {
 
 /// # Safety
 /// The list has the address of each argument as the method takes it, and then that of room for the result.
-#[inline(never)]
+#[inline]
 unsafe fn call_in_place(method: &Method, list: &[usize]) -> Outcome {
     method.0.enter_inline(
         #[inline(always)]

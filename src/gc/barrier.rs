@@ -23,9 +23,8 @@ impl Barrier {
 
     #[inline]
     pub fn light(self) {
-        if self.is_asymmetric {
-            compiler_fence(SeqCst);
-        } else {
+        compiler_fence(SeqCst);
+        if !self.is_asymmetric {
             std::hint::cold_path();
             fence(SeqCst);
         }

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::frame::{KEPT_CONTEXT, NativeFrame};
 use super::layout::Layout;
-use super::target::saved_registers;
+use super::target::{CONVENTION, failure_slot, saved_registers};
 use crate::abi::WORD;
 use crate::ir::lower::References;
 use crate::ir::regalloc::{Allocation, Reg, RegSet};
@@ -35,6 +35,8 @@ pub enum Exit {
     Call,
     Helper,
     SlowPath,
+    /// For a [function of C](crate::ir::Callee::C).
+    C,
 }
 
 /// The state of a frame at one return address.
@@ -58,6 +60,11 @@ impl Safepoint {
     /// Where the arguments are in their registers, and nothing is in the frame.
     pub(super) fn in_prologue(arguments: RegSet) -> Self {
         Self::new(u32::MAX, arguments, RegSet::EMPTY)
+    }
+
+    /// If this is at a direct call of C, the word in which a callback leaves its failure. It starts as zero.
+    pub fn failure_slot(self, exit_frame: usize) -> Option<usize> {
+        (self.exit == Exit::C).then(|| failure_slot(exit_frame))
     }
 
     pub(super) fn leaving(self, exit: Exit, outgoing: u32) -> Self {
@@ -145,15 +152,19 @@ impl<'a> StackScan<'a> {
         }
     }
 
-    /// Starts on the frames of an activation. If `skips_rust`, the frames below its exit hold no reference of their own.
-    pub fn enter(&mut self, exit_frame: usize, innermost: Safepoint, skips_rust: bool) {
+    /// Starts on the frames of an activation. From `empty_from` up to its exit, Rust's frames hold no reference of their own.
+    pub fn enter(&mut self, exit_frame: usize, innermost: Safepoint, empty_from: Option<usize>) {
         self.registers.fill(0);
-        if skips_rust && matches!(innermost.exit, Exit::Helper | Exit::SlowPath) {
-            for (reg, address) in saved_registers(exit_frame, innermost.exit == Exit::SlowPath) {
-                self.registers[reg.index()] = self.read(address);
-            }
-            self.rest.start = exit_frame;
+        let empty_from = match (innermost.exit, empty_from) {
+            (Exit::C, _) => exit_frame - CONVENTION.callee_saved.size() * WORD,
+            (Exit::Helper | Exit::SlowPath, Some(address)) => address,
+            _ => return,
+        };
+        self.read_up_to(empty_from);
+        for (reg, address) in saved_registers(exit_frame, innermost.exit == Exit::SlowPath) {
+            self.registers[reg.index()] = self.read(address);
         }
+        self.rest.start = exit_frame;
     }
 
     /// Reads the next frame of the activation, and all that lies below it.

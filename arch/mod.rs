@@ -28,6 +28,7 @@
 //! | `c_convention` | the places of C's arguments, and the stubs that move them |
 //! | `C_PRESERVED`, `copy_registers` | a copy of the registers that C preserves |
 //! | `saved_registers` | where the trampolines have put the registers of compiled code |
+//! | `passes_to_c`, `failure_slot` | which functions of C compiled code calls directly, and where a callback leaves its failure |
 //! | `has_extensions` | whether this processor has the operations that the IR calls extensions |
 //! | `prefetch` | asks for memory ahead of its use |
 //! | `disassemble` | machine code as text |
@@ -54,10 +55,10 @@ pub use compile::compile;
 pub use compiled::{Compiled, Options};
 pub use frame::NativeFrame;
 pub use frame_map::{FrameMap, Safepoint, StackScan, StackWord};
-pub use spill::{spill_around, with_spilled_registers};
+pub use spill::{spill_around, stack_pointer, with_spilled_registers};
 #[cfg(feature = "explain")]
 pub use target::disassemble;
-pub use target::{context_binding_stub, has_extensions, prefetch};
+pub use target::{context_binding_stub, has_extensions, passes_to_c, prefetch};
 pub use trampolines::Trampolines;
 #[cfg(any(target_arch = "x86_64", all(target_arch = "x86", target_feature = "sse2")))]
 use x86 as target;

@@ -14,6 +14,12 @@ pub fn with_spilled_registers<R>(f: impl FnOnce(usize) -> R) -> R {
     result.expect("the callback runs exactly once")
 }
 
+/// The stack pointer of the calling function.
+#[inline(always)]
+pub fn stack_pointer() -> usize {
+    copy_registers(&mut [0; C_PRESERVED])
+}
+
 /// Being a real call forces the caller's values into its frame or into callee-saved registers. Each of
 /// those is then either pushed by this function's prologue or still intact when it is copied.
 #[inline(never)]

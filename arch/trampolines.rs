@@ -11,7 +11,7 @@ use crate::abi::{Entry, ThreadState};
 
 /// A trampoline that compiled code calls.
 ///
-/// All but the last are for slow paths. They preserve every register, and need no alignment. The caller pushes
+/// All but the last two are for slow paths. They preserve every register, and need no alignment. The caller pushes
 /// the arguments, last first; the trampoline pops them, and leaves the result in their place if there is one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Routine {
@@ -28,9 +28,11 @@ pub enum Routine {
     /// Calls the helper whose address is in a register, with the cells at the stack pointer. It overwrites what
     /// any call does.
     CallHelper,
+    /// Calls the function of C in the hidden register, with the arguments as they are, and has the thread away meanwhile.
+    CallC,
 }
 
-pub const ROUTINES: usize = Routine::CallHelper as usize + 1;
+pub const ROUTINES: usize = Routine::CallC as usize + 1;
 
 /// The trampolines of one runtime. The target makes them.
 pub struct Trampolines {

@@ -91,7 +91,8 @@ impl Machine {
             allocate(2),
             poll(1),
             trap(1),
-            fail_cast(2)
+            fail_cast(2),
+            return_from_c(1)
         );
         let heap = CodeHeap::new().unwrap();
         // SAFETY: the code changes only registers that a C function may.

@@ -34,7 +34,7 @@ pub use listing::disassemble;
 pub use mode::{C_PRESERVED, c_convention, copy_registers};
 pub use registers::{CONVENTION, machine};
 pub use select::select;
-pub use trampolines::{context_binding_stub, saved_registers};
+pub use trampolines::{context_binding_stub, failure_slot, passes_to_c, saved_registers};
 
 /// Whether instructions can have 64-bit operands, and addresses relative to themselves.
 const LONG_MODE: bool = crate::abi::WORD == 8;

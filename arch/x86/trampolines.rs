@@ -4,9 +4,9 @@ use std::io;
 use std::mem::offset_of;
 use std::ops::Range;
 
-use super::LONG_MODE;
 use super::asm::{Addr, Asm, Cc, Label, forms};
-use super::registers::{AX, BX, FIRST_ARGUMENT, FLOATS, FP, SP, STACK_ALIGNMENT, VOLATILE};
+use super::registers::{AX, BX, CX, DX, FIRST_ARGUMENT, FLOATS, FP, SP, STACK_ALIGNMENT, VOLATILE};
+use super::{CONVENTION, LONG_MODE};
 use crate::abi::{Cell, Entry, HelperFn, Helpers, WORD, entry, object, table, thread};
 use crate::arch::frame::LINK_SIZE;
 use crate::arch::trampolines::{Activation, ROUTINES, Routine, Trampolines};
@@ -34,6 +34,7 @@ impl Trampolines {
             writer.slow_path(helpers.trap, false),
             writer.slow_path(helpers.fail_cast, true),
             writer.call_helper(),
+            writer.call_c(helpers.return_from_c),
         ];
         writer.resume();
         let (lazy_compile, unbox) = (writer.lazy_compile(helpers.prepare), writer.unbox());
@@ -99,6 +100,20 @@ pub fn saved_registers(exit_frame: usize, is_slow_path: bool) -> impl Iterator<I
         (exit_frame - mode::CALLEE_SAVED.size() * WORD - volatile_area()) & !(STACK_ALIGNMENT as usize - 1);
     let volatile = volatile_places().map(move |(reg, place)| (reg, sp + place.start));
     pushed.chain(volatile.filter(move |(reg, _)| is_slow_path && !reg.is_float()))
+}
+
+/// Whether C takes arguments of these types just where managed code does, and all in registers.
+pub fn passes_to_c(arguments: impl Iterator<Item = Ty>) -> bool {
+    LONG_MODE && CONVENTION.stack_size(arguments) == 0
+}
+
+/// From the frame pointer of a call of C to the word that a callback sets if it fails.
+fn failure_offset() -> i32 {
+    -(((mode::CALLEE_SAVED.size() + 1) * WORD) as i32)
+}
+
+pub fn failure_slot(exit_frame: usize) -> usize {
+    exit_frame.wrapping_add_signed(failure_offset() as isize)
 }
 
 fn in_thread(offset: i32) -> Addr {
@@ -217,6 +232,66 @@ impl Writer {
         self.call_and_obey(Addr::at(FP, LINK_SIZE));
         self.asm.unlink();
         self.asm.ret(0);
+        start
+    }
+
+    /// The registers that hold no argument are `AX` and `r11`, and those that hold no result include `CX` and `DX`.
+    fn call_c(&mut self, return_from_c: HelperFn) -> Label {
+        const FREE: Reg = Reg::integer(11);
+        const RESULTS: [(Ty, Reg); 2] = [(Ty::WORD, AX), (Ty::F64, Reg::float(0))];
+        let start = self.leave_and_show_registers();
+        let asm = &mut self.asm;
+        if !LONG_MODE {
+            asm.unreachable();
+            return start;
+        }
+        let [new_error, check, attend, leave] = [(); 4].map(|()| asm.new_label());
+        // The failure, and a word that aligns the stack.
+        asm.push_word(0);
+        asm.push_word(0);
+        asm.mov(Ty::WORD, AX, in_thread(thread::MANAGED_ERROR));
+        asm.mov(Ty::WORD, FREE, in_thread(thread::REAL_ERROR));
+        asm.mov(Ty::I32, AX, Addr::at(AX, 0));
+        asm.mov(Ty::I32, Addr::at(FREE, 0), AX);
+        asm.mov(Ty::WORD, in_thread(thread::STACK_POINTER), SP);
+        asm.mov(Ty::I32, in_thread(thread::STATUS), thread::AWAY as i32);
+        // A variadic function needs an upper bound on the number of float registers.
+        asm.constant(Ty::I32, AX, mode::FLOAT_ARGUMENTS.into());
+        asm.call(HIDDEN);
+        asm.mov(Ty::I32, in_thread(thread::STATUS), thread::RUNNING as i32);
+        asm.mov(Ty::WORD, CX, in_thread(thread::REAL_ERROR));
+        asm.mov(Ty::WORD, DX, in_thread(thread::MANAGED_ERROR));
+        asm.mov(Ty::I32, CX, Addr::at(CX, 0));
+        // A store at every call would make each wait for the last.
+        asm.compare(Ty::I32, CX, Addr::at(DX, 0));
+        asm.jump_if(Cc::NotEqual, new_error);
+        asm.bind(check);
+        asm.compare(Ty::WORD, in_thread(thread::STACK_LIMIT), thread::POLL_REQUESTED as i32);
+        asm.jump_if(Cc::Equal, attend);
+        asm.compare(Ty::WORD, Addr::at(FP, failure_offset()), 0);
+        asm.jump_if(Cc::NotEqual, attend);
+        asm.bind(leave);
+        asm.unlink();
+        asm.ret(0);
+
+        asm.bind(new_error);
+        asm.mov(Ty::I32, Addr::at(DX, 0), CX);
+        asm.jump(check);
+
+        let kept = || RESULTS.into_iter().zip((2..).map(|cell| Addr::at(SP, cell * CELL)));
+        asm.bind(attend);
+        asm.reserve(4 * CELL as u32);
+        for ((ty, reg), place) in kept() {
+            asm.mov(ty, place, reg);
+        }
+        asm.lea(Ty::WORD, AX, Addr::at(FP, failure_offset()));
+        asm.mov(Ty::WORD, Addr::at(SP, 0), AX);
+        asm.constant(Ty::WORD, AX, return_from_c as usize as i64);
+        self.call_and_obey(Addr::at(SP, 0));
+        for ((ty, reg), place) in kept() {
+            self.asm.mov(ty, reg, place);
+        }
+        self.asm.jump(leave);
         start
     }
 

@@ -74,4 +74,7 @@ pub struct Helpers {
     pub trap: HelperFn,
     /// `(vtable, target)`: never returns.
     pub fail_cast: HelperFn,
+    /// `(address of its failure)`: a direct call of C has returned, and a poll is requested or a callback has failed. A collection may
+    /// be under way.
+    pub return_from_c: HelperFn,
 }

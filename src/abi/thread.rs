@@ -1,6 +1,6 @@
 //! The part of a thread that compiled code reaches through the thread register.
 
-use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::{AtomicU32, AtomicUsize};
 
 use super::{WORD, displacement};
 
@@ -12,13 +12,23 @@ pub const CARD_MASK: usize = (1 << if WORD == 8 { 24 } else { 22 }) - 1;
 /// What the barrier writes to a card.
 pub const CARD_DIRTY: u8 = 1;
 
+/// The thread may be using the heap.
+pub const RUNNING: u32 = 0;
+/// The thread does not use the heap, and its stack can be scanned.
+pub const AWAY: u32 = 1;
+/// As [`AWAY`], and the end of the collection makes it [`RUNNING`]. So each thread gets a turn between two.
+pub const WAITING: u32 = 2;
+
+/// The stack limit that sends a thread to the runtime at its next poll.
+pub const POLL_REQUESTED: usize = usize::MAX;
+
 /// Per-thread state. Fields are atomic so that the record can be shared, but apart from `stack_limit` only
 /// the thread itself touches them, or the collector while the thread is stopped.
 #[repr(C)]
 #[derive(Debug, Default)]
 pub struct ThreadState {
     /// Code calls [`Helpers::poll`](super::Helpers::poll) when its stack pointer is at or below this.
-    /// Another thread raises it to `usize::MAX` to ask for a safepoint.
+    /// Another thread raises it to [`POLL_REQUESTED`] to ask for a safepoint.
     pub stack_limit: AtomicUsize,
     /// The next free byte of the thread's allocation run. The rest of the run is zeroed.
     pub cursor: AtomicUsize,
@@ -43,6 +53,20 @@ pub struct ThreadState {
     pub statics_length: AtomicUsize,
     /// The address of the virtual machine's record of the thread.
     pub owner: AtomicUsize,
+    /// Whether it is [`RUNNING`]. The collector reads this at any time.
+    pub status: AtomicU32,
+    /// While it is not, the low end of the part of its stack that may hold references.
+    pub stack_pointer: AtomicUsize,
+    pub errors: ErrorCodes,
+}
+
+/// The addresses of the thread's two copies of `errno`. A call of C gets the second in the first, and leaves the
+/// first in the second.
+#[repr(C)]
+#[derive(Debug, Default)]
+pub struct ErrorCodes {
+    pub real: usize,
+    pub managed: usize,
 }
 
 /// A place in managed code. No register but these and the thread register has a value there.
@@ -79,3 +103,7 @@ pub const CATCHING_FRAME: i32 = displacement!(ThreadState, in_flight.frame);
 pub const CATCHING_CLAUSE: i32 = displacement!(ThreadState, in_flight.clause);
 pub const STATICS: i32 = displacement!(ThreadState, statics);
 pub const STATICS_LENGTH: i32 = displacement!(ThreadState, statics_length);
+pub const STATUS: i32 = displacement!(ThreadState, status);
+pub const STACK_POINTER: i32 = displacement!(ThreadState, stack_pointer);
+pub const REAL_ERROR: i32 = displacement!(ThreadState, errors.real);
+pub const MANAGED_ERROR: i32 = displacement!(ThreadState, errors.managed);

@@ -32,12 +32,16 @@ pub enum Cause {
     Allocation(u64),
     /// The program wants the young objects collected.
     Minor,
+    /// The runtime wants the same, unless the program is in a region without collections.
+    Housekeeping,
     /// The host has time to spare, in which a cycle may start early.
     Idle,
     /// The program wants a cycle, but no long pause.
     Cycle,
     /// All that is dead must be found, in this one pause.
     Full,
+    /// The same, because an allocation has found no room.
+    Exhaustion,
 }
 
 /// A cycle that is under way.
@@ -67,7 +71,7 @@ impl Collection<'_> {
         let (count, stress) = (statistics.collections(), self.heap.config.stress);
         (self.record.young_before, self.record.old_before) = (space.young_bytes(), space.old_bytes());
         self.record.gaps_before = space.old_bytes().saturating_sub(statistics.bytes_alive);
-        if cause == Cause::Full || policy.forces_full(count) {
+        if matches!(cause, Cause::Full | Cause::Exhaustion) || policy.forces_full(count) {
             self.collect_all();
         } else {
             self.collect_young_and_advance(cause);
@@ -102,7 +106,8 @@ impl Collection<'_> {
     fn collect_young_and_advance(&mut self, cause: Cause) {
         let stress = self.heap.config.stress;
         let was_drained = self.cycle.as_ref().is_some_and(|cycle| cycle.marker.is_drained());
-        self.collect_young(&self.read_stacks(cause == Cause::Minor || stress.is_some()), true);
+        let is_exact = matches!(cause, Cause::Minor | Cause::Housekeeping) || stress.is_some();
+        self.collect_young(&self.read_stacks(is_exact), true);
 
         let Memory { space, policy, statistics, .. } = &*self.memory;
         let (old, is_overdue) = (space.old_bytes(), policy.is_overdue(space.old_bytes()));

@@ -99,7 +99,7 @@ impl Heap {
     /// An empty heap. It maps memory for objects only as they are allocated.
     pub fn new(config: HeapConfig) -> io::Result<Heap> {
         Ok(Heap {
-            world: World::default(),
+            world: World::new(),
             config,
             birth: Instant::now(),
             mark_stack_limit: usize::MAX,
@@ -271,6 +271,11 @@ impl Heap {
         self.has_finalizable.load(Relaxed)
     }
 
+    /// How many objects the finalisation queue has.
+    pub fn finalizable_count(&self) -> usize {
+        self.queue.lock().len()
+    }
+
     fn update_queue<R>(&self, update: impl FnOnce(&mut Queue) -> R) -> R {
         let mut queue = self.queue.lock();
         let result = update(&mut queue);
@@ -296,6 +301,11 @@ impl Heap {
     /// The most memory that objects may occupy, if the host has said.
     pub fn limit(&self) -> Option<usize> {
         self.config.max_bytes
+    }
+
+    /// Whether a thread may change its status with a plain store, as compiled code does around a call of C.
+    pub fn takes_plain_transitions(&self) -> bool {
+        self.world.barrier.is_asymmetric
     }
 
     /// Whether it collects at every allocation.
@@ -340,10 +350,11 @@ impl Heap {
         }
         let occupied = space.occupied();
         let allocated = (statistics.bytes_allocated - member.unused_run() as u64).saturating_add(size as u64);
-        let is_due = match *region {
-            Some(Region::Open(end)) if allocated <= end => false,
-            _ => !insists && policy.is_due(space.young_bytes(), size),
-        };
+        if matches!(*region, Some(Region::Open(end)) if allocated > end) {
+            *region = Some(Region::Broken(RegionEnd::Exceeded));
+        }
+        let is_in_region = matches!(*region, Some(Region::Open(_)));
+        let is_due = !is_in_region && !insists && policy.is_due(space.young_bytes(), size);
         if is_due || size > policy.room(occupied) || self.is_broken() {
             return None;
         }
@@ -398,13 +409,17 @@ impl Heap {
         if self.is_broken() {
             return;
         }
-        let guard = self.guard();
-        memory.statistics.bytes_allocated -= world.retire_runs() as u64;
+        // Only now can no other thread begin a region.
         if let Some(Region::Open(_)) = memory.region {
-            let end =
-                if let Cause::Allocation(_) = cause { RegionEnd::Exceeded } else { RegionEnd::Collected };
+            let end = match cause {
+                Cause::Allocation(_) | Cause::Idle | Cause::Housekeeping => return,
+                Cause::Exhaustion => RegionEnd::Exceeded,
+                Cause::Minor | Cause::Cycle | Cause::Full => RegionEnd::Collected,
+            };
             memory.region = Some(Region::Broken(end));
         }
+        let guard = self.guard();
+        memory.statistics.bytes_allocated -= world.retire_runs() as u64;
         self.update_queue(|queue| {
             let (roots, handles, record) = (&self.roots.lock(), self.handles.lock(), Record::default());
             let (heap, world, memory, cycle) = (&**self, &world, &mut *memory, &mut *cycle);

@@ -14,8 +14,9 @@ use super::collection::Cause;
 use super::handles::Handle;
 use super::heap::{Heap, Request};
 use super::object::Object;
-use super::world::{HELD, Member, POLL_REQUESTED, Stopped};
+use super::world::{HELD, Member, Stopped};
 use crate::abi::object::{ALIGNMENT, Header, INLINE_ALLOCATION_LIMIT, SequenceHeader};
+use crate::abi::thread::POLL_REQUESTED;
 use crate::abi::{ThreadState, VTable};
 use crate::arch::{spill_around, with_spilled_registers};
 
@@ -156,7 +157,7 @@ impl Mutator {
         };
         attempt(false)
             .or_else(|| after(Cause::Allocation(self.heap.collections())))
-            .or_else(|| after(Cause::Full))
+            .or_else(|| after(Cause::Exhaustion))
     }
 
     /// Pays for an allocation of `size` bytes with a slice of the work between pauses, if that is due.
@@ -248,6 +249,11 @@ impl Mutator {
         self.blocking(|| self.heap.collect(if full { Cause::Full } else { Cause::Minor }));
     }
 
+    /// Collects the young objects, unless the program is in a region without collections.
+    pub fn collect_unasked(&self) {
+        self.blocking(|| self.heap.collect(Cause::Housekeeping));
+    }
+
     /// Shows `visit` each object whose finaliser has yet to run or to end, while no other thread runs. It may
     /// follow references, but must not allocate, store one or keep one.
     pub fn visit_finalizable(&self, visit: impl FnMut(Object)) {
@@ -319,6 +325,11 @@ impl Mutator {
             },
         );
         f()
+    }
+
+    /// Waits for any collection that began while compiled code had the thread away. That code has marked it as running.
+    pub fn come_back(&self) {
+        self.heap.world.enter(&self.member);
     }
 
     /// Stops running, for a host thread that stays attached between its calls. From here on the thread's

@@ -1,28 +1,25 @@
 //! Stopping the world, without signals.
 //!
 //! A thread writes its status and then reads `stopping`; the collector writes `stopping` and then reads each
-//! status. Both are sequentially consistent, so at least one sees the other, and a thread that leaves or
-//! enters managed code while nothing is pending takes no lock.
+//! status. A [`Barrier`] lies between on both sides, so at least one sees the other, and a thread that leaves or
+//! enters managed code while nothing is pending takes no lock. Compiled code that calls C reads its stack limit in
+//! place of `stopping`, and only on its way back.
 
 use std::cell::UnsafeCell;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64, AtomicUsize};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
+use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
 
 use super::Span;
+use super::barrier::Barrier;
+use crate::abi::thread::{AWAY, POLL_REQUESTED, RUNNING, WAITING};
 use crate::abi::{ThreadState, WORD};
 
-/// The stack limit that sends a thread to the runtime at its next poll.
-pub const POLL_REQUESTED: usize = usize::MAX;
-
-/// The thread may be using the heap.
-const RUNNING: u8 = 0;
-/// The thread does not use the heap, and its stack can be scanned.
-const AWAY: u8 = 1;
-/// As `AWAY`, and the end of the collection makes it `RUNNING`. So each thread gets a turn between two.
-const WAITING: u8 = 2;
+/// How often the collector looks for threads that have left without a word.
+const SECOND_LOOK: Duration = Duration::from_micros(50);
 
 /// An attached thread.
 pub struct Member {
@@ -31,9 +28,6 @@ pub struct Member {
     pub stack_top: AtomicUsize,
     /// The bytes that the thread has allocated, and the rest of its run.
     pub granted: AtomicU64,
-    /// While the thread is not running, the low end of the part of its stack that may hold references.
-    stack_pointer: AtomicUsize,
-    status: AtomicU8,
     /// Words that count as if they were on its stack: a few that it has for good, and a list.
     pub held: [AtomicUsize; HELD],
     pub pins: PinList,
@@ -52,12 +46,12 @@ impl Member {
     /// Only the thread itself may ask.
     #[inline]
     pub fn is_running(&self) -> bool {
-        self.status.load(Relaxed) == RUNNING
+        self.state.status.load(Relaxed) == RUNNING
     }
 
     #[inline]
     pub fn stack_pointer(&self) -> usize {
-        self.stack_pointer.load(Relaxed)
+        self.state.stack_pointer.load(Relaxed)
     }
 
     /// The unused bytes in the thread's run. Another thread's answer is a little out of date.
@@ -75,8 +69,8 @@ impl Member {
     }
 }
 
-#[derive(Default)]
 pub struct World {
+    pub barrier: Barrier,
     /// Changes only under the lock.
     stopping: AtomicBool,
     members: Mutex<Vec<Arc<Member>>>,
@@ -87,14 +81,19 @@ pub struct World {
 }
 
 impl World {
+    pub fn new() -> Self {
+        let (stopping, members, left, resumed) = Default::default();
+        Self { barrier: Barrier::new(), stopping, members, left, resumed }
+    }
+
     /// Adds the calling thread, which runs when this returns.
     pub fn join(&self, state: Arc<ThreadState>, stack_top: usize) -> Arc<Member> {
+        state.stack_pointer.store(stack_top, Relaxed);
+        state.status.store(AWAY, Relaxed);
         let member = Arc::new(Member {
             state,
             stack_top: stack_top.into(),
             granted: 0.into(),
-            stack_pointer: stack_top.into(),
-            status: AWAY.into(),
             held: Default::default(),
             pins: PinList::default(),
         });
@@ -124,8 +123,9 @@ impl World {
     /// The thread's stack must stay readable from `stack_pointer` to its top until it calls `enter`.
     #[inline]
     pub unsafe fn leave(&self, member: &Member, stack_pointer: usize) {
-        member.stack_pointer.store(stack_pointer, Relaxed);
-        member.status.store(AWAY, SeqCst);
+        member.state.stack_pointer.store(stack_pointer, Relaxed);
+        member.state.status.store(AWAY, Release);
+        self.barrier.light();
         if self.is_stopping() {
             self.report_leaving();
         }
@@ -140,7 +140,8 @@ impl World {
     /// Makes the calling thread run again, after any collection that is under way.
     #[inline]
     pub fn enter(&self, member: &Member) {
-        member.status.store(RUNNING, SeqCst);
+        member.state.status.store(RUNNING, Relaxed);
+        self.barrier.light();
         if self.is_stopping() {
             self.wait_for_resumption(member);
         }
@@ -150,14 +151,14 @@ impl World {
     fn wait_for_resumption(&self, member: &Member) {
         let mut members = self.members.lock();
         if self.is_stopping() {
-            member.status.store(WAITING, SeqCst);
+            member.state.status.store(WAITING, SeqCst);
             self.left.notify_one();
             self.resumed.wait_while(&mut members, |_| !member.is_running());
         }
     }
 
-    /// Stops every thread, unless the last collection has made that no longer `needed`. The caller must
-    /// have left, so that another thread that wants the same does not wait for it.
+    /// Stops every thread, unless the last collection has made that no longer `needed`. The caller must be a member that
+    /// has left, so that another thread that wants the same does not wait for it.
     pub fn stop(&self, needed: impl FnOnce() -> bool) -> Option<Stopped<'_>> {
         let mut members = self.members.lock();
         self.resumed.wait_while(&mut members, |_| self.is_stopping());
@@ -165,11 +166,16 @@ impl World {
             return None;
         }
         self.stopping.store(true, SeqCst);
-        let runs = |member: &Arc<Member>| member.status.load(SeqCst) == RUNNING;
-        for member in members.iter().filter(|member| runs(member)) {
-            member.state.stack_limit.store(POLL_REQUESTED, SeqCst);
+        if members.len() > 1 {
+            for member in members.iter() {
+                member.state.stack_limit.store(POLL_REQUESTED, SeqCst);
+            }
+            self.barrier.heavy();
         }
-        self.left.wait_while(&mut members, |members| members.iter().any(runs));
+        // One that is seen to have left does not come back, though for a moment its status may say so.
+        while members.iter().any(|member| member.state.status.load(Acquire) == RUNNING) {
+            self.left.wait_for(&mut members, SECOND_LOOK);
+        }
         Some(Stopped { world: self, members: members.clone() })
     }
 }
@@ -215,8 +221,8 @@ impl Stopped<'_> {
 impl Drop for Stopped<'_> {
     fn drop(&mut self) {
         let members = self.world.members.lock();
-        for member in members.iter().filter(|member| member.status.load(SeqCst) == WAITING) {
-            member.status.store(RUNNING, SeqCst);
+        for member in members.iter().filter(|member| member.state.status.load(SeqCst) == WAITING) {
+            member.state.status.store(RUNNING, SeqCst);
         }
         self.world.stopping.store(false, SeqCst);
         self.world.resumed.notify_all();

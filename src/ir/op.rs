@@ -231,6 +231,9 @@ pub enum Callee {
     Itself,
     /// The [`HelperFn`](crate::abi::HelperFn) at this address. It has at most one result.
     Helper(Symbol),
+    /// The function of C at this address, during which a collection may run. It has at most one result, and the
+    /// target [passes](crate::arch::passes_to_c) its arguments.
+    C(Value),
 }
 
 /// A call. It may throw, collect, and read or write any memory but frame slots whose address is not taken.

@@ -20,7 +20,7 @@ macro_rules! visitors {
         impl Call {
             #[inline]
             pub fn $values(&$($mutable)? self, visit: &mut impl FnMut(&$($mutable)? Value)) {
-                if let Callee::Entry(target) | Callee::Code(target) = &$($mutable)? self.callee {
+                if let Callee::Entry(target) | Callee::Code(target) | Callee::C(target) = &$($mutable)? self.callee {
                     visit(target);
                 }
                 for arg in &$($mutable)? self.args {

@@ -123,6 +123,7 @@ impl Display for Call {
             Callee::Code(code) => write!(f, "code {code:?} {:?}", self.args),
             Callee::Fixed(code) => write!(f, "fixed {code} {:?}", self.args),
             Callee::Itself => write!(f, "itself {:?}", self.args),
+            Callee::C(function) => write!(f, "C {function:?} {:?}", self.args),
             Callee::Helper(helper) => write!(f, "helper {helper} {:?}", self.args),
         }
     }

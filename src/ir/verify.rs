@@ -171,6 +171,7 @@ impl Verifier<'_> {
             Callee::Fixed(code) => {
                 code.kind == SymbolKind::Code && call.results.len() <= Signature::MAX_RESULTS
             }
+            Callee::C(function) => self.is(function, Ty::WORD) && call.results.len() <= 1,
             Callee::Itself => call.results.len() <= Signature::MAX_RESULTS,
             Callee::Helper(helper) => helper.kind == SymbolKind::Helper && call.results.len() <= 1,
         };

@@ -37,7 +37,7 @@ pub enum FinalValue {
     Object(usize, Type),
 }
 
-/// Rust code that stands in for a method body.
+/// Native code that stands in for a method body.
 #[derive(Clone, Copy)]
 pub enum Native {
     /// Gets a cell for each argument. A value of one scalar is in the cell; for any other the cell points to a
@@ -45,6 +45,9 @@ pub enum Native {
     Direct(HelperFn),
     /// Gets two cells: this word, and the address of a list of pointers to each argument and then the result.
     Listed(HelperFn, usize),
+    /// A function of C [that can be called](super::can_call_c) as it is, and its address unless that comes after the
+    /// other arguments. It gets the address of a vector's elements.
+    C(Option<usize>),
 }
 
 /// The operations that compiled code leaves to the virtual machine.

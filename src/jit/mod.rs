@@ -35,7 +35,7 @@ pub use code::{NativeCode, Position, Selector};
 pub use compiler::{Compiler, Continuation, Options};
 pub use convention::{Prototype, mem_of};
 pub use host::{FinalValue, Host, Native, Service, Stub};
-pub use import::supplies;
+pub use import::{can_call_c, supplies};
 pub use inspect::Inspection;
 pub use probes::{DebugInfo, Probe, ProbeKind, Probes};
 pub use tally::Tally;

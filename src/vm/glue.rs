@@ -4,11 +4,13 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::AtomicUsize;
 
+use super::threading::live_words::holding_nothing_above;
 use super::threading::native_stack::scrub_stack;
 use super::{
     Array, ByRef, Fault, Object, Result, Storable, Str, Thread, Thrown, Variable, loader_events, unwind,
 };
 use crate::abi::{Cell, Entry, Outcome, ThreadState, VTable};
+use crate::arch::stack_pointer;
 use crate::jit::{Probes, Tally};
 use crate::loader::{Field, LoadError, Method, Storage, Type, TypeKind};
 
@@ -335,11 +337,15 @@ pub unsafe fn run<'t, Args, F: Helper<'t, Args>>(
         // SAFETY: the caller's promise.
         unsafe { serve(state, cells, function) }
     }
-    if F::WAITS {
-        scrub_stack::<512>();
+    if !F::WAITS {
+        // SAFETY: the caller's promise.
+        return unsafe { serve(state, cells, function) };
     }
-    // SAFETY: the caller's promise.
-    unsafe { if F::WAITS { in_a_new_frame(state, cells, function) } else { serve(state, cells, function) } }
+    scrub_stack::<512>();
+    // SAFETY: the caller's promise. This frame uses no object, and the new one lies below its stack pointer.
+    unsafe {
+        holding_nothing_above(Thread::of(state), stack_pointer(), || in_a_new_frame(state, cells, function))
+    }
 }
 
 /// # Safety

@@ -45,12 +45,13 @@ pub use objects::strings::Str;
 pub use objects::values::Variable;
 pub use objects::{delegates, values};
 use objects::{finalizer, monitors, scarcity, strings};
-pub use threading::host_calls;
+pub use threading::c_calls::Failure;
 pub use threading::live_words::holding_nothing;
 pub use threading::thread::Thread;
 pub use threading::threads::{ThreadRecord, panic_message};
 pub use threading::waiting::{Deadline, WaitQueue};
 use threading::{attachment, threads};
+pub use threading::{host_calls, last_error};
 
 use crate::gc::{Heap, HeapConfig};
 use crate::jit::{self, Compiler, Native};

@@ -4,6 +4,7 @@ use std::sync::atomic::AtomicUsize;
 
 use super::exceptions::unwind::Catcher;
 use super::glue::{FromCell, Jumped, Kind, helper};
+use super::threading::c_calls;
 use super::threading::live_words::holding_nothing;
 use super::threading::stack;
 use super::{Array, Fault, MethodEntry, Object, Result, Thread, Thrown, delegates, slots, tiers, unwind};
@@ -44,6 +45,7 @@ pub fn helpers() -> Helpers {
         fail_cast: helper!(|thread: &Thread, class: Class, target: Class| {
             Err::<(), _>(thread.failed_cast(Type::of(class), Type::of(target)))
         }),
+        return_from_c: helper!(c_calls::finish),
     }
 }
 

@@ -26,6 +26,18 @@ static class Program {
         return text + "!";
     }
 
+    [DllImport("peer", EntryPoint = "sum_of")] static extern int sum_of_pointer(IntPtr function, int count);
+
+    // Once this is hot, it goes straight to C.
+    static string Directly(IntPtr function, IntPtr then) {
+        try {
+            if (then != IntPtr.Zero) on_new_stack(function, then);
+            return sum_of_pointer(function, 3).ToString();
+        } catch (InvalidOperationException e) {
+            return e.Message;
+        }
+    }
+
     static void Main() {
         Unary twice = get_twice();
         Console.WriteLine($"from C: {twice(4)} {is_twice(twice)} {sum_of(twice, 3)}");
@@ -66,6 +78,15 @@ static class Program {
         } catch (InvalidOperationException e) {
             Console.WriteLine("from a coroutine: " + e.Message);
         }
+
+        IntPtr failing = Marshal.GetFunctionPointerForDelegate(fail), collecting = Marshal.GetFunctionPointerForDelegate(collect);
+        Unary nesting = n => Directly(failing, IntPtr.Zero).Length;
+        IntPtr nested = Marshal.GetFunctionPointerForDelegate(nesting);
+        string answers = "";
+        for (int i = 0; i < 6; i++)
+            answers = $"{Directly(collecting, IntPtr.Zero)}, {Directly(failing, IntPtr.Zero)}, {Directly(failing, collecting)}, {Directly(nested, IntPtr.Zero)}";
+        Console.WriteLine("directly: " + answers);
+        GC.KeepAlive(nesting);
         GC.KeepAlive(fail);
         GC.KeepAlive(collect);
     }

@@ -32,7 +32,8 @@ fn assert_prints_its_output(name: &str) {
     let scratch = Scratch::new();
     build_peer(scratch.path());
     let assembly = scratch.write("program.exe", fs::read(program.assembly().unwrap()).unwrap());
-    for flags in [&[][..], &["--stress", "collect-always"], &["--stress", "move-always"]] {
+    let hot = ["--stress", "move-always", "--stress", "heat-quickly"];
+    for flags in [&[][..], &["--stress", "collect-always"], &hot] {
         let run = Run::of(rgctx().args(["run", "--class-library", MONO]).args(flags).arg(&assembly)).unwrap();
         run.expect_stdout(&program.expected_stdout().unwrap()).unwrap();
         run.expect_exit_code(0).unwrap();

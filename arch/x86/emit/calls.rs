@@ -91,6 +91,10 @@ impl Emitter<'_> {
     }
 
     pub(super) fn call(&mut self, call: &Call) {
+        if let Callee::C(_) = call.callee {
+            self.trampolines.call(&mut self.asm, Routine::CallC);
+            return self.record_site(Exit::C, 0);
+        }
         let Callee::Helper(helper) = call.callee else {
             match call.callee {
                 Callee::Itself => self.asm.call_label(self.start),

@@ -183,12 +183,12 @@ impl Selector<'_> {
 
     fn arguments(&mut self, call: &Call) {
         let stack_size = match call.callee {
-            Callee::Entry(_) | Callee::Code(_) | Callee::Fixed(_) | Callee::Itself => {
+            Callee::Entry(_) | Callee::Code(_) | Callee::C(_) | Callee::Fixed(_) | Callee::Itself => {
                 let mut places = CONVENTION.arguments(Loc::Outgoing);
                 for &arg in &call.args {
                     self.program.operand(arg, Use, Rule::At(places.next(self.ty(arg))));
                 }
-                if let Callee::Entry(callee) | Callee::Code(callee) = call.callee {
+                if let Callee::Entry(callee) | Callee::Code(callee) | Callee::C(callee) = call.callee {
                     self.fixed(callee, Use, HIDDEN);
                 }
                 popped_by(self.function, call)

@@ -27,6 +27,7 @@ fn trampolines() -> (Trampolines, Vec<u8>) {
         poll: helper,
         trap: helper,
         fail_cast: helper,
+        return_from_c: helper,
     };
     let mut pieces = Vec::new();
     let install = |code: &[u8]| {

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::*;
+use crate::gc::collection::Cause;
 use crate::gc::{KIB, Latency, MIB, RegionEnd};
 
 impl Rig {
@@ -40,6 +41,27 @@ fn a_region_has_no_collection_until_it_is_exceeded_or_asked_for_one() {
         rig.mutator.collect(false);
         assert_eq!(rig.heap.end_region(), Some(RegionEnd::Collected));
     }
+}
+
+#[test]
+fn a_collection_that_was_due_before_a_region_began_gives_way_to_it() {
+    let rig = Rig::new(NORMAL);
+    let seen = rig.heap.collections();
+    assert_eq!(rig.mutator.begin_region(MIB, true), Some(true));
+    for cause in [Cause::Allocation(seen), Cause::Idle, Cause::Housekeeping] {
+        rig.mutator.blocking(|| rig.heap.collect(cause));
+    }
+    assert_eq!((rig.heap.collections(), rig.heap.end_region()), (seen, Some(RegionEnd::Intact)));
+}
+
+#[test]
+fn pressure_that_is_removed_again_brings_no_collection() {
+    let rig = Rig::new(NORMAL);
+    for _ in 0..1000 {
+        rig.mutator.add_pressure(MIB);
+        rig.heap.remove_pressure(MIB);
+    }
+    assert_eq!(rig.heap.statistics().full_collections, 0);
 }
 
 #[test]

@@ -7,7 +7,6 @@ pub mod atomics;
 pub mod gc;
 pub mod interop;
 pub mod io;
-pub mod last_error;
 pub mod math;
 pub mod permission;
 pub mod pointer;

@@ -2,10 +2,9 @@
 
 use super::arguments::{Bool, wide_text};
 use crate::icalls::binding::{Class, bindings};
-use crate::icalls::common::last_error;
 use crate::icalls::common::pointer::{self, Pointer};
 use crate::icalls::common::variables::{all, set, variable};
-use crate::vm::{Result, Thread};
+use crate::vm::{Result, Thread, last_error};
 
 pub const BINDINGS: &[Class] = bindings! {
     "QCall" {

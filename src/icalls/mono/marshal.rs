@@ -9,9 +9,8 @@ use crate::icalls::common::interop::marshal::{
     destroy_structure, fill_object, offset_of, prelink, read_structure, reallocate, required, size_of_type,
     type_argument, write_structure,
 };
-use crate::icalls::common::last_error;
 use crate::icalls::common::pointer::{Pointer, allocate_text, free};
-use crate::vm::{Array, Fault, Object, Result, Str, Thread};
+use crate::vm::{Array, Fault, Object, Result, Str, Thread, last_error};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.Runtime.InteropServices.Marshal" {

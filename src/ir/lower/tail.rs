@@ -9,7 +9,7 @@ pub fn demote_tail_calls(function: &mut Function) {
     let mut harmless = HashSet::new();
     for block in (0..function.blocks.len()).map(BlockId::new) {
         let Terminator::TailCall(call, site) = &function[block].terminator else { continue };
-        if !matches!(call.callee, Callee::Helper(_))
+        if !matches!(call.callee, Callee::Helper(_) | Callee::C(_))
             && !points_into_frame(function, &call.args, &mut harmless)
         {
             continue;

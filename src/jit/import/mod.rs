@@ -29,6 +29,7 @@ mod values;
 
 use std::cell::Cell;
 
+pub use calls::c_functions::can_call_c;
 pub use calls::natives::supplies;
 use driver::root;
 use errors::{invalid_in, is_fatal};

@@ -178,9 +178,9 @@ impl Bodies {
         if let Some(unit) = code.method.and_then(|method| method.def.unit) {
             thread.vm.anchor(unit, code.start..code.end() + 1);
         }
-        if thread.vm.heap.collects_always() && !thread.vm.heap.is_in_region() {
+        if thread.vm.heap.collects_always() {
             // So that a collection meets each change of tier.
-            thread.mutator.collect(false);
+            thread.mutator.collect_unasked();
         }
         if let Some(mut file) = self.perf_map.as_ref() {
             let name = code.method.map_or("stub".into(), |method| method.to_string());

@@ -12,7 +12,7 @@ use hashbrown::HashMap;
 use parking_lot::{Mutex, RwLock, RwLockReadGuard};
 
 use crate::abi::Arena;
-use crate::gc::{Handle, HandleKind};
+use crate::gc::{Handle, HandleKind, Mutator};
 use crate::loader::{self, Method, Unit};
 use crate::vm::{Object, Root, Str, Thread, Vm};
 
@@ -133,11 +133,12 @@ impl Units {
         if count < FEW.max(2 * self.survivors.load(Relaxed)) || thread.vm.heap.is_in_region() {
             return;
         }
-        thread.collect(false);
+        thread.collect_with(Mutator::collect_unasked);
         thread.vm.free_dead_units();
         let survivors = self.survivors.load(Relaxed);
         // A long pause is not worth a little memory.
-        if survivors > count / 2 && survivors * UNIT_SIZE > thread.vm.heap.statistics().bytes_in_use / 8 {
+        let is_much = survivors * UNIT_SIZE > thread.vm.heap.statistics().bytes_in_use / 8;
+        if survivors > count / 2 && is_much && !thread.vm.heap.is_in_region() {
             thread.collect(true);
         }
     }

@@ -36,7 +36,11 @@ impl Thread {
         if self.vm.heap.scarcity() != Scarcity::None {
             scarcity::ration(self)?;
         }
-        self.try_allocate(vtable, length).ok_or_else(|| self.out_of_memory())
+        let mut object = self.try_allocate(vtable, length);
+        if object.is_none() && self.vm.finalizer.catch_up(self)? {
+            object = self.try_allocate(vtable, length);
+        }
+        object.ok_or_else(|| self.out_of_memory())
     }
 
     /// A zeroed object or box. No constructor runs.

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::time::Duration;
 
 use once_cell::sync::OnceCell;
 
@@ -62,6 +63,19 @@ impl Finalizer {
         self.has_work.notify_all();
         let is_done = || (!self.is_needed(heap) && !self.is_busy.load(SeqCst)).then_some(());
         thread.wait(&self.is_idle, deadline, is_done).map(drop)
+    }
+
+    /// Waits for the queue to empty, but only while it shrinks: a finaliser may be waiting for the caller. Says whether
+    /// any object has left it, which the next collection can then free.
+    pub(in crate::vm) fn catch_up(&self, thread: &Thread) -> Result<bool> {
+        const PATIENCE: Duration = Duration::from_millis(500);
+        let heap = &thread.vm.heap;
+        let at_first = heap.statistics().last_blocking.finalizable;
+        let mut left = usize::MAX;
+        while std::mem::replace(&mut left, heap.finalizable_count()) > left && left > 0 {
+            self.wait_until(thread, Deadline::after(PATIENCE))?;
+        }
+        Ok(left < at_first)
     }
 
     fn run(&self, thread: &Thread) -> Result<()> {

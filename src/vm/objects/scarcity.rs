@@ -54,9 +54,12 @@ pub(in crate::vm) fn watch_overdraft(thread: &Thread) {
     thread.mutator.interrupter().request();
 }
 
-/// Fails if room is that scarce even after a full collection.
+/// Fails if room is that scarce even after a full collection, and the finalisers that it has called for.
 fn require_room(thread: &Thread, too_scarce: Scarcity) -> Result<()> {
     if thread.vm.heap.scarcity() >= too_scarce {
+        thread.collect(true);
+    }
+    if thread.vm.heap.scarcity() >= too_scarce && thread.vm.finalizer.catch_up(thread)? {
         thread.collect(true);
     }
     if thread.vm.heap.scarcity() >= too_scarce { Err(thread.out_of_memory()) } else { Ok(()) }

@@ -22,7 +22,8 @@ pub(in crate::vm) unsafe fn read(state: &ThreadState, stack: Range<usize>, show:
         for (index, frame) in thread.frames_of(activation).enumerate() {
             let safepoint = frame.code.safepoint_at(frame.native.pc);
             if index == 0 {
-                scan.enter(activation.exit_frame, safepoint, depth == 0 && thread.holds_nothing.get());
+                let is_empty = depth == 0 && thread.holds_nothing.get();
+                scan.enter(activation.exit_frame, safepoint, is_empty.then(|| thread.empty_from.get()));
             }
             frames_left = frames_left.saturating_sub(1);
             scan.frame(frame.native, frame.code.frame_map.as_ref().filter(|_| frames_left != 0), safepoint);
@@ -42,6 +43,17 @@ pub(in crate::vm) unsafe fn read(state: &ThreadState, stack: Range<usize>, show:
 /// arguments in its cells or that are new.
 #[inline]
 pub unsafe fn holding_nothing<R>(thread: &Thread, work: impl FnOnce() -> R) -> R {
+    // SAFETY: the caller's promise.
+    unsafe { holding_nothing_above(thread, 0, work) }
+}
+
+/// The same, for the frames above an address in the stack.
+///
+/// # Safety
+/// As there, but the frames of `work` below that address may use any object.
+#[inline]
+pub unsafe fn holding_nothing_above<R>(thread: &Thread, address: usize, work: impl FnOnce() -> R) -> R {
+    thread.empty_from.set(address);
     thread.holds_nothing.set(thread.state.boundary.load(Relaxed) != 0);
     let result = work();
     thread.holds_nothing.set(false);

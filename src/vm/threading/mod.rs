@@ -2,7 +2,9 @@
 
 pub mod ambient;
 pub mod attachment;
+pub mod c_calls;
 pub mod host_calls;
+pub mod last_error;
 pub mod live_words;
 pub mod native_stack;
 pub mod polling;

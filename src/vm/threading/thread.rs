@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::ambient::Ambient;
+use super::last_error;
 use super::native_stack::NativeStack;
 use super::stack::Activation;
 use super::stopping::Stopping;
@@ -28,6 +29,8 @@ pub struct Thread {
     pub(in crate::vm) suspended: Cell<*const Activation>,
     /// Whether it is [holding nothing](super::live_words::holding_nothing) in Rust's frames.
     pub(in crate::vm) holds_nothing: Cell<bool>,
+    /// The address in the stack from which up that is so.
+    pub(in crate::vm) empty_from: Cell<usize>,
     pub(in crate::vm) is_constructing_exception: Cell<bool>,
     pub(in crate::vm) keeps_next_trace: Cell<bool>,
     /// The address of the exception for a failure to load, if the program has since supplied an assembly.
@@ -48,7 +51,7 @@ pub struct Thread {
 impl Thread {
     /// A thread that is idle. It must be [announced](Thread::announce) once it has stopped moving.
     pub(in crate::vm) fn new(vm: &'static Vm, record: Arc<ThreadRecord>) -> Self {
-        let state = Arc::new(ThreadState::default());
+        let state = Arc::new(ThreadState { errors: last_error::addresses(), ..ThreadState::default() });
         // SAFETY: it goes idle below, and reaches no safepoint before.
         let mutator = unsafe { Mutator::attach(&vm.heap, state.clone(), 0, 0) };
         // SAFETY: it has no object yet.
@@ -62,6 +65,7 @@ impl Thread {
             held: Held::default(),
             suspended: Cell::new(std::ptr::null()),
             holds_nothing: Cell::new(false),
+            empty_from: Cell::new(0),
             is_constructing_exception: Cell::new(false),
             keeps_next_trace: Cell::new(false),
             outdated_failure: Cell::new(0),

@@ -65,5 +65,8 @@ static class Program {
         Check("a static", () => { kept = Make(); GC.Collect(); kept = null; });
         Check("a list", () => { var list = new List<Load> { Make() }; list.Clear(); });
         Waiting("a thread in C", done => usleep(150000));
+        Waiting("a thread in a wait", done => done.WaitOne());
+        Waiting("a thread that sleeps", done => Thread.Sleep(150));
+        Waiting("a thread in a monitor", done => { lock (done) Monitor.Wait(done, 150); });
     }
 }

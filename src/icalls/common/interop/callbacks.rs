@@ -63,7 +63,7 @@ unsafe extern "C" fn handle(callback: usize, image: *mut usize) {
     // SAFETY: the stub was made with the address of a callback, and both live as long as the runtime.
     let callback = unsafe { &*std::ptr::with_exposed_provenance::<Callback>(callback) };
     let work = |values: &mut CValues| {
-        let run = || callback.vm.attach(|thread| Escape::guard(thread, || callback.run(thread, values)));
+        let run = || Escape::guard(callback.vm, |thread| callback.run(thread, values));
         if catch_unwind(AssertUnwindSafe(run)).is_err() {
             let reason = "The runtime panicked in a call from C.";
             callback.vm.threads.halt(Halt::Unhandled(Report::fatal(reason)));

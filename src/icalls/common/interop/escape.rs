@@ -2,17 +2,17 @@
 
 use std::cell::Cell;
 
-use crate::vm::{Result, Thread, Thrown, Vm};
+use crate::vm::{Failure, Result, Thread, Vm};
 
 thread_local! {
-    /// That of this thread's innermost call of C, or null.
+    /// That of this thread's innermost call of C through a plan, or null.
     static ESCAPE: Cell<*const Escape> = const { Cell::new(std::ptr::null()) };
 }
 
 /// Carries an exception from a callback, around C's frames, to the managed code that called C.
 pub struct Escape {
     vm: &'static Vm,
-    thrown: Cell<Option<Thrown>>,
+    failure: Failure,
 }
 
 impl Escape {
@@ -24,24 +24,27 @@ impl Escape {
                 ESCAPE.set(self.0);
             }
         }
-        // On the stack, where the collector sees the exception.
-        let escape = Escape { vm: thread.vm, thrown: Cell::new(None) };
+        let escape = Escape { vm: thread.vm, failure: Failure::default() };
         let _restore = Restore(ESCAPE.replace(&raw const escape));
         let result = call();
-        escape.thrown.get().map_or(Ok(result), Err)
+        escape.failure.check().map(|()| result)
     }
 
     /// Runs a callback, unless an earlier one has failed. With no managed caller, an exception is unhandled.
-    pub fn guard(thread: &Thread, callback: impl FnOnce() -> Result<()>) {
-        // SAFETY: the pointer is to a local of a call that has not returned.
-        let escape = unsafe { ESCAPE.get().as_ref() }.filter(|escape| std::ptr::eq(escape.vm, thread.vm));
-        if escape.is_none_or(|escape| escape.thrown.get().is_none())
-            && let Err(thrown) = thread.safepoint().and_then(|()| callback())
-        {
-            escape.map_or_else(
-                || thread.vm.threads.fail(thread, thrown),
-                |escape| escape.thrown.set(Some(thrown)),
-            );
-        }
+    pub fn guard(vm: &'static Vm, callback: impl FnOnce(&Thread) -> Result<()>) {
+        // SAFETY: both are in frames of calls that have not returned.
+        let (direct, planned) = unsafe { (Failure::of_direct_call(vm), ESCAPE.get().as_ref()) };
+        let planned = planned.filter(|escape| std::ptr::eq(escape.vm, vm));
+        let failure = direct.or(planned.map(|escape| &escape.failure));
+        vm.attach(|thread| {
+            if failure.is_none_or(|failure| failure.check().is_ok())
+                && let Err(thrown) = thread.safepoint().and_then(|()| callback(thread))
+            {
+                match failure {
+                    Some(failure) => failure.set(thread, thrown),
+                    None => vm.threads.fail(thread, thrown),
+                }
+            }
+        });
     }
 }

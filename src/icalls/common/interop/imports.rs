@@ -1,7 +1,7 @@
 //! The ways from managed code to C: platform invokes, `calli`, and delegates made from function pointers.
 //!
 //! Nothing is looked up or planned until the first call, so a failure is an exception there, and no library's
-//! initialiser runs inside the compiler.
+//! initialiser runs inside the compiler. Code that is compiled after that call may go straight to the function.
 
 use hashbrown::HashMap;
 use once_cell::sync::OnceCell;
@@ -12,14 +12,13 @@ use super::plan::Plan;
 use super::refusal::Planned;
 use super::{callbacks, libraries};
 use crate::abi::WORD;
-use crate::icalls::common::last_error;
 use crate::icalls::common::permission::PlatformInvoke;
 use crate::icalls::common::pointer::Pointer;
 use crate::icalls::common::records::{Handle, handle_of};
 use crate::jit::Native;
 use crate::loader::{self, Assembly, Convention, LoadError, Method, MethodDef, Signature, Type};
 use crate::vm::glue::helper;
-use crate::vm::{Fault, Object, Result, Thread, Vm, delegates};
+use crate::vm::{Fault, Object, Result, Thread, Vm, delegates, last_error};
 
 /// The data of a [`Native::Listed`]: what is called, and what its first call has found out.
 struct Site<Callee, Linked> {
@@ -33,8 +32,8 @@ type Wrapped = Site<Method, (Pointer, &'static Plan)>;
 type Indirect = Site<(&'static Assembly, Signature), Plan>;
 
 impl<Callee: Send + Sync + 'static, Linked: Send + Sync + 'static> Site<Callee, Linked> {
-    fn allocate(vm: &Vm, callee: Callee) -> usize {
-        handle_of(vm.loader.arena.alloc(Self { callee, linked: OnceCell::new() }))
+    fn new(vm: &Vm, callee: Callee) -> &'static Self {
+        vm.loader.arena.alloc(Self { callee, linked: OnceCell::new() })
     }
 
     /// What is called, and what `link` has found out about it, now or before.
@@ -63,15 +62,17 @@ fn listed(list: Pointer, index: usize) -> Pointer {
 
 /// What implements a method that is marked as a platform invoke.
 pub fn platform_invoke(vm: &Vm, method: Method) -> Native {
+    let is_variadic = |signature: &Signature| matches!(signature.convention, Convention::VarArg { .. });
     if method.owner.is_delegate() {
-        Native::Listed(helper!(call_wrapped), Wrapped::allocate(vm, method))
-    } else if method
-        .signature()
-        .is_ok_and(|signature| matches!(signature.convention, Convention::VarArg { .. }))
-    {
-        Native::Listed(helper!(call_variadic), VariadicImport::allocate(vm, method))
-    } else {
-        Native::Listed(helper!(call_import), Import::allocate(vm, method))
+        return Native::Listed(helper!(call_wrapped), handle_of(Wrapped::new(vm, method)));
+    } else if method.signature().is_ok_and(is_variadic) {
+        return Native::Listed(helper!(call_variadic), handle_of(VariadicImport::new(vm, method)));
+    }
+    let imports = vm.state::<Mutex<HashMap<Method, &'static Import>>>();
+    let site = *imports.lock().entry(method).or_insert_with(|| Import::new(vm, method));
+    match site.linked.get() {
+        Some((function, plan)) if plan.is_direct(vm) => Native::C(Some(function.address())),
+        _ => Native::Listed(helper!(call_import), handle_of(site)),
     }
 }
 
@@ -155,7 +156,15 @@ pub fn link(thread: &Thread, method: Method) -> Result<(Pointer, Plan)> {
 
 /// What implements a `calli` with an unmanaged signature. The function comes after the arguments.
 pub fn indirect_call(vm: &Vm, caller: &'static Assembly, signature: &Signature) -> Native {
-    Native::Listed(helper!(call_indirect), Indirect::allocate(vm, (caller, signature.clone())))
+    let is_allowed = caller.is_library || vm.state::<PlatformInvoke>().is_allowed();
+    if is_allowed && plan_indirect(caller, signature).is_ok_and(|plan| plan.is_direct(vm)) {
+        return Native::C(None);
+    }
+    Native::Listed(helper!(call_indirect), handle_of(Indirect::new(vm, (caller, signature.clone()))))
+}
+
+fn plan_indirect(caller: &'static Assembly, signature: &Signature) -> Planned<Plan> {
+    Plan::of_signature(signature, Options::of_assembly(caller)?)
 }
 
 fn call_indirect(thread: &Thread, Handle(site): Handle<Indirect>, list: Pointer) -> Result<()> {
@@ -163,10 +172,7 @@ fn call_indirect(thread: &Thread, Handle(site): Handle<Indirect>, list: Pointer)
         if !caller.is_library {
             PlatformInvoke::check(thread, signature)?;
         }
-        planned(
-            thread,
-            Options::of_assembly(caller).and_then(|options| Plan::of_signature(signature, options)),
-        )
+        planned(thread, plan_indirect(caller, signature))
     })?;
     let count = signature.params.len();
     let function = listed(list, count).target().ok_or_else(|| thread.fault(Fault::NullReference))?;

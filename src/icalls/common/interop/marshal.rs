@@ -114,6 +114,6 @@ pub fn destroy_structure(thread: &Thread, native: Option<Pointer>, ty: Option<Ob
 /// Throws what the first call of a platform invoke would.
 pub fn prelink(thread: &Thread, method: Method) -> Result<()> {
     let is_import = method.def.flags.contains(MethodFlags::PINVOKE)
-        && matches!(thread.load(thread.native(method))?, Native::Listed(..));
+        && matches!(thread.load(thread.native(method))?, Native::Listed(..) | Native::C(_));
     if is_import { imports::link(thread, method).map(drop) } else { Ok(()) }
 }

@@ -14,10 +14,10 @@ use super::parameter::protocol::{Argument, Parameter, Value};
 use super::refusal::{Planned, unsupported};
 use crate::abi::WORD;
 use crate::arch::{CSignature, CType, CValues};
-use crate::icalls::common::last_error;
 use crate::icalls::common::pointer::Pointer;
+use crate::jit;
 use crate::loader::{Convention, Method, Signature, Storage, Type, known};
-use crate::vm::{Object, Result, Thread, Thrown, holding_nothing};
+use crate::vm::{Object, Result, Thread, Thrown, Vm, holding_nothing, last_error};
 
 /// The bytes that a callback has on the stack for its managed arguments and result.
 const CALLBACK_FRAME: usize = 1024;
@@ -32,6 +32,8 @@ pub struct Plan {
     pub options: Options,
     /// Whether nothing needs converting.
     is_blittable: bool,
+    /// Whether compiled code can make the call [by itself](crate::jit::Native::C).
+    is_direct: bool,
     /// The address of the signature's call stub.
     stub: OnceCell<usize>,
 }
@@ -92,7 +94,13 @@ impl Plan {
             && result.is_blittable()
             && !options.returns_status
             && c_signature.is_small();
+        let is_direct = parameters.iter().all(|parameter| parameter.is_direct())
+            && result.is_blittable()
+            && !options.returns_status
+            && !options.sets_last_error
+            && jit::can_call_c(signature);
         Ok(Self {
+            is_direct,
             c_signature,
             parameters,
             result,
@@ -101,6 +109,10 @@ impl Plan {
             is_blittable,
             stub: OnceCell::new(),
         })
+    }
+
+    pub fn is_direct(&self, vm: &Vm) -> bool {
+        self.is_direct && vm.heap.takes_plain_transitions()
     }
 
     /// Where C's form of an argument is among `values`. The result comes after the last.

@@ -5,8 +5,7 @@ use std::io;
 use super::native;
 use crate::icalls::binding::{Class, bindings};
 use crate::icalls::common::io::errors::errno_of;
-use crate::icalls::common::last_error;
-use crate::vm::{Result, Thread};
+use crate::vm::{Result, Thread, last_error};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.Runtime.InteropServices.Marshal" {

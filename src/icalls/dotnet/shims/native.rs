@@ -10,9 +10,8 @@ use std::ffi::{CStr, c_void};
 use once_cell::sync::OnceCell;
 
 use crate::icalls::common::interop::libraries::{Library, not_found};
-use crate::icalls::common::last_error;
 use crate::icalls::common::pointer::Pointer;
-use crate::vm::{Fault, Result, Thread};
+use crate::vm::{Fault, Result, Thread, last_error};
 
 /// A type that an argument can have, and what C gets for it.
 trait Argument {

@@ -10,9 +10,8 @@ use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
 
 use crate::icalls::binding::{Class, bindings};
-use crate::icalls::common::last_error;
 use crate::icalls::common::pointer::Pointer;
-use crate::vm::Thread;
+use crate::vm::{Thread, last_error};
 
 pub const BINDINGS: &[Class] = bindings! {
     "libSystem.Native" {

@@ -4,14 +4,13 @@ use super::lock_files::IfNew;
 use super::named_mutexes;
 use crate::icalls::binding::{Class, bindings};
 use crate::icalls::common::io::errors::io_exception;
-use crate::icalls::common::last_error;
 use crate::icalls::common::pointer::Pointer;
 use crate::icalls::common::waiting::waitable::{Handle, Manner, Waitable};
 use crate::icalls::common::waiting::waits::{self, FAILED, INVALID_HANDLE, NOT_OWNED, table};
 use crate::icalls::dotnet::arguments::{Bool, wide_text};
 use crate::loader::dotnet;
 use crate::vm::glue::Waiting;
-use crate::vm::{ByRef, Fault, Result, Thread, Thrown};
+use crate::vm::{ByRef, Fault, Result, Thread, Thrown, last_error};
 
 pub const BINDINGS: &[Class] = bindings! {
     "QCall" {

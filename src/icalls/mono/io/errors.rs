@@ -8,9 +8,8 @@ use libc::*;
 use crate::icalls::binding::{Class, bindings};
 use crate::icalls::common::io::errors::{WindowsError, errno_of};
 use crate::icalls::common::io::system::system_call;
-use crate::icalls::common::last_error;
 use crate::icalls::common::pointer::Pointer;
-use crate::vm::{ByRef, Thread};
+use crate::vm::{ByRef, Thread, last_error};
 
 pub const BINDINGS: &[Class] = bindings! {
     "Interop+Sys" {

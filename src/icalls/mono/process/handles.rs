@@ -12,12 +12,12 @@ use crate::icalls::common::io::errors::WindowsError;
 use crate::icalls::common::permission::PlatformInvoke;
 use crate::icalls::common::process::record::Process;
 use crate::icalls::common::process::status;
+use crate::icalls::common::time;
 use crate::icalls::common::waiting::waitable::{Handle, Waitable};
 use crate::icalls::common::waiting::waits::table;
-use crate::icalls::common::{last_error, time};
 use crate::icalls::mono::io::errors::{ErrorOut, report};
 use crate::loader::Primitive;
-use crate::vm::{Array, ByRef, Result, Str, Thread};
+use crate::vm::{Array, ByRef, Result, Str, Thread, last_error};
 
 pub const BINDINGS: &[Class] = bindings! {
     "Microsoft.Win32.NativeMethods" {

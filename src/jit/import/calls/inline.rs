@@ -25,10 +25,7 @@ impl Importer<'_> {
                 item => self.conform(item, ty)?,
             });
         }
-        self.initialize_module_of(method.def.owner)?;
-        if triggers_initialization(method)? {
-            self.initialize_class(method.owner)?;
-        }
+        self.initialize_for_call(method)?;
 
         let cursor = self.inliner.enter(&self.cursor, method, body, flow);
         let blocks = Blocks::new(cursor.flow.clone());
@@ -52,6 +49,15 @@ impl Importer<'_> {
             }
         }
         Ok(true)
+    }
+
+    /// Runs the initialisers that a call of `method` would.
+    pub fn initialize_for_call(&mut self, method: Method) -> Result<()> {
+        self.initialize_module_of(method.def.owner)?;
+        if triggers_initialization(method)? {
+            self.initialize_class(method.owner)?;
+        }
+        Ok(())
     }
 
     /// Imports the body of the cursor, and returns its stack at the end, unless it never gets there.

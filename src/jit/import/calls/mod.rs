@@ -1,5 +1,6 @@
 //! Calls: from a token and the arguments on the stack to a callee, and from there to its result.
 
+pub mod c_functions;
 mod delegates;
 mod dispatch;
 mod guesses;

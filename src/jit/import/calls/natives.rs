@@ -9,8 +9,8 @@ use crate::jit::import::body::operands::argument_types;
 use crate::jit::import::importer::Importer;
 use crate::jit::import::intrinsics;
 use crate::jit::import::state::item::Item;
-use crate::loader::{Intrinsic, Method, Primitive, Result, Signature, Storage, Type};
-use crate::metadata::flags::ImplFlags;
+use crate::loader::{Convention, Intrinsic, Method, Primitive, Result, Signature, Storage, Type};
+use crate::metadata::flags::{ImplFlags, MethodFlags};
 use crate::sharing::Need;
 
 /// Whether the compiler itself implements this internal call.
@@ -43,6 +43,14 @@ impl Importer<'_> {
             && let Ok(native @ Native::Direct(_)) = self.ir.host.native(method)
         {
             self.call_native(native, &argument_types(method)?, method.signature()?.ret)?;
+        } else if method.def.flags.contains(MethodFlags::PINVOKE)
+            && self.inliner.is_thorough()
+            && self.cursor.method != method
+            && !method.has_holes()
+            && method.signature()?.convention == Convention::Managed
+            && let Ok(Native::C(function)) = self.ir.host.native(method)
+        {
+            self.inline_platform_invoke(method, function)?;
         } else {
             return Ok(false);
         }
@@ -59,8 +67,11 @@ impl Importer<'_> {
     }
 
     pub fn call_native(&mut self, native: Native, types: &[Type], ret: Type) -> Result<()> {
+        let function = match native {
+            Native::Direct(function) | Native::Listed(function, _) => function,
+            Native::C(function) => return self.call_c(function, types, ret),
+        };
         let args = self.pop_arguments(types)?;
-        let (Native::Direct(function) | Native::Listed(function, _)) = native;
         let in_cell = |ty| {
             Repr::of(ty).map(|repr| {
                 matches!(native, Native::Direct(_)) && matches!(repr.parts(), [part] if part.mem != Mem::V128)

@@ -1,12 +1,12 @@
 //! The walk over the blocks and instructions of a body, and what becomes of an instruction that fails.
 
 use crate::ir::{Site, Symbol, SymbolKind};
-use crate::jit::Service;
 use crate::jit::import::body::flow::Usage;
 use crate::jit::import::errors::{invalid_at, invalid_in, is_fatal};
 use crate::jit::import::importer::Importer;
 use crate::jit::import::state::item::Item;
 use crate::jit::import::state::variables::Variable;
+use crate::jit::{Position, Service};
 use crate::loader::{Body, LoadError, LoadErrorKind, Result, Type};
 use crate::metadata::cil::Instruction;
 use crate::sharing::Need;
@@ -54,8 +54,13 @@ impl Importer<'_> {
     /// Makes `offset` the position of what is emitted next.
     pub fn move_to(&mut self, offset: u32) {
         self.cursor.move_to(offset);
+        self.start_site(self.cursor.position());
+    }
+
+    /// Gives what is emitted next this position.
+    pub fn start_site(&mut self, position: Position) {
         self.ir.site = Site::new(self.positions.len());
-        self.positions.push(self.cursor.position());
+        self.positions.push(position);
     }
 
     fn fail_instruction(&mut self, instruction: &Instruction, error: LoadError) -> Result<()> {

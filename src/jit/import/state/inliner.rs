@@ -1,6 +1,6 @@
 //! When inlining pays, and the record of what has been inlined.
 
-use crate::jit::code::Inlined;
+use crate::jit::code::{Inlined, Position};
 use crate::jit::emitter::Emitter;
 use crate::jit::import::body::flow::Flow;
 use crate::jit::import::body::operands::argument_types;
@@ -145,6 +145,12 @@ impl Inliner {
     pub fn enter(&mut self, caller: &Cursor, method: Method, body: &Body, flow: Flow) -> Cursor {
         self.inlined.push(Inlined { method, caller: caller.position() });
         caller.callee(method, body, flow, self.inlined.len() as u32)
+    }
+
+    /// The same for a method without a body, and its position.
+    pub fn enter_bodiless(&mut self, caller: &Cursor, method: Method) -> Position {
+        self.inlined.push(Inlined { method, caller: caller.position() });
+        Position { body: self.inlined.len() as u32, ..Position::PROLOGUE }
     }
 
     pub fn into_inlined(self) -> Vec<Inlined> {

@@ -75,6 +75,10 @@ impl Parameter for Buffer {
         self.is_lent()
     }
 
+    fn is_direct(&self) -> bool {
+        self.is_shared && matches!(self.source, Source::Variable | Source::Array(..))
+    }
+
     fn counter(&self) -> Option<usize> {
         if let Source::Array(_, length) = self.source { length?.counter() } else { None }
     }

@@ -32,6 +32,11 @@ pub trait Parameter: Send + Sync {
         false
     }
 
+    /// Whether C gets those bytes, or the address of a vector's own elements.
+    fn is_direct(&self) -> bool {
+        self.is_blittable()
+    }
+
     /// The index of the parameter that says how long this array is.
     fn counter(&self) -> Option<usize> {
         None

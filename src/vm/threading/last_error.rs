@@ -2,6 +2,8 @@
 
 use std::cell::Cell;
 
+use crate::abi::thread::ErrorCodes;
+
 thread_local! {
     /// That of the last platform invoke which asked for it.
     static LAST_ERROR: Cell<i32> = const { Cell::new(0) };
@@ -34,4 +36,11 @@ pub fn shared_with<R>(call: impl FnOnce() -> R) -> R {
     let result = call();
     set_system(errno.get());
     result
+}
+
+/// For compiled code, which does the same.
+pub(super) fn addresses() -> ErrorCodes {
+    // SAFETY: this only asks for an address.
+    let real = unsafe { libc::__errno_location() }.expose_provenance();
+    ErrorCodes { real, managed: SYSTEM_ERROR.with(Cell::as_ptr).expose_provenance() }
 }

@@ -7,7 +7,7 @@ use std::cell::{Cell, RefCell};
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::abi::{self, Arena, Entry, Helpers, Outcome, ThreadState, Trap, thread};
+use crate::abi::{self, Arena, Entry, Helpers, Outcome, ThreadState, TierCell, Trap, thread};
 use crate::arch::target::tests::scrambler;
 use crate::arch::{Compiled, NativeFrame, Options, Trampolines, compile};
 use crate::ir::{
@@ -119,7 +119,12 @@ impl Machine {
     }
 
     pub fn entry(&self, code: usize, target: usize) -> &'static Entry {
-        self.arena.alloc(Entry { code: code.into(), target, ..Entry::default() })
+        #[repr(C)]
+        struct WithTier(Entry, TierCell);
+        &self
+            .arena
+            .alloc(WithTier(Entry { code: code.into(), target, ..Entry::default() }, TierCell::default()))
+            .0
     }
 
     pub fn install_code(&self, code: &[u8]) -> usize {

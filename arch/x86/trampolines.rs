@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::asm::{Addr, Asm, Cc, Label, forms};
 use super::registers::{AX, BX, CX, DX, FIRST_ARGUMENT, FLOATS, FP, SP, STACK_ALIGNMENT, VOLATILE};
 use super::{CONVENTION, LONG_MODE};
-use crate::abi::{Cell, Entry, HelperFn, Helpers, WORD, entry, object, table, thread};
+use crate::abi::{Cell, Entry, HelperFn, Helpers, WORD, entry, object, table, thread, tier};
 use crate::arch::frame::LINK_SIZE;
 use crate::arch::trampolines::{Activation, ROUTINES, Routine, Trampolines};
 use crate::arch::x86::mode::{self, HIDDEN, THREAD};
@@ -295,8 +295,20 @@ impl Writer {
         start
     }
 
+    /// A method's own entry has no target. While it has calls left in its tier, this only counts them.
     fn lazy_compile(&mut self, prepare: HelperFn) -> Label {
-        let start = self.leave_managed_code();
+        let (start, ask, asm) = (self.start(), self.asm.new_label(), &mut self.asm);
+        let calls_left = Addr::at(HIDDEN, tier::CALLS_LEFT);
+        asm.compare(Ty::WORD, Addr::at(HIDDEN, entry::TARGET), 0);
+        asm.jump_if(Cc::NotEqual, ask);
+        asm.compare(Ty::I32, calls_left, 0);
+        asm.jump_if(Cc::LessOrEqual, ask);
+        asm.alu(forms::SUB, Ty::I32, calls_left, 1);
+        asm.mov(Ty::WORD, HIDDEN, Addr::at(HIDDEN, tier::DETOUR));
+        asm.jump_through(Addr::at(HIDDEN, entry::CODE));
+
+        asm.bind(ask);
+        self.leave_managed_code();
         let fill_cells = |asm: &mut Asm| {
             asm.mov(Ty::WORD, Addr::at(SP, 0), HIDDEN);
             asm.mov(Ty::WORD, Addr::at(SP, CELL), FIRST_ARGUMENT);

@@ -10,7 +10,7 @@ pub mod helpers;
 pub mod object;
 pub mod table;
 pub mod thread;
-mod tier;
+pub mod tier;
 pub mod vtable;
 
 pub use arena::Arena;

@@ -1,11 +1,9 @@
 //! How far a method has got on its way to its final code. `vm::code::tiers` alone changes that.
 
-use std::sync::atomic::AtomicU32;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
+use std::sync::atomic::{AtomicI32, AtomicPtr, AtomicU8, AtomicU32};
 
-use once_cell::race::OnceRef;
-
-use super::Entry;
+use super::{Entry, displacement};
 
 /// Where the calls of a method go. Until it is final they pass the lazy-compile trampoline, which sends them on
 /// through the method's detour and counts down the calls that are left in this tier.
@@ -21,24 +19,30 @@ pub enum Tier {
     Final,
 }
 
-/// A method's tier, and what goes with it.
+/// A method's tier, and what goes with it. It comes right after the method's entry.
 #[derive(Default)]
+#[repr(C)]
 pub struct TierCell {
-    /// The number of the tier in the upper half, and the calls that are left in the lower.
-    state: AtomicU32,
+    /// A second entry, with the code that it runs while its own is held back. It is set before any call is left.
+    detour: AtomicPtr<Entry>,
+    /// Racing threads may lose a count, or take this below zero, which only moves the next change of tier.
+    calls_left: AtomicI32,
     /// How many turns the loops of its quick code have made. That code counts them.
     pub turns: AtomicU32,
-    /// A second entry, with the code that it runs while its own is held back.
-    pub detour: OnceRef<'static, Entry>,
+    number: AtomicU8,
 }
+
+/// From the method's entry.
+pub const DETOUR: i32 = size_of::<Entry>() as i32 + displacement!(TierCell, detour);
+pub const CALLS_LEFT: i32 = size_of::<Entry>() as i32 + displacement!(TierCell, calls_left);
 
 impl TierCell {
     pub fn get(&self) -> Tier {
-        let state = self.state.load(Acquire);
-        match state >> u16::BITS {
+        let calls_left = self.calls_left.load(Acquire).max(0) as u16;
+        match self.number.load(Acquire) {
             0 => Tier::Waiting,
-            1 => Tier::Quick { calls_left: state as u16 },
-            2 => Tier::Shared { calls_left: state as u16 },
+            1 => Tier::Quick { calls_left },
+            2 => Tier::Shared { calls_left },
             _ => Tier::Final,
         }
     }
@@ -50,18 +54,18 @@ impl TierCell {
             Tier::Shared { calls_left } => (2, calls_left),
             Tier::Final => (3, 0),
         };
-        self.state.store(number << u16::BITS | u32::from(calls_left), Release);
+        self.number.store(number, Release);
+        self.calls_left.store(calls_left.into(), Release);
     }
 
-    /// Counts a call and returns the detour, unless no call is left in this tier.
-    #[inline]
-    pub fn count_call(&self) -> Option<&'static Entry> {
-        // Racing threads may lose a count or a change of tier, which only delays the next.
-        let state = self.state.load(Relaxed);
-        if state as u16 == 0 {
-            return None;
+    /// The detour, which `make` supplies if there is none.
+    pub fn detour(&self, make: impl FnOnce() -> &'static Entry) -> &'static Entry {
+        let mut detour = self.detour.load(Acquire);
+        if detour.is_null() {
+            let new = std::ptr::from_ref(make()).cast_mut();
+            detour = self.detour.compare_exchange(detour, new, AcqRel, Acquire).err().unwrap_or(new);
         }
-        self.state.store(state - 1, Relaxed);
-        self.detour.get()
+        // SAFETY: it came from such a reference.
+        unsafe { &*detour }
     }
 }

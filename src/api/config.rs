@@ -16,7 +16,7 @@ use crate::ir::Level;
 use crate::loader::dotnet::hosting;
 use crate::loader::{self, Library};
 use crate::sharing::Policy;
-use crate::vm::{Settings, Specialization};
+use crate::vm::{Settings, Specialization, Store};
 use crate::{arch, jit};
 
 /// Where `System.Object` and its companions come from.
@@ -61,6 +61,8 @@ pub enum Stress {
     OptimizeAtOnce,
     /// A few calls, or turns of a loop, make code hot. So a short program passes through every tier.
     HeatQuickly,
+    /// The same, but the program goes on while the [optimiser's thread](Config::optimizer_thread) works.
+    HeatInBackground,
 }
 
 impl Stress {
@@ -85,6 +87,8 @@ pub struct Config {
     stress: Vec<Stress>,
     max_heap: Option<usize>,
     refuses_collector_thread: bool,
+    optimizer_thread: Option<bool>,
+    cache: Option<PathBuf>,
     timeout: Option<Duration>,
     record_instantiations: bool,
     specialization: Specialization,
@@ -165,6 +169,21 @@ impl Config {
         Self { refuses_collector_thread: !is_allowed, ..self }
     }
 
+    /// Whether hot code may be optimised on a thread of its own, so that no call waits for that. By default it may if
+    /// [the collector](Config::collector_thread) may start a thread. If not, code changes tier at the same call in every run.
+    pub fn optimizer_thread(self, is_allowed: bool) -> Self {
+        Self { optimizer_thread: Some(is_allowed), ..self }
+    }
+
+    /// Keeps a list of the methods that the program needs in `folder`, and starts up to three threads that compile those
+    /// of the last run ahead. Without this, nothing is written.
+    ///
+    /// The list is written when [`Assembly::run_main`](super::Assembly::run_main) returns or the runtime is dropped. It
+    /// is only a hint: one that is damaged or out of date, or a folder that cannot be written, only costs the gain.
+    pub fn cache(self, folder: impl Into<PathBuf>) -> Self {
+        Self { cache: Some(folder.into()), ..self }
+    }
+
     /// Limits the time that each call into the runtime may take, with the calls that are nested in it. One
     /// that takes longer fails with [`Error::TimedOut`]. [`Runtime::with_timeout`](super::Runtime::with_timeout) gives
     /// one call another limit.
@@ -235,8 +254,17 @@ impl Config {
 
     pub(crate) fn settings(&self) -> loader::Result<Settings> {
         let stressed = |mode| self.stress.contains(&mode);
+        let is_tiered = self.specialization != Specialization::Always
+            && !stressed(Stress::NoOptimize)
+            && !stressed(Stress::OptimizeAtOnce);
+        // A report is the same in every run.
+        let may_work_aside = is_tiered && !self.record_instantiations;
+        let allows_optimizer = self.optimizer_thread.unwrap_or(!self.refuses_collector_thread);
+        let library = self.locate_library()?;
         Ok(Settings {
-            library: self.locate_library()?,
+            has_optimizer_thread: may_work_aside && allows_optimizer && !stressed(Stress::HeatQuickly),
+            method_list: if may_work_aside { self.method_list(&library) } else { None },
+            library,
             policy: self.sharing,
             minimal_tables: stressed(Stress::OneSlotTables),
             specialization: self.specialization,
@@ -249,10 +277,8 @@ impl Config {
             },
             jit: jit::Options {
                 level: if stressed(Stress::NoOptimize) { Level::None } else { Level::Full },
-                is_tiered: self.specialization != Specialization::Always
-                    && !stressed(Stress::NoOptimize)
-                    && !stressed(Stress::OptimizeAtOnce),
-                heats_quickly: stressed(Stress::HeatQuickly),
+                is_tiered,
+                heats_quickly: stressed(Stress::HeatQuickly) || stressed(Stress::HeatInBackground),
                 uses_extensions: arch::has_extensions() && !stressed(Stress::NoExtensions),
                 records: self.record_instantiations,
                 target: arch::Options { few_registers: stressed(Stress::FewRegisters) },
@@ -261,6 +287,13 @@ impl Config {
             editing: self.editing,
             natives: Box::new(HostNatives),
         })
+    }
+
+    /// The host itself stands for a program that it does not name.
+    fn method_list(&self, library: &Library) -> Option<Store> {
+        let folder = self.cache.as_ref()?;
+        let program = self.program.as_ref().map_or_else(std::env::current_exe, std::path::absolute).ok()?;
+        Store::new(folder, format!("{program:?} {:?} {:?}", library.folder(), self.sharing).as_bytes())
     }
 
     fn locate_library(&self) -> loader::Result<Library> {

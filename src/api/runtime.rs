@@ -160,6 +160,7 @@ impl Drop for Owner {
         lease::revoke_all(&self.0);
         self.0.stop();
         let vm = self.0.vm();
+        vm.ahead.save();
         if unclosed::has_open_files(vm) {
             // As with a `BufWriter`, a drop has no way to report a failure.
             let _ = vm.attach(unclosed::write_buffers);

@@ -14,6 +14,8 @@ pub struct Statistics {
     pub methods_compiled: usize,
     /// The size of their machine code.
     pub native_code_bytes: usize,
+    /// How many methods were ready at their first call, because [an earlier run](super::Config::cache) had needed them.
+    pub methods_compiled_ahead: usize,
     /// How many of those bodies were compiled a second time, with optimisation, when they became hot.
     pub methods_recompiled: usize,
     /// How many loops ran so long that optimised code was compiled to take over from the middle of a call.
@@ -22,7 +24,7 @@ pub struct Statistics {
     pub methods_specialized: usize,
     /// The size of those copies.
     pub specialized_code_bytes: usize,
-    /// The time spent compiling, in milliseconds.
+    /// The time that all threads have spent compiling, in milliseconds.
     pub jit_ms: f64,
     /// The generic types and methods that have been given type arguments.
     pub instantiations: usize,
@@ -62,6 +64,7 @@ impl Runtime {
         let (tables, heap) = (&vm.contexts.statistics, vm.heap.statistics());
         Statistics {
             methods_compiled: bodies.len(),
+            methods_compiled_ahead: vm.ahead.adopted.load(Relaxed),
             loops_continued: continuations.len(),
             methods_recompiled: retired.len(),
             native_code_bytes: bodies

@@ -50,6 +50,8 @@ enum StressMode {
     OptimizeAtOnce,
     /// Change tier after a few calls or turns of a loop.
     HeatQuickly,
+    /// The same, with the optimiser on its own thread.
+    HeatInBackground,
 }
 
 #[derive(Args)]
@@ -73,9 +75,16 @@ pub struct RuntimeOptions {
     /// The most memory that objects may occupy, in bytes or with K, M or G.
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     max_heap: Option<usize>,
-    /// Start no thread for the collector, which then marks in slices.
+    /// Start no thread for the collector, which then marks in slices, and none for the compiler.
     #[arg(long)]
     no_collector_thread: bool,
+    /// Optimise on the program's own threads, so that code changes tier at the same call in every run.
+    #[arg(long)]
+    no_optimizer_thread: bool,
+    /// Where to keep the list of methods that lets the program's next run start sooner [default: $RGCTX_CACHE, else
+    /// rgctx/methods in the user's cache].
+    #[arg(long, value_name = "DIR|off")]
+    cache: Option<PathBuf>,
     /// Stop the program after this long.
     #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
     pub timeout: Option<Duration>,
@@ -133,6 +142,7 @@ impl From<StressMode> for Stress {
             StressMode::NoOptimize => Stress::NoOptimize,
             StressMode::OptimizeAtOnce => Stress::OptimizeAtOnce,
             StressMode::HeatQuickly => Stress::HeatQuickly,
+            StressMode::HeatInBackground => Stress::HeatInBackground,
         }
     }
 }
@@ -152,12 +162,34 @@ impl LibraryOption {
     }
 }
 
+fn variable(name: &str) -> Option<PathBuf> {
+    std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
 impl RuntimeOptions {
+    /// Leaves nothing that the compiler does to chance, unless the user has named a cache.
+    pub fn make_repeatable(&mut self) {
+        self.no_optimizer_thread = true;
+        self.cache = self.cache.take().or_else(|| variable("RGCTX_CACHE")).or_else(|| Some("off".into()));
+    }
+
+    fn cache_folder(&self) -> Option<PathBuf> {
+        if let Some(chosen) = self.cache.clone().or_else(|| variable("RGCTX_CACHE")) {
+            return Some(chosen).filter(|folder| folder != "off");
+        } else if self.no_collector_thread {
+            return None;
+        }
+        let caches = variable("XDG_CACHE_HOME").or_else(|| Some(variable("HOME")?.join(".cache")));
+        Some(caches.filter(|folder| folder.is_absolute())?.join("rgctx/methods"))
+    }
+
     pub fn config(&self, program: impl Into<PathBuf>) -> Config {
         let config =
             Config::new().program(program).sharing(self.sharing.into()).class_library(self.library.choice());
         let config = config.specialization(self.specialize.into()).perf_map(self.perf_map);
         let config = config.collector_thread(!self.no_collector_thread);
+        let config = if self.no_optimizer_thread { config.optimizer_thread(false) } else { config };
+        let config = self.cache_folder().into_iter().fold(config, Config::cache);
         let config = crate::signals::watch(config.owns_process(true));
         let config = std::env::current_exe().into_iter().fold(config, Config::program_runner);
         let config = self.max_heap.into_iter().fold(config, Config::max_heap);

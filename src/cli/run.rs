@@ -26,7 +26,8 @@ pub struct Arguments {
     runtime: RuntimeOptions,
     #[command(flatten)]
     editing: EditingOptions,
-    /// Write the runtime's counters to this file, as JSON.
+    /// Write the runtime's counters to this file, as JSON. So that they are the same in every run, no other thread
+    /// then optimises, and only a cache that is named is used.
     #[arg(long, value_name = "FILE")]
     stats: Option<PathBuf>,
     /// The .exe or .dll, and the arguments for it.
@@ -34,7 +35,10 @@ pub struct Arguments {
     command_line: Vec<OsString>,
 }
 
-pub fn run(arguments: Arguments) -> Result<ExitCode> {
+pub fn run(mut arguments: Arguments) -> Result<ExitCode> {
+    if arguments.stats.is_some() {
+        arguments.runtime.make_repeatable();
+    }
     let Some((program, args)) = arguments.command_line.split_first() else { return Err("no program".into()) };
     let create = |path: &PathBuf| {
         File::create(path).map_err(|error| format!("Could not write '{}': {error}.", path.display()))

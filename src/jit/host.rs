@@ -59,7 +59,8 @@ pub enum Service {
     Rethrow,
     /// `(exception, catching frame, catching clause, next clause)`: goes on after a `finally` or a `fault`.
     ResumeUnwinding,
-    /// `(method, offset, keeps addresses, hidden argument or zero) -> entry`: the way into a continuation.
+    /// `(method, offset, keeps addresses, hidden argument or zero) -> entry`: the way into a continuation, or zero if
+    /// the loop is to go on for now.
     Continue,
     /// `(&Tally, this or the hidden argument)`: shared code has been called, in a runtime that records.
     CountUser,

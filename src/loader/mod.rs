@@ -31,6 +31,7 @@ pub use assemblies::notices::{Notice, Notices};
 pub use assemblies::origin::Origin;
 pub use assemblies::probe::{Wanted, path_of_url};
 pub use assemblies::symbols::find_pdb;
+pub use assemblies::restraint;
 pub use definitions::field_def::FieldDef;
 pub use definitions::method_def::{Body, Local, MethodDef};
 pub use definitions::operands::{Operand, Operands};
@@ -103,8 +104,8 @@ pub struct Loader {
     lineages: Mutex<HashMap<Option<Type>, &'static &'static [Type]>>,
     reference_layout: OnceRef<'static, Layout>,
     layout_classes: Mutex<HashMap<Layout, &'static LayoutClass>>,
-    /// By assembly and section: the first label, and the address of its writable copy.
-    data: Mutex<HashMap<(usize, u32), (u32, usize)>>,
+    /// By assembly and section: the labels that have a writable copy, and its address.
+    data: Mutex<HashMap<(usize, u32), (std::ops::Range<u32>, usize)>>,
 }
 
 impl Loader {
@@ -172,7 +173,11 @@ impl Loader {
         cell: &OnceRef<'static, T>,
         compute: impl FnOnce() -> Result<T>,
     ) -> Result<&'static T> {
-        cell.get_or_try_init(|| Ok(self.arena.alloc(compute()?)))
+        cell.get_or_try_init(|| {
+            let value = compute()?;
+            restraint::check()?;
+            Ok(self.arena.alloc(value))
+        })
     }
 }
 

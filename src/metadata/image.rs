@@ -109,9 +109,18 @@ impl<'a> Image<'a> {
         Ok(self.tables().field_rva_of(field.raw_row())?)
     }
 
-    /// The labels of all fields.
-    pub fn labels(&self) -> impl Iterator<Item = Result<u32>> {
-        (1..=self.row_count(TableId::FieldRva)).map(|row| Ok(self.tables().field_rva(row)?.rva))
+    /// The label of each field that has one, and that field.
+    pub fn labels(&self) -> impl Iterator<Item = Result<(u32, Token)>> {
+        (1..=self.row_count(TableId::FieldRva)).map(|row| {
+            let row = self.tables().field_rva(row)?;
+            Ok((row.rva, Token::new(TableId::Field, row.field.get())))
+        })
+    }
+
+    /// Whether it also has machine code for .NET's own runtime.
+    pub fn is_precompiled(&self) -> Result<bool> {
+        const IL_LIBRARY: u32 = 4;
+        Ok(self.platform()?.flags & IL_LIBRARY != 0)
     }
 
     pub fn section_at(&self, label: u32) -> Option<Section> {

@@ -1,4 +1,4 @@
-//! The virtual machine's answers to the compiler.
+//! The virtual machine's answers to the compiler. The thread is not running meanwhile, except where it uses the heap.
 
 use std::sync::atomic::Ordering::Acquire;
 
@@ -11,15 +11,17 @@ use crate::sharing::SlotKey;
 
 impl Host for Thread {
     fn constant(&self, key: SlotKey) -> Result<usize> {
-        slots::value_of(self, key)
+        self.mutator.resumed(|| slots::value_of(self, key))
     }
 
     fn string(&self, text: &[u16], user: &MethodDef) -> Result<usize> {
-        let string = match user.unit {
-            Some(unit) => self.vm.units.literal(self, unit, text)?,
-            None => self.vm.strings.literal(self, text)?,
-        };
-        Ok(string.address())
+        self.mutator.resumed(|| {
+            let string = match user.unit {
+                Some(unit) => self.vm.units.literal(self, unit, text)?,
+                None => self.vm.strings.literal(self, text)?,
+            };
+            Ok(string.address())
+        })
     }
 
     fn final_value(&self, field: Field) -> Option<FinalValue> {
@@ -27,22 +29,7 @@ impl Host for Thread {
             // A later build may assign it.
             return None;
         }
-        let StaticPlace::Shared(offset) = field.static_place().ok()? else { return None };
-        let mem = mem_of(field.ty().ok()?.storage)?;
-        if !self.vm.vtable(field.owner).ok()?.initialized.load(Acquire) {
-            return None;
-        }
-        let address = self.vm.statics.base(self, field.owner).ok()? + offset as usize;
-        if mem != Mem::Ref {
-            let mut bytes = [0; 8];
-            // SAFETY: the field is there, and is that large.
-            unsafe { bytes.as_mut_ptr().copy_from(address as *const u8, mem.size() as usize) };
-            return Some(FinalValue::Bits(u64::from_le_bytes(bytes)));
-        }
-        // SAFETY: the field is there, and is a reference.
-        let object = unsafe { ByRef::<Option<Object>>::new(address) }.get()?;
-        self.make_immortal(object);
-        Some(FinalValue::Object(object.address(), object.ty()))
+        self.mutator.resumed(|| read_static(self, field))
     }
 
     fn classes_in_use(&self, target: Type, limit: usize) -> Types {
@@ -68,4 +55,23 @@ impl Host for Thread {
     fn stub(&self, stub: Stub, prototype: Prototype) -> &'static Entry {
         self.vm.stub(stub, prototype)
     }
+}
+
+fn read_static(thread: &Thread, field: Field) -> Option<FinalValue> {
+    let StaticPlace::Shared(offset) = field.static_place().ok()? else { return None };
+    let mem = mem_of(field.ty().ok()?.storage)?;
+    if !thread.vm.vtable(field.owner).ok()?.initialized.load(Acquire) {
+        return None;
+    }
+    let address = thread.vm.statics.base(thread, field.owner).ok()? + offset as usize;
+    if mem != Mem::Ref {
+        let mut bytes = [0; 8];
+        // SAFETY: the field is there, and is that large.
+        unsafe { bytes.as_mut_ptr().copy_from(address as *const u8, mem.size() as usize) };
+        return Some(FinalValue::Bits(u64::from_le_bytes(bytes)));
+    }
+    // SAFETY: the field is there, and is a reference.
+    let object = unsafe { ByRef::<Option<Object>>::new(address) }.get()?;
+    thread.make_immortal(object);
+    Some(FinalValue::Object(object.address(), object.ty()))
 }

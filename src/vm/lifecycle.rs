@@ -79,7 +79,12 @@ impl Machine {
             natives: settings.natives,
             dispatch: dispatch::DispatchTables::new(arena)?,
             bodies: super::code::bodies::Bodies::new(settings.perf_map),
-            tiers: super::code::tiers::Tiers::new(settings.specialization, settings.jit.heats_quickly),
+            tiers: super::code::tiers::Tiers::new(
+                settings.specialization,
+                settings.jit.heats_quickly,
+                settings.has_optimizer_thread,
+            ),
+            ahead: super::code::ahead::Ahead::new(settings.method_list),
             entries: Default::default(),
             threads: Default::default(),
             units: Default::default(),
@@ -99,6 +104,7 @@ impl Machine {
             states: Default::default(),
         });
         let machine = Self { vm, arena: Some(owned) };
+        vm.ahead.start(vm);
         if settings.timeout.is_none() || vm.watchdog.start(vm) {
             Ok(machine)
         } else {

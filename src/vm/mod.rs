@@ -29,9 +29,10 @@ use parking_lot::{Mutex, RwLock};
 
 pub use classes::handles;
 use classes::{dispatch, initializers, slots, statics, vtables};
+pub use code::ahead::Store;
 pub use code::entries::MethodEntry;
 pub use code::specialization::Specialization;
-use code::{bodies, entries, reloading, tiers, units};
+use code::{ahead, bodies, entries, reloading, tiers, units};
 pub use exceptions::faults::{Fault, Result, Thrown};
 pub use exceptions::report::Report;
 pub use exceptions::trace::TraceFrame;
@@ -68,6 +69,10 @@ pub struct Settings {
     pub perf_map: Option<std::fs::File>,
     pub heap: HeapConfig,
     pub jit: jit::Options,
+    /// Whether hot code may be optimised on a thread of its own.
+    pub has_optimizer_thread: bool,
+    /// Where the list of methods to compile ahead is kept.
+    pub method_list: Option<Store>,
     pub natives: Box<dyn Natives>,
     /// The time that each call from the host may take.
     pub timeout: Option<Duration>,
@@ -100,6 +105,7 @@ pub struct Vm {
     pub compiler: Compiler,
     pub heap: Arc<Heap>,
     pub bodies: bodies::Bodies,
+    pub ahead: ahead::Ahead,
     pub tiers: tiers::Tiers,
     pub entries: entries::Entries,
     pub threads: threads::Threads,

@@ -144,7 +144,7 @@ fn continue_loop(
     context: Option<&'static Entry>,
 ) -> Result<usize> {
     let from = thread.vm.compiler.continuation_at(offset, keeps_addresses);
-    tiers::continuation(thread, method, from, context).map(address)
+    tiers::continuation(thread, method, from, context).map(|entry| entry.map_or(0, address))
 }
 
 fn throw_load_error(thread: &Thread, error: &'static LoadError) -> Result<()> {

@@ -21,6 +21,7 @@ struct Configuration(&'static [(&'static str, &'static str)]);
 const AT_ONCE: (&str, &str) = ("--stress", "optimize-at-once");
 const HEAT_QUICKLY: (&str, &str) = ("--stress", "heat-quickly");
 const COLLECT_ALWAYS: (&str, &str) = ("--stress", "collect-always");
+const IN_BACKGROUND: (&str, &str) = ("--stress", "heat-in-background");
 const MOVE_ALWAYS: (&str, &str) = ("--stress", "move-always");
 const MARK_ALWAYS: (&str, &str) = ("--stress", "mark-always");
 
@@ -44,6 +45,7 @@ const OTHER_PAIRS: &[Configuration] = &[
     Configuration(&[("--sharing", "partial")]),
     Configuration(&[("--specialize", "off")]),
     Configuration(&[("--sharing", "layout"), HEAT_QUICKLY]),
+    Configuration(&[IN_BACKGROUND]),
     Configuration(&[("--sharing", "reference"), ("--specialize", "off"), AT_ONCE]),
     Configuration(&[("--sharing", "partial"), ("--specialize", "off"), AT_ONCE]),
     Configuration(&[("--sharing", "partial"), ("--specialize", "always")]),
@@ -62,7 +64,7 @@ const SCALAR: &[Configuration] = &[Configuration(&[("--stress", "no-extensions")
 
 /// These leave room for heavy allocation.
 const MOVING: &[Configuration] =
-    &[Configuration(&[MOVE_ALWAYS, HEAT_QUICKLY]), Configuration(&[MARK_ALWAYS, HEAT_QUICKLY])];
+    &[Configuration(&[MOVE_ALWAYS, HEAT_QUICKLY]), Configuration(&[MARK_ALWAYS, IN_BACKGROUND])];
 
 const COLLECTOR_STRESS: &[Configuration] =
     &[Configuration(&[COLLECT_ALWAYS, AT_ONCE]), Configuration(&[COLLECT_ALWAYS, HEAT_QUICKLY])];

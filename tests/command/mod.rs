@@ -1,6 +1,7 @@
 //! The `rgctx` command, as its users see it.
 
 mod bundle;
+mod cache;
 mod class_library;
 mod frameworks;
 mod heat;

@@ -29,7 +29,7 @@ pub fn after(script: &str, program: &str) -> Command {
 /// Any command, which is ended if it hangs.
 pub fn patient(program: &str) -> Command {
     let mut command = Command::new(program);
-    command.timeout(PATIENCE).env("LANG", "C.UTF-8");
+    command.timeout(PATIENCE).env("LANG", "C.UTF-8").env("RGCTX_CACHE", "off");
     command
 }
 

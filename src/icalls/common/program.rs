@@ -66,6 +66,7 @@ impl Program {
     /// code, and may be repeated. It fails if a file's last bytes cannot be written.
     pub fn tidy_up(&self, thread: &Thread) -> std::result::Result<(), String> {
         thread.mutator.blocking(|| thread.vm.state::<Terminal>().restore());
+        thread.mutator.blocking(|| thread.vm.ahead.save());
         let written = unclosed::write_buffers(thread);
         if self.owns_process() {
             unclosed::delete_temporary_files(thread.vm);

@@ -39,7 +39,7 @@ use state::join::Widenings;
 
 use crate::ir::Level;
 use crate::jit::{Compiler, Continuation, Host};
-use crate::loader::{LoadError, LoadErrorKind, Method, Result};
+use crate::loader::{LoadError, LoadErrorKind, Method, Result, restraint};
 use crate::sharing::{Heat, Need, Owner, Refusal};
 
 /// The kind of code to make of a body.
@@ -63,6 +63,7 @@ pub fn import(compiler: &Compiler, host: &dyn Host, method: Method, goal: Goal) 
         })
     };
     let first = attempt(compiler.options.level == Level::Full && !is_debugged);
+    restraint::check()?;
     if let Some(refusal) = refusal.get().or_else(|| refusal_for(method, first.as_ref().err()?)) {
         compiler.contexts.refuse(method, heat, refusal);
         return Ok(None);
@@ -109,6 +110,7 @@ pub fn import_continuation(
     };
     if heat == Heat::Hot {
         let first = attempt(true);
+        restraint::check()?;
         if let Some(refusal) = refusal.get().or_else(|| refusal_for(method, first.as_ref().err()?)) {
             compiler.contexts.refuse(method, heat, refusal);
             return Ok(None);

@@ -72,15 +72,15 @@ impl Loader {
         context: Option<&'static LoadContext>,
         wanted: Wanted<'_>,
     ) -> Result<Option<&'static Assembly>> {
-        let own = find_in(&self.loaded.lock(), context, wanted);
-        let known = own.filter(|own| own.is_recent_enough(wanted));
-        if let Some(known) = known.or_else(|| context.unwrap_or(&self.default_context).recall(wanted)) {
+        if let Some(known) = self.bound(context, wanted) {
             return Ok(Some(known));
         }
+        let is_too_old =
+            || find_in(&self.loaded.lock(), None, wanted).is_some_and(|it| !it.is_recent_enough(wanted));
         match context {
             Some(context) if context.intercepts || !wanted.culture.is_empty() => Ok(None),
             Some(_) => self.bind(None, wanted),
-            None if own.is_some() || !wanted.is_file_name() => Ok(None),
+            None if is_too_old() || !wanted.is_file_name() => Ok(None),
             None => {
                 let found = match self.listed_file(wanted) {
                     Some(file) => Some(self.load_file_as(&file, Origin::Name)?),
@@ -90,6 +90,16 @@ impl Loader {
                 Ok(found.filter(is_meant).filter(|it| it.is_recent_enough(wanted)))
             }
         }
+    }
+
+    /// The same, as far as the context has had it answered already.
+    pub(super) fn bound(
+        &self,
+        context: Option<&'static LoadContext>,
+        wanted: Wanted<'_>,
+    ) -> Option<&'static Assembly> {
+        let own = find_in(&self.loaded.lock(), context, wanted).filter(|own| own.is_recent_enough(wanted));
+        own.or_else(|| context.unwrap_or(&self.default_context).recall(wanted))
     }
 
     /// The deployment's file for a name, or else that of an assembly which the host has loaded.

@@ -3,7 +3,9 @@
 //! Fields may overlap there, and code may step from one item to the next. So a runtime makes one writable copy of all
 //! the labelled data of a section, when a field in it is first used.
 
-use crate::loader::{Assembly, FieldDef, LoadError, Result};
+use std::ops::Range;
+
+use crate::loader::{Assembly, FieldDef, LoadError, Result, Scope};
 
 /// Data keeps its place modulo this, and so the alignment that its compiler gave it.
 const ALIGNMENT: u32 = 16;
@@ -29,32 +31,45 @@ impl FieldDef {
         let (start, size) = (section.start, section.size);
         let end = start.checked_add(size).filter(|end| end - label >= layout.size).ok_or_else(unusable)?;
 
-        let (key, mut copies) = ((std::ptr::from_ref(assembly).addr(), start), assembly.loader.data.lock());
-        let (first, address) = match copies.get(&key) {
-            Some(&copy) => copy,
-            None => *copies.entry(key).or_insert(assembly.copy_data(start, end)?),
+        let (key, copies) = ((std::ptr::from_ref(assembly).addr(), start), &assembly.loader.data);
+        let known = copies.lock().get(&key).cloned();
+        let (labels, address) = match known {
+            Some(copy) => copy,
+            None => {
+                let copy = assembly.copy_data(assembly.labelled_data(start..end)?)?;
+                copies.lock().entry(key).or_insert(copy).clone()
+            }
         };
-        Ok(address + label.checked_sub(first).ok_or_else(unusable)? as usize)
+        if label < labels.start || label + layout.size > labels.end {
+            return Err(unusable());
+        }
+        Ok(address + (label - labels.start) as usize)
     }
 }
 
 impl Assembly {
-    /// Copies a section from its first label on. Returns that label, and its address in the copy.
-    fn copy_data(&self, start: u32, end: u32) -> Result<(u32, usize)> {
-        let mut first = end;
-        for label in self.image.labels() {
-            let label = label?;
-            if (start..first).contains(&label) {
-                first = label;
+    /// A section from its first label on. In a precompiled image, megabytes of machine code follow the last item.
+    fn labelled_data(&'static self, section: Range<u32>) -> Result<Range<u32>> {
+        let mut labels = self.image.labels().collect::<Result<Vec<_>, _>>()?;
+        labels.retain(|(label, _)| section.contains(label));
+        let first = labels.iter().map(|&(label, _)| label).min().unwrap_or(section.end);
+        match labels.into_iter().max_by_key(|&(label, _)| label) {
+            Some((last, field)) if self.image.is_precompiled()? => {
+                Ok(first..last.saturating_add(self.field(field)?.ty()?.size()?).min(section.end))
             }
+            _ => Ok(first..section.end),
         }
+    }
+
+    /// Returns the labels, and the address of the first in the copy.
+    fn copy_data(&self, labels: Range<u32>) -> Result<(Range<u32>, usize)> {
         // What the file does not hold of a section is zeros.
-        let (size, bytes) = ((end - first) as usize, self.image.data_from(first));
+        let (first, size, bytes) = (labels.start, labels.len(), self.image.data_from(labels.start));
         let memory = size.checked_add(ALIGNMENT as usize).and_then(|size| self.loader.arena.zeroed(size));
         let memory = memory.ok_or_else(LoadError::out_of_memory)?.as_ptr();
         let copy = memory.wrapping_add((first as usize).wrapping_sub(memory.addr()) % ALIGNMENT as usize);
         // SAFETY: the memory is new, and has `size` bytes after the padding.
         unsafe { copy.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len().min(size)) };
-        Ok((first, copy.expose_provenance()))
+        Ok((labels, copy.expose_provenance()))
     }
 }

@@ -10,6 +10,7 @@ pub mod origin;
 pub mod probe;
 mod references;
 mod registry;
+pub mod restraint;
 pub mod row_cache;
 pub mod supplier;
 pub mod symbols;

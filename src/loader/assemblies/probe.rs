@@ -4,6 +4,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::configuration::Dependency;
+use super::restraint;
 use crate::loader::library::deployment::{Assets, add_once};
 use crate::loader::{Assembly, Loader, Origin, Result, TypeDef};
 use crate::metadata::flags::TypeFlags;
@@ -164,6 +165,13 @@ impl Loader {
         wanted: Wanted<'_>,
         requester: Option<&Assembly>,
     ) -> Result<Option<&'static Assembly>> {
+        if restraint::is_on() {
+            let loaded = match self.installation.deployment {
+                Some(_) => self.bound(requester.and_then(|it| it.context), wanted),
+                None => self.find_loaded(wanted),
+            };
+            return loaded.map(Some).ok_or_else(restraint::lack);
+        }
         match self.search(wanted, requester)? {
             None => self.search_further(wanted),
             found => Ok(found),

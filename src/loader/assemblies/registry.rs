@@ -79,6 +79,11 @@ impl Loader {
         self.loaded.lock().iter().copied().filter(|assembly| assembly.origin != Origin::Inspection).collect()
     }
 
+    /// How many have been loaded, in any way.
+    pub fn assembly_count(&self) -> usize {
+        self.loaded.lock().len()
+    }
+
     /// The others.
     pub fn inspected_assemblies(&self) -> Vec<&'static Assembly> {
         self.loaded.lock().iter().copied().filter(|assembly| assembly.origin == Origin::Inspection).collect()

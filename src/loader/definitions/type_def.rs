@@ -2,7 +2,7 @@
 
 use std::sync::atomic::AtomicBool;
 
-use once_cell::race::OnceRef;
+use once_cell::race::{OnceBool, OnceRef};
 
 use super::params::{as_types, read_params};
 use crate::loader::members::slots::Virtuals;
@@ -36,6 +36,7 @@ pub struct TypeDef {
     pub arity: usize,
     extends: Token,
     as_type: OnceRef<'static, TypeData>,
+    seen_inside: OnceRef<'static, TypeData>,
     pub(super) params: OnceRef<'static, Vec<GenericParam>>,
     interfaces: OnceRef<'static, Vec<Type>>,
     pub(super) methods: OnceRef<'static, Vec<MethodDef>>,
@@ -43,6 +44,7 @@ pub struct TypeDef {
     pub(in crate::loader) virtuals: OnceRef<'static, Virtuals>,
     /// Whether it has been [validated](TypeDef::validate).
     pub(in crate::loader) is_valid: AtomicBool,
+    pub(in crate::loader) is_by_ref_like: OnceBool,
 }
 
 by_address!(TypeDef, |this| this);
@@ -62,12 +64,14 @@ impl TypeDef {
             arity: image.generic_params(token)?.len(),
             extends: row.extends,
             as_type: OnceRef::new(),
+            seen_inside: OnceRef::new(),
             params: OnceRef::new(),
             interfaces: OnceRef::new(),
             methods: OnceRef::new(),
             fields: OnceRef::new(),
             virtuals: OnceRef::new(),
             is_valid: AtomicBool::new(false),
+            is_by_ref_like: OnceBool::new(),
         })
     }
 
@@ -92,7 +96,8 @@ impl TypeDef {
             return self.as_type();
         }
         let vars = (0..self.arity as u32).map(|index| self.loader().intern(TypeKind::Var(index)));
-        self.instantiate(&vars.collect::<Result<Types>>()?)
+        let make = || self.instantiate(&vars.collect::<Result<Types>>()?).map(Type::data);
+        self.seen_inside.get_or_try_init(make).map(Type::from)
     }
 
     pub fn params(&'static self) -> Result<&'static [GenericParam]> {
@@ -129,7 +134,14 @@ impl TypeDef {
 
     pub fn methods(&'static self) -> Result<&'static [MethodDef]> {
         let rows = || self.assembly.image.methods_of(self.token);
-        Ok(self.loader().cached(&self.methods, || rows()?.map(|row| MethodDef::read(self, row)).collect())?)
+        Ok(self.loader().cached(&self.methods, || {
+            // A definition is large, so the list is not left to grow.
+            let mut methods = Vec::with_capacity(rows()?.len().min(u16::MAX.into()));
+            for row in rows()? {
+                methods.push(MethodDef::read(self, row)?);
+            }
+            Ok(methods)
+        })?)
     }
 
     pub fn fields(&'static self) -> Result<&'static [FieldDef]> {

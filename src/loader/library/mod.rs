@@ -59,7 +59,7 @@ impl Library {
         Self::Directory(mono::folder_under(folder).unwrap_or_else(|| folder.to_owned()))
     }
 
-    fn folder(&self) -> Option<&Path> {
+    pub fn folder(&self) -> Option<&Path> {
         match self {
             Self::Builtin => None,
             Self::Directory(folder) => Some(folder),

@@ -65,6 +65,8 @@ by_address!(Method, |this| this.0);
 #[repr(C)]
 pub struct MethodData {
     pub entry: Entry,
+    /// For the VM: where its calls go.
+    pub tier: TierCell,
     pub def: &'static MethodDef,
     /// The instantiation of the class that defines it.
     pub owner: Type,
@@ -72,11 +74,11 @@ pub struct MethodData {
     signature: OnceRef<'static, Signature>,
     /// For the VM: the stub through which Rust calls the method.
     pub invoker: OnceRef<'static, Entry>,
-    /// For the VM: where its calls go.
-    pub tier: TierCell,
     /// For the builder: a function pointer to the current body of a replaceable method, or zero.
     pub replacement: AtomicUsize,
 }
+
+const _: () = assert!(std::mem::offset_of!(MethodData, tier) == size_of::<Entry>());
 
 impl Deref for Method {
     type Target = MethodData;

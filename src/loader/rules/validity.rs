@@ -6,7 +6,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::loader::{Method, Result, Storage, Type, TypeDef, TypeKind, check_constraints};
+use crate::loader::{Method, Result, Storage, Type, TypeDef, TypeKind, check_constraints, restraint};
 use crate::metadata::flags::TypeFlags;
 
 /// How much of a type is known to be valid.
@@ -57,6 +57,7 @@ impl Type {
     fn once(self, level: Checked, check: impl FnOnce() -> Result<()>) -> Result<()> {
         if self.checked.load(Relaxed) < level as u8 {
             check()?;
+            restraint::check()?;
             self.checked.fetch_max(level as u8, Relaxed);
         }
         Ok(())
@@ -107,6 +108,7 @@ impl TypeDef {
             }
             next += 1;
         }
+        restraint::check()?;
         for def in reached {
             def.is_valid.store(true, Relaxed);
         }

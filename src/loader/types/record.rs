@@ -41,6 +41,7 @@ pub struct TypeData {
     pub(in crate::loader) checked: AtomicU8,
     pub(in crate::loader) nesting: u16,
     mentions: u32,
+    by_ref: OnceRef<'static, TypeData>,
     pub(super) ancestors: OnceRef<'static, &'static [Type]>,
     pub(in crate::loader) interfaces: OnceRef<'static, &'static [Type]>,
     pub(in crate::loader) layout: OnceRef<'static, Layout>,
@@ -98,6 +99,7 @@ impl Loader {
             checked: AtomicU8::new(0),
             nesting,
             mentions,
+            by_ref: OnceRef::new(),
             ancestors: OnceRef::new(),
             interfaces: OnceRef::new(),
             layout: OnceRef::new(),
@@ -167,7 +169,7 @@ impl Type {
     }
 
     pub fn by_ref(self) -> Result<Type> {
-        self.loader.intern(TypeKind::ByRef(self))
+        self.by_ref.get_or_try_init(|| self.loader.intern(TypeKind::ByRef(self)).map(Type::data)).map(Type)
     }
 
     /// The type that has this one's name, and then these.
@@ -231,12 +233,14 @@ impl Type {
     /// Whether its values can only be on the stack.
     pub fn is_by_ref_like(self) -> Result<bool> {
         let Some(def) = self.def().filter(|_| self.storage == Storage::Struct) else { return Ok(false) };
-        let marker = def.assembly.image.attribute(
-            def.token,
-            "System.Runtime.CompilerServices",
-            "IsByRefLikeAttribute",
-        );
-        Ok(marker?.is_some() || self == self.loader.basics().typed_reference)
+        def.is_by_ref_like.get_or_try_init(|| {
+            let marker = def.assembly.image.attribute(
+                def.token,
+                "System.Runtime.CompilerServices",
+                "IsByRefLikeAttribute",
+            );
+            Ok(marker?.is_some() || self == self.loader.basics().typed_reference)
+        })
     }
 
     /// `T`, if this is `Nullable<T>`.

@@ -10,7 +10,7 @@ use hashbrown::HashMap;
 use parking_lot::Mutex;
 
 use crate::jit::{Compiler, Continuation, NativeCode};
-use crate::loader::{self, Method};
+use crate::loader::{self, Method, restraint};
 use crate::sharing::Heat;
 use crate::vm::{Result, Thread, loader_events};
 
@@ -82,8 +82,18 @@ impl Bodies {
                 // The instantiation that was hot may have gone on to a shape that this one does not have.
                 let hot = thread.load(contexts.plan(method, Heat::Hot))?.code;
                 return Ok(hot.and_then(|shape| self.find(shape)).unwrap_or(quick));
-            } else if let Some(code) = self.find_or_compile(thread, shape, true)? {
-                return Ok(code);
+            }
+            let ahead = &thread.vm.ahead;
+            let code = match ahead.take(thread, shape) {
+                Some(code) => {
+                    self.account_for(thread, code);
+                    Some(code)
+                }
+                None => self.compile(thread, |compiler| compiler.compile(thread, shape, true))?,
+            };
+            if let Some(code) = code {
+                ahead.note(thread.vm, method, shape, code);
+                return Ok(self.keep(shape, code));
             }
         }
         self.forwarder(thread, method)
@@ -109,27 +119,22 @@ impl Bodies {
         self.compiled.lock().get(&method).copied()
     }
 
-    /// The code of a method that is known to be hot.
+    /// Another thread may have been first.
+    fn keep(&self, method: Method, code: &'static NativeCode) -> &'static NativeCode {
+        self.compiled.lock().entry(method).or_insert(code)
+    }
+
+    /// The code of an exact method or a shape that is known to be hot. A shape may be refused.
     pub(super) fn optimized_body_of(
         &self,
         thread: &Thread,
         method: Method,
     ) -> Result<Option<&'static NativeCode>> {
-        self.find_or_compile(thread, method, false)
-    }
-
-    /// The code of an exact method or a shape, which is compiled if it has none. A shape may be refused.
-    fn find_or_compile(
-        &self,
-        thread: &Thread,
-        method: Method,
-        may_be_quick: bool,
-    ) -> Result<Option<&'static NativeCode>> {
         if let Some(code) = self.find(method) {
             return Ok(Some(code));
         }
-        let code = self.compile(thread, |compiler| compiler.compile(thread, method, may_be_quick))?;
-        Ok(code.map(|code| *self.compiled.lock().entry(method).or_insert(code)))
+        let code = self.compile(thread, |compiler| compiler.compile(thread, method, false))?;
+        Ok(code.map(|code| self.keep(method, code)))
     }
 
     /// The continuation of a call of `method` that is in the code of `quick`, at the shape that it has when it is hot.
@@ -164,16 +169,32 @@ impl Bodies {
         thread: &Thread,
         compile: impl Fn(&Compiler) -> loader::Result<C>,
     ) -> Result<C> {
-        let start = Instant::now();
-        let made = compile(&thread.vm.compiler);
-        self.jit_nanoseconds.fetch_add(start.elapsed().as_nanos() as u64, Relaxed);
+        let made = self.run_compiler(thread, &compile);
         // The refusal of a shape is on record, and stands.
         let is_refused = made.as_ref().is_ok_and(|&made| made.into().is_none());
         if loader_events::ask_for_assemblies(thread)? && !is_refused {
             return self.compile(thread, compile);
         }
         let made = thread.load(made)?;
-        let Some(code) = made.into() else { return Ok(made) };
+        if let Some(code) = made.into() {
+            self.account_for(thread, code);
+        }
+        Ok(made)
+    }
+
+    /// No collection waits for the compiler, which uses the heap only through its [`Host`](crate::jit::Host).
+    pub(super) fn run_compiler<C>(
+        &self,
+        thread: &Thread,
+        compile: impl FnOnce(&Compiler) -> loader::Result<C>,
+    ) -> loader::Result<C> {
+        let start = Instant::now();
+        let made = thread.mutator.blocking(|| compile(&thread.vm.compiler));
+        self.jit_nanoseconds.fetch_add(start.elapsed().as_nanos() as u64, Relaxed);
+        restraint::check().and(made)
+    }
+
+    fn account_for(&self, thread: &Thread, code: &NativeCode) {
         self.bytes.fetch_add(code.size, Relaxed);
         if let Some(unit) = code.method.and_then(|method| method.def.unit) {
             thread.vm.anchor(unit, code.start..code.end() + 1);
@@ -188,6 +209,5 @@ impl Bodies {
             let _ =
                 file.write_all(format!("{:x} {:x} {name}\n", code.start, code.end() - code.start).as_bytes());
         }
-        Ok(made)
     }
 }

@@ -161,7 +161,7 @@ impl Entries {
         first_argument: usize,
     ) -> Result<&'static Entry> {
         if entry.target == 0 {
-            return thread.vm.tiers.enter(thread, MethodEntry(entry).method());
+            return thread.vm.tiers.advance(thread, MethodEntry(entry).method());
         }
         // SAFETY: an entry with a target leads to that trampoline only if the target is a `Lazy`.
         match unsafe { &*std::ptr::with_exposed_provenance::<Lazy>(entry.target) } {

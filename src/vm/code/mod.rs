@@ -1,8 +1,10 @@
 //! The code of methods: what is compiled when, how calls reach it, and when it is freed.
 
+pub mod ahead;
 pub mod bodies;
 pub mod entries;
 pub mod reloading;
+mod optimizer;
 pub mod specialization;
 pub mod tiers;
 pub mod units;

@@ -64,17 +64,13 @@ impl Specializer {
         self.mode == Specialization::Always
     }
 
-    /// The code for `method` alone, or else `shared`, which meets whatever stopped the compiler only if it needs to.
-    pub(super) fn copy(
-        &self,
-        thread: &Thread,
-        method: Method,
-        shared: &'static NativeCode,
-    ) -> &'static NativeCode {
-        let Ok(Some(copy)) = thread.vm.bodies.optimized_body_of(thread, method) else { return shared };
+    /// The code for `method` alone. Without it the shared code serves, which meets whatever stopped the compiler only
+    /// if it needs to.
+    pub(super) fn copy(&self, thread: &Thread, method: Method) -> Option<&'static NativeCode> {
+        let copy = thread.vm.bodies.optimized_body_of(thread, method).ok()??;
         if self.copies.lock().insert(method, copy).is_none() {
             self.bytes.fetch_add(copy.size, Relaxed);
         }
-        copy
+        Some(copy)
     }
 }

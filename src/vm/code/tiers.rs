@@ -12,6 +12,7 @@
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use super::entries::new_entry;
+use super::optimizer::{Job, Optimizer};
 use super::specialization::{Specialization, Specializer};
 use crate::abi::{Entry, Tier};
 use crate::jit::{Continuation, NativeCode};
@@ -25,31 +26,29 @@ const TURNS_PER_CALL: u32 = 4;
 const SHARED_CALLS: u16 = 2000;
 /// The same for a method with a loop, whose calls do more.
 const SHARED_CALLS_WITH_LOOP: u16 = 100;
+/// The calls after which an instantiation looks again for its copy.
+const CALLS_MEANWHILE: u16 = 256;
 /// The calls that make any code hot when it heats quickly.
 const STRESS_CALLS: u16 = 3;
 
 /// One runtime's rules for changing tier.
 pub struct Tiers {
     pub specializer: Specializer,
+    pub(super) optimizer: Optimizer,
     heats_quickly: bool,
 }
 
 impl Tiers {
-    pub(in crate::vm) fn new(specialization: Specialization, heats_quickly: bool) -> Self {
-        Self { specializer: Specializer::new(specialization), heats_quickly }
-    }
-
-    /// The entry to go on through, for a call of a method whose own entry is not published.
-    #[inline]
-    pub(super) fn enter(&self, thread: &Thread, method: Method) -> Result<&'static Entry> {
-        match method.tier.count_call() {
-            Some(detour) => Ok(detour),
-            None => self.advance(thread, method),
+    pub(in crate::vm) fn new(specialization: Specialization, heats_quickly: bool, has_thread: bool) -> Self {
+        Self {
+            specializer: Specializer::new(specialization),
+            optimizer: Optimizer::new(has_thread),
+            heats_quickly,
         }
     }
 
-    /// Decides the tier of a method that has no call left in its present one.
-    fn advance(&self, thread: &Thread, method: Method) -> Result<&'static Entry> {
+    /// Decides the tier of a method that has no call left in its present one, and returns the entry to go on through.
+    pub(super) fn advance(&self, thread: &Thread, method: Method) -> Result<&'static Entry> {
         if let Some(entry) = thread.load(thread.vm.reloading.redirect(thread, method))? {
             return Ok(entry);
         }
@@ -72,11 +71,14 @@ impl Tiers {
             return Ok(publish(thread, method, code));
         }
         Ok(match tier {
+            Tier::Shared { calls_left: 0 } if !self.optimizer.is_done_with(thread.vm, Job::Copy(method)) => {
+                hold_back(method, Tier::Shared { calls_left: CALLS_MEANWHILE }, code)
+            }
             Tier::Shared { calls_left: 0 } => {
-                publish(thread, method, self.specializer.copy(thread, method, code))
+                publish(thread, method, self.specializer.copy(thread, method).unwrap_or(code))
             }
             _ if self.specializer.is_eager() => {
-                publish(thread, method, self.specializer.copy(thread, method, code))
+                publish(thread, method, self.specializer.copy(thread, method).unwrap_or(code))
             }
             _ => hold_back(method, Tier::Shared { calls_left: self.shared_calls(code) - 1 }, code),
         })
@@ -96,6 +98,9 @@ impl Tiers {
         code.calls.store(0, Relaxed);
         compiled.tier.turns.store(0, Relaxed);
         bodies.retire(compiled, code);
+        if !self.optimizer.is_done_with(thread.vm, Job::Hot(method)) {
+            return Ok(code);
+        }
         bodies.hot_code_for(thread, method)
     }
 
@@ -104,9 +109,9 @@ impl Tiers {
         if self.heats_quickly {
             1
         } else if quick.has_loop {
-            4
+            8
         } else {
-            64
+            (self.quick_calls(quick) / 4).min(1024) as u16
         }
     }
 
@@ -155,8 +160,7 @@ fn give_context(thread: &Thread, method: Method, code: &'static NativeCode) -> R
 
 /// Sends the calls of `method` to `code` by way of the trampoline.
 fn hold_back(method: Method, tier: Tier, code: &NativeCode) -> &'static Entry {
-    let detour =
-        method.tier.detour.get_or_init(|| new_entry(method.def.arena(), code.start, method.address()));
+    let detour = method.tier.detour(|| new_entry(method.def.arena(), code.start, method.address()));
     if code.context == Some(ContextSource::Hidden) {
         detour.table.store(method.entry.table.load(Relaxed), Relaxed);
     }
@@ -173,21 +177,24 @@ fn publish(thread: &Thread, method: Method, code: &NativeCode) -> &'static Entry
     entry
 }
 
-/// The entry of a continuation, with the generic context of the entry that was called.
+/// The entry of a continuation, with the generic context of the entry that was called. `None` until it is compiled.
 pub fn continuation(
     thread: &Thread,
     method: Method,
     from: Continuation,
     context: Option<&Entry>,
-) -> Result<&'static Entry> {
+) -> Result<Option<&'static Entry>> {
     // The quick code may know less about its types than a hot loop should.
     let exact = match thread.active_frames().next().and_then(|frame| frame.instantiation()) {
         Some(owner) => thread.load(method.substitute(&owner.fillers()[..]))?,
         None => method,
     };
+    if !thread.vm.tiers.optimizer.is_done_with(thread.vm, Job::Continuation { quick: method, exact, from }) {
+        return Ok(None);
+    }
     let code = thread.vm.bodies.continuation(thread, method, exact, from)?;
     // Few calls get here, because the turns of this one have made the method hot.
     let entry = new_entry(method.def.arena(), code.start, method.address());
     entry.table.store(context.map_or(0, |entry| entry.table.load(Relaxed)), Relaxed);
-    Ok(entry)
+    Ok(Some(entry))
 }

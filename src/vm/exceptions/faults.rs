@@ -146,6 +146,10 @@ impl Thread {
 
     #[cold]
     pub fn load_failure(&self, error: &LoadError) -> Thrown {
+        if loader::restraint::is_on() {
+            // The work is only tried, and no managed code may run for it.
+            return Thrown::Halt;
+        }
         let is_outdated = match loader_events::ask_for_assemblies(self) {
             Ok(has_supplied) => has_supplied,
             Err(halt) => return halt,

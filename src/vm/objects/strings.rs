@@ -22,13 +22,22 @@ unsafe impl<'t> Storable<'t> for Option<Str<'t>> {
 
 /// The interned strings, by their own characters.
 #[derive(Default)]
-pub struct Interned(Mutex<HashMap<&'static [u16], Literal>>);
+pub struct Interned(Mutex<Table>);
+
+type Table = HashMap<&'static [u16], Literal>;
 
 struct Literal {
     address: usize,
     _root: Root,
     /// How often units have borrowed it. `None` if it stays for as long as the runtime.
     borrowers: Option<usize>,
+}
+
+impl Literal {
+    /// Whether only code that has been compiled ahead has it. The program does not know of it yet.
+    fn is_tentative(&self) -> bool {
+        self.borrowers == Some(0)
+    }
 }
 
 impl Interned {
@@ -84,48 +93,70 @@ impl fmt::Display for Str<'_> {
 
 impl Interned {
     /// The interned string with these characters, if there is one.
-    pub fn find<'t>(&self, _: &'t Thread, chars: &[u16]) -> Option<Str<'t>> {
-        let address = self.0.lock().get(chars)?.address;
+    pub fn find<'t>(&self, thread: &'t Thread, chars: &[u16]) -> Option<Str<'t>> {
+        self.find_if(thread, chars, |literal| !literal.is_tentative())
+    }
+
+    fn find_if<'t>(&self, _: &'t Thread, chars: &[u16], counts: fn(&Literal) -> bool) -> Option<Str<'t>> {
+        let address = self.0.lock().get(chars).filter(|literal| counts(literal))?.address;
         // SAFETY: the table had a root for the string, and no collection has run since.
         Some(Str(unsafe { Object::from_address(address) }))
     }
 
     /// The interned string that equals `string`, which becomes it if there is none.
     pub fn intern<'t>(&self, thread: &'t Thread, string: Str<'t>) -> Str<'t> {
-        self.insert(thread, string, |borrowers| *borrowers = None)
+        let mut table = self.0.lock();
+        if table.get(string.chars()).is_some_and(Literal::is_tentative) {
+            table.remove(string.chars());
+        }
+        insert(&mut table, thread, string, |borrowers| *borrowers = None)
+    }
+
+    /// A literal for code that may never run. That code must [confirm](Self::confirm) it first.
+    pub(in crate::vm) fn propose<'t>(&self, thread: &'t Thread, chars: &[u16]) -> loader::Result<Str<'t>> {
+        let string = self.find_or_make(thread, chars)?;
+        Ok(insert(&mut self.0.lock(), thread, string, |_| ()))
+    }
+
+    /// Interns a proposed string for good, unless the program has interned another in its place.
+    pub(in crate::vm) fn confirm(&self, chars: &[u16], address: usize) -> bool {
+        let mut table = self.0.lock();
+        let Some(literal) = table.get_mut(chars).filter(|literal| literal.address == address) else {
+            return false;
+        };
+        literal.borrowers = None;
+        true
     }
 
     pub(in crate::vm) fn literal<'t>(&self, thread: &'t Thread, chars: &[u16]) -> loader::Result<Str<'t>> {
-        Ok(self.intern(thread, self.find_or_make(thread, chars)?))
+        let string = self.find_or_make(thread, chars)?;
+        Ok(insert(&mut self.0.lock(), thread, string, |borrowers| *borrowers = None))
     }
 
     /// As [`Self::literal`], but only until it is [released](Interned::release).
     pub(in crate::vm) fn borrow<'t>(&self, thread: &'t Thread, chars: &[u16]) -> loader::Result<Str<'t>> {
         let borrow = |borrowers: &mut Option<usize>| *borrowers = borrowers.map(|count| count + 1);
-        Ok(self.insert(thread, self.find_or_make(thread, chars)?, borrow))
+        let string = self.find_or_make(thread, chars)?;
+        Ok(insert(&mut self.0.lock(), thread, string, borrow))
     }
 
     fn find_or_make<'t>(&self, thread: &'t Thread, chars: &[u16]) -> loader::Result<Str<'t>> {
-        self.find(thread, chars).map_or_else(|| thread.try_new_string(chars), Ok)
+        self.find_if(thread, chars, |_| true).map_or_else(|| thread.try_new_string(chars), Ok)
     }
+}
 
-    fn insert<'t>(
-        &self,
-        thread: &'t Thread,
-        string: Str<'t>,
-        count: impl FnOnce(&mut Option<usize>),
-    ) -> Str<'t> {
-        // SAFETY: the characters are kept only with a root that pins their string.
-        let chars = unsafe { &*string.raw_chars() };
-        let new = || Literal {
-            address: string.address(),
-            _root: Root::pinned(thread, *string),
-            borrowers: Some(0),
-        };
-        let mut table = self.0.lock();
-        let literal = table.entry(chars).or_insert_with(new);
-        count(&mut literal.borrowers);
-        // SAFETY: the table has a root for the string.
-        Str(unsafe { Object::from_address(literal.address) })
-    }
+fn insert<'t>(
+    table: &mut Table,
+    thread: &'t Thread,
+    string: Str<'t>,
+    count: impl FnOnce(&mut Option<usize>),
+) -> Str<'t> {
+    // SAFETY: the characters are kept only with a root that pins their string.
+    let chars = unsafe { &*string.raw_chars() };
+    let new =
+        || Literal { address: string.address(), _root: Root::pinned(thread, *string), borrowers: Some(0) };
+    let literal = table.entry(chars).or_insert_with(new);
+    count(&mut literal.borrowers);
+    // SAFETY: the table has a root for the string.
+    Str(unsafe { Object::from_address(literal.address) })
 }

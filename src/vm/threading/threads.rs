@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 
 use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
+use rustix::process::{Resource, getrlimit};
 
 use super::host_calls::CallState;
 use super::native_stack::{MIN_STACK, STACK_RESERVE};
@@ -235,6 +236,15 @@ pub fn panic_message(panic: &(dyn Any + Send)) -> &str {
 }
 
 impl Vm {
+    /// Starts a thread that runs no managed code. It takes no id, so the program cannot tell that it is there.
+    pub(in crate::vm) fn spawn_compiler(&'static self, body: fn(&Thread) -> Result<()>) -> bool {
+        // The program has more use for what little there is.
+        let is_limited = |resource| getrlimit(resource).current.is_some();
+        !is_limited(Resource::As)
+            && !is_limited(Resource::Data)
+            && self.spawn(self.threads.record_with_id(0), Some(MIN_STACK), body)
+    }
+
     /// Starts a thread, and says whether that worked. An exception that ends it halts the runtime.
     pub fn spawn(
         &'static self,

@@ -56,7 +56,10 @@ static unsafe class Program {
         bool isDone = false;
         long beside = 0;
         var thread = new Thread(() => {
-            for (int i = 0; i < 40000; i++) beside += Values(i) + (i % 4000 == 0 ? usleep(2000) : 0);
+            for (int i = 0; i < 40000; i++) {
+                beside += Values(i);
+                if (i % 4000 == 0) usleep(2000);
+            }
             Volatile.Write(ref isDone, true);
         });
         thread.Start();

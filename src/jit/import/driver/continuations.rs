@@ -1,7 +1,7 @@
 //! Continuations: how a long-running loop gets out of quick code.
 //!
 //! Quick code keeps its variables in the frame, and counts the turns of its loops. When a call has made
-//! enough, it calls a *continuation* and returns what that returns. The continuation is the same method,
+//! enough, it asks for a *continuation*, calls it once it is there, and returns what that returns. The continuation is the same method,
 //! optimised, but entered at the head of the loop and with the addresses of the variables as its argument. It
 //! has the method's handlers too; the quick frame under it takes no further part.
 
@@ -37,7 +37,7 @@ pub fn are_possible(body: &Body, flow: &Flow) -> bool {
 impl Importer<'_> {
     /// At the start of a block: counts a turn, if a continuation could start here.
     pub fn count_turn(&mut self) {
-        if let Some(handover) = self.handover
+        if let Some(handover) = &mut self.handover
             && self.cursor.block().is_loop_header
             && !self.cursor.is_inlined()
             && self.stack.is_empty()
@@ -48,23 +48,25 @@ impl Importer<'_> {
 
     /// Emits the call of a continuation, once the whole body has been seen.
     pub fn finish_handover(&mut self) -> Result<()> {
-        let Some(handover) = self.handover else { return Ok(()) };
-        handover.enter(&mut self.ir);
+        let Some(handover) = self.handover.take() else { return Ok(()) };
         self.move_to(Position::CONTINUED.offset);
-        let variables = self.variables.in_frame();
-        let list = self.ir.temporary(((variables.len() + 1) * WORD) as u32);
+        let (method, variables) = (self.root.method, self.variables.in_frame());
         let mut keeps_addresses = self.pins.has_raw_addresses();
-        for (index, (ty, place)) in variables.into_iter().enumerate() {
+        for &(ty, _) in &variables {
             keeps_addresses |= may_hold_address(ty)?;
+        }
+        let entry = handover.leave_loops(&mut self.ir, |ir, offset| {
+            let (record, [hidden, _]) =
+                (ir.address(SymbolKind::Entry, method.address()), self.sharing.context_arguments(ir));
+            let request = [record, ir.i32(offset as i32), ir.i32(keeps_addresses.into()), hidden];
+            ir.service_value(Service::Continue, &request, Ty::WORD)
+        });
+        let list = self.ir.temporary(((variables.len() + 1) * WORD) as u32);
+        for (index, (_, place)) in variables.into_iter().enumerate() {
             let address = self.ir.pointer_to(place);
             self.ir.assign(list.plus((index * WORD) as i32), address);
         }
-        let [hidden, this] = self.sharing.context_arguments(&mut self.ir);
-        let method = self.root.method;
-        let (record, offset) =
-            (self.ir.address(SymbolKind::Entry, method.address()), handover.loop_offset(&mut self.ir));
-        let request = [record, offset, self.ir.i32(keeps_addresses.into()), hidden];
-        let entry = self.ir.service_value(Service::Continue, &request, Ty::WORD);
+        let [_, this] = self.sharing.context_arguments(&mut self.ir);
         let mut args = Values::from_slice(&[this, self.ir.pointer_to(list)]);
         args.extend(self.root.result_buffer(&mut self.ir));
         let results = self.ir.call(Callee::Entry(entry), &args, &signature(method)?.results);

@@ -26,7 +26,7 @@ use crate::jit::import::body::flow::Flow;
 use crate::jit::import::body::operands::{Name, argument_types};
 use crate::jit::import::errors::{invalid, invalid_at};
 use crate::loader::{
-    Body, LoadError, LoadErrorKind, Method, MethodDef, Result, Storage, Type, TypeKind, Types,
+    Body, LoadError, LoadErrorKind, Method, MethodDef, Result, Storage, Type, TypeKind, Types, restraint,
 };
 use crate::metadata::cil::{ClauseKind, Instruction};
 use crate::metadata::{TableId, Token};
@@ -122,6 +122,7 @@ fn check(def: &'static MethodDef, flow: &Flow) -> Result<Option<Doubts>> {
         Typing { method, body, flow, arguments, stack, entries, offset: 0, is_proven: true, doubts };
     typing.arrive(0)?;
     flow.order.iter().try_for_each(|&block| typing.check_block(block))?;
+    restraint::check()?;
     Ok(if typing.is_proven { None } else { Some(typing.doubts) })
 }
 

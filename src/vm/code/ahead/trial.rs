@@ -1,0 +1,76 @@
+//! One compilation of a method that has not been called. The program cannot tell that it has happened.
+
+use std::cell::RefCell;
+
+use crate::abi::{Entry, HelperFn};
+use crate::jit::{FinalValue, Host, Native, NativeCode, Prototype, Service, Stub};
+use crate::loader::{Field, Method, MethodDef, Result, Signature, Type, Types};
+use crate::sharing::SlotKey;
+use crate::vm::{Thread, Vm};
+
+/// Each string literal, with the address that it was given.
+type Literals = Vec<(Box<[u16]>, usize)>;
+
+/// Code that waits for its first call.
+pub struct Prepared {
+    code: &'static NativeCode,
+    literals: Literals,
+}
+
+impl Prepared {
+    /// `None` if the shape has been refused.
+    pub fn compile(thread: &Thread, shape: Method) -> Result<Option<Self>> {
+        let host = Trial { thread, literals: RefCell::default() };
+        let code = thread.vm.bodies.run_compiler(thread, |compiler| compiler.compile(&host, shape, true))?;
+        Ok(code.map(|code| Self { code, literals: host.literals.into_inner() }))
+    }
+
+    /// Interns its literals, as compiling it now would. `None` if the program has interned one of them by itself.
+    pub fn adopt(self, vm: &Vm) -> Option<&'static NativeCode> {
+        self.literals.iter().all(|(text, address)| vm.strings.confirm(text, *address)).then_some(self.code)
+    }
+}
+
+/// Answers as the thread does, but interns nothing.
+struct Trial<'t> {
+    thread: &'t Thread,
+    literals: RefCell<Literals>,
+}
+
+impl Host for Trial<'_> {
+    fn string(&self, text: &[u16], _: &MethodDef) -> Result<usize> {
+        let thread = self.thread;
+        let address =
+            thread.mutator.resumed(|| thread.vm.strings.propose(thread, text).map(|it| it.address()))?;
+        self.literals.borrow_mut().push((text.into(), address));
+        Ok(address)
+    }
+
+    fn constant(&self, key: SlotKey) -> Result<usize> {
+        self.thread.constant(key)
+    }
+
+    fn final_value(&self, field: Field) -> Option<FinalValue> {
+        self.thread.final_value(field)
+    }
+
+    fn classes_in_use(&self, target: Type, limit: usize) -> Types {
+        self.thread.classes_in_use(target, limit)
+    }
+
+    fn service(&self, service: Service) -> HelperFn {
+        self.thread.service(service)
+    }
+
+    fn native(&self, method: Method) -> Result<Native> {
+        self.thread.native(method)
+    }
+
+    fn unmanaged_call(&self, caller: Method, signature: &Signature) -> Result<Native> {
+        self.thread.unmanaged_call(caller, signature)
+    }
+
+    fn stub(&self, stub: Stub, prototype: Prototype) -> &'static Entry {
+        self.thread.stub(stub, prototype)
+    }
+}

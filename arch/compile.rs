@@ -25,7 +25,7 @@ pub fn compile(
     let allocation = regalloc::allocate(&function, &order, &references, program, target::machine(options));
     let layout = Layout::new(&function, &order, &selection.needs, &allocation, &CONVENTION)?;
     let frame_map = FrameMap::new(&function, &references, &allocation, &layout);
-    let emitted = target::emit(&function, &order, &selection, &allocation, &layout, trampolines);
+    let emitted = target::emit(&function, &order, &selection, &allocation, &layout, trampolines, options);
     Ok(Compiled { frame_map, layout: Some(layout), ..emitted })
 }
 

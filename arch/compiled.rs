@@ -9,12 +9,16 @@ use crate::ir::{FrameSlotId, Site};
 pub struct Options {
     /// A stress mode: allocates no more registers than the most demanding instruction needs.
     pub few_registers: bool,
+    /// Whether to spend bytes on the placing of loops.
+    pub pads_loops: bool,
 }
 
 /// The machine code of a function.
 pub struct Compiled {
     /// Once it is [linked](Self::link), it runs at any address that is a multiple of 16.
     pub code: Vec<u8>,
+    /// It runs fastest at a multiple of this.
+    pub alignment: usize,
     /// The offset of the return address, and the target, of each call of a known address.
     pub(super) fixed_calls: Vec<(u32, usize)>,
     /// The offset of every return address through which Rust can be reached, ascending.

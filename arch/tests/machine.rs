@@ -17,7 +17,8 @@ use crate::ir::{
 use crate::jit::code_heap::CodeHeap;
 
 /// Both settings of the register allocator.
-pub const MODES: [Options; 2] = [Options { few_registers: false }, Options { few_registers: true }];
+pub const MODES: [Options; 2] =
+    [Options { few_registers: false, pads_loops: true }, Options { few_registers: true, pads_loops: false }];
 
 /// An installed function.
 pub struct Method {
@@ -137,7 +138,9 @@ impl Machine {
         let kinds = function.handlers.iter().map(|handler| handler.kind).collect();
         let compiled = compile(function, &self.trampolines, self.options).unwrap();
         assert!(compiled.sites.is_sorted_by(|a, b| a.0 < b.0));
-        let start = self.heap.install_with(&compiled.code, |copy, start| compiled.link(copy, start));
+        let start = self
+            .heap
+            .install_with(&compiled.code, compiled.alignment, |copy, start| compiled.link(copy, start));
         let entry = self.entry(start.unwrap(), 0);
         let method = self.arena.alloc(Method { entry, compiled, signature, kinds, keeps_context });
         self.methods.borrow_mut().push(method);

@@ -6,6 +6,7 @@
 mod arena;
 pub mod dispatch;
 pub mod entry;
+pub mod handles;
 pub mod helpers;
 pub mod object;
 pub mod table;

@@ -58,6 +58,8 @@ pub struct ThreadState {
     /// While it is not, the low end of the part of its stack that may hold references.
     pub stack_pointer: AtomicUsize,
     pub errors: ErrorCodes,
+    /// The address of the list of the [handles](super::handles)' segments.
+    pub handles: AtomicUsize,
 }
 
 /// The addresses of the thread's two copies of `errno`. A call of C gets the second in the first, and leaves the
@@ -107,3 +109,4 @@ pub const STATUS: i32 = displacement!(ThreadState, status);
 pub const STACK_POINTER: i32 = displacement!(ThreadState, stack_pointer);
 pub const REAL_ERROR: i32 = displacement!(ThreadState, errors.real);
 pub const MANAGED_ERROR: i32 = displacement!(ThreadState, errors.managed);
+pub const HANDLES: i32 = displacement!(ThreadState, handles);

@@ -281,7 +281,7 @@ impl Config {
                 heats_quickly: stressed(Stress::HeatQuickly) || stressed(Stress::HeatInBackground),
                 uses_extensions: arch::has_extensions() && !stressed(Stress::NoExtensions),
                 records: self.record_instantiations,
-                target: arch::Options { few_registers: stressed(Stress::FewRegisters) },
+                target: arch::Options { few_registers: stressed(Stress::FewRegisters), pads_loops: true },
             },
             timeout: self.timeout,
             editing: self.editing,

@@ -111,7 +111,7 @@ impl<T: Send + Sync + 'static> Store for Arc<T> {
         let object = call.thread.new_object(class)?;
         call.give_data(object, self.clone())?;
         if let Err(thrown) = call.thread.call_on::<()>(constructor, object, &[]) {
-            call.thread.constructions.abandon(call.thread, object, thrown);
+            vm::constructions::abandon(call.thread, object, thrown);
             return Err(thrown.into());
         }
         to.set_object(call, Some(object))

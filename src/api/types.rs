@@ -7,6 +7,7 @@ use super::convert::{Argument, Arguments, Parameters, Value, Variable};
 use super::link::{Call, Failure, Step};
 use super::{Error, Function, Method, Object, Result, Type, members};
 use crate::loader::{self, Storage, Types};
+use crate::vm::constructions;
 
 impl Type {
     /// The generic type with these type arguments. They may mention a
@@ -148,9 +149,7 @@ impl Call<'_> {
     pub(crate) fn end_construction(self, object: &Object, outcome: Step<()>) -> Step<()> {
         match outcome {
             Ok(()) => {}
-            Err(Failure::Thrown(thrown)) => {
-                self.thread.constructions.abandon(self.thread, self.object(object)?, thrown)
-            }
+            Err(Failure::Thrown(thrown)) => constructions::abandon(self.thread, self.object(object)?, thrown),
             Err(Failure::Refused(_)) => self.thread.vm.heap.suppress_finalizer(self.object(object)?.0),
         }
         outcome

@@ -11,9 +11,7 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 use parking_lot::{Mutex, MutexGuard};
 
 use super::object::Allocated;
-
-/// Handle numbers have at most this many bits.
-const NUMBER_BITS: usize = 29;
+use crate::abi::handles::NUMBER_BITS;
 
 /// How firmly a handle holds its target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,6 +79,8 @@ struct Ledger {
 pub struct Handles {
     /// Segment `n` holds the targets of handles `2^n..2^(n + 1)`.
     segments: [OnceLock<Box<[AtomicUsize]>>; NUMBER_BITS],
+    /// The same, as [compiled code](crate::abi::handles) reads it.
+    pub origins: [AtomicUsize; NUMBER_BITS],
     ledger: Mutex<Ledger>,
 }
 
@@ -126,8 +126,10 @@ impl LockedHandles<'_> {
         let handle = Handle::from_number(self.ledger.usage.len() as u32 + 1)
             .filter(|&new| new != Handle::EXHAUSTED)?;
         let (segment, _) = handle.place();
-        self.handles.segments[segment]
+        let cells = self.handles.segments[segment]
             .get_or_init(|| (0..1 << segment).map(|_| AtomicUsize::new(0)).collect());
+        let origin = cells.as_ptr().expose_provenance().wrapping_sub(size_of_val(&**cells));
+        self.handles.origins[segment].store(origin, Release);
         self.ledger.usage.push(Usage::default());
         Some(handle)
     }

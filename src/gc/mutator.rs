@@ -96,6 +96,7 @@ impl Mutator {
         stack_limit: usize,
     ) -> Mutator {
         state.cards.store(heap.cards.address(), Relaxed);
+        state.handles.store(heap.handles.origins.as_ptr().expose_provenance(), Relaxed);
         state.stack_limit.store(stack_limit, Relaxed);
         let member = heap.world.join(state, stack_top);
         Mutator {
@@ -189,6 +190,30 @@ impl Mutator {
         assert!(self.member.is_running());
         // SAFETY: this is the list's thread, and it is running.
         Pins { member: &self.member, below: unsafe { &*self.member.pins.0.get() }.len() }
+    }
+
+    /// Keeps an object whose constructor is about to run alive and in place, with a word that says where that is.
+    pub fn begin_construction(&self, object: Object, frame: usize) {
+        assert!(self.member.is_running());
+        // SAFETY: this is the list's thread, and it is running.
+        unsafe { &mut *self.member.unfinished.0.get() }.extend([object.header().addr().get(), frame]);
+    }
+
+    /// Undoes the latest [`Mutator::begin_construction`], if `has_ended` says so of its object and its word.
+    pub fn end_construction(&self, has_ended: impl FnOnce(Object, usize) -> bool) -> Option<Object<'_>> {
+        assert!(self.member.is_running());
+        let list = self.member.unfinished.0.get();
+        // SAFETY: as above. The list has kept the object where it is, and is not borrowed during the call.
+        unsafe {
+            let [address, frame] = *(&*list).last_chunk()?;
+            let object = Object::at(address);
+            if !has_ended(object, frame) {
+                return None;
+            }
+            let list = &mut *list;
+            list.truncate(list.len().saturating_sub(2));
+            Some(object)
+        }
     }
 
     /// A few words that count as if they were on the thread's stack, also between its calls.

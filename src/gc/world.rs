@@ -28,9 +28,10 @@ pub struct Member {
     pub stack_top: AtomicUsize,
     /// The bytes that the thread has allocated, and the rest of its run.
     pub granted: AtomicU64,
-    /// Words that count as if they were on its stack: a few that it has for good, and a list.
+    /// Words that count as if they were on its stack: a few that it has for good, and two lists.
     pub held: [AtomicUsize; HELD],
     pub pins: PinList,
+    pub unfinished: PinList,
 }
 
 pub const HELD: usize = 4;
@@ -96,6 +97,7 @@ impl World {
             granted: 0.into(),
             held: Default::default(),
             pins: PinList::default(),
+            unfinished: PinList::default(),
         });
         self.members.lock().push(member.clone());
         self.enter(&member);
@@ -212,8 +214,8 @@ impl Stopped<'_> {
     pub fn pinning_words(&self) -> impl Iterator<Item = usize> {
         self.members.iter().flat_map(|member| {
             // SAFETY: its thread is not running.
-            let pins = unsafe { &*member.pins.0.get() };
-            member.held.iter().map(|word| word.load(Relaxed)).chain(pins.iter().copied())
+            let lists = [&member.pins, &member.unfinished].map(|list| unsafe { &*list.0.get() });
+            member.held.iter().map(|word| word.load(Relaxed)).chain(lists.into_iter().flatten().copied())
         })
     }
 }

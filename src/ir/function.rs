@@ -41,6 +41,8 @@ pub struct Block {
     pub terminator: Terminator,
     /// Whether the block is expected to run rarely.
     pub cold: bool,
+    /// Whether the branch that leads here has never been seen to. This says nothing once that branch is decided.
+    pub unlikely: bool,
 }
 
 /// A piece of the frame, aligned for any scalar. It starts with undefined contents.

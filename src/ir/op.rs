@@ -374,6 +374,8 @@ pub enum Op {
     Poll,
     /// Keeps a reference visible to the collector up to here.
     KeepAlive(Value),
+    /// Adds one to the `I32` at this address, which no other instruction reads. Racing threads may lose a count.
+    Count(Value),
 }
 
 /// How a block ends.

@@ -47,6 +47,7 @@ macro_rules! visitors {
                     | Op::Result(a, _)
                     | Op::InitClass(a)
                     | Op::KeepAlive(a)
+                    | Op::Count(a)
                     | Op::New { vtable: a, .. } => visit(a),
                     Op::Binary(_, a, b)
                     | Op::Checked(_, a, b)

@@ -14,7 +14,17 @@ impl Display for Function {
             for handler in self.handlers.iter().filter(|handler| handler.block == id) {
                 write!(f, " {:?}", handler.kind)?;
             }
-            writeln!(f, "{}", if self[id].cold { " cold" } else { "" })?;
+            writeln!(
+                f,
+                "{}",
+                if self[id].cold {
+                    " cold"
+                } else if self[id].unlikely {
+                    " unlikely"
+                } else {
+                    ""
+                }
+            )?;
             for &value in &self[id].insts {
                 match &self[value] {
                     inst @ Inst { ty: Some(ty), .. } => writeln!(f, "    {value:?}: {ty:?} = {inst}")?,
@@ -93,6 +103,7 @@ impl Display for Op {
             }
             Op::Dispatch { vtable, selector } => write!(f, "dispatch {vtable:?}, {selector:?}"),
             Op::Poll => f.write_str("poll"),
+            Op::Count(counter) => write!(f, "count {counter:?}"),
             Op::KeepAlive(value) => write!(f, "keep_alive {value:?}"),
         }
     }

@@ -45,7 +45,7 @@ impl Op {
             Op::Lookup(lookup) => lookup.purity == Purity::Impure,
             Op::Load(.., alias) => *alias == Alias::Volatile,
             Op::Store(..) | Op::Copy { .. } | Op::Zero { .. } | Op::Atomic { .. } | Op::Fence => true,
-            Op::KeepAlive(_) => true,
+            Op::KeepAlive(_) | Op::Count(_) => true,
             _ => self.can_throw(),
         }
     }

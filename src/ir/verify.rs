@@ -184,7 +184,7 @@ impl Verifier<'_> {
             Op::Check(_, a, b, _) => self.are_alike(a, b),
             Op::Store(mem, _, value, _) => self.is(value, mem.ty()),
             Op::Call(ref call) => self.is_call(call),
-            Op::InitClass(value) | Op::KeepAlive(value) => self.is(value, Ty::WORD),
+            Op::InitClass(value) | Op::KeepAlive(value) | Op::Count(value) => self.is(value, Ty::WORD),
             Op::Copy { .. } | Op::Zero { .. } | Op::Fence | Op::Poll => true,
             _ => false,
         }

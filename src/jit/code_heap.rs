@@ -57,12 +57,18 @@ impl CodeHeap {
 
     /// Copies position-independent code into the heap for good, and returns the address at which it runs.
     pub fn install(&self, code: &[u8]) -> io::Result<usize> {
-        self.install_with(code, |_, _| {})
+        self.install_with(code, ALIGNMENT, |_, _| {})
     }
 
-    /// The same, but `link` may change the copy once that address is known.
-    pub fn install_with(&self, code: &[u8], link: impl FnOnce(&mut [u8], usize)) -> io::Result<usize> {
+    /// The same, at a multiple of `alignment`. `link` may change the copy once that address is known.
+    pub fn install_with(
+        &self,
+        code: &[u8],
+        alignment: usize,
+        link: impl FnOnce(&mut [u8], usize),
+    ) -> io::Result<usize> {
         let chunks = &mut *self.0.lock();
+        chunks.used = chunks.used.next_multiple_of(alignment);
         let start = chunks.take(code.len(), false)?;
         chunks.write(start, code, link).map(|()| start)
     }

@@ -101,16 +101,18 @@ impl Compiler {
         self.install_block(unit, code, |_, _| {})
     }
 
-    /// Installs code for as long as its unit, or else for good. `link` adapts the copy to the address that it gets.
+    /// Installs a function for as long as its unit, or else for good.
     pub(super) fn install_linked(
         &self,
         unit: Option<&'static Unit>,
-        code: &[u8],
-        link: impl FnOnce(&mut [u8], usize),
+        compiled: &arch::Compiled,
     ) -> Result<usize> {
+        let (code, link) = (&compiled.code, |copy: &mut [u8], start| compiled.link(copy, start));
         match unit {
             Some(unit) => Ok(self.install_block(unit, code, link)?.start),
-            None => self.heap.install_with(code, link).map_err(|_| LoadError::out_of_memory()),
+            None => {
+                self.heap.install_with(code, compiled.alignment, link).map_err(|_| LoadError::out_of_memory())
+            }
         }
     }
 

@@ -61,12 +61,12 @@ impl Compiler {
         let Imported { mut function, is_quick, .. } =
             import::import(self, host, method, self.goal(may_be_quick)).ok()??;
         ir::optimize(&mut function, if is_quick { Level::None } else { self.options.level });
-        Some(self.generate(function).ok()?.code.len())
+        Some(self.generate(function, is_quick).ok()?.code.len())
     }
 
     /// Fails if there can be no machine code for it. No lookup gets a slot.
     pub fn try_generating(&self, inspection: Inspection) -> Result<()> {
-        self.generate(inspection.function).map(drop)
+        self.generate(inspection.function, false).map(drop)
     }
 
     /// Gives the lookups their slots, and generates the machine code.
@@ -75,7 +75,7 @@ impl Compiler {
         if shape.has_holes() {
             self.assign_slots(*shape, function, keys, false)?;
         }
-        self.generate(function.clone())
+        self.generate(function.clone(), false)
     }
 
     fn inspect_shape(&self, host: &dyn Host, shape: Method) -> Result<Option<Inspection>> {

@@ -68,7 +68,7 @@ impl Compiler {
     ) -> Result<&'static NativeCode> {
         let mut function = stubs::build(host, &self.delegates, stub, prototype);
         ir::optimize(&mut function, self.options.level);
-        Ok(self.register(self.assemble(function, None, |_| Position::PROLOGUE)?.1))
+        Ok(self.register(self.assemble(self.generate(function, false)?, None, |_| Position::PROLOGUE)?.1))
     }
 
     fn translate(
@@ -103,14 +103,17 @@ impl Compiler {
                 let inlinee = inlined.get((body as usize).wrapping_sub(1));
                 (inlinee.map_or(method, |inlinee| inlinee.method).def, offset)
             };
-            plain_size = Some(self.generate(function.clone())?.code.len());
+            plain_size = Some(self.generate(function.clone(), is_quick)?.code.len());
             tally =
                 Some(Tally::add_to(&mut function, host, method, role == Role::Continuation, &keys, origin));
         }
-        let (compiled, code) = self.assemble(function, method.def.unit, position)?;
+        let (compiled, code) =
+            self.assemble(self.generate(function, is_quick)?, method.def.unit, position)?;
         let size = plain_size.unwrap_or(code.size);
 
         let address = |handler: usize| code.start + compiled.handlers[handler] as usize;
+        // The optimiser keeps all the handlers, or none.
+        let regions = if compiled.handlers.is_empty() { Vec::new() } else { regions };
         let protections = regions.into_iter().map(|region| Protection {
             selector: match region.selector {
                 Selector::Filter(handler) => Selector::Filter(address(handler)),
@@ -161,21 +164,23 @@ impl Compiler {
         Ok(has_lookups)
     }
 
-    pub(super) fn generate(&self, function: Function) -> Result<arch::Compiled> {
-        arch::compile(function, &self.trampolines, self.options.target)
-            .map_err(|error| LoadError::invalid_program(error.to_string()))
+    pub(super) fn generate(&self, function: Function, is_quick: bool) -> Result<arch::Compiled> {
+        arch::compile(
+            function,
+            &self.trampolines,
+            arch::Options { pads_loops: !is_quick, ..self.options.target },
+        )
+        .map_err(|error| LoadError::invalid_program(error.to_string()))
     }
 
     fn assemble(
         &self,
-        function: Function,
+        mut compiled: arch::Compiled,
         unit: Option<&'static Unit>,
         position: impl Fn(ir::Site) -> Position,
     ) -> Result<(arch::Compiled, NativeCode)> {
-        let mut compiled = self.generate(function)?;
         let frame_map = compiled.frame_map.take();
-        let (link, size) = (|copy: &mut [u8], start| compiled.link(copy, start), compiled.code.len());
-        let start = self.install_linked(unit, &compiled.code, link)?;
+        let (start, size) = (self.install_linked(unit, &compiled)?, compiled.code.len());
         let sites = compiled.sites.iter().zip(&compiled.safepoints);
         let sites = sites.map(|(&(offset, site), &safepoint)| (offset, position(site), safepoint)).collect();
         let code = NativeCode {

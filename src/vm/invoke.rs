@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::glue::{FromCell, IntoCell};
 use super::threading::stack::Activation;
-use super::{Fault, Object, Result, Thread, Thrown, Variable, unwind};
+use super::{Fault, Object, Result, Thread, Thrown, Variable, constructions, unwind};
 use crate::abi::{Cell, Entry};
 use crate::jit::{Prototype, Stub};
 use crate::loader::{Known, Method, Storage, Type, known};
@@ -170,7 +170,7 @@ impl Thread {
     pub fn construct(&self, constructor: Method, args: &[&dyn IntoCell]) -> Result<Object<'_>> {
         let object = self.new_object(constructor.owner)?;
         if let Err(thrown) = self.call_on::<()>(constructor, object, args) {
-            self.constructions.abandon(self, object, thrown);
+            constructions::abandon(self, object, thrown);
             return Err(thrown);
         }
         Ok(object)

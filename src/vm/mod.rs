@@ -44,7 +44,7 @@ pub use objects::by_ref::{ByRef, Storable};
 pub use objects::object::{Object, Root};
 pub use objects::strings::Str;
 pub use objects::values::Variable;
-pub use objects::{delegates, values};
+pub use objects::{constructions, delegates, values};
 use objects::{finalizer, monitors, scarcity, strings};
 pub use threading::c_calls::Failure;
 pub use threading::live_words::holding_nothing;

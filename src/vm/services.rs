@@ -7,7 +7,9 @@ use super::glue::{FromCell, Jumped, Kind, helper};
 use super::threading::c_calls;
 use super::threading::live_words::holding_nothing;
 use super::threading::stack;
-use super::{Array, Fault, MethodEntry, Object, Result, Thread, Thrown, delegates, slots, tiers, unwind};
+use super::{
+    Array, Fault, MethodEntry, Object, Result, Thread, Thrown, constructions, delegates, slots, tiers, unwind,
+};
 use crate::abi::{Cell, Entry, HelperFn, Helpers, Trap, VTable};
 use crate::jit::{Service, Tally};
 use crate::loader::queries::holds_elements_like;
@@ -65,10 +67,10 @@ pub fn service(service: Service) -> HelperFn {
         Service::NewObject => helper!(|thread: &'t Thread, class: Class| allocate(thread, class, 0)),
         Service::NewVector => helper!(allocate),
         Service::BeginConstruction => {
-            helper!(|thread: &Thread, object: Object| thread.constructions.begin(thread, object))
+            helper!(|thread: &Thread, object: Object| constructions::begin(thread, object))
         }
         Service::EndConstruction => {
-            helper!(|thread: &Thread, object: Object| thread.constructions.end(thread, object))
+            helper!(|thread: &Thread, object: Object| constructions::end(thread, object))
         }
         Service::NewArray => helper!(new_array),
         Service::CheckVector => helper!(check_vector),

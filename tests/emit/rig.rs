@@ -98,7 +98,12 @@ pub fn in_every_mode(test: impl Fn(&Rig, Policy, Specialization) -> Result<()>) 
     for policy in [Policy::Off, Policy::Reference, Policy::Partial, Policy::Layout] {
         for mode in [Specialization::WhenHot, Specialization::Never, Specialization::Always] {
             println!("under {policy:?}, {mode:?}");
-            test(&Rig::with(builtin().sharing(policy).specialization(mode)), policy, mode).unwrap();
+            test(
+                &Rig::with(builtin().sharing(policy).specialization(mode).optimizer_thread(false)),
+                policy,
+                mode,
+            )
+            .unwrap();
         }
     }
 }

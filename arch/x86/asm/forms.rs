@@ -102,6 +102,7 @@ forms! {
     CALL = (call DWORD [eax]);
     JUMP = (jmp DWORD [eax]);
     TEST = (test [eax], eax);
+    TEST_IMMEDIATE = (test DWORD [eax], 0);
     COMPARE_BYTE = (cmp BYTE [eax], 0);
     SET_IF = (seto BYTE [eax]);
     MOVE_IF = (cmovo eax, [eax]);

@@ -28,6 +28,8 @@ pub enum Cc {
     Greater = 15,
 }
 
+/// A loop takes a cycle for each line of the cache that it touches.
+pub const LINE: u32 = 64;
 const ROUNDS: usize = 2;
 const SHORT: u8 = 2;
 pub const CALL_NEAR: u8 = 0xe8;
@@ -59,7 +61,11 @@ struct Mark {
 #[derive(Clone, Copy)]
 enum Filling {
     Jump(Option<Cc>, Label),
-    Padding { alignment: u8 },
+    Padding {
+        alignment: u8,
+    },
+    /// Up to the next line of the cache, if the code from here to this label would otherwise touch one more.
+    BeforeLoop(Label),
 }
 
 struct Gap {
@@ -105,24 +111,39 @@ impl Links {
         self.offset(label).wrapping_sub(self.gaps[gap].at + self.growth[gap + 1]) as i32
     }
 
-    fn measure(&mut self, settle_padding: bool) {
+    fn measure(&mut self) {
         let mut total = 0;
         self.growth.clear();
         self.growth.reserve(self.gaps.len() + 1);
         self.growth.push(0);
-        for gap in &mut self.gaps {
-            if let (true, Filling::Padding { alignment }) = (settle_padding, gap.filling) {
-                let needed = ((gap.at + total).wrapping_neg() % u32::from(alignment)) as u8;
-                gap.size = if needed <= gap.size { needed } else { 0 };
-            }
+        for gap in &self.gaps {
             total += u32::from(gap.size);
             self.growth.push(total);
         }
     }
 
+    fn settle_padding(&mut self) {
+        let mut total = 0;
+        for index in 0..self.gaps.len() {
+            let Gap { at, size, filling } = self.gaps[index];
+            let up_to = |alignment: u32| (at + total).wrapping_neg() % alignment;
+            let wanted = match filling {
+                Filling::Jump(..) => size.into(),
+                Filling::Padding { alignment } => up_to(alignment.into()),
+                Filling::BeforeLoop(end) => {
+                    let length = self.reach(index, end) as u32;
+                    let touches_more = ((at + total) % LINE + length).div_ceil(LINE) > length.div_ceil(LINE);
+                    if touches_more && length <= 2 * LINE { up_to(LINE) } else { 0 }
+                }
+            };
+            self.gaps[index].size = if wanted <= size.into() { wanted as u8 } else { 0 };
+            total += u32::from(self.gaps[index].size);
+        }
+    }
+
     fn relax(&mut self) {
         for _ in 0..ROUNDS {
-            self.measure(false);
+            self.measure();
             for index in 0..self.gaps.len() {
                 if let Filling::Jump(_, label) = self.gaps[index].filling
                     && i8::try_from(self.reach(index, label)).is_ok()
@@ -131,14 +152,17 @@ impl Links {
                 }
             }
         }
-        self.measure(true);
+        self.measure();
+        self.settle_padding();
+        self.measure();
     }
 
     fn fill(&self, index: usize, code: &mut Vec<u8>) {
         let Gap { size, filling, .. } = self.gaps[index];
         let Filling::Jump(cc, label) = filling else {
-            let first = usize::from(size).min(NOPS.len() - 1);
-            return code.extend(NOPS[first].iter().chain(NOPS[usize::from(size) - first]));
+            let (longest, size) = (NOPS.len() - 1, usize::from(size));
+            let nops = std::iter::repeat_n(NOPS[longest], size / longest).chain([NOPS[size % longest]]);
+            return code.extend(nops.flatten());
         };
         match (cc, size) {
             (None, SHORT) => code.push(JUMP_SHORT),
@@ -182,6 +206,12 @@ impl Asm {
     /// Pads to a multiple of `alignment`, which is at most 16, unless that takes more than `most` bytes.
     pub fn pad(&mut self, alignment: u8, most: u8) {
         self.gap(most, Filling::Padding { alignment });
+    }
+
+    /// Keeps a short loop that ends at `end` within few lines, in code that starts at one.
+    pub fn pad_before_loop(&mut self, end: Label) {
+        const MOST: u8 = 48;
+        self.gap(MOST, Filling::BeforeLoop(end));
     }
 
     /// Four bytes that hold `addend` plus the distance from their start to a label.

@@ -10,7 +10,7 @@ mod operands;
 pub mod packed;
 
 use dynasmrt::{AssemblyOffset, DynasmApi, SimpleAssembler};
-pub use labels::{CALL_NEAR, Cc, Label};
+pub use labels::{CALL_NEAR, Cc, LINE, Label};
 pub use operands::{Addr, Arg};
 
 /// Code under construction. Jumps and padding take no room in it until [`Asm::finish`].

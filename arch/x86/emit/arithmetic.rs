@@ -159,10 +159,7 @@ impl Emitter<'_> {
         match conversion {
             Conversion::Narrow(mem) => self.load(mem, to, from),
             Conversion::SignExtend => self.asm.op(forms::LOAD_I32, ty, to, from),
-            // A load clears the upper half itself.
-            Conversion::ZeroExtend if matches!(self.function[value].op, Op::Load(..)) => {
-                self.asm.mov(from_ty, to, from)
-            }
+            Conversion::ZeroExtend if self.has_clear_upper_half(value, 2) => self.asm.mov(from_ty, to, from),
             Conversion::ZeroExtend => self.asm.op(forms::LOAD, Ty::I32, to, from),
             Conversion::Truncate | Conversion::Bitcast => self.asm.mov(ty, to, from),
             Conversion::FloatToInt => self.asm.op(scalar(from_ty).to_integer, ty, to, from),
@@ -175,6 +172,21 @@ impl Emitter<'_> {
                 self.asm.mov(from_ty, to, from);
                 self.asm.op(scalar(from_ty).resize, ty, to, to);
             }
+        }
+    }
+
+    /// Whether an `I32` is made by an instruction that writes its whole register. Moves keep it so.
+    fn has_clear_upper_half(&self, value: Value, depth: u32) -> bool {
+        match &self.function[value].op {
+            Op::Binary(op, _, right) if op.is_shift() => {
+                self.function.as_literal(*right).is_some_and(|count| count % 32 != 0)
+            }
+            Op::Const(number) => *number >= 0,
+            Op::Load(..) | Op::Binary(..) | Op::Select(..) | Op::Convert(Conversion::Narrow(_), _) => true,
+            Op::Phi(inputs) => {
+                depth > 0 && inputs.iter().all(|&(_, input)| self.has_clear_upper_half(input, depth - 1))
+            }
+            _ => false,
         }
     }
 

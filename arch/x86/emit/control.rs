@@ -4,14 +4,11 @@ use hashbrown::HashMap;
 
 use super::Emitter;
 use crate::arch::x86::LONG_MODE;
-use crate::arch::x86::asm::{Addr, Arg, Cc, Label, forms};
+use crate::arch::x86::asm::{Addr, Arg, Cc, LINE, Label, forms};
 use crate::arch::x86::mode;
 use crate::arch::x86::select::ordered;
 use crate::ir::regalloc::Role;
 use crate::ir::{BlockId, Cond, Failure, Terminator, Ty, Value};
-
-const LOOP_ALIGNMENT: u8 = 16;
-const MOST_LOOP_PADDING: u8 = 10;
 
 /// How a comparison's outcome is read from the flags.
 #[derive(Clone, Copy)]
@@ -41,7 +38,12 @@ impl Emitter<'_> {
         let mut blocks = self.order.rotated(self.function);
         let mut starts_loop = vec![false; self.function.blocks.len()];
         for &header in &self.order.blocks {
-            if let Some(first) = blocks[self.order[header].loop_ranks()].first() {
+            let body = &blocks[self.order[header].loop_ranks()];
+            // Only an innermost loop is worth its padding.
+            if let Some(first) = body.first()
+                && self.pads_loops
+                && body.iter().all(|&block| self.order[block].header == Some(header))
+            {
                 starts_loop[first.index()] = true;
             }
         }
@@ -53,15 +55,25 @@ impl Emitter<'_> {
             let is_root = self.order.cfg.predecessors(block).is_empty();
             is_root || starts_loop[block.index()] || !self.bypass(block)
         });
+        let mut open_loop = None;
         for (index, &block) in blocks.iter().enumerate() {
+            let header = self.order[block].header;
+            if let Some((_, end)) = open_loop.take_if(|(open, _)| *open != header) {
+                self.asm.bind(end);
+            }
             if starts_loop[block.index()] {
-                self.asm.pad(LOOP_ALIGNMENT, MOST_LOOP_PADDING);
+                let end = self.asm.new_label();
+                self.asm.pad_before_loop(end);
+                (open_loop, self.alignment) = (Some((header, end)), LINE);
             }
             self.asm.bind(self.labels[block.index()]);
             if let Some(&Some(kind)) = handlers.get(block.index()) {
                 self.enter_handler(kind);
             }
             self.steps(block, blocks.get(index + 1).copied());
+        }
+        if let Some((_, end)) = open_loop {
+            self.asm.bind(end);
         }
     }
 
@@ -112,16 +124,14 @@ impl Emitter<'_> {
         let weight = |block: BlockId| self.order[block].weight().min(self.order[from].weight());
         let cost = |taken: BlockId, other: BlockId| {
             let falls_through = next == Some(self.labels[other.index()]);
-            weight(taken) * if self.has_moves(from, taken) { 5 } else { 2 }
+            weight(taken) * if self.has_moves(from, taken) { 6 } else { 2 }
                 + weight(other) * if falls_through { 0 } else { 3 }
         };
         cost(a, b) <= cost(b, a)
     }
 
     fn go(&mut self, from: BlockId, target: BlockId, next: Option<Label>) {
-        for action in self.allocation.moves_between(from, target) {
-            self.perform(action);
-        }
+        self.perform_all(self.allocation.moves_between(from, target));
         if next != Some(self.labels[target.index()]) {
             self.asm.jump(self.labels[target.index()]);
         }
@@ -160,7 +170,11 @@ impl Emitter<'_> {
     fn compare(&mut self, cond: Cond, left: Value, right: Value) -> Flags {
         let (cond, left, right) = ordered(self.function, cond, left, right);
         let ty = self.ty(left);
-        if !ty.is_float() {
+        if let Some((tested, mask)) = self.selection.tested(self.function, left) {
+            let tested = self.place(tested);
+            self.asm.unary_with(forms::TEST_IMMEDIATE, ty, tested, mask);
+            return Flags::Plain(integer_cc(cond));
+        } else if !ty.is_float() {
             let is_constant = self.function.as_literal(left).is_some();
             let left = if is_constant { self.reg(left).into() } else { self.arg(left) };
             let right = self.arg(right);

@@ -15,11 +15,11 @@ pub use calls::link_call;
 use hashbrown::HashMap;
 
 use super::LONG_MODE;
-use super::asm::{Addr, Arg, Asm, Label};
+use super::asm::{Addr, Arg, Asm, Label, forms};
 use super::registers::{FP, SP, SPARE};
 use super::select::{Selection, absolute, immediate, type_of};
 use crate::abi::{Trap, WORD};
-use crate::arch::compiled::{Compiled, LookupCode};
+use crate::arch::compiled::{Compiled, LookupCode, Options};
 use crate::arch::frame::LINK_SIZE;
 use crate::arch::frame_map::{Exit, Safepoint};
 use crate::arch::layout::Layout;
@@ -59,6 +59,9 @@ pub struct Emitter<'a> {
     safepoint: Option<Safepoint>,
     /// Whether the frame pointer is this function's.
     is_linked: bool,
+    pads_loops: bool,
+    /// What the code's address should be a multiple of.
+    alignment: u32,
 }
 
 pub fn emit(
@@ -68,6 +71,7 @@ pub fn emit(
     allocation: &Allocation,
     layout: &Layout,
     trampolines: &Trampolines,
+    options: Options,
 ) -> Compiled {
     let mut asm = Asm::with_capacity(64 + BYTES_PER_INSTRUCTION * function.insts.len());
     let labels = function.blocks.iter().map(|_| asm.new_label()).collect();
@@ -91,6 +95,8 @@ pub fn emit(
         site: Site::PROLOGUE,
         safepoint: None,
         is_linked: layout.has_frame,
+        pads_loops: options.pads_loops,
+        alignment: 1,
     };
     emitter.prologue();
     emitter.blocks();
@@ -107,6 +113,7 @@ pub fn emit(
         |&(slot, start, miss)| LookupCode { slot, start: links.offset(start), miss: links.offset(miss) };
     Compiled {
         code,
+        alignment: emitter.alignment as usize,
         sites: emitter.sites.iter().map(|&(label, site)| (links.offset(label), site)).collect(),
         handlers: function.handlers.iter().map(|handler| offset_of(handler.block)).collect(),
         fixed_calls: emitter
@@ -127,9 +134,7 @@ impl<'a> Emitter<'a> {
     fn steps(&mut self, block: BlockId, next: Option<BlockId>) {
         let allocation = self.allocation;
         for step in allocation.steps(block) {
-            for action in allocation.moves_before(step) {
-                self.perform(action);
-            }
+            self.perform_all(allocation.moves_before(step));
             self.operands = allocation.operands(step);
             match allocation.inst(step) {
                 Some(inst) => {
@@ -172,6 +177,7 @@ impl<'a> Emitter<'a> {
             Op::IsSubtype { vtable, target, offset } => self.is_subtype(vtable, target, offset),
             Op::Dispatch { vtable, selector } => self.dispatch(vtable, selector),
             Op::Poll => self.poll(SP),
+            Op::Count(counter) => self.asm.alu(forms::ADD, Ty::I32, Addr::at(self.reg(counter), 0), 1),
             #[cfg(target_arch = "x86")]
             Op::Pair(op, ref operands) => crate::arch::x86::mode::pairs::emit(self, op, operands),
             #[cfg(not(target_arch = "x86"))]
@@ -200,6 +206,28 @@ impl<'a> Emitter<'a> {
 
     fn ty(&self, value: Value) -> Ty {
         type_of(self.function, value)
+    }
+
+    /// Two integer registers change places at once. By way of the spare one, that would take several times as long.
+    fn perform_all(&mut self, moves: impl Iterator<Item = Move>) {
+        let mut moves = moves.peekable();
+        while let Some(first) = moves.next() {
+            let Move { to: Loc::Spare, from: Loc::Reg(a), .. } = first else {
+                self.perform(first);
+                continue;
+            };
+            let second = moves.next();
+            if let Some(Move { from: Loc::Reg(b), .. }) = second
+                && !a.is_float()
+                && moves.next_if(|third| (third.to, third.from) == (Loc::Reg(b), Loc::Spare)).is_some()
+            {
+                self.asm.op(forms::EXCHANGE, Ty::WORD, a, b);
+            } else {
+                for action in [first].into_iter().chain(second) {
+                    self.perform(action);
+                }
+            }
+        }
     }
 
     fn perform(&mut self, Move { to, from, ty }: Move) {

@@ -1,6 +1,6 @@
-//! Finds the loads that can become memory operands of their only users.
+//! Finds the loads that can become memory operands of their only users, and the masks that can become tests.
 
-use super::{Selector, ordered};
+use super::{Selector, immediate, ordered};
 use crate::ir::{Alias, BinaryOp, BlockId, Cond, Conversion, Op, Terminator, Value};
 
 /// How many instructions a load may be moved past, to become an operand.
@@ -32,6 +32,16 @@ impl Selector<'_> {
 
     fn fold_compared(&mut self, before: &[Value], cond: Cond, left: Value, right: Value) {
         let (_, left, right) = ordered(self.function, cond, left, right);
+        let function = self.function;
+        if matches!(cond, Cond::Eq | Cond::Ne)
+            && function.as_const(right) == Some(0)
+            && matches!(function[left].op, Op::Binary(BinaryOp::And, _, mask) if immediate(function, mask).is_some())
+            && self.uses[left] == 1
+            && before.iter().rfind(|&&inst| !function[inst].op.is_literal()) == Some(&left)
+        {
+            self.selection.folded[left.index()] = true;
+            return;
+        }
         self.fold_one(before, if self.ty(left).is_float() { right } else { left }, right);
     }
 

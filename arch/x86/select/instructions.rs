@@ -12,7 +12,9 @@ use crate::ir::{
 impl Selector<'_> {
     pub(super) fn comparison(&mut self, cond: Cond, left: Value, right: Value) {
         let (_, left, right) = ordered(self.function, cond, left, right);
-        if self.is_folded(left) || immediate(self.function, right).is_some() {
+        if let Some((tested, _)) = self.selection.tested(self.function, left) {
+            self.place(tested, Use);
+        } else if self.is_folded(left) || immediate(self.function, right).is_some() {
             self.place(left, Use);
             self.reg_or_immediate(right, Use);
         } else {
@@ -64,6 +66,7 @@ impl Selector<'_> {
                 }
             }
             Op::Atomic { op, mem, pointer, operand } => return self.atomic(inst, op, mem, pointer, operand),
+            Op::Count(counter) => self.reg(counter, Use),
             Op::KeepAlive(value) => self.program.operand(value, Use, Rule::Anywhere),
             _ => self.runtime_operation(inst),
         }

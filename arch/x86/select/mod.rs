@@ -24,7 +24,7 @@ use crate::ir::{Address, Base, BlockId, Call, Callee, Function, Op, Terminator, 
 /// What selection learns about a function.
 #[derive(Default)]
 pub struct Selection {
-    /// For each value, whether it is a load that has become an operand.
+    /// For each value, whether it is a load that has become an operand, or a mask that has become a test.
     folded: Vec<bool>,
     pub needs: Needs,
 }
@@ -34,6 +34,16 @@ impl Selection {
     pub fn folded(&self, function: &Function, value: Value) -> Option<Address> {
         match function[value].op {
             Op::Load(_, address, _) if self.folded[value.index()] => Some(address),
+            _ => None,
+        }
+    }
+
+    /// The value and the bits of a mask whose result is only compared with zero.
+    pub fn tested(&self, function: &Function, value: Value) -> Option<(Value, i32)> {
+        match function[value].op {
+            Op::Binary(_, tested, mask) if self.folded[value.index()] => {
+                Some((tested, immediate(function, mask)?))
+            }
             _ => None,
         }
     }
@@ -75,7 +85,7 @@ impl Selector<'_> {
                 Op::Thread => self.program.permanent(inst, Loc::Reg(THREAD)),
                 Op::Param(_) | Op::Hidden | Op::Phi(_) | Op::Result(..) => {}
                 Op::Compare(..) if self.uses[inst] == 0 => {}
-                Op::Load(..) if self.selection.folded[inst.index()] => {}
+                Op::Load(..) | Op::Binary(..) if self.selection.folded[inst.index()] => {}
                 Op::Call(call) => {
                     self.arguments(call);
                     self.results(call, &insts[index + 1..]);

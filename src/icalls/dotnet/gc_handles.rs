@@ -5,6 +5,7 @@
 
 use super::arguments::OnStack;
 use crate::abi::WORD;
+use crate::abi::handles::TAG_BITS;
 use crate::gc::{Handle, HandleKind};
 use crate::icalls::binding::{Class, bindings};
 use crate::icalls::common::pointer::Pointer;
@@ -46,8 +47,6 @@ pub const BINDINGS: &[Class] = bindings! {
         "DependentHandle_InternalFreeWithGCTransition" => |thread: &Thread, word: usize| _ = free(thread, word),
     }
 };
-
-const TAG_BITS: u32 = 2;
 
 fn handle(word: usize) -> Option<Handle> {
     Handle::from_number(u32::try_from(word >> TAG_BITS).ok()?)

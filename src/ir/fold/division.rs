@@ -1,7 +1,8 @@
 //! Division by a constant, as shifts and a multiplication (Granlund and Montgomery's method).
 //!
 //! The optimiser asks for this once it knows the sign of the dividend; the builder leaves a division alone.
-//! Divisors other than powers of two need a product twice as wide, so only `I32` on a 64-bit target has them.
+//! Divisors other than powers of two need a product twice as wide, so only `I32` on a 64-bit target has them all. Of
+//! a word, the quotients that need no correction are made here, and the target has the others.
 
 use super::constant::unsigned;
 use crate::ir::BinaryOp::*;
@@ -21,7 +22,9 @@ impl Builder {
             (true, false) if op == RemU => return Some(self.by_constant(And, a, divisor.wrapping_sub(1))),
             (true, false) => self.by_constant(ShrU, a, magnitude.ilog2().into()),
             (true, true) => self.shift_towards_zero(a, magnitude.ilog2().into(), ty),
-            (false, _) if magnitude == 0 || ty.size() >= Ty::WORD.size() => return None,
+            (false, _) if magnitude == 0 || ty.size() > Ty::WORD.size() => return None,
+            (false, false) if ty == Ty::WORD => self.word_quotient(a, magnitude)?,
+            (false, true) if ty == Ty::WORD => return None,
             (false, true) => self.signed_quotient(a, magnitude),
             (false, false) => self.unsigned_quotient(a, magnitude),
         };
@@ -33,6 +36,18 @@ impl Builder {
             Div if divisor < 0 => self.value(Op::Unary(UnaryOp::Neg, quotient), ty),
             _ => quotient,
         })
+    }
+
+    /// `None` unless a multiplier of one word is exact.
+    fn word_quotient(&mut self, a: Value, divisor: u64) -> Option<Value> {
+        let (log, divisor) = (divisor.ilog2(), u128::from(divisor));
+        let power = 1u128 << (usize::BITS + log);
+        let multiplier = power / divisor + 1;
+        if multiplier * divisor - power > 1 << log {
+            return None;
+        }
+        let high = self.by_constant(MulHigh, a, multiplier as isize as i64);
+        Some(self.by_constant(ShrU, high, log.into()))
     }
 
     fn shift_towards_zero(&mut self, a: Value, count: i64, ty: Ty) -> Value {

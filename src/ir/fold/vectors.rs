@@ -1,6 +1,6 @@
-//! Vectors that are built from constants, and lanes that are read from a vector that has just been built.
+//! Vectors that are built from constants, lanes that are read from a vector that has just been built, and tests of masks.
 
-use crate::ir::{Builder, Function, Lane, Op, Ty, Value, VectorOp};
+use crate::ir::{BinaryOp, Builder, Function, Lane, Op, Ty, Value, VectorOp};
 
 impl Function {
     /// The bits of a vector that [`Builder::vector_constant`] has made.
@@ -14,6 +14,18 @@ impl Function {
             _ => return None,
         };
         Some(u128::from(high as u64) << 64 | u128::from(low as u64))
+    }
+
+    /// Whether each lane of this size has all its bits set, or none. The search goes `depth` operations back.
+    fn is_mask(&self, value: Value, lane: Lane, depth: u32) -> bool {
+        use VectorOp::*;
+        match &self[value].op {
+            Op::Vector(Equal | Greater | Less | LessOrEqual, own, _) => own.bits() >= lane.bits(),
+            Op::Vector(And | Or | Xor | NotAnd, _, operands) => {
+                depth > 0 && operands.iter().all(|&operand| self.is_mask(operand, lane, depth - 1))
+            }
+            _ => false,
+        }
     }
 
     /// The bits of a constant as a lane.
@@ -47,12 +59,26 @@ impl Builder {
                 function.as_vector(vector)? & !(mask << shift) | function.as_lane(scalar, lane)? << shift
             }
             (VectorOp::Extract(index), &[vector]) => return self.known_lane(vector, lane, index),
+            (VectorOp::SignBits, &[vector]) => return self.signs_of_inverse(vector, lane),
             (VectorOp::And, &[a, b]) => function.as_vector(a)? & function.as_vector(b)?,
             (VectorOp::Or, &[a, b]) => function.as_vector(a)? | function.as_vector(b)?,
             (VectorOp::Xor, &[a, b]) => function.as_vector(a)? ^ function.as_vector(b)?,
             _ => return None,
         };
         Some(self.vector_constant(bits))
+    }
+
+    /// A mask that is compared with zero is only inverted.
+    fn signs_of_inverse(&mut self, vector: Value, lane: Lane) -> Option<Value> {
+        let Op::Vector(VectorOp::Equal, compared_as, ref operands) = self.function[vector].op else {
+            return None;
+        };
+        let (mask, zero) = (operands[0], self.function.as_vector(operands[1])?);
+        if zero != 0 || compared_as.is_float() || !self.function.is_mask(mask, compared_as, 3) {
+            return None;
+        }
+        let signs = self.vector(VectorOp::SignBits, lane, &[mask]);
+        Some(self.by_constant(BinaryOp::Xor, signs, (1 << lane.count()) - 1))
     }
 
     fn known_lane(&mut self, mut vector: Value, lane: Lane, index: u8) -> Option<Value> {

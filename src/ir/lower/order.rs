@@ -93,7 +93,7 @@ impl Order {
     }
 }
 
-/// A block is cold if it says so, if it leads only to cold blocks, or if only cold blocks lead to it.
+/// A block is cold if it says so, if it leads only to cold blocks, or if only cold blocks and unlikely branches lead to it.
 fn find_cold(function: &Function, cfg: &Cfg, places: &mut [Place]) {
     for &block in cfg.order()[1..].iter().rev() {
         let terminator = &function[block].terminator;
@@ -104,7 +104,10 @@ fn find_cold(function: &Function, cfg: &Cfg, places: &mut [Place]) {
     for &block in &cfg.order()[1..] {
         let mut earlier =
             cfg.predecessors(block).iter().filter(|&&from| cfg.position(from) < cfg.position(block));
-        places[block.index()].cold |= earlier.all(|from| places[from.index()].cold);
+        let is_unlikely = |from: BlockId| {
+            function[block].unlikely && !matches!(function[from].terminator, Terminator::Jump(_))
+        };
+        places[block.index()].cold |= earlier.all(|&from| places[from.index()].cold || is_unlikely(from));
     }
 }
 

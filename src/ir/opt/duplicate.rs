@@ -105,7 +105,7 @@ impl Exports {
 
 /// Makes one block of the instructions of an isolated path, with the terminator of its last block.
 pub fn copy(function: &mut Function, path: &[BlockId]) -> BlockId {
-    let mut copy = Block::default();
+    let mut copy = Block { unlikely: function[path[0]].unlikely, ..Block::default() };
     for &block in path {
         let originals = function[block].insts.clone();
         let first = function.insts.len();

@@ -1,4 +1,4 @@
-//! Gives the exceptional path its own copy of a `finally` body.
+//! Gives the exceptional path its own copy of a `finally` body, or drops that path.
 //!
 //! Such a body is entered with a number in a slot, and ends in a switch on it. While the paths share it, a
 //! handler seems to reach all the code after it, which keeps that code's variables in the frame and spoils
@@ -65,4 +65,30 @@ fn stores_constant(function: &Function, block: BlockId, address: Address) -> boo
         let Op::Store(_, to, stored, _) = function[value].op else { return false };
         to == address && function.as_const(stored).is_some()
     })
+}
+
+/// Drops all the handlers if nothing can throw on the way to them. Returns whether it has.
+pub fn drop_handlers(function: &mut Function) -> bool {
+    if function.handlers.is_empty() {
+        return false;
+    }
+    let can_throw = |&block: &BlockId| {
+        let block = &function[block];
+        matches!(block.terminator, Terminator::TailCall(..))
+            || block.insts.iter().any(|&it| function[it].op.can_throw())
+    };
+    let mut reached = vec![false; function.blocks.len()];
+    let mut pending = vec![BlockId::ENTRY];
+    while let Some(block) = pending.pop() {
+        if can_throw(&block) {
+            return false;
+        }
+        function[block].terminator.visit_successors(|&next| {
+            if !std::mem::replace(&mut reached[next.index()], true) {
+                pending.push(next);
+            }
+        });
+    }
+    function.handlers.clear();
+    true
 }

@@ -58,7 +58,7 @@ fn add_preheader(function: &mut Function, graph: &Graph, header: BlockId) -> boo
     }
     let cold = function[header].cold;
     let preheader =
-        function.add_block(Block { insts: Vec::new(), terminator: Terminator::Jump(header), cold });
+        function.add_block(Block { terminator: Terminator::Jump(header), cold, ..Block::default() });
     for phi in function.phis(header).to_vec() {
         let Inst { op: Op::Phi(inputs), ty, site } = function[phi].clone() else { continue };
         let (mut inside, outside): (SmallVec<[_; 2]>, SmallVec<[_; 2]>) = inputs

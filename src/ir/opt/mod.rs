@@ -60,6 +60,10 @@ pub fn optimize(function: &mut Function, level: Level) {
         check(function, "rotation");
     }
     let mut cfg = simplify(function, graph, true);
+    if finally::drop_handlers(function) {
+        let graph = Graph::new(tidy::run(function).cfg);
+        cfg = simplify(function, graph, true);
+    }
     if cfg.has_backward_edge() {
         cfg = optimize_loops(function, cfg);
     }

@@ -19,8 +19,9 @@ use super::narrow;
 use super::support::{Graph, Substitution, edge_condition, reopen, successors, with_builder};
 use super::thread::{self, Shortcut};
 use super::tidy::sole_input;
+use crate::abi::Trap;
 use crate::ir::fold::Folded;
-use crate::ir::{Alias, BlockId, Builder, Function, Op, Terminator, Value};
+use crate::ir::{Alias, BinaryOp, BlockId, Builder, Cond, Failure, Function, Op, Terminator, Value};
 
 #[derive(Default)]
 pub struct Numbered {
@@ -216,6 +217,12 @@ impl Numbering<'_> {
             }
             _ => self.update_operands(value),
         }
+        if let Op::Check(Cond::Eq, pointer, null, failure @ Failure::Trap(Trap::NullReference)) =
+            self.builder.function[value].op
+            && self.builder.as_const(null) == Some(0)
+        {
+            self.builder.function[value].op = Op::Check(Cond::Eq, self.origin(pointer), null, failure);
+        }
         let height = self.builder.function[block].insts.len();
         let folded = self.builder.refold(value);
         if self.number_additions(height) {
@@ -230,6 +237,27 @@ impl Numbering<'_> {
 
     fn update_operands(&mut self, value: Value) {
         self.builder.function[value].op.visit_values_mut(|operand| self.substitution.update(operand));
+    }
+
+    /// What a pointer has come from in small steps, also round a loop. If either is null, it is that one.
+    fn origin(&self, mut pointer: Value) -> Value {
+        const SMALL: u64 = 256;
+        let function = &self.builder.function;
+        let before_step =
+            |value| function.with_constant(BinaryOp::Add, value).filter(|it| it.1.unsigned_abs() <= SMALL);
+        if let Some((base, _)) = before_step(pointer) {
+            pointer = base;
+        }
+        if let Op::Phi(inputs) = &function[pointer].op
+            && let [(_, first), (_, second)] = inputs[..]
+            && let Some(start) = [(first, second), (second, first)].into_iter().find_map(|(start, next)| {
+                before_step(next).is_some_and(|(base, _)| base == pointer).then_some(start)
+            })
+            && self.seen.get(start.index()) == Some(&true)
+        {
+            pointer = self.substitution.resolve(start);
+        }
+        pointer
     }
 
     /// Numbers what the builder added since the block had `height` instructions. Returns whether it added
@@ -363,6 +391,16 @@ impl Numbering<'_> {
         let mut terminator = std::mem::take(&mut self.builder.function[block].terminator);
         let had_choice = !matches!(terminator, Terminator::Jump(_));
         terminator.visit_values_mut(|operand| self.substitution.update(operand));
+        if let Terminator::Branch { cond: Cond::Eq | Cond::Ne, left, right, .. } = &mut terminator
+            && let Some((flipped, bits)) = self.builder.function.with_constant(BinaryOp::Xor, *left)
+            && let Some(constant) = self.builder.as_const(*right)
+        {
+            let height = self.builder.function[block].insts.len();
+            let ty = self.builder.ty(flipped);
+            let unflipped = self.builder.int(ty, constant ^ bits);
+            self.number_additions(height);
+            (*left, *right) = (flipped, self.substitution.resolve(unflipped));
+        }
         self.builder.fold_terminator(&mut terminator);
         if let Terminator::Branch { cond, left, right, then, otherwise } = terminator
             && let Some(holds) = self.facts.decide(&self.builder.function, cond, left, right)

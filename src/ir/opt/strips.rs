@@ -18,10 +18,11 @@ use crate::ir::{BinaryOp, BlockId, Builder, Cond, Function, Inst, Op, Terminator
 
 /// The length of a strip. If every trip misses the cache, it takes about a millisecond.
 const TRIPS: i64 = 8192;
+const MAX_STEP: u64 = 1024;
 /// In a larger body a poll costs too little to be worth moving.
 const MAX_COST: usize = 48;
 
-/// A small inner loop without calls, whose latch compares a counter that steps by one with a fixed limit.
+/// A small inner loop without calls, whose latch compares a counter that takes small steps with a fixed limit.
 pub struct CountedLoop {
     header: BlockId,
     latch: BlockId,
@@ -58,10 +59,11 @@ impl CountedLoop {
                 .into_iter()
                 .find_map(|value| Some((value, about(value, test)?)))?;
             let is_short_of = match (cond, counter.step) {
-                (Cond::Lt | Cond::Le | Cond::Ne, 1) => Cond::Lt,
-                (Cond::LtU | Cond::LeU, 1) => Cond::LtU,
-                (Cond::Gt | Cond::Ge | Cond::Ne, -1) => Cond::Gt,
-                (Cond::GtU | Cond::GeU, -1) => Cond::GtU,
+                (_, step) if step.unsigned_abs() > MAX_STEP => return None,
+                (Cond::Lt | Cond::Le, 1..) | (Cond::Ne, 1) => Cond::Lt,
+                (Cond::LtU | Cond::LeU, 1..) => Cond::LtU,
+                (Cond::Gt | Cond::Ge, ..0) | (Cond::Ne, -1) => Cond::Gt,
+                (Cond::GtU | Cond::GeU, ..0) => Cond::GtU,
                 _ => return None,
             };
             // Two more 64-bit comparisons would crowd a 32-bit target.
@@ -78,10 +80,11 @@ impl CountedLoop {
             return false;
         };
         // Numbers in this range are ordered alike with and without a sign, and a step does not wrap them.
-        let lowest = if self.is_short_of == Cond::GtU { 1 } else { 0 };
-        let is_plain = |number: i64| (lowest..i32::MAX.into()).contains(&number);
+        let stride = self.counter.step.abs();
+        let lowest = if self.is_short_of == Cond::GtU { stride } else { 0 };
+        let is_plain = |number: i64| (lowest..=i64::from(i32::MAX) - stride).contains(&number);
         let is_near =
-            |start: i64| is_plain(start) && (1..=TRIPS).contains(&((limit - start) * self.counter.step));
+            |start: i64| is_plain(start) && (1..=TRIPS).contains(&((limit - start) / self.counter.step));
         let mut starts = inputs.iter().filter(|input| input.0 != self.latch);
         is_plain(limit) && starts.all(|input| function.as_const(input.1).is_some_and(is_near))
     }

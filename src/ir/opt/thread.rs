@@ -7,7 +7,8 @@ use smallvec::SmallVec;
 
 use super::duplicate;
 use super::support::redirect;
-use crate::ir::{BlockId, Cfg, Cond, Function, Terminator, Value};
+use crate::ir::fold::Range;
+use crate::ir::{BlockId, Cfg, Cond, Conversion, Function, Op, Terminator, Value};
 
 const MAX_PATH: usize = 3;
 /// The most instructions that one shortcut may copy.
@@ -57,12 +58,17 @@ pub fn branch_ahead(function: &Function, cfg: &Cfg, from: BlockId, to: BlockId) 
         }
     };
     function.as_literal(constant)?;
-    let mut input = tested;
+    // A predicate's result is narrowed to a `bool`, which changes no comparison's outcome.
+    let (mut input, kept) = match function[tested].op {
+        Op::Convert(Conversion::Narrow(mem), wide) => (wide, Some(Range::of_mem(mem))),
+        _ => (tested, None),
+    };
     for (index, &block) in path.iter().enumerate().rev() {
         if function.phis(block).contains(&input) {
             input = function.phi_input(input, index.checked_sub(1).map_or(from, |before| path[before]))?;
             if index == 0 {
-                return Some(BranchAhead { path, cond, input, constant });
+                let is_unchanged = kept.is_none_or(|kept| function.range(input).is_within(kept));
+                return is_unchanged.then_some(BranchAhead { path, cond, input, constant });
             }
         }
     }

@@ -85,11 +85,13 @@ fn bypass_empty_blocks(function: &mut Function, cfg: &Cfg) -> (bool, bool) {
     let (mut bypassed, mut removed_branches) = (false, false);
     for &block in cfg.order().iter().rev() {
         let mut terminator = std::mem::take(&mut function[block].terminator);
+        let has_choice = !matches!(terminator, Terminator::Jump(_));
         terminator.visit_successors_mut(|target| {
             if let Terminator::Jump(next) = function[*target].terminator
                 && function[*target].insts.is_empty()
                 && function.phis(next).is_empty()
-                && (function[next].cold || !function[*target].cold)
+                && (function[next].cold
+                    || !(function[*target].cold || has_choice && function[*target].unlikely))
             {
                 (*target, bypassed) = (next, true);
             }

@@ -135,7 +135,7 @@ impl Machine<'_> {
     fn effect(&mut self, op: &Op) -> Result<u64, Trap> {
         match *op {
             Op::Check(cond, a, b, failure) if self.holds(cond, a, b) => return Err(failure.trap()),
-            Op::Check(..) | Op::Fence | Op::Poll | Op::KeepAlive(_) => {}
+            Op::Check(..) | Op::Fence | Op::Poll | Op::KeepAlive(_) | Op::Count(_) => {}
             Op::Store(mem, address, value, _) => self.store(mem, self.address(address), self.get(value)),
             Op::Copy { to, from, size } => {
                 let (to, from) = (self.address(to), self.address(from));

@@ -6,7 +6,7 @@ use std::ops::{Deref, DerefMut};
 
 pub use memory::Place;
 
-use crate::abi::{Trap, object};
+use crate::abi::{Trap, object, vtable};
 use crate::ir;
 use crate::ir::{
     Address, Alias, BlockId, Builder, Callee, Cond, Conversion, Failure, Mem, Op, Symbol, SymbolKind,
@@ -109,6 +109,18 @@ impl<'a> Emitter<'a> {
     /// The length of an array or a string that is not null.
     pub fn length_of(&mut self, sequence: Value) -> Value {
         self.load(Mem::I32, Address::at(sequence, object::LENGTH), Alias::Immutable)
+    }
+
+    /// The word at `offset` in the record of a vtable's type. If it is still zero, `service` makes it.
+    pub fn made_for_class(&mut self, vtable: Value, offset: usize, service: Service) -> Value {
+        let ty = self.fixed_word(vtable, vtable::OWNER);
+        let known = self.load(Mem::WORD, Address::at(ty, offset as i32), Alias::Any);
+        let (word, zero) = (self.variable(known), self.word(0));
+        self.rarely_when(Cond::Eq, known, zero, |ir| {
+            let made = ir.service_value(service, &[vtable], Ty::WORD);
+            ir.assign(word, made);
+        });
+        self.read(Mem::WORD, word)
     }
 
     /// A word of the current thread's state.

@@ -34,6 +34,8 @@ pub struct MethodDef {
     pub(super) body: OnceRef<'static, Option<Body>>,
     /// For the compiler: whether the types in its CIL are proven to fit.
     pub is_proven: OnceBool,
+    /// For the compiler: how often quick code has run each block of its CIL.
+    pub block_counts: OnceRef<'static, Vec<AtomicU32>>,
     /// What it goes with, unless it lasts as long as the runtime.
     pub unit: Option<&'static Unit>,
 }
@@ -90,6 +92,7 @@ impl MethodDef {
             signature: OnceRef::new(),
             body: OnceRef::new(),
             is_proven: OnceBool::new(),
+            block_counts: OnceRef::new(),
             unit: None,
         }
     }

@@ -40,6 +40,12 @@ pub enum Intrinsic {
     Rounding,
     /// Both halves of a product.
     WideProduct,
+    /// A function of floats that C's library has under its name.
+    Mathematics,
+    /// Copies bytes that have no references, from a range that may overlap.
+    MoveBytes,
+    /// The target of a `GCHandle`, from [its word](crate::abi::handles).
+    TargetOfHandle,
 
     /// Of a string or an array.
     Length,
@@ -92,6 +98,9 @@ impl Intrinsic {
             ("Math" | "MathF", "Sqrt", SYSTEM) => Self::SquareRoot,
             ("Math" | "MathF", "Floor" | "Ceiling" | "Round" | "Truncate", SYSTEM) => Self::Rounding,
             ("Math" | "MathF", "Abs", SYSTEM) => Self::Absolute,
+            ("Math" | "MathF", "Sin" | "Cos" | "Tan" | "Atan2" | "Exp" | "Log" | "Pow", SYSTEM) => {
+                Self::Mathematics
+            }
             ("Interlocked" | "Thread", "MemoryBarrier", THREADING) => Self::Fence,
             ("Interlocked" | "Volatile", _, THREADING) => Self::Atomic,
             ("Thread", "VolatileRead" | "VolatileWrite", THREADING) => Self::Atomic,

@@ -10,7 +10,7 @@ use super::trace::MAX_FRAMES;
 use crate::jit::Selector;
 use crate::loader::known;
 use crate::vm::threading::stack::Frame;
-use crate::vm::{Object, Thread, Thrown, debugging, domain_events, trace};
+use crate::vm::{Object, Thread, Thrown, constructions, debugging, domain_events, trace};
 
 /// The handler that the first pass chose.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,7 +24,7 @@ pub struct Catcher {
 pub(in crate::vm) fn dispatch(thread: &Thread, thrown: Thrown) {
     let catcher = find_catcher(thread, thrown);
     let frame = catcher.map(|(_, catcher)| catcher.frame).filter(|&frame| frame != 0);
-    thread.constructions.unwind(thread, thrown, frame.unwrap_or(thread.state.boundary.load(Relaxed)));
+    constructions::unwind(thread, thrown, frame.unwrap_or(thread.state.boundary.load(Relaxed)));
     match catcher {
         Some((exception, catcher)) => to_next_handler(thread, exception, catcher, 0),
         None => {

@@ -4,44 +4,29 @@
 //! to end at any instruction whatever, as a stop, a stack overflow or a full heap ends it. Such an object is not
 //! finalised.
 
-use std::cell::RefCell;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::vm::{Object, Root, Thread, Thrown};
+use crate::vm::{Object, Thread, Thrown};
 
-/// One thread's, outermost first.
-#[derive(Default)]
-pub struct Constructions(RefCell<Vec<Construction>>);
-
-struct Construction {
-    object: Root,
-    /// The constructor's frames are at or below this address, and the one that has `newobj` is above it.
-    frame: usize,
+/// The constructor's frames will be at or below the thread's exit, and the one that has `newobj` is above it.
+pub(in crate::vm) fn begin(thread: &Thread, object: Object) {
+    thread.mutator.begin_construction(object.0, thread.state.exit_frame.load(Relaxed));
 }
 
-impl Constructions {
-    pub(in crate::vm) fn begin(&self, thread: &Thread, object: Object) {
-        let (object, frame) = (Root::new(thread, object), thread.state.exit_frame.load(Relaxed));
-        self.0.borrow_mut().push(Construction { object, frame });
-    }
+pub(in crate::vm) fn end(thread: &Thread, object: Object) {
+    thread.mutator.end_construction(|latest, _| latest == object.0);
+}
 
-    pub(in crate::vm) fn end(&self, thread: &Thread, object: Object) {
-        self.0.borrow_mut().pop_if(|last| last.object.peek(thread) == Some(object));
+/// Forgets the constructions that `thrown` ends, on its way to the frame at `catcher`.
+pub(in crate::vm) fn unwind(thread: &Thread, thrown: Thrown, catcher: usize) {
+    while let Some(object) = thread.mutator.end_construction(|_, frame| frame < catcher) {
+        abandon(thread, Object(object), thrown);
     }
+}
 
-    /// Forgets the constructions that `thrown` ends, on its way to the frame at `catcher`.
-    pub(in crate::vm) fn unwind(&self, thread: &Thread, thrown: Thrown, catcher: usize) {
-        while let Some(ended) = self.0.borrow_mut().pop_if(|last| last.frame < catcher) {
-            if let Some(object) = ended.object.peek(thread) {
-                self.abandon(thread, object, thrown);
-            }
-        }
-    }
-
-    /// Notes that the constructor of `object` has ended with `thrown`.
-    pub fn abandon(&self, thread: &Thread, object: Object, thrown: Thrown) {
-        if thread.cuts_short(thrown) {
-            thread.vm.heap.suppress_finalizer(object.0);
-        }
+/// Notes that the constructor of `object` has ended with `thrown`.
+pub fn abandon(thread: &Thread, object: Object, thrown: Thrown) {
+    if thread.cuts_short(thrown) {
+        thread.vm.heap.suppress_finalizer(object.0);
     }
 }

@@ -12,7 +12,6 @@ use super::stopping::Stopping;
 use crate::abi::ThreadState;
 use crate::gc::Mutator;
 use crate::vm::classes::statics::ThreadStatics;
-use crate::vm::objects::constructions::Constructions;
 use crate::vm::objects::monitors::Held;
 use crate::vm::objects::scarcity::Overdraft;
 use crate::vm::{Halt, ThreadRecord, Vm};
@@ -44,7 +43,6 @@ pub struct Thread {
     /// Whether the host's call has failed in a way that left no time for putting things back.
     pub(in crate::vm) is_cut_short: Cell<bool>,
     pub(in crate::vm) overdraft: Cell<Overdraft>,
-    pub constructions: Constructions,
     pub(in crate::vm) ambient: Ambient,
 }
 
@@ -75,7 +73,6 @@ impl Thread {
             stopping: Stopping::default(),
             is_cut_short: Cell::new(false),
             overdraft: Cell::new(Overdraft::None),
-            constructions: Constructions::default(),
             ambient: Ambient::default(),
         }
     }

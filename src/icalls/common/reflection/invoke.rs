@@ -7,7 +7,7 @@ use super::error::{Result, raise};
 use crate::abi::Cell;
 use crate::loader::{Method, Storage, Type, TypeKind};
 use crate::vm::glue::IntoCell;
-use crate::vm::{Array, ByRef, Fault, Object, Thread, Variable};
+use crate::vm::{Array, ByRef, Fault, Object, Thread, Variable, constructions};
 
 /// The arguments of a call, in the form that a library has them.
 pub trait Arguments<'t>: Copy {
@@ -116,7 +116,7 @@ pub fn construct<'t>(
     let object = thread.new_object(owner)?;
     if let Err(error) = args.pass(thread, constructor, Some(object.start())) {
         let thrown = error.into_thrown(thread);
-        thread.constructions.abandon(thread, object, thrown);
+        constructions::abandon(thread, object, thrown);
         return Err(thrown.into());
     }
     Ok(Some(object))

@@ -19,7 +19,7 @@ pub struct IlBlock {
     /// Indexes into [`Flow::instructions`].
     pub instructions: Range<usize>,
     /// Those in the code, and the handlers of the regions that start here.
-    successors: SmallVec<[usize; 2]>,
+    pub successors: SmallVec<[usize; 2]>,
     pub predecessors: u32,
     /// Whether an edge comes to it from a block that is imported later.
     pub is_loop_header: bool,

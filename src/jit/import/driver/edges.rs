@@ -1,6 +1,6 @@
 //! Edges: takes the stack from one block to another, through a [`Join`].
 
-use crate::ir::BlockId;
+use crate::ir::{Block, BlockId, Terminator};
 use crate::jit::emitter::{Emitter, Place};
 use crate::jit::import::importer::Importer;
 use crate::jit::import::state::item::Item;
@@ -50,6 +50,15 @@ impl<'a> Importer<'a> {
 
     /// A block of the IR that leads to block `index` with the current stack, for one arm of a branch.
     pub fn edge_to(&mut self, index: usize) -> Result<BlockId> {
+        let edge = self.plain_edge_to(index)?;
+        if !self.cursor.is_unlikely(index) {
+            return Ok(edge);
+        }
+        let marked = Block { terminator: Terminator::Jump(edge), unlikely: true, ..Block::default() };
+        Ok(self.ir.function.add_block(marked))
+    }
+
+    fn plain_edge_to(&mut self, index: usize) -> Result<BlockId> {
         if let Some(start) = self.blocks.shortcut(&mut self.ir, index, &self.stack) {
             return Ok(start);
         }

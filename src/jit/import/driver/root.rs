@@ -130,6 +130,9 @@ impl Importer<'_> {
 
     fn start_body(&mut self, body: &'static Body, flow: Flow) -> Result<()> {
         self.cursor = Cursor::root(self.root.method, body, flow)?;
+        if self.compiler.options.is_tiered && self.inliner.is_thorough() {
+            self.cursor.consult_counts();
+        }
         self.blocks = Blocks::new(self.cursor.flow.clone());
         self.regions = Regions::new(self.cursor.clauses);
         Ok(())

@@ -1,6 +1,7 @@
 //! The walk over the blocks and instructions of a body, and what becomes of an instruction that fails.
 
-use crate::ir::{Site, Symbol, SymbolKind};
+use crate::ir::{Op, Site, Symbol, SymbolKind};
+use crate::jit::import::body::counts;
 use crate::jit::import::body::flow::Usage;
 use crate::jit::import::errors::{invalid_at, invalid_in, is_fatal};
 use crate::jit::import::importer::Importer;
@@ -20,6 +21,7 @@ impl Importer<'_> {
             // The guards tell references from values.
             self.sharing.require_layouts(&self.cursor)?;
         }
+        let counters = if self.is_quick { counts::counters(self.cursor.method.def, &flow) } else { &[] };
         self.arrive(flow.order[0])?;
         for &index in &flow.order {
             let block = &flow.blocks[index];
@@ -29,6 +31,10 @@ impl Importer<'_> {
                 continue;
             }
             self.count_turn();
+            if let Some(counter) = counters.get(index).filter(|_| !block.throws) {
+                let counter = self.ir.symbol(Symbol::of(SymbolKind::Counter, counter));
+                self.ir.effect(Op::Count(counter));
+            }
             self.open_regions(|clause| clause.try_offset == block.offset)?;
             for at in block.instructions.clone() {
                 let instruction = &flow.instructions[at];

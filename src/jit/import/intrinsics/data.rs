@@ -1,9 +1,9 @@
-//! The insides of strings, arrays and spans.
+//! The insides of strings, arrays, spans and handles.
 
-use crate::abi::object;
-use crate::ir::{Address, Alias, Cond, Mem, Op, Ty, Value};
+use crate::abi::{WORD, handles, object, thread};
+use crate::ir::{Address, Alias, BinaryOp, Cond, Mem, Op, Ty, UnaryOp, Value};
 use crate::jit::convention::mem_of;
-use crate::jit::emitter::Place;
+use crate::jit::emitter::{Emitter, Place};
 use crate::jit::import::errors::invalid;
 use crate::jit::import::importer::Importer;
 use crate::jit::import::state::item::{Deferred, Item, KnownClass};
@@ -113,6 +113,32 @@ pub fn keep_alive(importer: &mut Importer<'_>, _: Method) -> Result<()> {
     let (object, _) = importer.pop_ref()?;
     importer.ir.effect(Op::KeepAlive(object));
     Ok(())
+}
+
+/// A word that is no handle has no target.
+pub fn target_of_handle(importer: &mut Importer<'_>, _: Method) -> Result<()> {
+    let word = importer.pop_scalar(Storage::Primitive(Primitive::I))?;
+    let ir = &mut importer.ir;
+    let (null, tag_bits, limit) =
+        (ir.word(0), ir.i32(handles::TAG_BITS as i32), ir.word(1 << handles::NUMBER_BITS));
+    let (target, number) = (ir.variable(null), ir.binary(BinaryOp::ShrU, word, tag_bits));
+    let word_at = |ir: &mut Emitter<'_>, mem, start, index| {
+        ir.load(mem, Address { index: Some((index, WORD as u8)), ..Address::at(start, 0) }, Alias::Volatile)
+    };
+    ir.when(Cond::LtU, number, limit, |ir| {
+        ir.when_not_null(number, |ir| {
+            let (zeros, highest) =
+                (ir.unary(UnaryOp::LeadingZeros, number), ir.word(usize::BITS as usize - 1));
+            let (list, segment) = (ir.thread_word(thread::HANDLES), ir.binary(BinaryOp::Xor, zeros, highest));
+            let origin = word_at(ir, Mem::WORD, list, segment);
+            ir.when_not_null(origin, |ir| {
+                let found = word_at(ir, Mem::Ref, origin, number);
+                ir.assign(target, found);
+            });
+        });
+    });
+    let target = ir.read(Mem::WORD, target);
+    importer.push(Item::Ref(target, KnownClass::Unknown))
 }
 
 /// The field whose handle is on the stack, and how many primitives of the method's type argument its data is.

@@ -7,6 +7,7 @@ mod atomics;
 mod data;
 mod enums;
 mod lanes;
+mod leaves;
 mod numbers;
 mod platform;
 mod types;
@@ -55,6 +56,10 @@ pub fn find(method: Method, caller: Option<&Importer<'_>>) -> Result<Option<Expa
             return numbers::find(method);
         }
 
+        Intrinsic::Mathematics if extended.is_some() => return leaves::mathematics(method),
+        Intrinsic::MoveBytes if extended.is_some() => leaves::move_bytes,
+        Intrinsic::TargetOfHandle if extended.is_some() => data::target_of_handle,
+
         Intrinsic::Length => data::length,
         Intrinsic::NewString => data::new_string,
         Intrinsic::Character => data::character,
@@ -85,6 +90,9 @@ pub fn find(method: Method, caller: Option<&Importer<'_>>) -> Result<Option<Expa
         | Intrinsic::Bits
         | Intrinsic::Rounding
         | Intrinsic::WideProduct
+        | Intrinsic::Mathematics
+        | Intrinsic::MoveBytes
+        | Intrinsic::TargetOfHandle
         | Intrinsic::Absolute => return Ok(None),
     }))
 }

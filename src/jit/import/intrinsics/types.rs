@@ -2,8 +2,7 @@
 
 use std::mem::offset_of;
 
-use crate::abi::vtable;
-use crate::ir::{Address, Alias, Cond, Mem, Ty};
+use crate::ir::Cond;
 use crate::jit::Service;
 use crate::jit::import::errors::invalid;
 use crate::jit::import::importer::Importer;
@@ -83,16 +82,8 @@ pub fn is_bitwise_equatable(importer: &mut Importer<'_>, method: Method) -> Resu
 
 pub fn handle_of_object(importer: &mut Importer<'_>, _: Method) -> Result<()> {
     let (object, _) = importer.pop_object()?;
-    let ir = &mut importer.ir;
-    let vtable = ir.vtable_of(object);
-    let ty = ir.fixed_word(vtable, vtable::OWNER);
-    let known = ir.load(Mem::WORD, Address::at(ty, offset_of!(TypeData, handle) as i32), Alias::Any);
-    let (handle, zero) = (ir.variable(known), ir.word(0));
-    ir.rarely_when(Cond::Eq, known, zero, |ir| {
-        let made = ir.service_value(Service::TypeHandle, &[vtable], Ty::WORD);
-        ir.assign(handle, made);
-    });
-    let handle = ir.read(Mem::WORD, handle);
+    let vtable = importer.ir.vtable_of(object);
+    let handle = importer.ir.made_for_class(vtable, offset_of!(TypeData, handle), Service::TypeHandle);
     importer.push(Item::Native(handle))
 }
 

@@ -9,7 +9,7 @@ use crate::jit::import::importer::Importer;
 use crate::jit::import::state::item::{Deferred, Item, KnownClass};
 use crate::loader::description::HandleForm;
 use crate::loader::queries::may_be_equal;
-use crate::loader::{Known, KnownMethod, KnownType, Member, Result, known};
+use crate::loader::{Known, KnownMethod, KnownType, Member, Result, TypeData, known};
 use crate::metadata::Token;
 use crate::metadata::cil::OpCode;
 use crate::sharing::{Need, SlotKey};
@@ -87,7 +87,12 @@ impl Importer<'_> {
                 return Ok(Item::Native(self.ir.service_value(Service::PointerOfEntry, &[entry], Ty::WORD)));
             }
             Deferred::TypeOf(ty) => self.handle(SlotKey::Reflection(ty))?,
-            Deferred::TypeOfVTable(vtable) => self.ir.service_value(Service::Reflect, &[vtable], Ty::WORD),
+            Deferred::TypeOfVTable(vtable) if self.is_quick => {
+                self.ir.service_value(Service::Reflect, &[vtable], Ty::WORD)
+            }
+            Deferred::TypeOfVTable(vtable) => {
+                self.ir.made_for_class(vtable, std::mem::offset_of!(TypeData, reflection), Service::Reflect)
+            }
         };
         let loader = self.compiler.loader;
         Ok(Item::Ref(type_object, KnownClass::Exactly(loader.library.handles.type_class.resolve(loader)?)))

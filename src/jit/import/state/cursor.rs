@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use crate::jit::code::Position;
 use crate::jit::import::body::clauses::Clauses;
+use crate::jit::import::body::counts::Counts;
 use crate::jit::import::body::flow::{Flow, IlBlock};
 use crate::jit::import::body::operands::{Name, implied_primitive};
 use crate::jit::import::body::typing;
@@ -33,6 +34,9 @@ pub struct Cursor {
     offset: u32,
     /// Set if the [classes of its objects](typing) are in doubt.
     doubts: Option<Doubts>,
+    /// In hot code, what quick code has counted, and how often this body runs in one call of the root method.
+    counts: Option<Counts>,
+    calls: Option<f32>,
 }
 
 impl Cursor {
@@ -49,7 +53,31 @@ impl Cursor {
     /// At the start of a body that is inlined here, and whose positions have this number.
     pub fn callee(&self, method: Method, body: &Body, flow: Flow, number: u32) -> Self {
         let (depth, is_called_in_loop) = (self.depth + 1, self.is_in_loop());
-        Self { number, depth, is_called_in_loop, ..Self::start(method, body.scope, Rc::new(flow)) }
+        let (calls, counts) =
+            (self.frequency(), Counts::of(method.def, &flow).filter(|_| self.counts.is_some()));
+        Self {
+            number,
+            depth,
+            is_called_in_loop,
+            counts,
+            calls,
+            ..Self::start(method, body.scope, Rc::new(flow))
+        }
+    }
+
+    /// Has the root method, and what is inlined into it, go by the counts of their blocks.
+    pub fn consult_counts(&mut self) {
+        (self.counts, self.calls) = (Counts::of(self.method.def, &self.flow), Some(1.0));
+    }
+
+    /// How often the current block runs in one call of the root method, if that is known.
+    pub fn frequency(&self) -> Option<f32> {
+        Some(self.calls? * self.counts.as_ref()?.frequency(self.block))
+    }
+
+    /// Whether the current block has never gone on to the one with this index.
+    pub fn is_unlikely(&self, next: usize) -> bool {
+        self.counts.as_ref().is_some_and(|counts| counts.is_unlikely(&self.flow, self.block, next))
     }
 
     fn start(method: Method, scope: &'static dyn Scope, flow: Rc<Flow>) -> Self {
@@ -65,6 +93,8 @@ impl Cursor {
             instruction: 0,
             offset: Position::PROLOGUE.offset,
             doubts: None,
+            counts: None,
+            calls: None,
         }
     }
 

@@ -17,6 +17,8 @@ const PLAIN_SIZE: usize = 36;
 const LOOP_SIZE: usize = 120;
 /// The same for a method that takes or returns a struct, whose fields can then stay in registers.
 const STRUCT_SIZE: usize = 64;
+/// A call that is made this often in one call of the function counts as in a loop, and may take more of the budget.
+const OFTEN: f32 = 0.2;
 /// The largest body that is inlined because it asks to be.
 const REQUESTED_SIZE: usize = 2048;
 /// Once a function has this many instructions, it takes only trivial bodies; at four times that, none.
@@ -109,6 +111,8 @@ impl Inliner {
     fn size_limit(&self, cursor: &Cursor, size: usize, method: Method, is_requested: bool) -> usize {
         // Only a call has the constraints of its callee checked for each instantiation.
         let may_inline = self.reach != Reach::Nothing && !cursor.is_guarded();
+        let frequency = cursor.frequency();
+        let is_unseen = frequency == Some(0.0);
         if !may_inline || cursor.depth() >= MAX_DEPTH || cursor.is_throwing() || size > 4 * BUDGET {
             0
         } else if self.reach == Reach::Accessors || method.has_any_holes() {
@@ -116,9 +120,11 @@ impl Inliner {
             ACCESSOR_SIZE
         } else if is_requested || method.def.impl_flags.contains(ImplFlags::AGGRESSIVE_INLINING) {
             REQUESTED_SIZE
-        } else if size > BUDGET {
+        } else if frequency.is_some_and(|it| it >= OFTEN) && size <= 3 * BUDGET {
+            LOOP_SIZE
+        } else if size > if is_unseen { BUDGET / 4 } else { BUDGET } {
             TRIVIAL_SIZE
-        } else if cursor.is_in_loop() {
+        } else if cursor.is_in_loop() && !is_unseen {
             LOOP_SIZE
         } else if passes_struct(method) {
             STRUCT_SIZE

@@ -138,6 +138,8 @@ fn intrinsic(method: &MethodDef) -> Option<Intrinsic> {
         ("Volatile", "ReadBarrier" | "WriteBarrier", "System.Threading") => Intrinsic::Fence,
         ("BitOperations", "PopCount" | "LeadingZeroCount" | "TrailingZeroCount" | "Log2", NUMERICS)
         | ("BinaryPrimitives", "ReverseEndianness", "System.Buffers.Binary") => Intrinsic::Bits,
+        ("SpanHelpers", "Memmove", "System") => Intrinsic::MoveBytes,
+        ("GCHandle", "InternalGet", "System.Runtime.InteropServices") => Intrinsic::TargetOfHandle,
         ("Math", "BigMul", "System") => Intrinsic::WideProduct,
         (
             "Vector128" | "Vector128`1" | "Vector" | "Vector`1",

@@ -657,6 +657,14 @@ rgctx_status rgctx_config_max_heap(rgctx_config *config, size_t bytes);
 rgctx_status rgctx_config_collector_thread(rgctx_config *config,
                                            bool allowed);
 
+// Whether hot code may be optimised on a thread of its own. By default it may if the collector may start a thread.
+rgctx_status rgctx_config_optimizer_thread(rgctx_config *config,
+                                           bool allowed);
+
+// Keeps a list of the methods that the program needs in a folder, for the next run to compile ahead on other threads.
+rgctx_status rgctx_config_cache(rgctx_config *config,
+                                rgctx_text folder);
+
 // Limits the time that each call into the runtime may take.
 rgctx_status rgctx_config_timeout(rgctx_config *config, uint64_t milliseconds);
 

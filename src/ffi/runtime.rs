@@ -141,6 +141,24 @@ pub extern "C" fn rgctx_config_collector_thread(
     guard(|| change(config, |config| config.collector_thread(allowed)))
 }
 
+/// Whether hot code may be optimised on a thread of its own. By default it may if the collector may start a thread.
+#[unsafe(no_mangle)]
+pub extern "C" fn rgctx_config_optimizer_thread(
+    config: Option<&mut rgctx_config>,
+    allowed: bool,
+) -> rgctx_status {
+    guard(|| change(config, |config| config.optimizer_thread(allowed)))
+}
+
+/// Keeps a list of the methods that the program needs in a folder, for the next run to compile ahead on other threads.
+#[unsafe(no_mangle)]
+pub extern "C" fn rgctx_config_cache(config: Option<&mut rgctx_config>, folder: rgctx_text) -> rgctx_status {
+    guard(|| {
+        let folder = folder.get()?;
+        change(config, |config| config.cache(folder))
+    })
+}
+
 /// Limits the time that each call into the runtime may take.
 #[unsafe(no_mangle)]
 pub extern "C" fn rgctx_config_timeout(config: Option<&mut rgctx_config>, milliseconds: u64) -> rgctx_status {

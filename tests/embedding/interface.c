@@ -132,6 +132,9 @@ int main(int count, char **arguments) {
     OK(rgctx_config_output(config, 2, print, printed));
     OK(rgctx_config_record(config, true));
     OK(rgctx_config_collector_thread(config, false));
+    OK(rgctx_config_optimizer_thread(config, false));
+    /* A folder that cannot be made is no error. */
+    OK(rgctx_config_cache(config, "/dev/null/cache"));
     OK(rgctx_runtime_new(config, &runtime));
     OK(rgctx_runtime_load(runtime, arguments[1], &assembly));
 

@@ -4,7 +4,9 @@ use super::expression::{RECORD, TYPES};
 use super::input::{ARRAYS, DATA, LINK, OBJECTS, STATICS};
 use super::{Input, Random, Source, Variable};
 use crate::abi::Trap;
-use crate::ir::{Address, Alias, BinaryOp, BlockId, Cond, Function, HandlerKind, Mem, Op, Terminator, Ty};
+use crate::ir::{
+    Address, Alias, BinaryOp, BlockId, Cond, Conversion, Function, HandlerKind, Mem, Op, Terminator, Ty,
+};
 
 /// What a generated function may contain.
 #[derive(Clone, Copy, Debug)]
@@ -64,7 +66,13 @@ pub fn generate(seed: u64, features: Features) -> Function {
         let part = generator.load(mem, address, alias);
         last = generator.binary(BinaryOp::Add, last, part);
     }
-    generator.finish(&[sum, last])
+    let mut marks = Random(!seed);
+    let mut function = generator.finish(&[sum, last]);
+    // A wrong hint must only cost time.
+    for block in function.blocks.iter_mut().skip(1) {
+        block.unlikely = marks.below(8) == 0;
+    }
+    function
 }
 
 fn start(mut random: Random, features: Features) -> Generator {
@@ -237,7 +245,11 @@ impl Generator {
         };
         self.choose(test, |g| g.set_to(result, known), second);
         self.maybe_statement(0);
-        let test = (self.pick(&[Cond::Eq, Cond::Ne, Cond::Gt]), self.get(result), self.i32(0));
+        let mut answer = self.get(result);
+        if self.below(3) == 0 {
+            answer = self.convert(Conversion::Narrow(Mem::U8), answer, Ty::I32);
+        }
+        let test = (self.pick(&[Cond::Eq, Cond::Ne, Cond::Gt]), answer, self.i32(0));
         self.choose(test, |g| g.statement(depth), |g| g.maybe_statement(depth));
     }
 

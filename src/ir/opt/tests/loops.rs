@@ -1,6 +1,7 @@
 //! Rotation, hoisting, peeling and polls.
 
 use super::*;
+use crate::ir::testing::{Input, Random, evaluate};
 
 #[test]
 fn a_loop_tests_at_the_bottom() {
@@ -121,12 +122,63 @@ fn poll_depths(function: &Function) -> (Vec<u32>, u32) {
 
 #[test]
 fn a_small_counted_loop_polls_between_strips() {
-    for (cond, step) in [(Cond::Lt, 1), (Cond::Le, 1), (Cond::LtU, 1), (Cond::Ne, 1), (Cond::Ge, -1)] {
+    for (cond, step) in
+        [(Cond::Lt, 1), (Cond::Le, 1), (Cond::LtU, 1), (Cond::Ne, 1), (Cond::Ge, -1), (Cond::Lt, 16)]
+    {
         let function = optimized(|s, [_, _, n, start]| sum(s, (start, cond, step), |_| n, |_, i| i));
         assert_eq!(poll_depths(&function), (vec![1], 2), "{function}");
     }
     let function = optimized(|s, [_, _, n, m]| sum_up_to(s, |_| n, |s, _| sum_up_to(s, |_| m, |_, j| j)));
     assert_eq!(poll_depths(&function), (vec![1, 2], 3), "{function}");
+}
+
+#[test]
+fn strips_make_the_same_trips_as_their_loop() {
+    let (mut random, mut input) = (Random(1), Input::new(0));
+    for _ in 0..60 {
+        let (cond, sign) = random.pick(&[(Cond::Lt, 1), (Cond::LeU, 1), (Cond::Gt, -1), (Cond::GeU, -1)]);
+        let step = sign * random.pick(&[1, 3, 16, 1000]);
+        // The last counter is short of the end of its range.
+        let end =
+            if sign > 0 { random.pick(&[1 << 26, i32::MAX - step]) } else { random.pick(&[1 << 26, -step]) };
+        let start = end - step * random.pick(&[1, 8191, 8192, 8193, 17_000]) + random.below(2) as i32;
+        let mut source = Source::new(&[Ty::WORD, Ty::I32, Ty::I32]);
+        let (first, limit) = (source.param(1), source.param(2));
+        let total = sum(&mut source, (first, cond, step), |_| limit, |_, i| i);
+        let original = source.finish(&[total]);
+        let mut function = original.clone();
+        optimize(&mut function, Level::Full);
+        (input.numbers[0], input.numbers[1]) = ((start as u32).into(), (end as u32).into());
+        assert_eq!(evaluate(&function, &input), evaluate(&original, &input), "{start} to {end}\n{function}");
+    }
+}
+
+#[test]
+fn a_pointer_that_steps_is_checked_for_null_once() {
+    let function = optimized(|s, [p, _, n, _]| {
+        let pointer = s.keep(p);
+        let body = |s: &mut Source, _| {
+            let (at, step) = (s.get(pointer), s.word(4));
+            s.check_not_null(at);
+            s.increase(pointer, step);
+            s.load(Mem::I32, Address::at(at, 0), Alias::Any)
+        };
+        sum_up_to(s, |_| n, body)
+    });
+    assert_census!(function, null_checks, (1, 0));
+}
+
+#[test]
+fn handlers_go_if_nothing_can_throw() {
+    for can_throw in [false, true] {
+        let function = optimized(|s, [p, _, x, _]| {
+            let result = s.keep(x);
+            let body = |s: &mut Source| if can_throw { s.check_not_null(p) } else { s.increase(result, x) };
+            s.attempt(body, |s| s.set_to(result, -1));
+            s.get(result)
+        });
+        assert_eq!(function.handlers.len(), usize::from(can_throw), "{function}");
+    }
 }
 
 #[test]
@@ -139,7 +191,7 @@ fn a_loop_of_a_few_trips_does_not_poll() {
 
 #[test]
 fn any_other_loop_polls_on_every_trip() {
-    for (cond, step) in [(Cond::Lt, 3), (Cond::Ne, 2), (Cond::Lt, 0), (Cond::Lt, -1)] {
+    for (cond, step) in [(Cond::Lt, 5000), (Cond::Ne, 2), (Cond::Lt, 0), (Cond::Lt, -1)] {
         let function = optimized(|s, [_, _, n, start]| sum(s, (start, cond, step), |_| n, |_, i| i));
         assert_eq!(poll_depths(&function), (vec![1], 1), "{function}");
     }

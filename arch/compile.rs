@@ -15,6 +15,7 @@ pub fn compile(
     options: Options,
 ) -> Result<Compiled, Error> {
     lower::demote_tail_calls(&mut function);
+    lower::clear_for_handlers(&mut function);
     if Ty::WORD == Ty::I32 {
         function = lower::split(function, CONVENTION.integer_results.len());
     }

@@ -257,8 +257,8 @@ impl Config {
         let is_tiered = self.specialization != Specialization::Always
             && !stressed(Stress::NoOptimize)
             && !stressed(Stress::OptimizeAtOnce);
-        // A report is the same in every run.
-        let may_work_aside = is_tiered && !self.record_instantiations;
+        // A report is the same in every run, and a body that may be edited is compiled only when it is called.
+        let may_work_aside = is_tiered && !self.record_instantiations && !self.editing.is_on();
         let allows_optimizer = self.optimizer_thread.unwrap_or(!self.refuses_collector_thread);
         let library = self.locate_library()?;
         Ok(Settings {

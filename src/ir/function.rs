@@ -131,6 +131,17 @@ impl Function {
         BlockId::new(self.blocks.len() - 1)
     }
 
+    /// The slot that an operation writes from end to end.
+    pub fn overwritten_slot(&self, op: &Op) -> Option<FrameSlotId> {
+        let (to, size) = match *op {
+            Op::Zero { to, size } | Op::Copy { to, size, .. } => (to, size),
+            Op::Store(mem, to, ..) => (to, mem.size()),
+            _ => return None,
+        };
+        to.frame_slot()
+            .filter(|&slot| to == super::Address::slot(slot) && size >= self.slots[slot.index()].size)
+    }
+
     pub fn add_slot(&mut self, size: u32) -> FrameSlotId {
         self.slots.push(FrameSlot { size, pinned: false, transient: false });
         FrameSlotId::new(self.slots.len() - 1)

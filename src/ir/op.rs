@@ -50,6 +50,14 @@ pub struct Address {
 }
 
 impl Address {
+    /// The slot that it is in, if its base is one.
+    pub fn frame_slot(&self) -> Option<FrameSlotId> {
+        match self.base {
+            Base::Slot(slot) => Some(slot),
+            Base::Value(_) => None,
+        }
+    }
+
     pub fn at(pointer: Value, offset: i32) -> Self {
         Self { base: Base::Value(pointer), index: None, offset }
     }

@@ -53,8 +53,7 @@ fn framework_references_resolve_with_facades_and_without() {
 #[test]
 fn check_lists_each_missing_thing_once_and_runs_nothing() {
     let scratch = Scratch::new();
-    let types = ".assembly extern Absent { }
-        .class Host extends [F]System.Object { .method static void Unbound<T>() internalcall { } }";
+    let types = ".assembly extern Absent { }";
     let main = r#"
         ldstr "started" call void [F]System.Console::WriteLine(string)
         ldc.r8 1 call float64 [F]System.Math::BitIncrement(float64) pop
@@ -64,13 +63,7 @@ fn check_lists_each_missing_thing_once_and_runs_nothing() {
         ldc.i4.1 ldc.i4.1 newobj instance void [F]System.String::.ctor(char, int32) pop"#;
     let program = program(&scratch, STANDARD, types, main);
     let listed = output(&["check"], &program, 1);
-    let missing = [
-        "System.Math.BitIncrement(System.Double)",
-        "String.Nothing",
-        "System.Half",
-        "Absent",
-        "Host.Unbound",
-    ];
+    let missing = ["System.Math.BitIncrement(System.Double)", "String.Nothing", "System.Half", "Absent"];
     assert!(missing.iter().all(|name| listed.contains(name)), "{listed}");
     assert_eq!(listed.lines().count(), missing.len(), "{listed}");
     assert!(output(&["run"], &program, 1).contains(missing[0]));

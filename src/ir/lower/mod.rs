@@ -12,7 +12,7 @@ mod uses;
 pub use expand::expand;
 pub use order::Order;
 pub use references::References;
-pub use slots::SlotLayout;
+pub use slots::{SlotLayout, clear_for_handlers};
 pub use split::split;
 pub use tail::demote_tail_calls;
 pub use uses::Uses;

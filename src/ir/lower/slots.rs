@@ -9,7 +9,8 @@ use std::collections::{BTreeSet, BinaryHeap};
 use std::ops::Range;
 
 use super::Order;
-use crate::ir::{Address, Base, BlockId, Cfg, FrameSlotId, Function, Op, Value};
+use crate::abi::WORD;
+use crate::ir::{Address, Base, BlockId, Cfg, FrameSlotId, Function, Inst, Op, Site, Value};
 
 const ALIGNMENT: u64 = 8;
 const END: u32 = u32::MAX;
@@ -69,6 +70,32 @@ impl SlotLayout {
     /// The positions at which the slot has its place.
     pub fn life(&self, slot: FrameSlotId) -> Option<Range<u32>> {
         self.lives[slot.index()].map(|life| life.first..life.last.saturating_add(1))
+    }
+}
+
+/// Clears, on entry, each slot that a handler may come to use. Its life is the whole call, so until it is written the
+/// collector would find in it what earlier calls have left.
+pub fn clear_for_handlers(function: &mut Function) {
+    if function.handlers.is_empty() {
+        return;
+    }
+    let (cfg, mut needs_clearing) = (Cfg::new(function), vec![false; function.slots.len()]);
+    let is_handler = |block: &BlockId| *block != BlockId::ENTRY && cfg.predecessors(*block).is_empty();
+    let handling = cfg.order().iter().skip_while(|block| !is_handler(block));
+    for &inst in handling.flat_map(|&block| &function[block].insts) {
+        for slot in function[inst].op.addresses().into_iter().flatten().filter_map(Address::frame_slot) {
+            needs_clearing[slot.index()] = function.slots[slot.index()].size as usize >= WORD;
+        }
+    }
+    let entry = &function[BlockId::ENTRY].insts;
+    for slot in entry.iter().filter_map(|&inst| function.overwritten_slot(&function[inst].op)) {
+        needs_clearing[slot.index()] = false;
+    }
+    let start = entry.iter().take_while(|&&inst| !function[inst].op.has_effect()).count();
+    for slot in (0..needs_clearing.len()).filter(|&slot| needs_clearing[slot]) {
+        let op = Op::Zero { to: Address::slot(FrameSlotId::new(slot)), size: function.slots[slot].size };
+        let zero = function.add_inst(Inst { op, ty: None, site: Site::PROLOGUE });
+        function[BlockId::ENTRY].insts.insert(start, zero);
     }
 }
 

@@ -3,7 +3,7 @@
 //! Locals start at zero, so each struct that stays in the frame is cleared on entry. That takes time, and it
 //! makes the lives of all such slots overlap.
 
-use crate::ir::{Address, Base, BlockId, Cfg, FrameSlotId, Function, Op, Value};
+use crate::ir::{Address, BlockId, Cfg, Function, Op, Value};
 
 /// A bit for each slot that is looked at. Any further ones stay cleared.
 type Slots = u64;
@@ -53,7 +53,7 @@ impl Cleared {
         let mut is_mentioned = vec![false; function.slots.len()];
         for &inst in &function[BlockId::ENTRY].insts {
             let op = &function[inst].op;
-            if let (Op::Zero { .. }, Some(slot)) = (op, overwritten(function, op))
+            if let (Op::Zero { .. }, Some(slot)) = (op, function.overwritten_slot(op))
                 && !is_mentioned[slot.index()]
                 && !function.slots[slot.index()].pinned
                 && let Some(bit) = (1 as Slots).checked_shl(cleared.by.len() as u32)
@@ -61,7 +61,7 @@ impl Cleared {
                 cleared.bits[slot.index()] = bit;
                 cleared.by.push(inst);
             }
-            for slot in op.addresses().into_iter().filter_map(slot_at) {
+            for slot in op.addresses().into_iter().flatten().filter_map(Address::frame_slot) {
                 is_mentioned[slot.index()] = true;
             }
         }
@@ -73,32 +73,17 @@ impl Cleared {
         let mut accesses = Accesses::default();
         for inst in insts {
             let op = &function[*inst].op;
-            let [to, from] = op.addresses().map(|at| slot_at(at).map_or(0, |slot| self.bits[slot.index()]));
+            let [to, from] = op
+                .addresses()
+                .map(|at| at.and_then(Address::frame_slot).map_or(0, |slot| self.bits[slot.index()]));
             accesses.used |= from & !accesses.overwritten;
             if to == 0 || self.by.contains(inst) {
                 continue;
-            } else if overwritten(function, op).is_some() {
+            } else if function.overwritten_slot(op).is_some() {
                 accesses.overwritten |= to;
             }
             accesses.used |= to & !accesses.overwritten;
         }
         accesses
     }
-}
-
-fn slot_at(address: Option<&Address>) -> Option<FrameSlotId> {
-    match address?.base {
-        Base::Slot(slot) => Some(slot),
-        Base::Value(_) => None,
-    }
-}
-
-/// The slot that an operation writes from end to end.
-fn overwritten(function: &Function, op: &Op) -> Option<FrameSlotId> {
-    let (to, size) = match *op {
-        Op::Zero { to, size } | Op::Copy { to, size, .. } => (to, size),
-        Op::Store(mem, to, ..) => (to, mem.size()),
-        _ => return None,
-    };
-    slot_at(Some(&to)).filter(|&slot| to == Address::slot(slot) && size >= function.slots[slot.index()].size)
 }

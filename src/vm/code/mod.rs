@@ -3,8 +3,8 @@
 pub mod ahead;
 pub mod bodies;
 pub mod entries;
-pub mod reloading;
 mod optimizer;
+pub mod reloading;
 pub mod specialization;
 pub mod tiers;
 pub mod units;

@@ -5,7 +5,7 @@ use crate::ir::testing::{Input, Random, evaluate};
 
 #[test]
 fn a_loop_tests_at_the_bottom() {
-    let function = optimized(|s, [_, _, n, start]| sum(s, (start, Cond::Lt, 2), |_| n, |_, i| i));
+    let function = optimized(|s, [_, _, n, start]| sum(s, (start, Cond::Ne, 2), |_| n, |_, i| i));
     let graph = Graph::new(Cfg::new(&function));
     let [crate::ir::cfg::Loop { header, .. }] = *graph.loops.all() else { panic!("{function}") };
     assert_eq!(graph.latches(header).collect::<Vec<_>>(), [header], "{function}");

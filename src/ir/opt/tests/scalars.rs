@@ -43,7 +43,7 @@ fn an_unused_lookup_goes_unless_it_is_impure() {
 #[test]
 fn a_variable_that_feeds_only_itself_goes() {
     let function = optimized(|s, [_, _, n, start]| {
-        sum(s, (start, Cond::Lt, 2), |_| n, |s, i| s.binary(BinaryOp::Mul, i, i));
+        sum(s, (start, Cond::Ne, 2), |_| n, |s, i| s.binary(BinaryOp::Mul, i, i));
         n
     });
     assert_census!(function, phis, (0, 1));

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use crate::abi::{Entry, HelperFn};
-use crate::jit::{FinalValue, Host, Native, NativeCode, Prototype, Service, Stub};
+use crate::jit::{FinalValue, Host, Native, NativeCode, Probes, Prototype, Service, Stub};
 use crate::loader::{Field, Method, MethodDef, Result, Signature, Type, Types};
 use crate::sharing::SlotKey;
 use crate::vm::{Thread, Vm};
@@ -56,6 +56,10 @@ impl Host for Trial<'_> {
 
     fn classes_in_use(&self, target: Type, limit: usize) -> Types {
         self.thread.classes_in_use(target, limit)
+    }
+
+    fn probes(&self, def: &'static MethodDef) -> Option<&'static Probes> {
+        self.thread.probes(def)
     }
 
     fn service(&self, service: Service) -> HelperFn {

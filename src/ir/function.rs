@@ -88,8 +88,10 @@ pub struct Function {
     pub insts: Vec<Inst>,
     pub blocks: Vec<Block>,
     pub slots: Vec<FrameSlot>,
-    /// Passes keep these in order, and never remove one.
+    /// Passes keep these in order, and remove all of them or none.
     pub handlers: Vec<Handler>,
+    /// The sites of the polls whose loops have been seen to end after a trip or two. Preparing for more would not pay.
+    pub brief_loops: Vec<Site>,
     pub kept_context: Option<KeptContext>,
 }
 
@@ -129,6 +131,13 @@ impl Function {
     pub fn add_block(&mut self, block: Block) -> BlockId {
         self.blocks.push(block);
         BlockId::new(self.blocks.len() - 1)
+    }
+
+    /// Whether some blocks have the poll of a [brief loop](Self::brief_loops).
+    pub fn is_brief_loop(&self, body: &[BlockId]) -> bool {
+        let mut insts = body.iter().flat_map(|&block| &self[block].insts).map(|&inst| &self[inst]);
+        !self.brief_loops.is_empty()
+            && insts.any(|inst| inst.op == Op::Poll && self.brief_loops.contains(&inst.site))
     }
 
     /// The slot that an operation writes from end to end.

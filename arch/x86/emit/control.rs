@@ -43,6 +43,7 @@ impl Emitter<'_> {
             if let Some(first) = body.first()
                 && self.pads_loops
                 && body.iter().all(|&block| self.order[block].header == Some(header))
+                && !self.function.is_brief_loop(body)
             {
                 starts_loop[first.index()] = true;
             }

@@ -21,7 +21,9 @@ use super::thread::{self, Shortcut};
 use super::tidy::sole_input;
 use crate::abi::Trap;
 use crate::ir::fold::Folded;
-use crate::ir::{Alias, BinaryOp, BlockId, Builder, Cond, Failure, Function, Op, Terminator, Value};
+use crate::ir::{
+    Alias, BinaryOp, BlockId, Builder, Cond, Conversion, Failure, Function, Op, Terminator, Value,
+};
 
 #[derive(Default)]
 pub struct Numbered {
@@ -239,7 +241,7 @@ impl Numbering<'_> {
         self.builder.function[value].op.visit_values_mut(|operand| self.substitution.update(operand));
     }
 
-    /// What a pointer has come from in small steps, also round a loop. If either is null, it is that one.
+    /// What a pointer has come from by an index or in small steps, also round a loop. If either is null, it is that one.
     fn origin(&self, mut pointer: Value) -> Value {
         const SMALL: u64 = 256;
         let function = &self.builder.function;
@@ -247,6 +249,13 @@ impl Numbering<'_> {
             |value| function.with_constant(BinaryOp::Add, value).filter(|it| it.1.unsigned_abs() <= SMALL);
         if let Some((base, _)) = before_step(pointer) {
             pointer = base;
+        }
+        if let Op::Binary(BinaryOp::Add, a, b) = function[pointer].op
+            && let Some((base, _)) = [(a, b), (b, a)].into_iter().find(|&(base, offset)| {
+                matches!(function[base].op, Op::Symbol(_)) || is_index(function, offset)
+            })
+        {
+            pointer = self.substitution.resolve(base);
         }
         if let Op::Phi(inputs) = &function[pointer].op
             && let [(_, first), (_, second)] = inputs[..]
@@ -432,4 +441,13 @@ impl Numbering<'_> {
         }
         self.facts.cut_back(height);
     }
+}
+
+/// Whether a word is a narrower number, perhaps scaled, and so cannot be an address.
+fn is_index(function: &Function, offset: Value) -> bool {
+    let scaled = function.with_constant(BinaryOp::Shl, offset).filter(|it| it.1 <= 4);
+    matches!(
+        function[scaled.map_or(offset, |it| it.0)].op,
+        Op::Convert(Conversion::ZeroExtend | Conversion::SignExtend, _)
+    )
 }

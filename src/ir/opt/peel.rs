@@ -22,6 +22,7 @@ pub fn run(function: &mut Function, graph: &Graph) -> bool {
     for (index, (body, is_leaf)) in graph.bodies().into_iter().zip(graph.leaves()).enumerate() {
         let cost = duplicate::cost(function, &body) + body.len();
         if is_leaf
+            && !function.is_brief_loop(&body)
             && cost <= MAX_COST.min(budget)
             && is_worthwhile(function, graph, &body, &homes, writes[index])
         {

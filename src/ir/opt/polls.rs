@@ -37,6 +37,8 @@ pub fn run(function: &mut Function, cfg: Cfg) {
         let Some(poll) = insts.rfind(|&value| function[value].op == Op::Poll) else { continue };
         settled[index] = true;
         let counted = if leaves[index] { CountedLoop::new(function, &graph, index, body) } else { None };
+        let counted =
+            counted.filter(|counted| counted.fits_one_strip(function) || !function.is_brief_loop(body));
         let kept = if counted.is_some() { None } else { Some(poll) };
         for &block in body {
             remove(function, block, kept);

@@ -49,7 +49,6 @@ fn follow(function: &Function, cfg: &Cfg, from: BlockId, target: BlockId) -> (Bl
         Terminator::Jump(join)
             if cfg.predecessors(target) == [from]
                 && !block.cold
-                && !block.unlikely
                 && block.insts.iter().all(|&it| is_cheap(function, it)) =>
         {
             (join, target)

@@ -68,6 +68,9 @@ impl MethodDef {
         };
         if let Some(replacement) = def.replacement() {
             def.impl_flags.set(ImplFlags::INTERNAL_CALL, matches!(replacement, Replacement::Rust));
+            if matches!(replacement, Replacement::Formula(_)) {
+                def.impl_flags.insert(ImplFlags::AGGRESSIVE_INLINING);
+            }
         }
         Ok(def)
     }
@@ -168,7 +171,7 @@ impl MethodDef {
         match self.replacement() {
             None => self.body_in_image(),
             Some(Replacement::Rust) => Ok(None),
-            Some(Replacement::Cil(rewrite)) => {
+            Some(Replacement::Cil(rewrite) | Replacement::Formula(rewrite)) => {
                 let empty = || Body {
                     code: &[],
                     locals: Vec::new(),

@@ -81,6 +81,8 @@ pub struct Description {
 pub enum Replacement {
     /// The function changes the method's CIL, or writes it anew. For an internal call it gets an empty body.
     Cil(fn(&MethodDef, &mut Body) -> Result<()>),
+    /// The same, for arithmetic that is worth inlining however long its CIL is.
+    Formula(fn(&MethodDef, &mut Body) -> Result<()>),
     /// The method becomes an internal call, which a binding implements.
     Rust,
 }

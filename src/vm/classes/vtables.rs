@@ -1,7 +1,7 @@
 //! Builds vtables, and keeps their caches of casts.
 
 use std::sync::atomic::Ordering::{Relaxed, Release};
-use std::sync::atomic::{AtomicBool, AtomicU16, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU16, AtomicU32, AtomicUsize};
 
 use super::census::Census;
 use crate::abi::{Entry, VTable, WORD, object, vtable};
@@ -13,7 +13,17 @@ use crate::vm::memo::Memo;
 #[derive(Default)]
 pub struct VTables {
     casts: Memo,
+    chance: AtomicU32,
     pub(in crate::vm) census: Census,
+}
+
+impl VTables {
+    /// The next of a series of numbers that look random. Racing threads may get the same.
+    fn next_chance(&self) -> u32 {
+        let next = self.chance.load(Relaxed).wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+        self.chance.store(next, Relaxed);
+        next
+    }
 }
 
 fn address(vtable: &VTable) -> usize {
@@ -139,23 +149,28 @@ impl Vm {
 
     /// The subtype test for a target that uses the cast cache.
     pub(in crate::vm) fn is_subtype(&self, vtable: &'static VTable, target: &'static VTable) -> bool {
-        /// A target that cannot find a place of its own stays where it is.
-        const MOST_MOVES: u8 = 40;
+        /// In the end, one collision in two to this power moves a target.
+        const RAREST_MOVE: u8 = 13;
         let answer = self.can_cast(Type::of(vtable), Type::of(target)).unwrap_or(false);
         let Some(offset) =
             usize::from(target.cast_offset.load(Relaxed)).checked_sub(vtable::CAST_CACHE as usize)
         else {
             return answer;
         };
+        let (mut place, moves) = (offset / WORD, target.cast_moves.load(Relaxed));
         let is_free =
             |&place: &usize| [0, address(target)].contains(&(vtable.cast_cache[place].load(Relaxed) & !1));
-        let (mut place, moves) = (offset / WORD, target.cast_moves.load(Relaxed));
-        if !is_free(&place) && moves < MOST_MOVES {
-            let mut others =
-                (1..vtable::CAST_CACHE_SIZE).map(|step| (place + step) % vtable::CAST_CACHE_SIZE);
-            place = others.find(is_free).unwrap_or((place + 1) % vtable::CAST_CACHE_SIZE);
+        // The other target may no longer be in use, and a move costs this one all its answers. So each is half as
+        // likely as the last, until targets that go on colliding have parted.
+        if !is_free(&place)
+            && let chance = self.vtables.next_chance()
+            && chance.leading_zeros() >= moves.into()
+        {
+            let start = chance as usize >> 8;
+            let mut places = (start..start + vtable::CAST_CACHE_SIZE).map(|at| at % vtable::CAST_CACHE_SIZE);
+            place = places.find(is_free).unwrap_or(start % vtable::CAST_CACHE_SIZE);
             target.cast_offset.store((vtable::CAST_CACHE as usize + place * WORD) as u16, Relaxed);
-            target.cast_moves.store(moves + 1, Relaxed);
+            target.cast_moves.store(RAREST_MOVE.min(moves + 1), Relaxed);
         }
         vtable.cast_cache[place].store(address(target) + usize::from(!answer), Relaxed);
         answer

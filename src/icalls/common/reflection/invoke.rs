@@ -166,7 +166,7 @@ fn call<'t>(
         });
     }
     // SAFETY: there is a variable of the right type for each argument, and its object is pinned.
-    let result = unsafe { finish_call(thread, method, list) }?;
+    let result = unsafe { finish_call(thread, method, &mut list) }?;
     std::hint::black_box(this);
 
     for (index, _) in signature.params.iter().enumerate().filter(|(_, ty)| ty.storage == Storage::ByRef) {
@@ -187,11 +187,11 @@ fn referent(ty: Type) -> Type {
 ///
 /// # Safety
 /// As for [`Thread::invoke`], but the list lacks the result.
-pub unsafe fn finish_call(
-    thread: &Thread,
+pub unsafe fn finish_call<'t>(
+    thread: &'t Thread,
     method: Method,
-    mut list: SmallVec<[usize; 8]>,
-) -> Result<Option<Object<'_>>> {
+    list: &mut SmallVec<[usize; 8]>,
+) -> Result<Option<Object<'t>>> {
     let (ty, mut cell): (_, Cell) = (method.signature()?.ret, 0);
     let result = match ty.storage {
         Storage::Struct => variable(thread, ty, None)?.1,
@@ -201,7 +201,7 @@ pub unsafe fn finish_call(
     let pins = thread.mutator.pins();
     list.push(pins.add(result.address()));
     // SAFETY: the caller's promise.
-    unsafe { thread.invoke(method, &list) }?;
+    unsafe { thread.invoke(method, list) }?;
     match ty.kind {
         _ if ty.storage == Storage::Void => Ok(None),
         TypeKind::ByRef(_) if cell as usize == 0 => Err(thread.fault(Fault::NullReference).into()),

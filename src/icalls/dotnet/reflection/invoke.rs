@@ -35,13 +35,16 @@ impl<'t> Arguments<'t> for Variables {
         this: Option<ByRef<'t, ()>>,
     ) -> Result<Option<Object<'t>>> {
         let mut receiver = this.map_or(0, ByRef::address);
-        let mut list = SmallVec::from_iter(this.map(|_| (&raw mut receiver).expose_provenance()));
+        let mut list = SmallVec::new();
+        if this.is_some() {
+            list.push((&raw mut receiver).expose_provenance());
+        }
         for (index, param) in method.signature()?.params.iter().enumerate() {
             let slot = self.slot(thread, index)?;
             list.push(if param.storage == Storage::ByRef { slot.address() } else { slot.get() });
         }
         // SAFETY: the library has made a variable of the right type for each argument, and keeps them alive.
-        let result = unsafe { finish_call(thread, method, list) };
+        let result = unsafe { finish_call(thread, method, &mut list) };
         std::hint::black_box(this);
         result
     }

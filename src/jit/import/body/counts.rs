@@ -26,13 +26,15 @@ pub struct Counts {
     runs: Vec<u32>,
     /// For each block that has not run, whether it leads to a loop that has not either.
     hides_loop: Vec<bool>,
+    /// For the head of a loop, the runs of the blocks that lead back to it.
+    returns: Vec<u32>,
 }
 
 impl Counts {
     /// `None` if quick code has not run the body.
     pub fn of(def: &MethodDef, flow: &Flow) -> Option<Self> {
         if flow.blocks.len() == 1 {
-            return Some(Self { runs: vec![1], hides_loop: vec![false] });
+            return Some(Self { runs: vec![1], hides_loop: vec![false], returns: vec![0] });
         }
         let runs: Vec<_> = def.block_counts.get()?.iter().map(|count| count.load(Relaxed)).collect();
         if runs.len() != flow.blocks.len() || runs[0] == 0 {
@@ -43,7 +45,19 @@ impl Counts {
             let block = &flow.blocks[index];
             hides_loop[index] = block.is_loop_header || block.successors.iter().any(|&next| hides_loop[next]);
         }
-        Some(Self { runs, hides_loop })
+        let (mut returns, mut is_passed) = (vec![0u32; runs.len()], vec![false; runs.len()]);
+        for &index in &flow.order {
+            is_passed[index] = true;
+            for &head in flow.blocks[index].successors.iter().filter(|&&next| is_passed[next]) {
+                returns[head] = returns[head].saturating_add(runs[index].max(1));
+            }
+        }
+        Some(Self { runs, hides_loop, returns })
+    }
+
+    /// Whether a block starts a loop that is entered anew for a third of its trips or more.
+    pub fn heads_brief_loop(&self, block: usize) -> bool {
+        self.runs[block] >= EVIDENCE && (1..=self.runs[block] / 3 * 2).contains(&self.returns[block])
     }
 
     /// How often a block runs in one call.

@@ -35,7 +35,12 @@ impl<'a> Importer<'a> {
     /// The block at `offset`, if a branch may go there.
     pub fn successor(&mut self, offset: u32) -> Result<usize> {
         self.cursor.clauses.check_branch(self.cursor.offset(), offset)?;
-        self.blocks.successor(&mut self.ir, offset)
+        let index = self.blocks.successor(&mut self.ir, offset)?;
+        if self.cursor.heads_brief_loop(index) {
+            let site = self.ir.site;
+            self.ir.function.brief_loops.push(site);
+        }
+        Ok(index)
     }
 
     /// Ends the current block with a jump to block `index`.

@@ -80,6 +80,11 @@ impl Cursor {
         self.counts.as_ref().is_some_and(|counts| counts.is_unlikely(&self.flow, self.block, next))
     }
 
+    /// Whether the block with this index starts a loop that has mostly ended after a trip or two.
+    pub fn heads_brief_loop(&self, index: usize) -> bool {
+        self.counts.as_ref().is_some_and(|counts| counts.heads_brief_loop(index))
+    }
+
     fn start(method: Method, scope: &'static dyn Scope, flow: Rc<Flow>) -> Self {
         Self {
             method,

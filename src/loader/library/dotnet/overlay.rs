@@ -46,7 +46,7 @@ pub fn replacement(method: &MethodDef) -> Option<Replacement> {
         // .NET's collector frees this handle by itself.
         ("WeakReference`1", "Finalize") => Replacement::Rust,
 
-        _ if numerics::covers(method) => Replacement::Cil(numerics::write),
+        _ if numerics::covers(method) => Replacement::Formula(numerics::write),
         (_, name) if name != "get_IsSupported" && is_platform_class(method) => Replacement::Cil(unsupported),
         _ => return None,
     })

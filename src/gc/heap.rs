@@ -330,7 +330,7 @@ impl Heap {
 
     /// For the host's own uses of such a barrier.
     pub fn barrier(&self) -> super::Barrier {
-        super::Barrier::new()
+        self.world.barrier
     }
 
     /// How often the threads have been stopped to collect. This is one load.

@@ -29,11 +29,9 @@ impl Assembly {
     /// list them loads nothing that they refer to.
     pub fn types(&self) -> Result<Vec<Type>> {
         self.link.enter(|call, assembly| {
-            let mut defs = assembly.reloaded_types();
-            if defs.is_empty() {
-                defs = types::definitions(assembly).map(|def| call.reflect(def)).collect::<Step<_>>()?;
-            }
-            defs.into_iter().map(|def| Ok(Type(call.link(def.as_type()?)))).collect()
+            types::definitions(assembly)
+                .map(|def| Ok(Type(call.link(call.reflect(def)?.as_type()?))))
+                .collect()
         })
     }
 }

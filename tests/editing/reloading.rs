@@ -97,6 +97,39 @@ fn monos_compiler_numbers_its_lambdas_in_another_way() -> Result<()> {
 }
 
 #[test]
+fn a_new_static_field_gets_its_initial_value_once() -> Result<()> {
+    for (library, flags) in Library::all().into_iter().zip([RELEASE, DEBUG, RELEASE]) {
+        let [first, second, third] = ["-define:FIRST", "-define:SECOND", "-define:SECOND;THIRD"]
+            .map(|names| library.build_file("statics", &[flags, &[names]].concat()));
+        let (_runtime, assembly) = start(library.config(), &first.assembly)?;
+        assert_eq!(ask(&assembly, "Say")?, "10");
+        for (built, expected) in
+            [(&second, "10 1011011 6old6 100yes1"), (&first, "11"), (&third, "11 1021011 7old7 100yes1 8")]
+        {
+            reload(&assembly, built)?;
+            assert_eq!(ask(&assembly, "Say")?, expected, "{library:?}");
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn reflection_lists_the_types_of_the_last_build() -> Result<()> {
+    const SOURCE: &str = "
+        public class Program { public static string Say() =>
+            string.Join<object>(\" \", typeof(Program).Assembly.GetExportedTypes()); }";
+    for library in Library::full() {
+        let [first, second] = ["public class Old { }", "public class New { }"]
+            .map(|class| library.build("listed", &[SOURCE, class].concat(), &["-target:library"]));
+        let (_runtime, assembly) = start(library.config(), &first.assembly)?;
+        assert_eq!(ask(&assembly, "Say")?, "Program Old");
+        reload(&assembly, &second)?;
+        assert_eq!(ask(&assembly, "Say")?, "Program New");
+    }
+    Ok(())
+}
+
+#[test]
 fn a_call_in_progress_ends_in_its_old_body_and_traces_have_the_new_lines() -> Result<()> {
     for library in Library::all() {
         let [first, edited] = builds(library, RELEASE);
@@ -151,6 +184,7 @@ fn a_change_that_cannot_apply_is_refused_whole() -> Result<()> {
         public enum Mood { Calm }
         public struct Point { public int X, Y; }
         public class Base { }
+        public class Eager { public static int first; static Eager() { first = 1; } }
         public class Thing<T> { public static int limit = 1; public virtual int Size() { return 1; } }
         public class Program { public static int total; public static string Say() { return \"old\"; } }";
     let scratch = Scratch::new();
@@ -177,17 +211,18 @@ fn a_change_that_cannot_apply_is_refused_whole() -> Result<()> {
         ),
         ("Calm", "Angry, Calm", "its members have changed, and it is an enum"),
         (
-            "limit = 1",
-            "limit = 1, more = 2",
-            "the static field 'Thing`1.more' is new, and nothing would give it",
+            "int first;",
+            "int first, more = 2;",
+            "the static field 'Eager.more' is new, and gets its value from",
         ),
+        ("Base { }", "Base { static Base() { } }", "it has gained or lost its static constructor"),
         (
             "Base { }",
             "Base { [System.Runtime.InteropServices.DllImport(\"c\")] static extern int getpid(); }",
             "'Base.getpid' is new",
         ),
         ("int total", "long total", "the static field 'Program.total' has another type"),
-        ("int total", "int total = 1", "it has gained or lost its static constructor"),
+        ("int total", "int total = 1", "'Program.total' has gained an initial value"),
         (
             "return 1;",
             "return new System.Random().GetType().GetMembers().Length;",

@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::params::read_params;
 use crate::loader::{Assembly, Body, FieldDef, GenericParam, MethodDef, Result, Scope, TypeDef};
+use crate::metadata::flags::TypeFlags;
 use crate::metadata::{Token, signature};
 
 impl Assembly {
@@ -20,20 +21,29 @@ impl Assembly {
 }
 
 impl TypeDef {
-    /// A class with the same name and generic parameters, which has nothing but these static fields of an edition.
+    /// A class with the same name and generic parameters, which has nothing but these static fields of an edition, and
+    /// perhaps a static constructor that is declared like this one. That is yet to get its body.
     pub(in crate::loader) fn annex(
         &'static self,
         edition: &'static Assembly,
         fields: &[Token],
+        constructor: Option<Token>,
     ) -> Result<&'static Self> {
         let loader = self.loader();
         // The class of the global functions has no row in any table that describes a class further.
         let mut annex = Self::read(edition, 1)?;
         (annex.namespace, annex.name, annex.arity) = (self.namespace, self.name, self.arity);
+        annex.flags |= TypeFlags::BEFORE_FIELD_INIT;
         let annex = loader.arena.alloc(annex);
         let read = |(index, token): (usize, &Token)| FieldDef::read(annex, index, token.rid());
         loader.cached(&annex.fields, || fields.iter().enumerate().map(read).collect())?;
-        loader.cached(&annex.methods, || Ok(Vec::new()))?;
+        let declare = |token: Token| {
+            let row = edition.image.method_def(token.rid())?;
+            let def = MethodDef { is_added: true, ..MethodDef::blank(annex, row.name, row.flags) };
+            loader.cached(&def.signature, || edition.method_signature(row.signature))?;
+            Ok(def)
+        };
+        loader.cached(&annex.methods, || constructor.into_iter().map(declare).collect())?;
         annex.params.get_or_try_init(|| loader.cached(&self.params, || read_params(self, None)))?;
         annex.is_valid.store(true, Relaxed);
         Ok(annex)

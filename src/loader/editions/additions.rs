@@ -1,4 +1,4 @@
-//! The types and members that editions have added, for whoever looks for one by name. Reflection lists none of them.
+//! The types and members that editions have added, for whoever looks for one by name. Reflection lists only the types.
 
 use hashbrown::HashMap;
 use parking_lot::RwLock;

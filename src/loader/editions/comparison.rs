@@ -4,8 +4,9 @@
 
 use hashbrown::{HashMap, HashSet};
 
+use super::initializers::{self, static_field_in};
 use super::pairing::{Pair, Record, Sketch, pair};
-use super::prints::{Print, Prints, name_of, own_member, print, stem};
+use super::prints::{Print, Prints, name_of, print, stem};
 use super::shapes::{ASPECTS, Shape};
 use crate::loader::{FieldDef, LoadError, LoadErrorKind, MethodDef, Result, TypeDef};
 use crate::metadata::cil::OpCode;
@@ -82,17 +83,7 @@ impl Stores {
         for method in rows(image, TableId::MethodDef) {
             let (instructions, mut loads) = (prints.instructions(method)?, HashMap::new());
             for (index, instruction) in instructions.iter().enumerate() {
-                let (OpCode::Ldsfld | OpCode::Ldsflda | OpCode::Stsfld, Some(mut field)) =
-                    (instruction.opcode, instruction.operand.token())
-                else {
-                    continue;
-                };
-                if field.table() == Some(TableId::MemberRef) {
-                    field = own_member(image, field.rid())?.unwrap_or(field);
-                }
-                if field.table() != Some(TableId::Field) {
-                    continue;
-                }
+                let Some(field) = static_field_in(image, instruction)? else { continue };
                 let row = image.field(field.rid())?;
                 if instruction.opcode == OpCode::Ldsfld {
                     loads.insert(field, index + 1);
@@ -213,8 +204,15 @@ impl Records {
                 Some(old) if self.fields[old].value.1 != *storage => {
                     "has another type, or is stored in another way"
                 }
-                None if stores.initialized.contains(token) => {
-                    "is new, and nothing would give it its initial value"
+                _ if !stores.initialized.contains(token) => continue,
+                Some(old) if self.fields[old].value.0.owner.static_constructor()?.is_none() => {
+                    "has gained an initial value, but is in use already"
+                }
+                None if !initializers::of(image, image.parent_of(*token)?)?
+                    .iter()
+                    .any(|it| it.field == *token) =>
+                {
+                    "is new, and gets its value from a static constructor, which does not run again"
                 }
                 _ => continue,
             };

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use super::bodies;
 use super::comparison::{Comparison, Records, Running, refusal};
 use super::pairing::{Pair, update};
+use super::{bodies, initializers};
 use crate::abi::Arena;
 use crate::loader::{Assembly, Body, FieldDef, MethodDef, Notice, Result, TypeDef, Unit};
 use crate::metadata::pdb::Pdb;
@@ -126,12 +126,17 @@ impl Revision {
                 gained.entry(class).or_default().push(sketch.token);
             }
         }
+        let mut new_methods = Vec::new();
         for (class, tokens) in gained {
-            let annex = class.annex(edition, &tokens)?;
+            let row = edition.image.parent_of(tokens[0])?;
+            let has_values =
+                initializers::of(&edition.image, row)?.iter().any(|it| tokens.contains(&it.field));
+            let constructor = initializers::static_constructor(&edition.image, row)?.filter(|_| has_values);
+            let annex = class.annex(edition, &tokens, constructor)?;
+            new_methods.extend(annex.static_constructor()?.zip(constructor));
             annex.fields()?.iter().try_for_each(|field| edition.bind_field(field.token, field))?;
             self.annexes.push((annex, class));
         }
-        let mut new_methods = Vec::new();
         for &Pair { sketch, old } in methods {
             if let Some(old) = old {
                 edition.bind_method(sketch.token, records.methods[old].value.def)?;
@@ -165,10 +170,19 @@ impl Revision {
 
     fn copy_body(&mut self, def: &MethodDef, token: Token, arena: &Arena) -> Result<Body> {
         let copied = bodies::copy(self.edition, token, arena);
-        let (body, needs_edition) =
+        let (mut body, needs_edition) =
             copied.map_err(|error| refusal(format!("'{def}' cannot be loaded. {error}")))?;
         if needs_edition {
             self.keep_edition();
+        }
+        if def.name == ".cctor" {
+            let (image, mut foreign) = (&self.edition.image, Vec::new());
+            for initializer in initializers::of(image, image.parent_of(token)?)? {
+                if self.edition.field_def(initializer.field.rid())?.owner != def.owner {
+                    foreign.push(initializer);
+                }
+            }
+            initializers::remove(&mut body, &foreign, arena);
         }
         Ok(body)
     }

@@ -10,6 +10,7 @@
 //! | `pairing` | which definition of a build is which of an earlier one |
 //! | `comparison` | the same for a whole build, and the changes that are refused |
 //! | `bodies` | the copying of a body |
+//! | `initializers` | the parts of a static constructor that give new fields their values |
 //! | `history` | the builds of one assembly, and the step from one to the next |
 //! | `additions` | what a search by name finds of all this |
 //!
@@ -19,6 +20,7 @@ pub mod additions;
 mod bodies;
 mod comparison;
 pub mod history;
+mod initializers;
 mod pairing;
 mod prints;
 mod shapes;

@@ -1,5 +1,6 @@
 //! The [prints](Prints) of what cannot change in a definition that is in use.
 
+use super::initializers::declares_constructor;
 use super::prints::{Print, Prints, name_of, print};
 use crate::loader::{Primitive, Result};
 use crate::metadata::cil::OpCode;
@@ -19,7 +20,7 @@ pub const ASPECTS: [&str; 7] = [
     "its instance fields have changed, and with them its layout",
     "its members have changed, and it is an enum",
     "its virtual methods have changed",
-    "it has gained or lost its static constructor, or its only static field with an initial value",
+    "it has gained or lost its static constructor",
 ];
 
 pub type Shape = [Print; ASPECTS.len()];
@@ -57,7 +58,7 @@ impl Prints<'_> {
             self.layout(class, row.flags)?,
             unordered(members),
             self.virtual_methods(class)?,
-            self.methods_of(class)?.any(|method| matches!(name_of(image, method), Ok(".cctor"))).into(),
+            declares_constructor(image, class)?.into(),
         ])
     }
 

@@ -4,7 +4,8 @@
 //! is a [unit](super::units) and a method of its own, with its own tiers, and the entry is pointed to that. So a call in
 //! progress ends in the code that it began in, which is freed some time afterwards.
 
-use std::sync::atomic::Ordering::Release;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::{Relaxed, Release};
 
 use hashbrown::HashMap;
 use hashbrown::hash_map::Entry as Place;
@@ -16,6 +17,11 @@ use crate::metadata::Bytes;
 use crate::metadata::pdb::Pdb;
 use crate::vm::{MethodEntry, Root, Thread, Vm};
 
+/// The collector does not see the memory of old bodies, so it is run whenever so many have been replaced.
+const BATCH: usize = 32;
+/// A heap with more than this in use is not worth a full collection for them.
+const SMALL_HEAP: usize = 16 << 20;
+
 /// The definition with a method's present body, and the keeper of that.
 type Bodies = HashMap<&'static MethodDef, (&'static MethodDef, Root)>;
 
@@ -24,6 +30,8 @@ type Bodies = HashMap<&'static MethodDef, (&'static MethodDef, Root)>;
 pub struct Reloading {
     histories: Mutex<HashMap<&'static Assembly, History>>,
     bodies: Mutex<Bodies>,
+    /// The bodies that have been replaced since the last [`BATCH`].
+    replaced: AtomicUsize,
 }
 
 /// What a reload has done.
@@ -83,7 +91,18 @@ impl Reloading {
             }
         });
         bodies.extend(new);
+        drop((bodies, histories));
+        self.free_old_bodies(thread, changes.changed_methods);
         Ok(changes)
+    }
+
+    fn free_old_bodies(&self, thread: &Thread, count: usize) {
+        let heap = &thread.vm.heap;
+        if self.replaced.fetch_add(count, Relaxed) + count >= BATCH && !heap.is_in_region() {
+            self.replaced.store(0, Relaxed);
+            thread.collect(heap.statistics().bytes_in_use <= SMALL_HEAP);
+            thread.vm.free_dead_units();
+        }
     }
 
     /// For an instantiation that is called for the first time: its entry, if that now leads to a later body.

@@ -5,9 +5,11 @@ use super::generics;
 use crate::loader::{Assembly, Category, MethodDef, Type, TypeDef, TypeKind};
 use crate::metadata::{TableId, Token};
 
-/// Every definition but the one that holds the global members.
+/// Every definition of the last build, but the one that holds the global members.
 pub fn definitions(assembly: &'static Assembly) -> impl Iterator<Item = Result<&'static TypeDef>> {
-    (2..=assembly.image.row_count(TableId::TypeDef)).map(|row| Ok(assembly.type_def(row)?))
+    let reloaded = assembly.reloaded_types();
+    let rows = if reloaded.is_empty() { assembly.image.row_count(TableId::TypeDef) } else { 0 };
+    (2..=rows).map(|row| Ok(assembly.type_def(row)?)).chain(reloaded.into_iter().map(Ok))
 }
 
 pub fn same_ignoring_case(a: &str, b: &str) -> bool {

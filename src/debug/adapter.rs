@@ -11,7 +11,8 @@ use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
-use serde::Deserialize;
+use serde::de::{DeserializeOwned, Error};
+use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
 
 use super::protocol::{self, Answer, Client, Problem, Request, event, output_event};
@@ -30,15 +31,23 @@ pub struct Launch {
     /// The assembly to run.
     pub program: PathBuf,
     /// Its arguments.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_empty")]
     pub args: Vec<String>,
     /// Whether it is to be reloaded when it is rebuilt.
     #[serde(default)]
     pub watch: bool,
     cwd: Option<PathBuf>,
     /// Null removes a variable.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_empty")]
     env: BTreeMap<String, Option<String>>,
+}
+
+/// Lua has one empty table for both a list and a map, so Neovim sends either for the other.
+fn or_empty<'de, D: Deserializer<'de>, T: DeserializeOwned + Default>(from: D) -> Result<T, D::Error> {
+    match Value::deserialize(from)? {
+        empty if [Value::Null, json!([]), json!({})].contains(&empty) => Ok(T::default()),
+        value => T::deserialize(value).map_err(D::Error::custom),
+    }
 }
 
 #[derive(Deserialize)]

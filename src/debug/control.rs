@@ -244,6 +244,18 @@ impl Observer for Control {
         }
     }
 
+    fn asked_to_stop(&self, thread: &Thread) {
+        let Some((mut state, _)) = self.pass(thread) else { return };
+        let reason = json!({ "reason": "pause", "description": "Paused at Debugger.Break" });
+        self.stop(thread.vm, &mut state, thread.record.id, reason);
+        drop(state);
+        self.pass(thread);
+    }
+
+    fn logged(&self, text: &str) {
+        self.post(&mut self.state.lock(), output_event("console", text));
+    }
+
     fn reloaded(&self, vm: &Vm) {
         self.bind_breakpoints(vm, &mut self.state.lock());
     }

@@ -1,17 +1,23 @@
 //! Gives an [expression](Expression) its value in a frame.
 
-use super::expression::Expression;
+use super::expression::{EXCEPTION, Expression};
 use super::operators::{self, boolean, truth};
 use super::protocol::{Answer, Problem};
 use super::scopes::Scope;
-use super::values::{Number, Value, member_of, name_of};
+use super::values::{MAX_ARGUMENTS, Number, Value, call_of, member_of, name_of};
 use crate::loader::{Primitive, Type, TypeDef};
 use crate::report::names::keyword;
 use crate::vm::debugging::SourceFrame;
-use crate::vm::{Array, Thread};
+use crate::vm::{Array, Object, Thread};
 
-/// The most indexes that one pair of brackets may have.
-const MAX_INDEXES: usize = 8;
+/// Where an expression is evaluated.
+#[derive(Clone, Copy)]
+pub struct Evaluator<'t> {
+    pub thread: &'t Thread,
+    /// A frame that has no source has none.
+    pub scope: Option<Scope<'t>>,
+    pub exception: Option<Object<'t>>,
+}
 
 /// What a part of an expression stands for.
 enum Meaning<'t> {
@@ -27,15 +33,23 @@ enum Meaning<'t> {
 /// The frame does not end meanwhile.
 pub unsafe fn holds(thread: &Thread, frame: SourceFrame, condition: &Expression) -> Answer<bool> {
     // SAFETY: the caller's promise.
-    truth(unsafe { Scope::new(thread, frame) }.operand(condition)?)
+    let scope = Some(unsafe { Scope::new(thread, frame) });
+    truth(Evaluator { thread, scope, exception: None }.operand(condition)?)
 }
 
-impl<'t> Scope<'t> {
+impl<'t> Evaluator<'t> {
     pub fn evaluate(self, expression: &Expression) -> Answer<Value<'t>> {
         match self.meaning(expression)? {
             Meaning::Value(value) => Ok(value),
             Meaning::Type(ty) => Err(Problem(format!("'{}' is a type, and has no value.", name_of(ty)))),
-            Meaning::Namespace(name) => Err(Problem(format!("The name '{name}' does not exist here."))),
+            Meaning::Namespace(name) => Err(self.unknown(&name)),
+        }
+    }
+
+    fn unknown(self, name: &str) -> Problem {
+        match self.scope {
+            Some(_) => Problem(format!("The name '{name}' does not exist here.")),
+            None => Problem(format!("The name '{name}' is not known, since the frame has no variables.")),
         }
     }
 
@@ -50,8 +64,32 @@ impl<'t> Scope<'t> {
             Expression::Number(number) => Value::from_number(thread, *number)?,
             Expression::Text(text) => Value::new_string(thread, text)?,
             Expression::Name(name) => return self.look_up(name),
-            Expression::Member(of, name) => return self.member(self.meaning(of)?, name),
-            Expression::Index(of, indexes) => self.index(self.evaluate(of)?, indexes)?,
+            Expression::Guarded(of) => self.operand(of)?,
+            Expression::Member(of, _) | Expression::Index(of, _) | Expression::Call(Some(of), ..) => {
+                match (self.meaning(of)?, expression) {
+                    (Meaning::Value(Value::Null(_)), _) if matches!(**of, Expression::Guarded(_)) => {
+                        Value::Null(None)
+                    }
+                    (Meaning::Value(value), Expression::Member(_, name))
+                        if let Some(element) = self.tuple_element(of, value, name) =>
+                    {
+                        element
+                    }
+                    (owner, Expression::Member(_, name)) => return self.member(owner, name),
+                    (owner, Expression::Call(_, name, args)) => self.call(Some(owner), name, args)?,
+                    (Meaning::Value(value), Expression::Index(_, indexes)) => self.index(value, indexes)?,
+                    // This says why it has no value.
+                    _ => self.evaluate(of)?,
+                }
+            }
+            Expression::Call(None, name, args) => self.call(None, name, args)?,
+            Expression::Choice(parts) => {
+                self.evaluate(&parts[if truth(self.operand(&parts[0])?)? { 1 } else { 2 }])?
+            }
+            Expression::Binary("??", a, b) => match self.operand(a)? {
+                Value::Null(_) => self.evaluate(b)?,
+                value => value,
+            },
             Expression::Unary(operator, of) => operators::unary(thread, *operator, self.operand(of)?)?,
             Expression::Binary("&&", a, b) => {
                 boolean(thread, truth(self.operand(a)?)? && truth(self.operand(b)?)?)?
@@ -65,30 +103,103 @@ impl<'t> Scope<'t> {
         }))
     }
 
+    fn variable(self, name: &str) -> Option<Answer<Value<'t>>> {
+        if name == EXCEPTION {
+            return self.exception.map(|exception| Ok(exception.into()));
+        }
+        let (scope, mut found) = (self.scope?, None);
+        if let Some(named) = scope.variables().iter().find(|it| it.name == name) {
+            return Some(scope.value(named));
+        }
+        scope.visit_constants(&mut |own, value| {
+            if own == name {
+                found = Some(value);
+            }
+        });
+        found
+    }
+
+    /// The frame's class, and those around it.
+    fn classes(self) -> Answer<Vec<Type>> {
+        let Some(class) = self.scope.map(Scope::class) else { return Ok(Vec::new()) };
+        let mut classes = vec![class];
+        for outer in class.def().into_iter().flat_map(TypeDef::nesting).skip(1) {
+            let outer = outer.assembly.type_def(outer.token.rid())?;
+            classes.push(outer.instantiate(class.args().get(..outer.arity).unwrap_or_default())?);
+        }
+        Ok(classes)
+    }
+
     /// A variable, a member of the class or of one around it, or a type.
     fn look_up(self, name: &str) -> Answer<Meaning<'t>> {
-        let (variables, class) = (self.variables(), self.class());
-        let variable = |name: &str| variables.iter().find(|it| it.name == name).map(|it| self.value(it));
-        if let Some(value) = variable(name) {
+        if let Some(value) = self.variable(name) {
             return value.map(Meaning::Value);
         }
-        let this = variable("this").transpose()?;
-        if let Some(value) = member_of(self.thread, class, this, name)? {
-            return Ok(Meaning::Value(value));
-        }
-        for outer in class.def().into_iter().flat_map(TypeDef::nesting) {
-            let outer = outer.assembly.type_def(outer.token.rid())?;
-            let args = class.args().get(..outer.arity).unwrap_or_default();
-            if let Ok(found) = self.member(Meaning::Type(outer.instantiate(args)?), name) {
-                return Ok(found);
+        let mut this = self.variable("this").transpose()?;
+        for class in self.classes()? {
+            if let Some(value) = member_of(self.thread, class, this.take(), name)? {
+                return Ok(Meaning::Value(value));
+            } else if let Some(nested) = nested_type(class, name)? {
+                return Ok(Meaning::Type(nested));
             }
         }
         Ok(self.type_named(name)?.map_or_else(|| Meaning::Namespace(name.into()), Meaning::Type))
     }
 
+    /// An element of a tuple, by the name that it has in the type of the variable which `of` starts with.
+    fn tuple_element(self, mut of: &Expression, tuple: Value<'t>, name: &str) -> Option<Value<'t>> {
+        let ty = tuple.ty().filter(|ty| ty.def().is_some_and(|def| def.name.starts_with("ValueTuple`")))?;
+        let is_variable = matches!(of, Expression::Name(_));
+        while let Expression::Member(inner, _) | Expression::Index(inner, _) | Expression::Guarded(inner) = of
+        {
+            of = inner;
+        }
+        let Expression::Name(variable) = of else { return None };
+        let names = self.scope?.variables().into_iter().find(|it| it.name == *variable)?.tuple_names;
+        // The outermost tuple has the first names. Of several further in, it is not known which this is.
+        let own = names.get(..ty.args().len()).filter(|own| is_variable || own.len() == names.len())?;
+        tuple.field_named(&format!("Item{}", own.iter().position(|it| it == name)? + 1))
+    }
+
+    /// Evaluates arguments or indexes into `room`, which is on the stack.
+    fn arguments<'r>(
+        self,
+        room: &'r mut [Value<'t>; MAX_ARGUMENTS],
+        expressions: &[Expression],
+        evaluate: impl Fn(&Expression) -> Answer<Value<'t>>,
+    ) -> Answer<&'r [Value<'t>]> {
+        let values = room.get_mut(..expressions.len()).ok_or("There are too many arguments.")?;
+        for (value, expression) in values.iter_mut().zip(expressions) {
+            *value = evaluate(expression)?.unwrapped(self.thread)?;
+        }
+        Ok(values)
+    }
+
+    fn call(self, owner: Option<Meaning<'t>>, name: &str, args: &[Expression]) -> Answer<Value<'t>> {
+        let (classes, mut this) = match owner {
+            Some(Meaning::Value(Value::Null(_))) => {
+                return Err(Problem(format!("'{name}' cannot be called on null.")));
+            }
+            Some(Meaning::Value(value)) => (Vec::from_iter(value.ty()), Some(value)),
+            Some(Meaning::Type(ty)) => (vec![ty], None),
+            Some(Meaning::Namespace(namespace)) => return Err(self.unknown(&namespace)),
+            None => (self.classes()?, self.variable("this").transpose()?),
+        };
+        let mut room = [Value::Null(None); MAX_ARGUMENTS];
+        let args = self.arguments(&mut room, args, |it| self.evaluate(it))?;
+        for class in classes {
+            if let Some(result) = call_of(self.thread, class, this.take(), name, args)? {
+                return Ok(result);
+            }
+        }
+        Err(Problem(format!(
+            "No method '{name}' takes these arguments. The debugger calls no generic or extension methods."
+        )))
+    }
+
     /// A type that has this keyword, or this name in the frame's assembly or in `System`.
     fn type_named(self, name: &str) -> Answer<Option<Type>> {
-        let (loader, own) = (self.thread.vm.loader, self.class().def());
+        let (loader, own) = (self.thread.vm.loader, self.scope.and_then(|scope| scope.class().def()));
         let basics = loader.basics();
         let mut keywords = Primitive::ALL.iter().map(|&it| basics.primitive(it)).chain([basics.string]);
         if let Some(found) = keywords.find(|ty| ty.def().and_then(keyword) == Some(name)) {
@@ -104,7 +215,7 @@ impl<'t> Scope<'t> {
     }
 
     fn type_in(self, namespace: &str, name: &str) -> Option<Type> {
-        let own = self.class().def().map(|def| def.assembly.primary());
+        let own = self.scope.and_then(|scope| scope.class().def()).map(|def| def.assembly.primary());
         let mut assemblies = own.into_iter().chain(self.thread.vm.loader.assemblies());
         assemblies.find_map(|assembly| assembly.defined_type(namespace, name).ok()?)?.as_type().ok()
     }
@@ -113,9 +224,8 @@ impl<'t> Scope<'t> {
         let (found, owner) = match of {
             Meaning::Value(value) => (value.member(self.thread, name)?, value.type_name()),
             Meaning::Type(ty) => {
-                let nested = ty.def().map(TypeDef::nested_types).transpose()?.unwrap_or_default();
-                if let Some(nested) = nested.into_iter().find(|def| def.name == name) {
-                    return Ok(Meaning::Type(nested.instantiate(ty.args())?));
+                if let Some(nested) = nested_type(ty, name)? {
+                    return Ok(Meaning::Type(nested));
                 }
                 (member_of(self.thread, ty, None, name)?, name_of(ty))
             }
@@ -130,14 +240,23 @@ impl<'t> Scope<'t> {
     }
 
     fn index(self, of: Value<'t>, expressions: &[Expression]) -> Answer<Value<'t>> {
-        let mut room = [Value::Null(None); MAX_INDEXES];
-        let indexes = room.get_mut(..expressions.len()).ok_or("There are too many indexes.")?;
-        for (index, expression) in indexes.iter_mut().zip(expressions) {
-            *index = self.operand(expression)?;
-        }
         if let Value::Null(_) = of {
             return Err("Null has no elements.".into());
-        } else if let Some(array) = of.object().and_then(|object| object.as_array()) {
+        }
+        let evaluate = |index: &Expression| {
+            let Expression::Unary('^', distance) = index else { return self.evaluate(index) };
+            let length = of.member(self.thread, "Length").transpose();
+            let length = length.or_else(|| of.member(self.thread, "Count").transpose());
+            operators::binary(
+                self.thread,
+                "-",
+                length.ok_or("The value has no length.")??,
+                self.operand(distance)?,
+            )
+        };
+        let mut room = [Value::Null(None); MAX_ARGUMENTS];
+        let indexes = self.arguments(&mut room, expressions, evaluate)?;
+        if let Some(array) = of.object().and_then(|object| object.as_array()) {
             return element(array, indexes);
         }
         for getter in ["get_Item", "get_Chars"] {
@@ -147,6 +266,11 @@ impl<'t> Scope<'t> {
         }
         Err(Problem(format!("'{}' has no such indexer.", of.type_name())))
     }
+}
+
+fn nested_type(ty: Type, name: &str) -> Answer<Option<Type>> {
+    let nested = ty.def().map(TypeDef::nested_types).transpose()?.unwrap_or_default();
+    Ok(nested.into_iter().find(|def| def.name == name).map(|def| def.instantiate(ty.args())).transpose()?)
 }
 
 fn element<'t>(array: Array<'t>, indexes: &[Value<'t>]) -> Answer<Value<'t>> {

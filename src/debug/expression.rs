@@ -1,4 +1,4 @@
-//! Reads the expressions that the debugger evaluates: C#'s names, members, indexes, literals and operators.
+//! Reads the expressions that the debugger evaluates: C#'s names, members, indexes, calls, literals and operators.
 
 use super::protocol::{Answer, Problem};
 use super::values::Number;
@@ -7,8 +7,12 @@ use crate::loader::Primitive;
 /// The most parts that an expression may have. It is read and evaluated recursively.
 const MAX_PARTS: usize = 200;
 
+/// The name of the exception that the program has stopped at.
+pub const EXCEPTION: &str = "$exception";
+
 /// The binary operators, from those that bind least.
-const LEVELS: [&[&str]; 9] = [
+const LEVELS: [&[&str]; 11] = [
+    &["??"],
     &["||"],
     &["&&"],
     &["|"],
@@ -16,6 +20,7 @@ const LEVELS: [&[&str]; 9] = [
     &["&"],
     &["==", "!="],
     &["<=", ">=", "<", ">"],
+    &["<<", ">>"],
     &["+", "-"],
     &["*", "/", "%"],
 ];
@@ -27,6 +32,12 @@ pub enum Expression {
     Name(String),
     Member(Box<Expression>, String),
     Index(Box<Expression>, Vec<Expression>),
+    /// With what it is called on, if that is written.
+    Call(Option<Box<Expression>>, String, Vec<Expression>),
+    /// What has a `?` before its member or index, or follows such a part.
+    Guarded(Box<Expression>),
+    /// A condition, and the values if it is true and if not.
+    Choice(Box<[Expression; 3]>),
     Unary(char, Box<Expression>),
     Binary(&'static str, Box<Expression>, Box<Expression>),
 }
@@ -34,7 +45,7 @@ pub enum Expression {
 impl Expression {
     pub fn parse(text: &str) -> Answer<Self> {
         let mut parser = Parser { rest: text.trim_start(), parts: 0 };
-        let expression = parser.binary(0)?;
+        let expression = parser.expression()?;
         if parser.rest.is_empty() { Ok(expression) } else { Err(parser.unexpected()) }
     }
 }
@@ -53,9 +64,6 @@ impl<'a> Parser<'a> {
     fn unexpected(&self) -> Problem {
         match self.rest.chars().next() {
             None => "The expression ends too early.".into(),
-            Some('(') => {
-                "The debugger calls no methods: it evaluates names, members, indexes and operators.".into()
-            }
             Some(character) => Problem(format!("The expression has an unexpected '{character}'.")),
         }
     }
@@ -67,7 +75,7 @@ impl<'a> Parser<'a> {
     }
 
     fn take(&mut self, symbol: &str) -> bool {
-        let is_doubled = matches!(symbol, "|" | "&") && self.rest.starts_with(&symbol.repeat(2));
+        let is_doubled = matches!(symbol, "|" | "&" | "<" | ">") && self.rest.starts_with(&symbol.repeat(2));
         let is_next = self.rest.starts_with(symbol) && !is_doubled;
         if is_next {
             self.advance(symbol.len());
@@ -88,6 +96,28 @@ impl<'a> Parser<'a> {
         }
     }
 
+    fn expression(&mut self) -> Answer<Expression> {
+        let first = self.binary(0)?;
+        if !self.take("?") {
+            return Ok(first);
+        }
+        let if_true = self.expression()?;
+        self.expect(":")?;
+        Ok(Expression::Choice([first, if_true, self.expression()?].into()))
+    }
+
+    /// Arguments or indexes, and the bracket after them.
+    fn list(&mut self, end: &str) -> Answer<Vec<Expression>> {
+        let mut list = Vec::new();
+        while !self.take(end) {
+            if !list.is_empty() {
+                self.expect(",")?;
+            }
+            list.push(self.expression()?);
+        }
+        Ok(list)
+    }
+
     /// An expression whose operators are of this level or above.
     fn binary(&mut self, lowest: usize) -> Answer<Expression> {
         let mut left = self.unary()?;
@@ -103,21 +133,24 @@ impl<'a> Parser<'a> {
 
     fn unary(&mut self) -> Answer<Expression> {
         self.count_part()?;
-        if let Some(operator @ ('!' | '-' | '~')) = self.rest.chars().next() {
+        if let Some(operator @ ('!' | '-' | '~' | '^')) = self.rest.chars().next() {
             self.advance(1);
             return Ok(Expression::Unary(operator, self.unary()?.into()));
         }
-        let mut expression = self.primary()?;
+        let (mut expression, mut is_guarded) = (self.primary()?, false);
         loop {
+            is_guarded |= (self.rest.starts_with("?.") || self.rest.starts_with("?[")) && self.take("?");
+            let guarded =
+                |of: Expression| Box::new(if is_guarded { Expression::Guarded(of.into()) } else { of });
             if self.take(".") {
-                expression = Expression::Member(expression.into(), self.word()?.into());
+                let (of, name) = (guarded(expression), self.word()?.into());
+                expression = if self.take("(") {
+                    Expression::Call(Some(of), name, self.list(")")?)
+                } else {
+                    Expression::Member(of, name)
+                };
             } else if self.take("[") {
-                let mut indexes = vec![self.binary(0)?];
-                while self.take(",") {
-                    indexes.push(self.binary(0)?);
-                }
-                self.expect("]")?;
-                expression = Expression::Index(expression.into(), indexes);
+                expression = Expression::Index(guarded(expression), self.list("]")?);
             } else {
                 return Ok(expression);
             }
@@ -130,7 +163,7 @@ impl<'a> Parser<'a> {
         Ok(match self.rest.chars().next() {
             Some('(') => {
                 self.advance(1);
-                let inner = self.binary(0)?;
+                let inner = self.expression()?;
                 self.expect(")")?;
                 inner
             }
@@ -139,11 +172,13 @@ impl<'a> Parser<'a> {
                 [code] => Expression::Number(Number::Integer(code.into(), Primitive::Char)),
                 _ => return Err("A character literal has one character.".into()),
             },
-            Some('0'..='9') => Expression::Number(self.number()?),
+            Some('0'..='9') => self.number()?,
+            _ if self.take(EXCEPTION) => Expression::Name(EXCEPTION.into()),
             _ => match self.word()? {
                 "null" => Expression::Null,
                 "true" => truth(true),
                 "false" => truth(false),
+                name if self.take("(") => Expression::Call(None, name.into(), self.list(")")?),
                 name => Expression::Name(name.into()),
             },
         })
@@ -177,7 +212,7 @@ impl<'a> Parser<'a> {
         Ok(text)
     }
 
-    fn number(&mut self) -> Answer<Number> {
+    fn number(&mut self) -> Answer<Expression> {
         use Primitive::*;
         let bytes = self.rest.as_bytes();
         let is_hexadecimal = bytes.get(..2).is_some_and(|start| start.eq_ignore_ascii_case(b"0x"));
@@ -188,6 +223,9 @@ impl<'a> Parser<'a> {
         };
         let literal = self.advance((0..bytes.len()).take_while(goes_on).count());
         let text = literal.replace('_', "").to_ascii_lowercase();
+        if let Some(number) = text.strip_suffix('m').and_then(decimal) {
+            return Ok(number);
+        }
         let digits = text.trim_end_matches(['u', 'l']);
         let integer = if is_hexadecimal { u64::from_str_radix(&digits[2..], 16) } else { digits.parse() };
         let number = match (integer, &text[digits.len()..]) {
@@ -206,6 +244,18 @@ impl<'a> Parser<'a> {
             }
             _ => text.trim_end_matches('d').parse().ok().map(|real| Number::Real(real, R8)),
         };
-        number.ok_or_else(|| Problem(format!("The debugger does not know the number '{literal}'.")))
+        let unknown = || Problem(format!("The debugger does not know the number '{literal}'."));
+        number.map(Expression::Number).ok_or_else(unknown)
     }
+}
+
+/// A `decimal`, as the quotient of its digits and a power of ten.
+fn decimal(text: &str) -> Option<Expression> {
+    let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
+    let long = |integer: i64| Expression::Number(Number::Integer(integer.into(), Primitive::I8));
+    let digits = long([whole, fraction].concat().parse().ok()?);
+    let divisor = long(10i64.checked_pow(fraction.len().try_into().ok()?)?);
+    let class = Expression::Member(Expression::Name("System".into()).into(), "Decimal".into());
+    let dividend = Expression::Call(Some(class.into()), "op_Implicit".into(), vec![digits]);
+    Some(Expression::Binary("/", dividend.into(), divisor.into()))
 }

@@ -1,10 +1,13 @@
 //! Answers what an editor asks of a program that is stopped. The numbers that it hands out last until that goes on.
 
+use std::sync::Arc;
+
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
 use super::breakpoints::Breakpoints;
-use super::expression::Expression;
+use super::evaluation::Evaluator;
+use super::expression::{EXCEPTION, Expression};
 use super::presentation::{element_count, has_parts, text, visit_elements, visit_fields};
 use super::protocol::{Answer, Problem};
 use super::scopes::{Scope, title};
@@ -13,7 +16,7 @@ use crate::loader::{Field, Type};
 use crate::metadata::flags::FieldFlags;
 use crate::metadata::pdb::Span;
 use crate::vm::debugging::{self, SourceFrame};
-use crate::vm::{Root, Thread, Variable};
+use crate::vm::{Object, Root, Thread, Variable, trace};
 
 /// The most elements in one answer. A client asks for more by their positions.
 const MAX_ELEMENTS: usize = 1000;
@@ -30,6 +33,7 @@ enum Node {
     Locals(SourceFrame),
     Statics(SourceFrame),
     GenericContext(SourceFrame),
+    Exception,
     /// An object, or a box with a copy of a struct.
     Object(Root),
     /// A value that can only be on a stack, where it is.
@@ -50,6 +54,8 @@ pub struct Page {
 pub struct Inspection {
     frames: Vec<Frame>,
     nodes: Vec<Node>,
+    /// The one that the program has stopped at, with its thread.
+    exception: Option<(u32, Arc<Root>)>,
 }
 
 fn statics_of(class: Type) -> Vec<(&'static str, Field)> {
@@ -61,7 +67,7 @@ fn statics_of(class: Type) -> Vec<(&'static str, Field)> {
 impl Inspection {
     /// # Safety
     /// The program is stopped. The result is used only while it is, and in [`Control::inspect`](super::control::Control::inspect).
-    pub unsafe fn new(thread: &Thread) -> Self {
+    pub unsafe fn new(thread: &Thread, exception: Option<(u32, Arc<Root>)>) -> Self {
         let (_units, mut frames) = (thread.vm.units.hold(), Vec::new());
         for (id, entries) in debugging::stacks(thread) {
             for entry in entries {
@@ -76,7 +82,26 @@ impl Inspection {
                 });
             }
         }
-        Self { frames, nodes: Vec::new() }
+        // The frames of an async `Main` have gone when its exception is found to be unhandled. Its trace has their lines.
+        if let Some((id, root)) = &exception
+            && !frames.iter().any(|frame| frame.thread == *id && frame.statement.is_some())
+            && let Ok(object) = root.get(thread)
+        {
+            let past = trace::of_exception(thread, object).into_iter().filter_map(|call| {
+                Some(Frame {
+                    thread: *id,
+                    statement: Some(call.source()?),
+                    title: title(call.method),
+                    source: None,
+                })
+            });
+            frames.splice(..0, past);
+        }
+        Self { frames, nodes: Vec::new(), exception }
+    }
+
+    fn exception<'t>(&self, thread: &'t Thread) -> Option<Object<'t>> {
+        self.exception.as_ref()?.1.get(thread).ok()
     }
 
     /// Those of one thread, or of all, innermost first, each with its thread.
@@ -135,6 +160,10 @@ impl Inspection {
             }
             scopes[0]["presentationHint"] = "locals".into();
         }
+        if self.exception.as_ref().is_some_and(|(own, _)| *own == self.frames[id - 1].thread) {
+            let reference = self.add(Node::Exception);
+            scopes.push(json!({ "name": "Exception", "variablesReference": reference, "expensive": false }));
+        }
         Ok(json!({ "scopes": scopes }))
     }
 
@@ -167,6 +196,12 @@ impl Inspection {
                 let rows = self.scope(thread, frame).generic_context()?;
                 return Ok(json!({ "variables": rows.into_iter().map(row).collect::<Vec<_>>() }));
             }
+            Node::Exception => {
+                let exception = self.exception(thread).map_or(Value::Null(None), Value::from);
+                let mut variable = self.describe(thread, "value", exception)?;
+                variable["name"] = EXCEPTION.into();
+                return Ok(json!({ "variables": [variable] }));
+            }
             Node::Object(ref root) => value = Some(Value::from(attempt(thread, root.get(thread))?)),
             // SAFETY: it is in a source frame or in one of its callers, and those stay.
             Node::OnStack(ty, address) => value = Some(Value::Bare(unsafe { Variable::at(ty, address) })),
@@ -179,10 +214,11 @@ impl Inspection {
             variables.push(variable);
         };
         if page.filter.as_deref() != Some("indexed") {
-            for (scope, named) in
-                scope.iter().flat_map(|&it| it.variables().into_iter().map(move |named| (it, named)))
-            {
-                visit(named.name.clone(), scope.value(&named));
+            if let Some(scope) = scope {
+                for named in scope.variables() {
+                    visit(named.name.clone(), scope.value(&named));
+                }
+                scope.visit_constants(&mut visit);
             }
             for (name, field) in statics {
                 visit(name.into(), Value::of_static(thread, field));
@@ -216,8 +252,8 @@ impl Inspection {
             Some(id) => self.frame(id)?,
             None => self.source_frames(stopped).next().map(|(_, frame)| frame),
         };
-        let scope =
-            self.scope(thread, frame.ok_or("The frame has no source, so its variables are not known.")?);
-        self.describe(thread, "result", scope.evaluate(&Expression::parse(text)?)?)
+        let scope = frame.map(|frame| self.scope(thread, frame));
+        let evaluator = Evaluator { thread, scope, exception: self.exception(thread) };
+        self.describe(thread, "result", evaluator.evaluate(&Expression::parse(text)?)?)
     }
 }

@@ -14,6 +14,21 @@ const AWAITER: &str = "<>u__";
 /// The field of a builder, or of one inside it.
 const TASK: &str = "m_task";
 
+/// The field of a task that has what is to run after it, and those that lead on from there to a state machine.
+const CONTINUATION: &str = "m_continuationObject";
+const LINKS: [&str; 9] = [
+    "StateMachine",
+    "m_stateMachine",
+    "_target",
+    "m_target",
+    "m_action",
+    "_continuation",
+    "m_continuation",
+    "m_task",
+    "_items",
+];
+const MAX_LINKS: usize = 16;
+
 /// The states that are no place to resume at.
 const RUNNING: i32 = -1;
 const FINISHED: i32 = -2;
@@ -31,6 +46,9 @@ pub struct Machine {
     identity: Option<Root>,
     /// It has none before it is first suspended.
     task: Option<Root>,
+    /// The task that another of the program's async methods awaits: that one, or one that waits for it, as `WhenAll`'s.
+    awaited: Option<Root>,
+    has_finished: bool,
     /// While it runs. Another thread may resume it before this frame has returned.
     frame: Option<SourceFrame>,
 }
@@ -67,6 +85,19 @@ fn identity_of(machine: Value<'_>) -> Option<Object<'_>> {
     if let Value::Object(object) = machine { Some(object) } else { task_of(machine) }
 }
 
+/// The task that one of the program's machines awaits, if `next`, which runs after `task`, leads to such a machine.
+fn awaited_task<'t>(task: Object<'t>, next: Value<'t>, links: usize) -> Option<Object<'t>> {
+    let links = links.checked_sub(1)?;
+    if next.field_named(STATE).is_some() {
+        let assembly = next.ty()?.def()?.assembly.primary();
+        return (!assembly.is_library && assembly.has_symbols()).then_some(task);
+    } else if let Some(array) = next.object()?.as_array() {
+        return (0..array.len()).find_map(|at| awaited_task(task, Value::of(array.variable(at)?), links));
+    }
+    let follow = |task, name| awaited_task(task, next.field_named(name)?, links);
+    LINKS.into_iter().find_map(|name| follow(task, name)).or_else(|| follow(next.object()?, CONTINUATION))
+}
+
 /// # Safety
 /// The frame has not ended.
 unsafe fn this_of(thread: &Thread, frame: SourceFrame) -> Option<Value<'_>> {
@@ -80,7 +111,15 @@ impl Machine {
     pub unsafe fn running_in(thread: &Thread, frame: SourceFrame) -> Option<Self> {
         let class = Some(frame.method.def).filter(|def| is_move_next(def))?.owner;
         let is_async = has_field(class, BUILDER);
-        let mut machine = Self { class, is_async, identity: None, task: None, frame: Some(frame) };
+        let mut machine = Self {
+            class,
+            is_async,
+            identity: None,
+            task: None,
+            awaited: None,
+            has_finished: false,
+            frame: Some(frame),
+        };
         machine.remember(thread);
         Some(machine)
     }
@@ -108,6 +147,15 @@ impl Machine {
         if self.task.is_none() {
             self.task = task_of(this).map(|object| Root::new(thread, object));
         }
+        let find = |task| awaited_task(task, Value::Object(task).field_named(CONTINUATION)?, MAX_LINKS);
+        self.awaited = task_of(this).and_then(find).map(|object| Root::new(thread, object));
+    }
+
+    /// Whether it has finished after its caller has gone on, and none of the program's async methods awaits it.
+    pub fn is_abandoned(&self, thread: &Thread) -> bool {
+        self.has_task()
+            && self.awaited.is_none()
+            && (self.has_finished || self.this(thread).and_then(state_of) == Some(FINISHED))
     }
 
     /// Whether its caller has gone on without it, and will have to await it.
@@ -122,6 +170,7 @@ impl Machine {
     /// Notes that its frame returns, and says whether it is to be resumed.
     pub fn depart(&mut self, thread: &Thread) -> bool {
         let state = self.this(thread).and_then(state_of);
+        self.has_finished = state == Some(FINISHED);
         self.forget_frame();
         !matches!(state, None | Some(RUNNING | FINISHED))
     }
@@ -133,14 +182,15 @@ impl Machine {
         }
         // SAFETY: the frame is this thread's, and has called the debugger.
         let other = unsafe { this_of(thread, SourceFrame::innermost(thread)?) }?;
-        let [identity, task] = [&self.identity, &self.task].map(|root| root.as_ref()?.get(thread).ok());
+        let [identity, task, awaited] =
+            [&self.identity, &self.task, &self.awaited].map(|root| root.as_ref()?.get(thread).ok());
         let identity = identity.or_else(|| identity_of(self.this(thread)?));
         // With a builder that has no task, one instance cannot be told from the next.
         let is_same = if identity.is_some() { identity_of(other) == identity } else { self.frame.is_none() };
         if def.owner == self.class && is_same && (identity.is_some() || state_of(other) != Some(RUNNING)) {
             return Some(Relation::Resumption);
         }
-        let is_own = |_: &str, object: Object| [identity, task].contains(&Some(object));
+        let is_own = |_: &str, object: Object| [identity, task, awaited].contains(&Some(object));
         let mut awaiters = other.fields().into_iter().filter(|field| field.def.name.starts_with(AWAITER));
         let awaits = awaiters.any(|field| other.field(field).is_ok_and(|it| find_in(it, &is_own).is_some()));
         awaits.then_some(Relation::Awaiter)

@@ -71,6 +71,15 @@ fn calculate(operator: &str, a: Number, b: Number) -> Answer<Option<Number>> {
     if (a.primitive() == Bool) != (b.primitive() == Bool) {
         return Ok(None);
     }
+    if let ("<<" | ">>", Some((integer, count)), false) = (operator, a.integer().zip(b.integer()), ty == Bool)
+    {
+        let ty = promoted(a.primitive(), a.primitive());
+        let count = count & i128::from(8 * ty.size() - 1);
+        return Ok(Some(Number::Integer(
+            if operator == "<<" { integer << count } else { integer >> count },
+            ty,
+        )));
+    }
     let order = match (a.integer(), b.integer()) {
         (Some(a), Some(b)) => Some(a.cmp(&b)),
         _ => real(a, ty).partial_cmp(&real(b, ty)),
@@ -112,10 +121,25 @@ fn method_of(operator: &str) -> &'static str {
         "*" => "op_Multiply",
         "/" => "op_Division",
         "%" => "op_Modulus",
+        "<<" => "op_LeftShift",
+        ">>" => "op_RightShift",
         "&" => "op_BitwiseAnd",
         "|" => "op_BitwiseOr",
         _ => "op_ExclusiveOr",
     }
+}
+
+/// Calls an operator that the type of one operand declares. A number is converted to that type if it must be.
+fn declared<'t>(thread: &'t Thread, name: &str, a: Value<'t>, b: Value<'t>) -> Answer<Option<Value<'t>>> {
+    let owner = if a.number().is_some() { b } else { a };
+    if let Some(result) = owner.call(thread, name, &[a, b])? {
+        return Ok(Some(result));
+    }
+    let convert = |value: Value<'t>| match value.number() {
+        Some(_) => owner.call(thread, "op_Implicit", &[value]),
+        None => Ok(Some(value)),
+    };
+    convert(a)?.zip(convert(b)?).map_or(Ok(None), |(a, b)| owner.call(thread, name, &[a, b]))
 }
 
 pub fn binary<'t>(thread: &'t Thread, operator: &str, a: Value<'t>, b: Value<'t>) -> Answer<Value<'t>> {
@@ -133,9 +157,13 @@ pub fn binary<'t>(thread: &'t Thread, operator: &str, a: Value<'t>, b: Value<'t>
         if let Some(truth) = compare(operator, order) {
             return boolean(thread, truth);
         }
-    } else if let ("+", [Some(first), Some(second)]) = (operator, [a, b].map(|it| it.object()?.as_str())) {
-        return Value::new_string(thread, &format!("{first}{second}"));
-    } else if let Some(result) = a.call(thread, method_of(operator), &[a, b])? {
+    } else if operator == "+" && [a, b].iter().any(|it| it.object().is_some_and(|it| it.as_str().is_some())) {
+        let text = |value: Value<'t>| -> Answer<String> {
+            let text = value.call(thread, "ToString", &[])?.and_then(|it| it.object()?.as_str());
+            Ok(text.map(|it| it.to_string()).unwrap_or_default())
+        };
+        return Value::new_string(thread, &(text(a)? + &text(b)?));
+    } else if let Some(result) = declared(thread, method_of(operator), a, b)? {
         return Ok(result);
     } else if let (true, Some((first, second))) = (is_equality, a.object().zip(b.object())) {
         return boolean(thread, (first == second) == (operator == "=="));

@@ -6,14 +6,14 @@ use std::ops::Range;
 
 use super::protocol::Answer;
 use super::values::{Number, Value, attempt, call, fields_of, name_of, source_name};
-use crate::loader::{Primitive, Type, TypeKind, known};
+use crate::loader::{Primitive, Type, TypeDef, TypeKind, known};
 use crate::metadata::flags::FieldFlags;
-use crate::vm::{Array, Thread};
+use crate::vm::{Array, Str, Thread};
 
 /// The most characters of a string that are shown.
 const MAX_TEXT: usize = 4096;
 
-/// A struct with at most this many fields shows them in its text.
+/// A struct with at most this many fields shows them in its text, and a record shows so many of its own.
 const MAX_PREVIEW: usize = 4;
 
 /// Takes each part of a value, with its name.
@@ -31,6 +31,19 @@ fn is_of_library(ty: Type) -> bool {
     ty.def().is_some_and(|def| def.assembly.is_library)
 }
 
+/// Whether the class library or the compiler has written its code. The latter does for a collection expression.
+fn is_provided(ty: Type) -> bool {
+    is_of_library(ty) || ty.def().is_some_and(|def| def.name.starts_with("<>z__ReadOnly"))
+}
+
+/// Whether it is a record or an anonymous type.
+fn is_record(ty: Type) -> bool {
+    ty.def().is_some_and(|def| {
+        def.name.starts_with("<>f__AnonymousType")
+            || def.methods().is_ok_and(|methods| methods.iter().any(|method| method.name == "<Clone>$"))
+    })
+}
+
 fn enumerable(thread: &Thread, name: &str) -> Answer<Type> {
     Ok(thread.vm.loader.core().require_type("System.Collections", name)?.as_type()?)
 }
@@ -40,7 +53,12 @@ fn sequence<'t>(thread: &'t Thread, value: Value<'t>) -> Option<(Sequence<'t>, u
     let count = |name| usize::try_from(value.member(thread, name).ok()??.number()?.integer()?).ok();
     let is_collection = |class: Type| {
         let outermost = class.def().and_then(|def| def.nesting().last());
-        is_of_library(class) && outermost.is_some_and(|def| def.namespace.starts_with("System.Collections"))
+        let is_listed = |def: &TypeDef| {
+            !def.assembly.is_library
+                || def.namespace.starts_with("System.Collections")
+                || def.is("System", "ArraySegment`1")
+        };
+        is_provided(class) && outermost.is_some_and(is_listed)
     };
     let ty = value.ty()?;
     if let Some(array) = value.object().and_then(|object| object.as_array()) {
@@ -112,7 +130,8 @@ fn number_text(thread: &Thread, ty: Type, number: Number) -> String {
 fn library_text<'t>(thread: &'t Thread, value: Value<'t>, ty: Type) -> Option<String> {
     let is_plain =
         ty.is_value_type() && ty.args().is_empty() && ty.value_layout().ok()?.references.is_empty();
-    let is_text = ty.is("System.Text", "StringBuilder") || ty.lineage().ok()?.any(|it| known::Type.is(it));
+    const TEXTS: [&str; 6] = ["BigInteger", "CultureInfo", "IPAddress", "StringBuilder", "Uri", "Version"];
+    let is_text = TEXTS.contains(&ty.def()?.name) || ty.lineage().ok()?.any(|it| known::Type.is(it));
     if !is_of_library(ty) || !is_plain && !is_text {
         return None;
     }
@@ -144,18 +163,31 @@ fn text_within<'t>(thread: &'t Thread, value: Value<'t>, shows_fields: bool) -> 
             format!("{{{element}{}}}", suffixes.replacen(&ranks, &format!("[{}]", lengths.join(", ")), 1))
         }
         Some((_, count)) => format!("Count = {count}"),
-        None if shows_fields && ty.is_value_type() && (1..=MAX_PREVIEW).contains(&value.fields().len()) => {
+        None if let Some(message) = message_of(thread, value) => {
+            format!("{{{}: {}}}", name_of(ty), quoted(message.chars(), '"'))
+        }
+        None if shows_fields
+            && (is_record(ty) || ty.is_value_type() && (1..=MAX_PREVIEW).contains(&value.fields().len())) =>
+        {
             let mut parts = Vec::new();
-            visit_fields(thread, value, &mut |name, field| {
-                parts.push(format!(
+            visit_fields(thread, value, &mut |name, field| match parts.len() {
+                ..MAX_PREVIEW => parts.push(format!(
                     "{name} = {}",
                     field.map_or("?".into(), |it| text_within(thread, it, false))
-                ));
+                )),
+                MAX_PREVIEW => parts.push("...".into()),
+                _ => {}
             });
             format!("{{{}}}", parts.join(", "))
         }
         None => format!("{{{}}}", name_of(ty)),
     }
+}
+
+/// The message that an exception was made with.
+fn message_of<'t>(thread: &'t Thread, value: Value<'t>) -> Option<Str<'t>> {
+    let exception = value.object().filter(|&object| thread.exception_class(object).is_some())?;
+    exception.field(thread.vm.loader.library.exception.message).ok()?.get()
 }
 
 /// Whether there is anything to open.
@@ -170,7 +202,7 @@ pub fn has_parts<'t>(thread: &'t Thread, value: Value<'t>) -> bool {
 /// A collection shows its elements in place of the fields that hold them.
 fn shown_fields<'t>(thread: &'t Thread, value: Value<'t>) -> Vec<(&'static str, crate::loader::Field)> {
     let is_sequence = sequence(thread, value).is_some();
-    let fields = value.fields().into_iter().filter(|field| !(is_sequence && is_of_library(field.owner)));
+    let fields = value.fields().into_iter().filter(|field| !(is_sequence && is_provided(field.owner)));
     fields.filter_map(|field| Some((source_name(field)?, field))).collect()
 }
 

@@ -4,9 +4,12 @@
 //! Those fields are known by the form of their names, and stand here for the variables.
 
 use super::machines::is_move_next;
+use super::presentation::Visitor;
 use super::protocol::Answer;
-use super::values::{Value, name_of};
-use crate::loader::{Field, Method, Type, TypeDef, TypeKind};
+use super::values::{Number, Value, attempt, name_of};
+use crate::icalls::reflection::constants;
+use crate::loader::{Field, Method, Primitive, Type, TypeDef, TypeKind};
+use crate::metadata::pdb::tuple_names;
 use crate::report::Slot;
 use crate::report::names::{self, Names};
 use crate::sharing::{self, Owner};
@@ -20,6 +23,8 @@ const MAX_DEPTH: usize = 32;
 #[derive(Clone)]
 pub struct Named {
     pub name: String,
+    /// Those of the elements of each tuple in its type.
+    pub tuple_names: Vec<String>,
     index: usize,
     path: Vec<Field>,
 }
@@ -27,7 +32,7 @@ pub struct Named {
 /// A frame that lasts for as long as this does.
 #[derive(Clone, Copy)]
 pub struct Scope<'t> {
-    pub thread: &'t Thread,
+    thread: &'t Thread,
     frame: SourceFrame,
 }
 
@@ -94,8 +99,8 @@ impl<'t> Scope<'t> {
     pub fn variables(self) -> Vec<Named> {
         let (method, mut found) = (self.frame.method, Vec::new());
         let (Some(symbols), Ok(signature)) = (method.def.symbols(), method.signature()) else { return found };
-        let mut add = |name: &str, index, ty: Option<Type>| {
-            let named = Named { name: name.into(), index, path: Vec::new() };
+        let mut add = |name: &str, tuple_names: &[String], index, ty: Option<Type>| {
+            let named = Named { name: name.into(), tuple_names: tuple_names.into(), index, path: Vec::new() };
             if ty.is_some_and(holds_variables) {
                 self.add_captured(&named, &mut found);
             } else if !name.is_empty() && !name.starts_with("CS$") && !name.starts_with('<') {
@@ -103,20 +108,48 @@ impl<'t> Scope<'t> {
             }
         };
         if signature.has_this {
-            add("this", 0, Some(method.owner));
+            add("this", &[], 0, Some(method.owner));
         }
         for (position, &ty) in (1..).zip(&signature.params) {
-            let name =
-                symbols.parameters.iter().find(|(own, _)| *own == position).map_or("", |(_, name)| name);
-            add(name, usize::from(position) - 1 + usize::from(signature.has_this), Some(ty));
+            let parameter = symbols.parameters.iter().find(|it| it.position == position);
+            let (name, tuple_names) = parameter.map_or(("", &[][..]), |it| (&it.name, &it.tuple_names));
+            add(name, tuple_names, usize::from(position) - 1 + usize::from(signature.has_this), Some(ty));
         }
         let (first, body) = (self.frame.first_local().unwrap_or(0), method.def.body().ok().flatten());
         for local in symbols.locals.iter().filter(|local| local.scope.contains(&self.frame.offset)) {
             let ty = body.and_then(|body| body.locals.get(usize::from(local.index))).map(|local| local.ty);
-            add(&local.name, first + usize::from(local.index), ty);
+            add(&local.name, &local.tuple_names, first + usize::from(local.index), ty);
         }
         found.sort_by_key(|named| named.name != "this");
         found
+    }
+
+    /// Visits the constants that are in scope and are strings or numbers.
+    pub fn visit_constants(self, visit: Visitor<'_, 't>) {
+        const STRING: u8 = 0x0e;
+        const NULL: u8 = 0xff;
+        let (symbols, thread) = (self.frame.method.def.symbols(), self.thread);
+        let constants = symbols.iter().flat_map(|symbols| &symbols.constants);
+        for constant in constants.filter(|constant| constant.scope.contains(&self.frame.offset)) {
+            let value = match *constant.signature {
+                [STRING, NULL] => Ok(Value::Null(Some(thread.vm.loader.basics().string))),
+                [STRING, ref bytes @ ..] => {
+                    let chars = bytes.as_chunks().0.iter().map(|&pair| u16::from_le_bytes(pair));
+                    attempt(thread, thread.new_string_utf16(&Vec::from_iter(chars)))
+                        .map(|it| Value::Object(*it))
+                }
+                // The type of an enum comes after its value.
+                [code, ref bytes @ ..]
+                    if let Some(primitive) = Primitive::from_element_type(code)
+                        && let Some(bits) = constants::bits(primitive, bytes)
+                        && bytes.len() == primitive.size() as usize =>
+                {
+                    Value::from_number(thread, Number::from_bits(bits, primitive))
+                }
+                _ => continue,
+            };
+            visit(constant.name.clone(), value);
+        }
     }
 
     /// Adds the variables in a closure or a state machine. Each is newer than the argument that it was copied from.
@@ -126,7 +159,8 @@ impl<'t> Scope<'t> {
         for field in value.fields() {
             let Some(name) = self.variable_in(field) else { continue };
             let path = [&holder.path[..], &[field]].concat();
-            let named = Named { name: name.into(), index: holder.index, path };
+            let tuple_names = tuple_names(&field.def.owner.assembly.image, field.def.token);
+            let named = Named { name: name.into(), tuple_names, index: holder.index, path };
             if field.ty().is_ok_and(holds_variables) {
                 closures.push(named);
             } else if let Some(known) = found.iter_mut().find(|known| known.name == name) {

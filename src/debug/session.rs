@@ -16,7 +16,7 @@ use super::stepping::{Direction, Step};
 use super::values::{Value, attempt};
 use crate::vm::{Machine, Thread, Vm, report};
 
-/// How long the program's getters may take in one request.
+/// How long the program's methods may take in one request.
 const TIME_LIMIT: Duration = Duration::from_secs(3);
 
 /// How long a pause waits for a thread that is running to reach a probe.
@@ -176,12 +176,14 @@ impl Session {
         vm: &'static Vm,
         work: impl FnOnce(&mut Inspection, &Thread) -> Answer<R>,
     ) -> Answer<R> {
-        if self.control.state.lock().stop.is_none() {
-            return Err("The program is running.".into());
-        }
+        let exception = match &self.control.state.lock().stop {
+            Some(stop) => stop.thread.zip(stop.exception.as_ref().map(|(root, _)| root.clone())),
+            None => return Err("The program is running.".into()),
+        };
         self.enter(vm, |this, thread| {
             // SAFETY: only this session ends a stop, and it drops the inspection then.
-            let inspection = this.inspection.get_or_insert_with(|| unsafe { Inspection::new(thread) });
+            let inspection =
+                this.inspection.get_or_insert_with(|| unsafe { Inspection::new(thread, exception) });
             work(inspection, thread)
         })
     }

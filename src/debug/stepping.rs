@@ -30,6 +30,8 @@ enum Place {
     },
     /// The state machine is suspended, or has finished and waits for whoever awaits it.
     Suspended,
+    /// It has finished with nothing to follow. Whichever thread is next in the source is where the program goes on.
+    Anywhere,
 }
 
 pub struct Step {
@@ -83,7 +85,7 @@ impl Step {
     pub fn thread(&self) -> Option<u32> {
         match self.place {
             Place::Frame { thread, .. } | Place::Left { thread } => Some(thread),
-            Place::Nowhere | Place::Suspended => None,
+            Place::Nowhere | Place::Suspended | Place::Anywhere => None,
         }
     }
 
@@ -105,8 +107,17 @@ impl Step {
                 None => {}
             }
         }
+        if self.place != here && self.machine.as_ref().is_some_and(|machine| machine.is_abandoned(thread)) {
+            (self.place, self.machine) = (Place::Anywhere, None);
+        }
+        let is_back_in_statement = || {
+            probe.kind == ProbeKind::Arrival
+                && probes.def.symbols().is_some_and(|it| it.is_in_statement(probe.offset))
+        };
         if self.place != here {
             let is_outside = match self.place {
+                Place::Anywhere if is_stepped_through(probes.def) => return None,
+                Place::Anywhere => return (is_statement || is_back_in_statement()).then_some("step"),
                 Place::Nowhere => return is_statement.then_some("entry"),
                 Place::Frame { thread, address: own } if thread == id => address > own,
                 Place::Left { thread } if thread == id => true,
@@ -124,8 +135,7 @@ impl Step {
                 return is_statement.then_some("step");
             }
             self.move_to(thread, here);
-            let is_in_statement = || probes.def.symbols().is_some_and(|it| it.is_in_statement(probe.offset));
-            if probe.kind == ProbeKind::Arrival && is_in_statement() {
+            if is_back_in_statement() {
                 return Some("step");
             }
         }

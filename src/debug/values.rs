@@ -1,4 +1,4 @@
-//! The program's values as the debugger holds them, their members, and the calling of their getters.
+//! The program's values as the debugger holds them, their members, and the calling of their methods.
 //!
 //! Like an object, a value stays in locals, where the collector sees it.
 
@@ -9,8 +9,8 @@ use crate::metadata::flags::FieldFlags;
 use crate::report::names::Names;
 use crate::vm::{self, ByRef, Object, Thread, Variable, debugging, report};
 
-/// The most arguments that a getter is called with.
-const MAX_ARGUMENTS: usize = 8;
+/// The most arguments that a method is called with.
+pub const MAX_ARGUMENTS: usize = 8;
 
 /// A managed pointer below this stands for none, as in an empty span.
 const LOWEST_ADDRESS: usize = 4096;
@@ -214,20 +214,20 @@ impl<'t> Value<'t> {
     /// Calls the method of this name that takes these arguments. `None` if there is none.
     pub fn call(self, thread: &'t Thread, name: &str, args: &[Self]) -> Answer<Option<Self>> {
         let Some(ty) = self.ty() else { return Ok(None) };
-        find_method(ty, name, args)?.map(|method| call(thread, method, Some(self), args)).transpose()
+        call_of(thread, ty, Some(self), name, args)
     }
 
     /// Whether it can be passed for a parameter of this type.
-    fn suits(self, param: Type, is_exact: bool) -> bool {
+    fn suits(self, param: Type) -> bool {
         use Primitive::*;
         match (self.number(), param.storage) {
             _ if matches!(self, Value::Null(_)) => param.is_reference(),
             _ if self.ty() == Some(param) => true,
-            _ if is_exact => false,
             (Some(Number::Integer(integer, I4 | I8)), Storage::Primitive(target)) => {
                 let converted = Number::from_bits(integer as u64, target).integer();
                 !param.is_enum() && !matches!(target, Bool | Char) && converted.is_none_or(|it| it == integer)
             }
+            (Some(Number::Real(_, R4)), Storage::Primitive(R8)) => true,
             _ => param.is_reference() && self.ty().is_some_and(|ty| ty.is_subtype_of(param).unwrap_or(false)),
         }
     }
@@ -275,22 +275,43 @@ pub fn member_of<'t>(
     }
 }
 
+/// Calls the method of `this`, or else the static one of `ty`, that takes these arguments. `None` if there is none.
+pub fn call_of<'t>(
+    thread: &'t Thread,
+    ty: Type,
+    this: Option<Value<'t>>,
+    name: &str,
+    args: &[Value<'t>],
+) -> Answer<Option<Value<'t>>> {
+    let method = find_method(ty, name, args)?.filter(|method| method.def.is_static() || this.is_some());
+    method.map(|method| call(thread, method, this, args)).transpose()
+}
+
+/// The method that suits best. One that implements an interface's explicitly comes last.
 fn find_method(ty: Type, name: &str, args: &[Value]) -> Answer<Option<Method>> {
-    for is_exact in [true, false] {
-        for owner in ty.lineage()? {
-            let defs = owner.def().map(|def| def.all_methods()).transpose()?.unwrap_or_default();
-            for def in defs.into_iter().filter(|def| def.name == name && def.arity == 0) {
-                let method = def.instantiate(owner, &[])?;
-                let params = &method.signature()?.params;
-                if params.len() == args.len()
-                    && args.iter().zip(params).all(|(arg, &it)| arg.suits(it, is_exact))
-                {
-                    return Ok(Some(method));
-                }
+    let mut candidates = Vec::new();
+    for owner in ty.lineage()? {
+        for def in owner.def().map(|def| def.all_methods()).transpose()?.unwrap_or_default() {
+            let is_named = def.name == name || def.is_virtual() && def.name.rsplit('.').next() == Some(name);
+            if !is_named || def.arity > 0 || def.is_static() && def.is_abstract() {
+                continue;
+            }
+            let method = def.instantiate(owner, &[])?;
+            let params = &method.signature()?.params;
+            let pairs = || args.iter().zip(params);
+            if params.len() == args.len() && pairs().all(|(arg, &it)| arg.suits(it)) {
+                // Each conversion counts, and one that makes a box or may lose digits counts more.
+                let cost = |(arg, &param): (&Value, &Type)| match param.storage {
+                    _ if arg.ty() == Some(param) => 0,
+                    Storage::Primitive(Primitive::I8 | Primitive::R8) => 1,
+                    _ if param == param.loader.basics().object => 3,
+                    _ => 2,
+                };
+                candidates.push((def.name != name, pairs().map(cost).sum::<u32>(), method));
             }
         }
     }
-    Ok(None)
+    Ok(candidates.into_iter().min_by_key(|&(is_explicit, cost, _)| (is_explicit, cost)).map(|(.., it)| it))
 }
 
 /// Calls a method that has a result, virtually, with arguments that suit it. `this` is an instance of its class.

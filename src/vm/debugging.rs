@@ -35,6 +35,12 @@ pub trait Observer: Send + Sync {
     /// The thread is about to leave frames, for a handler or for a halt.
     fn unwinding(&self, thread: &Thread);
 
+    /// The program has called `Debugger.Break`.
+    fn asked_to_stop(&self, thread: &Thread);
+
+    /// The program has written to `Debug` or `Trace`.
+    fn logged(&self, text: &str);
+
     /// An assembly has been reloaded.
     fn reloaded(&self, vm: &Vm);
 
@@ -68,7 +74,7 @@ impl Drop for Debugging {
 }
 
 impl Debugging {
-    pub(super) fn observer(&self) -> Option<Arc<dyn Observer>> {
+    pub fn observer(&self) -> Option<Arc<dyn Observer>> {
         self.observer.read().clone()
     }
 

@@ -213,6 +213,20 @@ fn steps_follow_an_iterator_and_an_async_method() {
 }
 
 #[test]
+fn a_step_leaves_an_async_method_that_nothing_awaits_directly() {
+    for (library, flags) in Library::full().into_iter().flat_map(|it| [(it, DEBUG), (it, RELEASE)]) {
+        let built = library.build_file("machines", flags);
+        let mut editor = Editor::launch(library, &built, "abandon", &["finish"]);
+        editor.stop("breakpoint");
+        // A release build has no instruction of the statement after its call.
+        assert_eq!(editor.step("stepOut"), built.line("open") + usize::from(flags == RELEASE));
+        editor.run_to_breakpoint();
+        assert_eq!(editor.step("stepOut"), built.line("gathered"));
+        editor.disconnect();
+    }
+}
+
+#[test]
 fn the_librarys_collections_show_their_elements() {
     for library in Library::full() {
         let mut editor =

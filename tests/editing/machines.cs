@@ -30,6 +30,18 @@ static class Program
         await other;
     }
 
+    static async Task Finish(Task gate)
+    {
+        await gate;
+        Console.WriteLine("finished"); // finish
+    }
+
+    static async Task Gather(Task first, Task second)
+    {
+        await Task.WhenAll(Finish(first), second);
+        Console.WriteLine("gathered"); // gathered
+    }
+
     static void Main(string[] args)
     {
         if (args[0] == "await")
@@ -37,6 +49,14 @@ static class Program
             Task run = Run();
             Task.Run(() => Array.ForEach(gates, gate => gate.SetResult(0)));
             run.Wait();
+        }
+        if (args[0] == "abandon")
+        {
+            Finish(gates[0].Task);
+            gates[0].SetResult(0); // open
+            Task gather = Gather(gates[1].Task, Task.Delay(200));
+            gates[1].SetResult(0);
+            gather.Wait();
         }
         if (args[0] == "yield")
             foreach (int number in Count(5))

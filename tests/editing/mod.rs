@@ -2,6 +2,8 @@
 
 mod attaching;
 mod build;
+#[cfg(target_pointer_width = "64")]
+mod current;
 mod debugging;
 mod editor;
 mod lines;

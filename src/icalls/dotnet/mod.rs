@@ -7,6 +7,7 @@
 mod arguments;
 mod array;
 mod casts;
+mod debugger;
 mod delegates;
 mod emit;
 mod exceptions;
@@ -51,6 +52,7 @@ const TABLES: &[&[Class]] = &[
     common::math::INVERSE_HYPERBOLIC,
     array::BINDINGS,
     casts::BINDINGS,
+    debugger::BINDINGS,
     delegates::BINDINGS,
     emit::assemblies::BINDINGS,
     emit::dynamic_methods::BINDINGS,

@@ -15,13 +15,6 @@ pub const BINDINGS: &[Class] = bindings! {
     }
     "QCall" {
         "AssemblyNative_IsApplyUpdateSupported" => |_: &Thread| Bool(false),
-        // Without a debugger these do nothing on .NET too.
-        "DebugDebugger_Break" => |_: &Thread| (),
-        "DebugDebugger_CustomNotification" => |_: &Thread| (),
-        "DebugDebugger_IsLoggingHelper" => |_: &Thread| Bool(false),
-        "DebugDebugger_IsManagedDebuggerAttached" => |_: &Thread| Bool(false),
-        "DebugDebugger_Launch" => |_: &Thread| Bool(false),
-        "DebugDebugger_Log" => |_: &Thread| (),
         // An `EventSource` gets a provider that nothing enables, so only the program's own listeners hear it.
         "EventPipeInternal_CreateProvider" => |_: &Thread| 1usize,
         "EventPipeInternal_DefineEvent" => |_: &Thread| 0usize,

@@ -1,4 +1,4 @@
-//! What takes the place of a debugger's log: a failed assertion goes to the runtime's standard error.
+//! The debugger's log. With no editor attached, only a failed assertion is kept, and goes to standard error.
 //!
 //! The default listener of `Debug` and `Trace` gives a debugger all its text, or else drops it. So the runtime says
 //! that it is logging for just as long as that listener reports a failure.
@@ -11,8 +11,8 @@ use crate::vm::{ByRef, Result, Str, Thread, trace};
 
 pub const BINDINGS: &[Class] = bindings! {
     "System.Diagnostics.Debugger" {
-        "IsAttached_internal()" => |_: &Thread| false,
-        "IsLogging()" => is_logging,
+        "IsAttached_internal()" => |thread: &Thread| thread.vm.debugging.is_observed(),
+        "IsLogging()" => |thread: &Thread| thread.vm.debugging.is_observed() || is_logging(thread),
         "Log(int32, string, string)" => |thread: &Thread, _: i32, _: Option<Str>, text: Option<Str>| log(thread, text),
         "Log_icall(int32, string&, string&)" =>
             |thread: &Thread, _: i32, _: ByRef<Option<Str>>, text: ByRef<Option<Str>>| log(thread, text.get()),
@@ -35,6 +35,10 @@ fn is_logging(thread: &Thread) -> bool {
 
 fn log(thread: &Thread, text: Option<Str>) -> Result<()> {
     match text {
+        Some(text) if let Some(observer) = thread.vm.debugging.observer() => {
+            observer.logged(&text.to_string());
+            Ok(())
+        }
         Some(text) if is_logging(thread) => console::write(thread, STDERR, text.to_string().as_bytes()),
         _ => Ok(()),
     }

@@ -3,13 +3,16 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::tables::{PARENT_TAG_BITS, Table};
+use super::tables::{LOCAL_VARIABLE_TAG, PARENT_TAG_BITS, Table};
 use super::{Document, Pdb};
 use crate::metadata::blob::Reader;
 use crate::metadata::{Image, Token};
 
 /// The kind of custom debug information that has the scopes of a state machine's locals.
 const HOISTED_SCOPES: [u8; 16] = *b"\x1e\xa6\xa9\x6d\xc7\xf8\x74\x48\xbe\x62\x68\xbc\x56\x30\xdf\x71";
+
+/// The kind that has the names of the elements of the tuples in a local's type.
+const TUPLE_NAMES: [u8; 16] = *b"\x71\xdf\x9f\xed\x79\x88\x47\x47\x8e\xd3\xfe\x5e\xde\x3c\xe7\x10";
 
 /// The flag of a local that only the compiler uses.
 const HIDDEN: u32 = 1;
@@ -36,16 +39,44 @@ pub struct LocalName {
     pub index: u16,
     /// The offsets at which the name is valid.
     pub scope: Range<u32>,
+    /// As [`tuple_names`] gives them.
+    pub tuple_names: Vec<String>,
+}
+
+pub struct Parameter {
+    pub name: String,
+    /// From 1.
+    pub position: u16,
+    pub tuple_names: Vec<String>,
+}
+
+pub struct LocalConstant {
+    pub name: String,
+    pub scope: Range<u32>,
+    /// The code of its type, and then its value.
+    pub signature: Box<[u8]>,
+}
+
+/// The names of the elements of each tuple in the type of a field or a parameter. One that has none is empty.
+pub fn tuple_names(image: &Image<'_>, parent: Token) -> Vec<String> {
+    let read = || {
+        let value = image.attribute(parent, "System.Runtime.CompilerServices", "TupleElementNamesAttribute");
+        let mut blob = Reader(value.ok()??);
+        let (_prolog, count) = (blob.bytes(2)?, u32::from_le_bytes(blob.array()?));
+        (0..count).map(|_| Some(blob.text()?.unwrap_or_default().to_owned())).collect::<Option<_>>()
+    };
+    read().unwrap_or_default()
 }
 
 /// A method's place in its source.
 pub struct MethodSymbols {
     /// By ascending offset.
     pub points: Vec<SequencePoint>,
-    /// The name of each parameter that has one, with its position from 1.
-    pub parameters: Vec<(u16, String)>,
+    /// Those that have names.
+    pub parameters: Vec<Parameter>,
     /// Outer scopes come first.
     pub locals: Vec<LocalName>,
+    pub constants: Vec<LocalConstant>,
     /// In a state machine, the scope of each local that has become a field, by its number less one.
     pub hoisted_scopes: Vec<Range<u32>>,
 }
@@ -83,12 +114,14 @@ impl Pdb {
             return None;
         }
         let named = |param: crate::metadata::ParamRow| {
-            Some((param.sequence, image.param_name(param.token).ok()?.to_owned()))
+            let name = image.param_name(param.token).ok()?.to_owned();
+            Some(Parameter { name, position: param.sequence, tuple_names: tuple_names(image, param.token) })
         };
         Some(MethodSymbols {
             points,
             parameters: image.params_of(method).ok()?.flatten().filter_map(named).collect(),
             locals: self.locals(method)?,
+            constants: self.constants(method)?,
             hoisted_scopes: self.hoisted_scopes(method).unwrap_or_default(),
         })
     }
@@ -133,32 +166,58 @@ impl Pdb {
         Some(points)
     }
 
-    fn locals(&self, method: Token) -> Option<Vec<LocalName>> {
-        let (tables, mut locals, mut taken) = (&self.tables, Vec::new(), 0);
+    /// The rows of the variables or the constants that a method declares, each with its scope.
+    fn declared(&self, method: Token, table: Table) -> Option<Vec<(u32, Range<u32>)>> {
+        let (tables, mut found, mut taken) = (&self.tables, Vec::new(), 0);
+        let column = if let Table::LocalVariable = table { 2 } else { 3 };
         for row in tables.rows_with(Table::LocalScope, method.rid()) {
-            let [_, _, first, _, start, length] = tables.row(Table::LocalScope, row)?;
-            let end = match tables.row(Table::LocalScope, row + 1) {
-                Some([_, _, next]) => next,
-                None => tables.row_count(Table::LocalVariable) + 1,
-            };
-            for variable in first.max(taken)..end {
-                let [flags, index, name] = tables.row(Table::LocalVariable, variable)?;
-                if flags & HIDDEN == 0 {
-                    let (name, scope) = (tables.string(name)?.to_owned(), start..start.checked_add(length)?);
-                    locals.push(LocalName { name, index: index as u16, scope });
-                }
-            }
+            let own @ [.., start, length] = tables.row::<6>(Table::LocalScope, row)?;
+            let (scope, limit) = (start..start.checked_add(length)?, tables.row_count(table) + 1);
+            let end =
+                tables.row::<4>(Table::LocalScope, row + 1).map_or(limit, |next| next[column].min(limit));
+            found.extend((own[column].max(taken)..end).map(|row| (row, scope.clone())));
             taken = taken.max(end);
+        }
+        Some(found)
+    }
+
+    fn locals(&self, method: Token) -> Option<Vec<LocalName>> {
+        let mut locals = Vec::new();
+        for (row, scope) in self.declared(method, Table::LocalVariable)? {
+            let [flags, index, name] = self.tables.row(Table::LocalVariable, row)?;
+            if flags & HIDDEN == 0 {
+                let names = self.information(row << PARENT_TAG_BITS | LOCAL_VARIABLE_TAG, TUPLE_NAMES);
+                let names = String::from_utf8_lossy(names.unwrap_or_default());
+                let (name, tuple_names) = (
+                    self.tables.string(name)?.to_owned(),
+                    names.split_terminator('\0').map(Into::into).collect(),
+                );
+                locals.push(LocalName { name, index: index as u16, scope, tuple_names });
+            }
         }
         Some(locals)
     }
 
-    fn hoisted_scopes(&self, method: Token) -> Option<Vec<Range<u32>>> {
+    fn constants(&self, method: Token) -> Option<Vec<LocalConstant>> {
+        let read = |(row, scope)| {
+            let [name, signature] = self.tables.row(Table::LocalConstant, row)?;
+            let (name, signature) = (self.tables.string(name)?.into(), self.tables.blob(signature)?.into());
+            Some(LocalConstant { name, scope, signature })
+        };
+        self.declared(method, Table::LocalConstant)?.into_iter().map(read).collect()
+    }
+
+    /// The custom debug information of this kind.
+    fn information(&self, parent: u32, kind: [u8; 16]) -> Option<&[u8]> {
         let (tables, table) = (&self.tables, Table::CustomDebugInformation);
-        let rows = tables.rows_with(table, method.rid() << PARENT_TAG_BITS);
-        let mut rows = rows.filter_map(|row| tables.row(table, row));
-        let [.., value] = rows.find(|&[_, kind, _]| tables.guid(kind) == Some(HOISTED_SCOPES))?;
-        let (mut blob, mut scopes) = (Reader(tables.blob(value)?), Vec::new());
+        let mut rows = tables.rows_with(table, parent).filter_map(|row| tables.row(table, row));
+        let [.., value] = rows.find(|&[_, own, _]| tables.guid(own) == Some(kind))?;
+        tables.blob(value)
+    }
+
+    fn hoisted_scopes(&self, method: Token) -> Option<Vec<Range<u32>>> {
+        let blob = self.information(method.rid() << PARENT_TAG_BITS, HOISTED_SCOPES)?;
+        let (mut blob, mut scopes) = (Reader(blob), Vec::new());
         while !blob.0.is_empty() {
             let (start, length) = (u32::from_le_bytes(blob.array()?), u32::from_le_bytes(blob.array()?));
             scopes.push(start..start.checked_add(length)?);

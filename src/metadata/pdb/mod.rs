@@ -10,7 +10,7 @@ mod tables;
 use std::sync::Arc;
 
 use directory::Directory;
-pub use methods::{MethodSymbols, Span};
+pub use methods::{MethodSymbols, Span, tuple_names};
 use sha2::{Digest, Sha256};
 use tables::{Table, Tables};
 

@@ -17,6 +17,7 @@ pub enum Table {
     MethodDebugInformation = 1,
     LocalScope = 2,
     LocalVariable = 3,
+    LocalConstant = 4,
     CustomDebugInformation = 7,
 }
 
@@ -56,6 +57,7 @@ const PARENTS: [TableId; 27] = {
 
 /// The low bits of such a parent, which name its table. They are zero for a method.
 pub const PARENT_TAG_BITS: u32 = 5;
+pub const LOCAL_VARIABLE_TAG: u32 = 24;
 
 /// Where a table is in the file.
 struct Layout {

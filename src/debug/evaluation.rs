@@ -183,6 +183,9 @@ impl<'t> Evaluator<'t> {
             Some(Meaning::Value(value)) => (Vec::from_iter(value.ty()), Some(value)),
             Some(Meaning::Type(ty)) => (vec![ty], None),
             Some(Meaning::Namespace(namespace)) => return Err(self.unknown(&namespace)),
+            None if let Some(delegate) = self.variable(name) => {
+                return self.call(Some(Meaning::Value(delegate?)), "Invoke", args);
+            }
             None => (self.classes()?, self.variable("this").transpose()?),
         };
         let mut room = [Value::Null(None); MAX_ARGUMENTS];
@@ -193,7 +196,7 @@ impl<'t> Evaluator<'t> {
             }
         }
         Err(Problem(format!(
-            "No method '{name}' takes these arguments. The debugger calls no generic or extension methods."
+            "No method '{name}' takes these arguments. The debugger calls no generic, extension or local ones."
         )))
     }
 

@@ -225,7 +225,10 @@ impl<'t> Value<'t> {
             _ if self.ty() == Some(param) => true,
             (Some(Number::Integer(integer, I4 | I8)), Storage::Primitive(target)) => {
                 let converted = Number::from_bits(integer as u64, target).integer();
-                !param.is_enum() && !matches!(target, Bool | Char) && converted.is_none_or(|it| it == integer)
+                param.def().is_some()
+                    && !param.is_enum()
+                    && !matches!(target, Bool | Char)
+                    && converted.is_none_or(|it| it == integer)
             }
             (Some(Number::Real(_, R4)), Storage::Primitive(R8)) => true,
             _ => param.is_reference() && self.ty().is_some_and(|ty| ty.is_subtype_of(param).unwrap_or(false)),

@@ -31,6 +31,7 @@ static class Work
         var pair = (Count: 1, Name: "x");
         List<(string Key, int Size)> sizes = [("a", 5), ("b", 6)];
         IReadOnlyList<int> list = [1, 2, 3];
+        Func<int, int> twice = Twice;
         var segment = new ArraySegment<int>([1, 2, 3], 1, 2);
         var (money, uri, error) = (2.5m, new Uri("http://a/b"), new Exception("boom"));
         for (int turn = 0; turn < 20; turn++)

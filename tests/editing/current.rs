@@ -34,7 +34,7 @@ fn expressions_are_those_that_one_writes() {
         ("nobody?.Name.Length ?? player?.Name[0]", "'A'"),
         ("turn < 5 ? 1 : turn < 20 ? 1 << 33 : -8 >> 1", "2"),
         ("money > 2 && 3 > money && money * 0.2m == 0.5m", "true"),
-        ("player.IsAbove(Twice(1)) && !string.IsNullOrEmpty(player.Name)", "true"),
+        ("player.IsAbove(Twice(1)) && twice(2) == 4 && !string.IsNullOrEmpty(player.Name)", "true"),
         ("Math.Max(turn, 2.5) / 8", "1.5"),
         ("player.ToString()", "\"Player { Name = Ann, Level = 3 }\""),
     ] {
@@ -44,6 +44,7 @@ fn expressions_are_those_that_one_writes() {
         ("nobody.ToString()", "'ToString' cannot be called on null."),
         ("Player.IsAbove(1)", "No method 'IsAbove' takes these arguments."),
         ("sizes.Clear()", "The debugger cannot take the result of 'Clear'."),
+        ("System.Text.Encoding.UTF8.GetString(8, 1)", "No method 'GetString' takes these arguments."),
         ("sizes[]", "has no such indexer."),
         ("Math[0]", "'Math' is a type"),
         ("$exception", "does not exist here."),

@@ -48,17 +48,11 @@ pub struct Trampolines {
     pub(super) table: usize,
 }
 
-/// What the way in reads and writes.
-#[repr(C)]
-#[derive(Default)]
-pub struct Activation {
-    pub code: usize,
-    pub hidden: usize,
-    pub arguments: [usize; 2],
-    /// Zero to leave the frame pointer as it is.
-    pub fp: usize,
-    pub result: usize,
-}
+/// What a C function returns in two registers.
+#[cfg(target_pointer_width = "64")]
+type TwoWords = u128;
+#[cfg(target_pointer_width = "32")]
+type TwoWords = u64;
 
 impl Trampolines {
     /// Calls an entry with two word arguments. False if an exception escaped from it.
@@ -71,8 +65,7 @@ impl Trampolines {
     pub unsafe fn enter(&self, thread: &ThreadState, entry: &Entry, a: usize, b: usize) -> bool {
         let (code, hidden) = (entry.code.load(Ordering::Acquire), std::ptr::from_ref(entry) as usize);
         // SAFETY: passed on to the caller.
-        unsafe { self.run(thread, Activation { code, hidden, arguments: [a, b], ..Activation::default() }) }
-            .is_some()
+        unsafe { self.run(thread, code, [hidden, a, b], 0) }.is_some()
     }
 
     /// Runs a filter as an activation of its own. `None` if an exception escaped from it.
@@ -82,17 +75,22 @@ impl Trampolines {
     /// `thread` is the current thread's, and `code` is a filter of the function whose live frame is at `fp`.
     pub unsafe fn enter_filter(&self, thread: &ThreadState, code: usize, fp: usize) -> Option<i32> {
         // SAFETY: passed on to the caller.
-        unsafe { self.run(thread, Activation { code, fp, ..Activation::default() }) }.map(|word| word as i32)
+        unsafe { self.run(thread, code, [0; 3], fp) }.map(|word| word as i32)
     }
 
+    /// With zero for `fp`, the frame pointer stays as it is. Stores bound the speed of a short call, so the way in takes
+    /// and returns all it can in registers.
+    ///
     /// # Safety
     ///
-    /// `thread` is the current thread's, and the activation names installed code and what that expects.
+    /// `thread` is the current thread's, and the code is installed and expects this hidden argument and these two others.
     #[inline]
-    unsafe fn run(&self, thread: &ThreadState, mut activation: Activation) -> Option<usize> {
-        type Enter = unsafe extern "C" fn(&ThreadState, &mut Activation) -> bool;
-        // SAFETY: the target wrote a C function of this type; the caller vouches for the activation.
-        let returned = unsafe { std::mem::transmute::<usize, Enter>(self.enter)(thread, &mut activation) };
-        returned.then_some(activation.result)
+    unsafe fn run(&self, thread: &ThreadState, code: usize, words: [usize; 3], fp: usize) -> Option<usize> {
+        /// The low word is the code's result, and the high one is zero if an exception has escaped.
+        type Enter = unsafe extern "C" fn(&ThreadState, usize, usize, usize, usize, usize) -> TwoWords;
+        let [hidden, a, b] = words;
+        // SAFETY: the target wrote a C function of this type; the caller vouches for the rest.
+        let both = unsafe { std::mem::transmute::<usize, Enter>(self.enter)(thread, hidden, a, b, code, fp) };
+        (both >> usize::BITS != 0).then_some(both as usize)
     }
 }

@@ -1,7 +1,6 @@
 //! The code of the [trampolines](crate::arch::trampolines).
 
 use std::io;
-use std::mem::offset_of;
 use std::ops::Range;
 
 use super::asm::{Addr, Asm, Cc, Label, forms};
@@ -9,7 +8,7 @@ use super::registers::{AX, BX, CX, DX, FIRST_ARGUMENT, FLOATS, FP, SP, STACK_ALI
 use super::{CONVENTION, LONG_MODE};
 use crate::abi::{Cell, Entry, HelperFn, Helpers, WORD, entry, object, table, thread, tier};
 use crate::arch::frame::LINK_SIZE;
-use crate::arch::trampolines::{Activation, ROUTINES, Routine, Trampolines};
+use crate::arch::trampolines::{ROUTINES, Routine, Trampolines};
 use crate::arch::x86::mode::{self, HIDDEN, THREAD};
 use crate::ir::Ty;
 use crate::ir::regalloc::{Reg, RegSet};
@@ -332,7 +331,6 @@ impl Writer {
     fn enter(&mut self) -> (Label, Label) {
         const PRESERVED: RegSet = mode::CALLEE_SAVED.union(RegSet::of(&[THREAD]));
         const NESTED: [i32; 2] = [thread::BOUNDARY, thread::EXIT_FRAME];
-        let field = |offset: usize| Addr::at(BX, offset as i32);
         let (start, asm) = (self.start(), &mut self.asm);
         asm.link();
         for reg in PRESERVED {
@@ -345,19 +343,11 @@ impl Writer {
         let depth = LINK_SIZE as u32 + ((PRESERVED.size() + NESTED.len()) * WORD) as u32;
         let room = (depth + WORD as u32).next_multiple_of(STACK_ALIGNMENT) - depth;
         asm.reserve(room);
+        // The collector reads the padding, where an earlier call may have left a reference.
         asm.mov(Ty::WORD, Addr::at(SP, 0), BX);
         asm.mov(Ty::WORD, in_thread(thread::BOUNDARY), SP);
-
-        asm.mov(Ty::WORD, HIDDEN, field(offset_of!(Activation, hidden)));
-        for (index, &reg) in mode::INTEGER_ARGUMENTS[..2].iter().enumerate() {
-            asm.mov(Ty::WORD, reg, field(offset_of!(Activation, arguments) + index * WORD));
-        }
-        asm.compare(Ty::WORD, field(offset_of!(Activation, fp)), 0);
-        asm.move_if(Cc::NotEqual, Ty::WORD, FP, field(offset_of!(Activation, fp)));
-        asm.call(field(offset_of!(Activation, code)));
-        asm.mov(Ty::WORD, BX, Addr::at(SP, 0));
-        asm.mov(Ty::WORD, field(offset_of!(Activation, result)), AX);
-        asm.constant(Ty::I32, AX, 1);
+        asm.call(BX);
+        asm.constant(Ty::I32, DX, 1);
 
         let leave = asm.here();
         asm.alu(forms::ADD, Ty::WORD, SP, room as i32);
@@ -372,7 +362,7 @@ impl Writer {
         asm.ret(0);
 
         let escape = asm.here();
-        asm.constant(Ty::I32, AX, 0);
+        asm.constant(Ty::I32, DX, 0);
         asm.jump(leave);
         (start, escape)
     }

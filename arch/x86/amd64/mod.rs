@@ -35,9 +35,11 @@ pub fn call_helper(asm: &mut Asm, cells: Addr) {
     dynasm!(asm; .arch x64; mov rdi, r14; call rax);
 }
 
-/// In a C function that has set up its frame pointer, moves its two arguments to [`THREAD`] and `BX`.
+/// In a C function that has set up its frame pointer, moves its six arguments to [`THREAD`], [`HIDDEN`], the first two
+/// [`INTEGER_ARGUMENTS`], `BX` and, unless that one is zero, the frame pointer.
 pub fn receive_c_arguments(asm: &mut Asm) {
-    dynasm!(asm; .arch x64; mov r14, rdi; mov rbx, rsi);
+    dynasm!(asm; .arch x64; mov r14, rdi; mov r10, rsi; mov rdi, rdx; mov rsi, rcx; mov rbx, r8);
+    dynasm!(asm; .arch x64; test r9, r9; cmovnz rbp, r9);
 }
 
 /// Puts the address of a label in a register.

@@ -32,9 +32,11 @@ pub fn call_helper(asm: &mut Asm, cells: Addr) {
     dynasm!(asm; .arch x86; sub esp, 8; push ecx; push edi; call eax; add esp, 16);
 }
 
-/// In a C function that has set up its frame pointer, moves its two arguments to [`THREAD`] and `BX`.
+/// In a C function that has set up its frame pointer, moves its six arguments to [`THREAD`], [`HIDDEN`], the first two
+/// [`INTEGER_ARGUMENTS`], `BX` and, unless that one is zero, the frame pointer.
 pub fn receive_c_arguments(asm: &mut Asm) {
-    dynasm!(asm; .arch x86; mov edi, [ebp + 8]; mov ebx, [ebp + 12]);
+    dynasm!(asm; .arch x86; mov edi, [ebp + 8]; mov edx, [ebp + 12]; mov eax, [ebp + 16]; mov ecx, [ebp + 20]);
+    dynasm!(asm; .arch x86; mov ebx, [ebp + 24]; cmp DWORD [ebp + 28], 0; cmovnz ebp, [ebp + 28]);
 }
 
 /// Puts the address of a label in a register.

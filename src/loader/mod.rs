@@ -104,9 +104,12 @@ pub struct Loader {
     lineages: Mutex<HashMap<Option<Type>, &'static &'static [Type]>>,
     reference_layout: OnceRef<'static, Layout>,
     layout_classes: Mutex<HashMap<Layout, &'static LayoutClass>>,
-    /// By assembly and section: the labels that have a writable copy, and its address.
-    data: Mutex<HashMap<(usize, u32), (std::ops::Range<u32>, usize)>>,
+    /// By assembly and section.
+    data: Mutex<HashMap<(usize, u32), WritableCopy>>,
 }
+
+/// The labels that have a writable copy, and its address.
+type WritableCopy = (std::ops::Range<u32>, usize);
 
 impl Loader {
     /// Loads the core assembly of `library`. Every method's entry will start out calling `lazy_compile`.

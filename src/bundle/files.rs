@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::Bundled;
-use crate::api::Error;
+use super::content::{Content, some_of};
 use crate::api::link::Step;
 use crate::icalls::libraries;
 use crate::loader::{Assembly, LoadError};
@@ -14,7 +14,7 @@ use crate::metadata::{TableId, Token};
 /// What takes the place of an assembly's extension, in the names of the files that describe it.
 const SIDECARS: [&str; 5] = ["dll.config", "exe.config", "pdb", "deps.json", "runtimeconfig.json"];
 
-enum Content {
+enum Source {
     Copied(PathBuf),
     Written(String),
 }
@@ -23,29 +23,76 @@ pub struct Files {
     /// The program's folder.
     home: PathBuf,
     /// By their places.
-    files: BTreeMap<PathBuf, Content>,
+    files: BTreeMap<PathBuf, Source>,
     pub notes: Vec<String>,
 }
 
-fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+pub fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
 impl Files {
-    pub fn of(program: &Assembly) -> Step<Self> {
-        let no_file = || Error::Load(format!("'{}' was not loaded from a file.", program.name.name));
-        let home = program.path.as_deref().and_then(Path::parent).ok_or_else(no_file)?.to_owned();
-        Ok(Self { home, files: BTreeMap::new(), notes: Vec::new() })
+    pub fn of(program: &Path) -> Self {
+        Self {
+            home: program.parent().unwrap_or(program).to_owned(),
+            files: BTreeMap::new(),
+            notes: Vec::new(),
+        }
     }
 
     fn add(&mut self, file: &Path, place: PathBuf) {
-        self.files.entry(place).or_insert_with(|| Content::Copied(file.to_owned()));
+        self.files.entry(place).or_insert_with(|| Source::Copied(file.to_owned()));
     }
 
     /// A file of the program stays where it is below the program's folder. One from elsewhere goes to the top.
-    fn add_own(&mut self, file: &Path) {
+    fn place_of_own(&self, file: &Path) -> PathBuf {
         let place = file.strip_prefix(&self.home).ok().filter(|place| !place.iter().any(|part| part == ".."));
-        self.add(file, place.or(file.file_name().map(Path::new)).unwrap_or(file).to_owned());
+        place.or(file.file_name().map(Path::new)).unwrap_or(file).to_owned()
+    }
+
+    fn add_own(&mut self, file: &Path) {
+        self.add(file, self.place_of_own(file));
+    }
+
+    /// Lets the program find by name each assembly that has been loaded so far, and that its list of dependencies lacks.
+    pub fn list_included(&mut self, program: &Assembly) -> Step<()> {
+        let (Some(file), Some(deployment)) = (&program.path, &program.loader.installation.deployment) else {
+            return Ok(());
+        };
+        let mut unlisted = program.loader.assemblies();
+        unlisted.retain(|it| {
+            !it.is_library && it.path != program.path && deployment.assets.assembly(it.name.name).is_none()
+        });
+        let places: Vec<_> =
+            unlisted.iter().filter_map(|it| Some(self.place_of_own(it.path.as_ref()?))).collect();
+        if !places.is_empty()
+            && let Some((place, text)) = (program.loader.library.shipping.listing)(file, &places)?
+        {
+            self.files.insert(place, Source::Written(text));
+        }
+        Ok(())
+    }
+
+    /// Adds the content, and says which that is and what else is `beside` the program.
+    pub fn add_content(&mut self, content: &Content<'_>, beside: &[PathBuf]) {
+        let mut added = BTreeSet::new();
+        for (file, place) in &content.files {
+            if !self.files.contains_key(place) {
+                self.add(file, place.clone());
+                added.insert(place.clone());
+            }
+        }
+        if !added.is_empty() {
+            self.notes.push(format!("Its content is {}.", some_of(&added)));
+        }
+        let mut left: BTreeSet<_> = beside.iter().map(|path| self.place_of_own(path)).collect();
+        left.retain(|name| !self.files.keys().any(|place| place.starts_with(name)));
+        if !left.is_empty() {
+            self.notes.push(format!(
+                "Beside the program, and left out: {}. Add what it needs with --content or --include.",
+                some_of(&left)
+            ));
+        }
     }
 
     pub fn add_assembly(&mut self, assembly: &'static Assembly) -> Step<()> {
@@ -90,7 +137,7 @@ impl Files {
             _ => Path::new("licences").join(format!("{number}-{name}")),
         });
         let is_free = |place: &PathBuf| match self.files.get(place) {
-            Some(Content::Copied(other)) => {
+            Some(Source::Copied(other)) => {
                 fs::read(other).ok().is_some_and(|text| fs::read(file).ok() == Some(text))
             }
             other => other.is_none(),
@@ -103,7 +150,7 @@ impl Files {
     pub fn do_without_icu(&mut self, program: &Assembly) -> Step<()> {
         let Some(file) = &program.path else { return Ok(()) };
         if let Some((place, text)) = (program.loader.library.shipping.without_icu)(file)? {
-            self.files.insert(place, Content::Written(text));
+            self.files.insert(place, Source::Written(text));
             self.notes.push(
                 "The bundle has the invariant culture alone. With --icu it uses the other machine's ICU."
                     .into(),
@@ -113,23 +160,46 @@ impl Files {
     }
 
     pub fn write(self, folder: &Path) -> Result<Bundled, String> {
-        if entries(folder).next().is_some() {
+        let mut present = fs::create_dir_all(folder)
+            .and_then(|()| fs::read_dir(folder))
+            .map_err(|error| error.to_string())?;
+        if present.next().is_some() {
             return Err("the folder is not empty".into());
         }
+        match self.copy_to(folder) {
+            Ok(bytes) => Ok(Bundled { files: self.files.into_keys().collect(), bytes, notes: self.notes }),
+            Err(why) => {
+                self.remove_from(folder);
+                Err(why)
+            }
+        }
+    }
+
+    fn copy_to(&self, folder: &Path) -> Result<u64, String> {
         let mut bytes = 0;
-        for (place, content) in &self.files {
+        for (place, source) in &self.files {
             let target = folder.join(place);
             fs::create_dir_all(target.parent().unwrap_or(folder)).map_err(|error| error.to_string())?;
-            bytes += match content {
-                Content::Copied(file) => {
+            bytes += match source {
+                Source::Copied(file) => {
                     fs::copy(file, target).map_err(|error| format!("'{}': {error}", file.display()))?
                 }
-                Content::Written(text) => {
+                Source::Written(text) => {
                     fs::write(target, text).map(|()| text.len() as u64).map_err(|error| error.to_string())?
                 }
             };
         }
-        Ok(Bundled { files: self.files.into_keys().collect(), bytes, notes: self.notes })
+        Ok(bytes)
+    }
+
+    /// Takes back what has been copied. Half a bundle would pass for a whole one, and be in the way of the next attempt.
+    fn remove_from(&self, folder: &Path) {
+        for place in self.files.keys() {
+            let _ = fs::remove_file(folder.join(place));
+            for inner in place.ancestors().skip(1).filter(|it| !it.as_os_str().is_empty()) {
+                let _ = fs::remove_dir(folder.join(inner));
+            }
+        }
     }
 }
 

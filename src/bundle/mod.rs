@@ -1,11 +1,13 @@
 //! Copies a program, and what it needs of the class library, into a folder that runs where nothing is installed.
 
+mod content;
 mod files;
 mod licences;
 mod needs;
 
 use std::path::{Path, PathBuf};
 
+use content::{Content, is_code};
 use files::Files;
 
 use crate::api::{Assembly, Error, Result};
@@ -27,6 +29,7 @@ use crate::api::{Assembly, Error, Result};
 #[must_use]
 pub struct Bundle {
     included: Vec<String>,
+    content: Vec<PathBuf>,
     licences: Vec<PathBuf>,
     uses_icu: bool,
 }
@@ -55,6 +58,13 @@ impl Bundle {
         self
     }
 
+    /// Adds a file or a folder, and what any assemblies there need. It keeps its place below the program's folder, and from
+    /// elsewhere goes to the top. The content of a folder that `dotnet build` has made is added without this.
+    pub fn content(mut self, path: impl Into<PathBuf>) -> Self {
+        self.content.push(path.into());
+        self
+    }
+
     /// Adds a file to the licences.
     pub fn licence(mut self, file: impl Into<PathBuf>) -> Self {
         self.licences.push(file.into());
@@ -71,13 +81,26 @@ impl Bundle {
     /// has loaded from a file.
     pub fn write(&self, program: &Assembly, folder: impl AsRef<Path>) -> Result<Bundled> {
         let files = program.link.enter(|call, program| {
-            let mut files = Files::of(program)?;
+            let (library, installation) = (call.loader().library, &call.loader().installation);
+            let no_file = || Error::Load(format!("'{}' was not loaded from a file.", program.name.name));
+            let path = program.path.as_deref().ok_or_else(no_file)?;
+            let (mut files, mut content) = (Files::of(path), Content::of(path));
+            let beside = content
+                .beside_program(installation.deployment.as_ref().is_some_and(|it| it.is_self_contained));
+            let is_of_build = content.is_of_build();
+            // The list of dependencies says which assemblies at the top are this program's.
+            for path in
+                beside.iter().filter(|it| is_of_build && !is_code(it) && it.exists()).chain(&self.content)
+            {
+                content.add(path)?;
+            }
             needs::load_all(call, &self.included, &mut files.notes)?;
+            files.list_included(program)?;
+            needs::load_plugins(call, content.files.iter().map(|(file, _)| file.as_path()), &mut files.notes);
             for assembly in call.loader().assemblies() {
                 files.add_assembly(assembly)?;
             }
             files.add_listed(program);
-            let (library, installation) = (call.loader().library, &call.loader().installation);
             let found =
                 installation.folder.as_deref().map(|it| licences::find(it, library.shipping.packages));
             if found.as_ref().is_some_and(Vec::is_empty) && self.licences.is_empty() {
@@ -89,6 +112,7 @@ impl Bundle {
             if !self.uses_icu {
                 files.do_without_icu(program)?;
             }
+            files.add_content(&content, &beside);
             Ok(files)
         })?;
         let folder = folder.as_ref();

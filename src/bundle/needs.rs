@@ -4,6 +4,7 @@
 
 use std::path::Path;
 
+use super::content::is_code;
 use crate::api::Error;
 use crate::api::link::{Call, Step};
 use crate::icalls::reflection::attributes::Attribute;
@@ -15,8 +16,11 @@ pub fn load_all(call: Call<'_>, included: &[String], notes: &mut Vec<String>) ->
     let loader = call.loader();
     for name in included {
         let path = Path::new(name);
-        let is_file = path.extension().is_some_and(|end| end == "dll" || end == "exe") && path.is_file();
-        let found = if is_file { Some(loader.load_file(path)?) } else { loader.find_assembly(name)? };
+        let found = match path.file_stem().and_then(|stem| stem.to_str()).filter(|_| is_code(path)) {
+            Some(_) if path.is_file() => Some(loader.load_file(path)?),
+            Some(stem) if !name.contains('/') => loader.find_assembly(stem)?,
+            _ => loader.find_assembly(name)?,
+        };
         load_forwarded(
             found.ok_or_else(|| Error::NotFound(format!("There is no assembly '{name}' to include.")))?,
         )?;
@@ -29,14 +33,27 @@ pub fn load_all(call: Call<'_>, included: &[String], notes: &mut Vec<String>) ->
             loader.find_assembly(name)?;
         }
     }
-    let mut done = 0;
-    while let Some(&assembly) = loader.assemblies().get(done) {
+    follow(call, 0, notes);
+    Ok(())
+}
+
+/// Loads what the assemblies among these files need. The program may load them by their paths.
+pub fn load_plugins<'a>(call: Call<'_>, files: impl Iterator<Item = &'a Path>, notes: &mut Vec<String>) {
+    let done = call.loader().assemblies().len();
+    for file in files.filter(|file| is_code(file) && !file.to_string_lossy().ends_with(".resources.dll")) {
+        // It may be no assembly, or a second copy of one.
+        let _ = call.loader().load_file(file);
+    }
+    follow(call, done, notes);
+}
+
+fn follow(call: Call<'_>, mut done: usize, notes: &mut Vec<String>) {
+    while let Some(&assembly) = call.loader().assemblies().get(done) {
         if assembly.origin != Origin::Dynamic {
             load_named(call, assembly, notes);
         }
         done += 1;
     }
-    Ok(())
 }
 
 fn rows(assembly: &Assembly, table: TableId) -> impl Iterator<Item = u32> + use<> {

@@ -102,7 +102,67 @@ fn a_bundle_has_the_programs_libraries_and_what_is_included_for_reflection() {
     };
     assert!(refusal("plain", &[]).unwrap().contains("the folder is not empty"));
     assert!(refusal("none", &["--include", "Missing"]).unwrap().contains("no assembly 'Missing' to include"));
+    assert!(refusal("none", &["--content", "missing"]).unwrap().contains("Could not read 'missing'"));
     assert!(!folder.join("none").exists());
+    assert!(refusal("half", &["--licence", "missing"]).unwrap().contains("'missing'"));
+    assert_eq!(fs::read_dir(folder.join("half")).unwrap().count(), 0);
+
+    // No build has made this folder, so its other files are only mentioned.
+    let source = folder.join("Main.cs");
+    let said = write(&program, &folder.join("half"), &["--content", source.to_str().unwrap()]).success();
+    let said = String::from_utf8_lossy(&said.get_output().stdout);
+    assert!(said.contains("Its content is 'Main.cs'.\nBeside the program, and left out: 'Greeter.cs', 'Unused.cs', 'Unused.dll'."), "{said}");
+}
+
+#[cfg(target_pointer_width = "64")]
+#[test]
+fn a_bundle_of_a_build_has_its_content_and_finds_what_is_included_by_name() {
+    const MAIN: &str = r#"using System; class Program { static void Main() {
+        Console.WriteLine(System.IO.File.ReadAllText("data/level one.txt") + " " + Activator.CreateInstance(Type.GetType("Far, Far", true))
+            + " " + System.Reflection.Assembly.LoadFrom("plugins/Near.dll").CreateInstance("Near"));
+    } }"#;
+    const NEAR: &str = "public class Near { public override string ToString() { return System.Numerics.BigInteger.One.ToString(); } }";
+    const LIST: &str = r#"{ "runtimeTarget": { "name": "net" }, "targets": { "net": { "Main/1.0.0": { "runtime": { "Main.exe": {} } } } } }"#;
+    let scratch = tempfile::tempdir().unwrap();
+    let (folder, build) = (scratch.path(), scratch.path().join("my build"));
+    for (name, source, flags, place) in [
+        ("Main", MAIN, &[][..], "my build/Main.exe"),
+        ("Near", NEAR, &["-target:library", "-reference:System.Numerics"], "my build/plugins/Near.dll"),
+        ("Far", "public class Far { }", &["-target:library"], "Far.dll"),
+    ] {
+        let (file, place) = (folder.join(format!("{name}.cs")), folder.join(place));
+        fs::write(&file, source).unwrap();
+        MCS.run(&file, folder, flags).unwrap();
+        fs::create_dir_all(place.parent().unwrap()).unwrap();
+        fs::rename(folder.join(place.file_name().unwrap()), place).unwrap();
+    }
+    let others = [
+        ("Main.deps.json", LIST, true),
+        ("data/level one.txt", "level", true),
+        ("appsettings.json", "{}", true),
+        ("Other.dll", "", false),
+        ("Other", "", false),
+        ("Other.deps.json", "", false),
+        ("publish/Main.exe", "", false),
+        ("runtimes/win-x64/native/other.dll", "", false),
+        (".hidden", "", false),
+    ];
+    for (name, text, _) in others {
+        fs::create_dir_all(build.join(name).parent().unwrap()).unwrap();
+        fs::write(build.join(name), text).unwrap();
+    }
+    std::os::unix::fs::symlink(".", build.join("data/loop")).unwrap();
+    let (bundle, far) = (build.join("dist"), folder.join("Far.dll"));
+    write(
+        &build.join("Main.exe"),
+        &bundle,
+        &["--class-library", "dotnet", "--include", far.to_str().unwrap()],
+    )
+    .success();
+    for (name, _, is_taken) in others {
+        assert_eq!(bundle.join(name).exists(), is_taken, "{name}");
+    }
+    run(&bundle, "Main.exe").success().stdout("level Far 1\n");
 }
 
 #[test]

@@ -20,4 +20,6 @@ pub struct Shipping {
     pub packages: &'static [&'static str],
     /// The settings with which a program needs no ICU, unless it needs none already or says that it must have it.
     pub without_icu: fn(&Path) -> Result<Option<Rewritten>>,
+    /// The program's list of dependencies with the assemblies at these places, if it has one and finds no others by name.
+    pub listing: fn(&Path, &[PathBuf]) -> Result<Option<Rewritten>>,
 }

@@ -22,6 +22,7 @@ pub const SHIPPING: Shipping = Shipping {
     companions,
     packages: &["libmono-corlib4.5-dll", "mono-core", "mono-6"],
     without_icu: |_| Ok(None),
+    listing: |_, _| Ok(None),
 };
 
 fn companions(installation: &Installation, _: &Path) -> Vec<Placed> {

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
-use super::json;
 use super::settings::Settings;
+use super::{dependencies, json};
 use crate::loader::library::shipping::{Placed, Rewritten, Shipping};
 use crate::loader::{Installation, Result};
 
@@ -14,6 +14,7 @@ pub const SHIPPING: Shipping = Shipping {
     companions,
     packages: &["dotnet-runtime", "dotnet-host", "dotnet-aspnetcore", "aspnetcore-runtime"],
     without_icu,
+    listing,
 };
 
 /// The files of a self-contained program stay beside it.
@@ -46,6 +47,22 @@ fn without_icu(program: &Path) -> Result<Option<Rewritten>> {
     // Otherwise to name a culture would throw.
     properties.entry("System.Globalization.PredefinedCulturesOnly").or_insert(false.into());
     Ok(file.file_name().map(|name| (name.into(), format!("{:#}\n", Value::Object(settings)))))
+}
+
+fn listing(program: &Path, places: &[PathBuf]) -> Result<Option<Rewritten>> {
+    let file = dependencies::file_of(program);
+    let Some(mut list) = json::read::<Map<String, Value>>(&file)? else { return Ok(None) };
+    for place in places.iter().map(|place| place.to_string_lossy()) {
+        let name = format!("{place}/0.0.0");
+        let targets = section(&mut list, "targets").into_iter().flat_map(Map::values_mut);
+        for target in targets.filter_map(Value::as_object_mut) {
+            target.insert(name.clone(), json!({ "runtime": { &*place: { "localPath": place } } }));
+        }
+        if let Some(libraries) = section(&mut list, "libraries") {
+            libraries.insert(name, json!({ "type": "reference", "serviceable": false, "sha512": "" }));
+        }
+    }
+    Ok(file.file_name().map(|name| (name.into(), format!("{:#}\n", Value::Object(list)))))
 }
 
 fn section<'a>(outer: &'a mut Map<String, Value>, name: &str) -> Option<&'a mut Map<String, Value>> {

@@ -45,12 +45,11 @@ typedef enum {
   RGCTX_KIND_INTEGER = 1,
   // A `float` or a `double`.
   RGCTX_KIND_REAL = 2,
-  // UTF-8. An argument of this kind ends at its first NUL.
+  // UTF-8. One that you make ends at its first NUL. One that the library has made has its `length`, and is passed on whole.
   RGCTX_KIND_STRING = 3,
   // Any other object, or a struct in a box.
   RGCTX_KIND_OBJECT = 4,
-  // Only for an argument: UTF-8 of a given length, which may have NULs in it and needs none after it. To pass a result
-  // on whole, write `RGCTX_SIZED_STRING(result.of.string, result.length)`.
+  // Only for an argument: UTF-8 of a given length, which may have NULs in it and needs none after it.
   RGCTX_KIND_SIZED_STRING = 5,
 } rgctx_kind;
 
@@ -205,7 +204,7 @@ typedef struct {
 // | T* | `T *` | `ref T`, `out T`, `in T`, or the `this` of a struct |
 // | T[] | `rgctx_span` | `Span<T>` or `ReadOnlySpan<T>` |
 // | object | `rgctx_object *` | Any class, or a value in a box. Whoever gets one as a result frees it |
-// | object* | `rgctx_object **` | `ref` or `out` of that. The caller frees the handle that it put there, and any other that it finds there afterwards |
+// | object* | `rgctx_object **` | `ref` or `out` of that. The caller frees the handle that it put there, and any other that it finds there afterwards. A variable for `out` need not be initialised |
 // | value | `rgctx_value` | A string, or whatever else that holds. The library only borrows one that you return |
 // | data | `void *` | In a function of yours: an object, of which it gets the data |
 //
@@ -277,7 +276,7 @@ rgctx_status rgctx_runtime_scope(const rgctx_runtime *runtime,
                                  void *data);
 
 // A scope that fails with `RGCTX_STATUS_TIMED_OUT` if it takes longer than this, whatever the runtime's timeout is.
-// Inside another scope it ends no later than that. Inside a callback it is refused.
+// Inside another scope or a callback it ends no later than that, which goes on when only this limit has run out.
 rgctx_status rgctx_runtime_with_timeout(const rgctx_runtime *runtime,
                                         uint64_t microseconds,
                                         rgctx_work work,

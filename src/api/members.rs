@@ -156,12 +156,22 @@ impl Wanted {
     }
 }
 
-/// Whether the parameter with this number is declared `in`.
+const IN: u16 = 0x1;
+const OUT: u16 = 0x2;
+
+/// Whether the parameter with this number is declared `in`. The first after any `this` has the number 1.
 fn is_in(method: Method, number: usize) -> bool {
-    const IN: u16 = 0x1;
-    const OUT: u16 = 0x2;
+    has_direction(method, number, IN)
+}
+
+/// The same for `out`.
+pub fn is_out(method: Method, number: usize) -> bool {
+    has_direction(method, number, OUT)
+}
+
+fn has_direction(method: Method, number: usize, direction: u16) -> bool {
     let rows = method.def.owner.assembly.image.params_of(method.def.token).into_iter().flatten().flatten();
-    rows.into_iter().any(|row| usize::from(row.sequence) == number && row.flags & (IN | OUT) == IN)
+    rows.into_iter().any(|row| usize::from(row.sequence) == number && row.flags & (IN | OUT) == direction)
 }
 
 fn rust_signature<P, R>() -> String {

@@ -3,11 +3,12 @@
 use std::fmt;
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
+use std::time::Duration;
 
 use super::callback::{Callback, Closure};
 use super::convert::{Arguments, Parameters, Store, Value};
 use super::link::{Call, Outcome, Step};
-use super::{Error, Method, Object, Result, Type, members};
+use super::{Error, Method, Object, Result, Type, members, scope};
 use crate::loader::{self, Storage};
 
 /// A method whose signature has been checked against the parameters `P` and the result `R`.
@@ -162,6 +163,11 @@ impl<P: Parameters, R: Value> Function<P, R> {
             }
         }
         self.call_converting(arguments)
+    }
+
+    /// The same, with a [time limit](super::Runtime::with_timeout). This takes no `Runtime`, so a [`Callback`] can use it.
+    pub fn call_with_timeout(&self, limit: Duration, arguments: impl Arguments<P>) -> Result<R> {
+        scope::with_timeout(&self.method.0.machine, limit, || self.call(arguments))
     }
 
     #[inline(never)]

@@ -39,6 +39,12 @@ struct Sites {
     unbound: Mutex<Unbound>,
 }
 
+impl Drop for Sites {
+    fn drop(&mut self) {
+        self.binders.get_mut().drain().for_each(panics::drop_quietly);
+    }
+}
+
 /// Closures that have been replaced, and may still be running.
 #[derive(Default)]
 struct Unbound {
@@ -78,7 +84,7 @@ impl Drop for Slot {
         let closure = *self.0.get_mut();
         if !closure.is_null() {
             // SAFETY: it came from a box. A slot is dropped with its runtime, or once no call has its closure.
-            drop(unsafe { Box::from_raw(closure) });
+            panics::drop_quietly(unsafe { Box::from_raw(closure) });
         }
     }
 }

@@ -7,6 +7,7 @@ use hashbrown::HashTable;
 use parking_lot::RwLock;
 
 use super::link::Step;
+use super::panics;
 use crate::gc::{Handle, HandleKind};
 use crate::vm::{Object, Thread};
 
@@ -29,6 +30,12 @@ struct Owner {
 impl<V> Default for Owned<V> {
     fn default() -> Self {
         Self(RwLock::new(Table { entries: HashTable::new(), young: Vec::new(), swept: (0, 0) }))
+    }
+}
+
+impl<V> Drop for Table<V> {
+    fn drop(&mut self) {
+        self.entries.drain().for_each(panics::drop_quietly);
     }
 }
 

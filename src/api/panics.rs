@@ -20,6 +20,11 @@ pub fn shielded(thread: &Thread, work: impl FnOnce()) {
     thread.mutator.blocking(|| drop(catch_unwind(AssertUnwindSafe(work))));
 }
 
+/// Drops a value of the host's along with its runtime. Its panic must not keep the rest from being freed.
+pub fn drop_quietly<T>(value: T) {
+    drop(catch_unwind(AssertUnwindSafe(|| drop(value))));
+}
+
 /// A writer of the host's. Its panic is a write that has failed.
 pub struct Guarded<W>(pub W);
 

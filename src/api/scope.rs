@@ -22,8 +22,8 @@ impl Runtime {
     /// A [scope](Runtime::scope) that fails with [`Error::TimedOut`] if it takes longer than `limit`, which takes the
     /// place of [`Config::timeout`](super::Config::timeout).
     ///
-    /// Inside another scope it ends no later than that, and the other goes on when only this limit has run out. Inside
-    /// a [`Callback`](super::Callback) it is refused. The first use starts a thread that watches the time.
+    /// Inside another scope or a [`Callback`](super::Callback) it ends no later than that, and that goes on when only this
+    /// limit has run out. The first use starts a thread that watches the time.
     ///
     /// ```
     /// # use std::time::Duration;
@@ -57,12 +57,9 @@ pub fn with_timeout<R>(
     let is_outermost = !Alive::new(machine).ok_or(Error::Dropped)?.vm.is_in_call();
     let mut outcome = None;
     let entered = link::enter(machine, |call: Call<'_>| {
-        if host_calls::is_in_callback(call.thread) {
-            return Err(Error::Mismatch("A callback cannot set a time limit of its own.".into()).into());
-        }
         let run = || outcome = Some(call.in_scope(|| catch_unwind(AssertUnwindSafe(work))));
-        let has_expired = host_calls::limit(call.thread, limit, is_outermost, run)?;
-        if has_expired { Err(Error::TimedOut.into()) } else { Ok(()) }
+        let stop = host_calls::limit(call.thread, limit, is_outermost, run)?;
+        stop.map_or(Ok(()), |halt| Err(Error::from_halt(halt).into()))
     });
     let outcome = outcome.unwrap_or(Ok(Err(Error::Dropped))).unwrap_or_else(|panic| resume_unwind(panic));
     entered.and(outcome)

@@ -56,7 +56,7 @@ pub unsafe extern "C" fn rgctx_runtime_scope(
 }
 
 /// A scope that fails with `RGCTX_STATUS_TIMED_OUT` if it takes longer than this, whatever the runtime's timeout is.
-/// Inside another scope it ends no later than that. Inside a callback it is refused.
+/// Inside another scope or a callback it ends no later than that, which goes on when only this limit has run out.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rgctx_runtime_with_timeout(
     runtime: Option<&rgctx_runtime>,

@@ -16,6 +16,7 @@ use crate::api::access::is_callable;
 use crate::api::convert::{Load, Room, Store, Variable, target_of};
 use crate::api::invoke::{MAX_ARGUMENTS, Outgoing};
 use crate::api::link::{Call, Step};
+use crate::api::members::is_out;
 use crate::arch::{CPlaces, CSignature};
 use crate::{Error, Method, Object, loader};
 
@@ -38,6 +39,8 @@ struct Callee {
     is_direct: bool,
     /// The parameters that are pointers or spans.
     vetted: Vec<usize>,
+    /// Those that are `out`. C need not have initialised their variables.
+    unread: Vec<usize>,
 }
 
 /// Makes a C function that calls the method, virtually if it is virtual. The signature is checked now, and never again.
@@ -55,11 +58,14 @@ pub extern "C" fn rgctx_method_function(
         if signature.parameters.iter().any(|it| matches!(it, Passing::Data)) {
             return Err(Fault::Argument("Only a function of yours can take `data`."));
         }
-        let is_static = method.0.enter(|_, method| {
+        let (is_static, unread) = method.0.enter(|_, method| {
             if !is_callable(method) {
                 return Err(Error::Mismatch(format!("'{method}' cannot be called as it is.")).into());
             }
-            signature.check(method, false).map(|()| method.def.is_static())
+            signature.check(method, false)?;
+            let is_static = method.def.is_static();
+            let is_unread = |index: &usize| is_out(method, index + usize::from(is_static));
+            Ok((is_static, (0..signature.parameters.len()).filter(is_unread).collect()))
         })?;
         let is_direct = is_static && signature.parameters.iter().chain([&signature.result]).all(is_in_place);
         let (c_signature, result_size) = (signature.of_function(false)?, signature.result.size());
@@ -68,7 +74,8 @@ pub extern "C" fn rgctx_method_function(
         let vetted = (0..signature.parameters.len())
             .filter(|&index| is_vetted(&signature.parameters[index]))
             .collect();
-        let callee = Box::new(Callee { method, signature, c_signature, result_size, is_direct, vetted });
+        let callee =
+            Box::new(Callee { method, signature, c_signature, result_size, is_direct, vetted, unread });
         let stub = callee.c_signature.callback_stub(answer, (&raw const *callee).expose_provenance(), false);
         let code = MmapMut::map_anon(stub.len()).and_then(|mut memory| {
             memory.copy_from_slice(&stub);
@@ -250,7 +257,9 @@ impl Callee {
                     }
                     Passing::ObjectPointer => {
                         let variable = Variable::temporary(call, target(&outgoing, index), &mut room.value)?;
-                        if let Some(object) = object_at(read(address)) {
+                        if !self.unread.contains(&index)
+                            && let Some(object) = object_at(read(address))
+                        {
                             object.store(call, variable)?;
                         }
                         let address = variable.address();
@@ -272,7 +281,7 @@ impl Callee {
                     Variable::at(target(&outgoing, index), rooms[index].target()),
                 )?;
                 let variable = read::<*mut *mut rgctx_object>(places.argument(index));
-                if now.as_ref() != object_at(variable.expose_provenance()) {
+                if self.unread.contains(&index) || now.as_ref() != object_at(variable.expose_provenance()) {
                     changes.push((variable, now));
                 }
             }

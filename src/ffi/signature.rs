@@ -25,7 +25,7 @@ const MAX_DEPTH: usize = 32;
 /// | T* | `T *` | `ref T`, `out T`, `in T`, or the `this` of a struct |
 /// | T[] | `rgctx_span` | `Span<T>` or `ReadOnlySpan<T>` |
 /// | object | `rgctx_object *` | Any class, or a value in a box. Whoever gets one as a result frees it |
-/// | object* | `rgctx_object **` | `ref` or `out` of that. The caller frees the handle that it put there, and any other that it finds there afterwards |
+/// | object* | `rgctx_object **` | `ref` or `out` of that. The caller frees the handle that it put there, and any other that it finds there afterwards. A variable for `out` need not be initialised |
 /// | value | `rgctx_value` | A string, or whatever else that holds. The library only borrows one that you return |
 /// | data | `void *` | In a function of yours: an object, of which it gets the data |
 ///

@@ -1,7 +1,10 @@
 //! Values whose kinds are known only at run time.
 
-use std::ffi::c_char;
+use std::collections::BTreeMap;
+use std::ffi::{CStr, c_char};
 use std::mem::MaybeUninit;
+
+use parking_lot::Mutex;
 
 use super::handles::rgctx_object;
 use super::pointers::{Fault, required, rgctx_text, slice};
@@ -9,6 +12,10 @@ use crate::Object;
 use crate::api::convert::{Fit, Load, Store, Variable};
 use crate::api::link::{Call, Step};
 use crate::loader::{Primitive, Storage, Type};
+
+/// The length of each string that C has been given and that has a NUL in it, by its address. The `length` of a value alone
+/// cannot be trusted: C may make one of that kind without setting it.
+static WITH_NULS: Mutex<BTreeMap<usize, usize>> = Mutex::new(BTreeMap::new());
 
 /// What an `rgctx_value` holds.
 #[derive(Clone, Copy)]
@@ -20,12 +27,11 @@ pub enum rgctx_kind {
     Integer = 1,
     /// A `float` or a `double`.
     Real = 2,
-    /// UTF-8. An argument of this kind ends at its first NUL.
+    /// UTF-8. One that you make ends at its first NUL. One that the library has made has its `length`, and is passed on whole.
     String = 3,
     /// Any other object, or a struct in a box.
     Object = 4,
-    /// Only for an argument: UTF-8 of a given length, which may have NULs in it and needs none after it. To pass a result
-    /// on whole, write `RGCTX_SIZED_STRING(result.of.string, result.length)`.
+    /// Only for an argument: UTF-8 of a given length, which may have NULs in it and needs none after it.
     SizedString = 5,
 }
 
@@ -64,6 +70,20 @@ impl rgctx_value {
         self.kind == kind as u32
     }
 
+    /// Whether it is a string of the library's with a NUL in it.
+    ///
+    /// # Safety
+    /// It is of the kind `String`.
+    unsafe fn has_nuls(&self) -> bool {
+        // SAFETY: the caller's promise. Such a string ends in a NUL.
+        unsafe {
+            let start = self.of.string;
+            !start.is_null()
+                && CStr::from_ptr(start).count_bytes() < self.length
+                && WITH_NULS.lock().get(&start.addr()) == Some(&self.length)
+        }
+    }
+
     pub fn read(&self) -> Result<Dynamic, Fault> {
         // SAFETY: only C and `from` make a value. Its kind says which member is set, and a pointer there is valid.
         Ok(unsafe {
@@ -71,10 +91,10 @@ impl rgctx_value {
                 _ if self.is(rgctx_kind::Null) => Dynamic::Null,
                 _ if self.is(rgctx_kind::Integer) => Dynamic::Integer(self.of.integer),
                 _ if self.is(rgctx_kind::Real) => Dynamic::Real(self.of.real),
-                _ if self.is(rgctx_kind::String) => {
+                _ if self.is(rgctx_kind::String) && !self.has_nuls() => {
                     Dynamic::String(rgctx_text::new(self.of.string).get()?.into())
                 }
-                _ if self.is(rgctx_kind::SizedString) => {
+                _ if self.is(rgctx_kind::String) || self.is(rgctx_kind::SizedString) => {
                     let text = str::from_utf8(slice(self.of.string.cast::<u8>(), self.length)?);
                     Dynamic::String(text.map_err(|_| Fault::Argument("A string is not UTF-8."))?.into())
                 }
@@ -102,7 +122,11 @@ impl From<Dynamic> for rgctx_value {
             Dynamic::Integer(integer) => (rgctx_kind::Integer, rgctx_payload { integer }),
             Dynamic::Real(real) => (rgctx_kind::Real, rgctx_payload { real }),
             Dynamic::String(text) => {
-                let string = Box::into_raw((text + "\0").into_boxed_str()).cast();
+                let has_nuls = text.contains('\0');
+                let string = Box::into_raw((text + "\0").into_boxed_str()).cast::<c_char>();
+                if has_nuls {
+                    WITH_NULS.lock().insert(string.addr(), length);
+                }
                 (rgctx_kind::String, rgctx_payload { string })
             }
             Dynamic::Object(object) => {
@@ -128,6 +152,9 @@ pub unsafe extern "C" fn rgctx_value_clear(value: Option<&mut rgctx_value>) {
     // SAFETY: the pointers came from boxes, above.
     unsafe {
         if value.is(rgctx_kind::String) {
+            if value.has_nuls() {
+                WITH_NULS.lock().remove(&value.of.string.addr());
+            }
             drop(Box::from_raw(std::ptr::slice_from_raw_parts_mut(
                 value.of.string.cast_mut(),
                 value.length + 1,

@@ -48,6 +48,41 @@ fn a_blittable_struct_of_any_size_travels_whole() -> Result<()> {
 }
 
 #[test]
+fn the_plain_structs_of_the_core_library_are_blittable() -> Result<()> {
+    #[derive(Clone, Copy, Blittable)]
+    #[repr(C)]
+    struct Guid(i32, [i16; 2], [u8; 8]);
+    on_libraries(
+        |config| config,
+        |runtime, _| {
+            let (guid, span) = (runtime.find_type("System.Guid")?, runtime.find_type("System.TimeSpan")?);
+            let id: Guid = guid.call("Parse", ("00000001-0002-0003-0405-060708090a0b",))?;
+            assert_eq!((id.0, id.1, id.2), (1, [2, 3], [4, 5, 6, 7, 8, 9, 10, 11]));
+            assert_eq!(span.call::<_, [i64; 1]>("FromSeconds", (2.0,))?, [20_000_000]);
+            assert_fails!(
+                runtime.find_type("System.DateTime")?.call::<_, [u64; 1]>("get_UtcNow", ()),
+                Error::Mismatch(_)
+            );
+            Ok(())
+        },
+    )
+}
+
+#[cfg(target_pointer_width = "64")]
+#[test]
+fn the_vectors_and_matrices_of_dotnet_are_blittable() -> Result<()> {
+    let runtime = rgctx::Runtime::new(guest::dotnet().property("System.Globalization.Invariant", "true"))?;
+    let (matrix, vector) =
+        (runtime.find_type("System.Numerics.Matrix4x4")?, runtime.find_type("System.Numerics.Vector3")?);
+    assert_eq!(matrix.call::<_, Matrix>("Transpose", (counting(),))?[0], [0.0, 4.0, 8.0, 12.0]);
+    assert_eq!(
+        vector.call::<_, Vec3>("Transform", (vec3(1.0, 0.0, 0.0), counting()))?,
+        vec3(12.0, 14.0, 16.0)
+    );
+    Ok(())
+}
+
+#[test]
 fn a_wrong_layout_is_refused_with_the_first_difference() -> Result<()> {
     #[derive(Clone, Copy, Blittable)]
     #[repr(C)]

@@ -1,14 +1,14 @@
 //! Scopes, time limits for single calls, and exceptions on the runtime's own threads.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Mutex;
 use std::sync::mpsc::channel;
+use std::sync::{Arc, Barrier};
 use std::thread;
 use std::time::Duration;
 
 use rgctx::{Error, Result};
 
-use super::engine::on_libraries;
+use super::engine::{everywhere, on_libraries};
 use super::guest::{self, assert_fails, builtin, thrown, with_type};
 
 const SHORT: Duration = Duration::from_millis(20);
@@ -71,20 +71,55 @@ fn each_call_may_have_a_time_limit_of_its_own() -> Result<()> {
 }
 
 #[test]
-fn a_limit_replaces_that_of_the_runtime_but_not_in_a_callback() -> Result<()> {
+fn a_limit_replaces_that_of_the_runtime() -> Result<()> {
     let runtime = rgctx::Runtime::new(builtin().timeout(Duration::from_millis(200)))?;
-    let inner = Mutex::new(Some(runtime.clone()));
-    runtime.with_timeout(LONG, || {
-        let host = runtime.load(guest::path())?.find_type("Host")?;
-        runtime.find_type("System.Threading.Thread")?.call::<_, ()>("Sleep", (300,))?;
-        host.method("Ask")?
-            .bind(move |_: i32| inner.lock().unwrap().take().unwrap().with_timeout(LONG, || Ok(1)))?;
-        assert_eq!(
-            thrown(host.call::<_, i32>("Relay", (0,))).message(),
-            "A callback cannot set a time limit of its own."
+    runtime.with_timeout(LONG, || runtime.find_type("System.Threading.Thread")?.call("Sleep", (300,)))
+}
+
+#[test]
+fn a_callback_may_limit_a_call_and_its_caller_keeps_its_locks_and_handlers() -> Result<()> {
+    everywhere(|_runtime, assembly| {
+        let main_loop = assembly.find_type("Loop")?;
+        let (hog, add) = (
+            main_loop.function::<(), ()>("Hog")?,
+            assembly.find_type("Plain")?.function::<(i32, i32), i32>("Add")?,
         );
+        let (frame, endless) = (main_loop.function::<(), bool>("Frame")?, hog.clone());
+        main_loop.method("RunScripts")?.bind(move || {
+            assert_fails!(hog.call_with_timeout(SHORT, ()), Error::TimedOut);
+            add.call_with_timeout(LONG, (1, 2))
+        })?;
+        assert!(frame.call(())? && main_loop.call::<_, bool>("FrameOnThread", ())?);
+
+        main_loop.method("RunScripts")?.bind(move || endless.call_with_timeout(LONG, ()).map(|()| 0))?;
+        assert_fails!(frame.call_with_timeout(SHORT, ()), Error::TimedOut);
+        main_loop.method("RunScripts")?.bind(|| 0)?;
+        assert!(main_loop.call::<_, bool>("FrameOnThread", ())?);
         Ok(())
     })
+}
+
+#[test]
+fn a_thread_of_the_runtime_goes_on_after_its_limited_call_is_interrupted() -> Result<()> {
+    let (runtime, host) = with_type("Host");
+    let (ask, visit) = (host.function::<(i32,), i32>("Ask")?, host.function::<(), i32>("Visit")?);
+    let (handle, is_idle, (sender, outcomes)) =
+        (runtime.interrupt_handle(), Arc::new(Barrier::new(2)), channel());
+    host.method("Ask")?.bind(move |question: i32| {
+        handle.interrupt();
+        question
+    })?;
+    let waits = is_idle.clone();
+    host.method("Signal")?.bind(move || {
+        waits.wait();
+        sender.send((ask.call_with_timeout(LONG, (1,)), visit.call(()))).unwrap();
+    })?;
+    host.call::<_, ()>("SignalFromThread", ())?;
+    is_idle.wait();
+    let (limited, next) = outcomes.recv().unwrap();
+    assert_fails!(limited, Error::Interrupted);
+    assert_eq!(next?, 1);
+    Ok(())
 }
 
 #[test]

@@ -1,4 +1,4 @@
-// What an engine needs of the C interface. The argument is the path of engine.exe, which runs on Mono's library.
+// What an engine needs of the C interface. The arguments are the path of engine.exe, and the class library.
 #include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -94,7 +94,7 @@ static void pointers_and_spans_are_not_copied(void) {
 }
 
 static void functions_take_objects_and_strings(void) {
-    rgctx_object *player, *name, *given, *made = NULL;
+    rgctx_object *player, *name, *given, *made = (rgctx_object *)&status; // It is for `out`, and so is never read.
     rgctx_value text;
     size_t length;
     OK(rgctx_method_construct(method("Player", ".ctor"), NULL, 0, &player));
@@ -107,6 +107,11 @@ static void functions_take_objects_and_strings(void) {
     text = ((rgctx_value(*)(rgctx_value, rgctx_status *))function("Plain", "Echo", "value(value)"))(
         RGCTX_SIZED_STRING("a\0bc", 3), NULL);
     assert(text.kind == RGCTX_KIND_STRING && text.length == 3 && !memcmp(text.of.string, "a\0b", 4));
+    rgctx_value again = call("Plain", "Echo", &text, 1), own = RGCTX_STRING("a\0b");
+    assert(again.length == 3 && !memcmp(again.of.string, "a\0b", 4));
+    rgctx_value_clear(&again);
+    own.length = 3; // In a value of yours it means nothing.
+    assert(call("Plain", "Echo", &own, 1).length == 1);
     rgctx_value_clear(&text);
 
     OK(rgctx_object_box(type("System.String"), RGCTX_STRING("go"), &given));
@@ -336,7 +341,15 @@ static void resolve(void *data, const char *name, rgctx_answer *answer) {
     fclose(file);
 }
 
+static int32_t run_scripts(void *hog, rgctx_status *outcome) {
+    (void)outcome;
+    FAILS(rgctx_runtime_with_timeout(runtime, 20000, call_static, hog), TIMED_OUT);
+    return 0;
+}
+
 static void the_host_is_in_control(void) {
+    bind("Loop", "RunScripts", "int32()", (rgctx_pointer)run_scripts, method("Loop", "Hog"));
+    assert(call("Loop", "Frame", NULL, 0).of.integer);
     FAILS(rgctx_runtime_with_timeout(runtime, 20000, call_static, method("Plain", "Spin")), TIMED_OUT);
     FAILS(rgctx_runtime_scope(runtime, call_static, method("Plain", "Add")), MISMATCH);
     OK(rgctx_runtime_scope(runtime, call_static, method("Unruly", "OnThread")));
@@ -371,8 +384,9 @@ static void scripts_await_frames(void) {
 int main(int count, char **arguments) {
     rgctx_config *config = rgctx_config_new();
     rgctx_function *add;
-    assert(count == 2 && !strcmp(rgctx_version(), RGCTX_VERSION));
-    OK(rgctx_config_class_library(config, "/usr/lib/mono/4.5"));
+    assert(count == 3 && !strcmp(rgctx_version(), RGCTX_VERSION));
+    OK(rgctx_config_class_library(config, arguments[2]));
+    OK(rgctx_config_property(config, "System.Globalization.Invariant", "true"));
     OK(rgctx_config_on_thread_exception(config, note, &thread_exceptions, NULL));
     OK(rgctx_config_resolver(config, resolve, NULL, NULL));
     OK(rgctx_runtime_new(config, &runtime));

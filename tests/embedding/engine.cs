@@ -172,6 +172,25 @@ public static class Scripts
     public static void Quit() { Environment.Exit(3); }
 }
 
+// A main loop in C#, whose host runs the scripts.
+public static class Loop
+{
+    static readonly object own = new object(), other = new object();
+    [MethodImpl(MethodImplOptions.InternalCall)] static extern int RunScripts();
+
+    public static void Hog() { lock (own) lock (other) while (true) { } }
+    public static bool Frame()
+    {
+        bool isWhole;
+        try { lock (own) { RunScripts(); throw new FormatException(); } }
+        catch (FormatException) when (!IsFree(own)) { isWhole = IsFree(other); }
+        return isWhole && IsFree(own);
+    }
+    public static bool FrameOnThread() => OnThread(Frame);
+    static bool IsFree(object gate) => OnThread(() => { if (!Monitor.TryEnter(gate)) return false; Monitor.Exit(gate); return true; });
+    static bool OnThread(Func<bool> work) { bool result = false; var t = new Thread(() => result = work()); t.Start(); t.Join(); return result; }
+}
+
 public class Unruly
 {
     ~Unruly() { throw new FormatException("finaliser"); }

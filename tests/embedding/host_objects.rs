@@ -41,6 +41,30 @@ fn a_value_is_released_after_its_object_or_with_the_runtime() -> Result<()> {
 }
 
 #[test]
+fn a_destructor_that_panics_spares_the_other_values() -> Result<()> {
+    struct Faulty(Arc<AtomicUsize>);
+    impl Drop for Faulty {
+        fn drop(&mut self) {
+            self.0.fetch_add(1, SeqCst);
+            panic!("in a destructor");
+        }
+    }
+    let (runtime, assembly) = engine::start(guest::builtin())?;
+    let (class, drops) = (assembly.find_type("Texture")?, Arc::new(AtomicUsize::new(0)));
+    let objects = [class.new_object(())?, class.new_object(())?, class.new_object(())?];
+    for object in &objects {
+        object.set_data(Arc::new(Faulty(drops.clone())))?;
+    }
+    let (natives, [bound, binding]) =
+        (assembly.find_type("Natives")?, [(); 2].map(|()| Faulty(drops.clone())));
+    natives.method("Ask")?.bind(move |question: i32| question + size_of_val(&bound) as i32)?;
+    natives.method("NameOf")?.bind_each(move |_| Err(Error::Host(size_of_val(&binding).to_string())))?;
+    drop(runtime);
+    assert_eq!(drops.load(SeqCst), 5);
+    Ok(())
+}
+
+#[test]
 fn an_object_whose_value_is_gone_gives_a_clear_error() -> Result<()> {
     let (_runtime, assembly) = engine::start(guest::builtin())?;
     let (class, releases) = (assembly.find_type("Texture")?, Arc::new(AtomicUsize::new(0)));

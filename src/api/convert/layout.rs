@@ -7,6 +7,9 @@ use crate::api::access::is_visible;
 use crate::arch::CType;
 use crate::loader::{Field, Primitive, Storage, Type};
 
+/// The core library's structs whose fields are private, though any bits make a value and none stands for an address.
+const PLAIN_IN_CORE: [&str; 5] = ["Guid", "TimeSpan", "Half", "Int128", "UInt128"];
+
 /// The layout of a type of Rust or C that holds only numbers.
 #[derive(Clone)]
 pub struct Layout {
@@ -191,8 +194,9 @@ impl Survey {
             return self.fill(ty, lane, start);
         }
         let fields = placed_fields(ty)?;
-        if let Some((field, ..)) =
-            fields.iter().find(|(it, ..)| !is_visible(it.def.owner, it.def.flags.bits()))
+        if !PLAIN_IN_CORE.iter().any(|name| ty.is("System", name))
+            && let Some((field, ..)) =
+                fields.iter().find(|(it, ..)| !is_visible(it.def.owner, it.def.flags.bits()))
         {
             return Err(format!("'{field}' is private to the core library"));
         }

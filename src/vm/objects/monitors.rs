@@ -199,8 +199,23 @@ impl Monitors {
 
     /// Gives up every monitor.
     pub(in crate::vm) fn unlock_all(&self, thread: &Thread) {
-        for address in thread.held.addresses(thread) {
-            self.disown(thread, address);
+        self.unlock_since(thread, &[]);
+    }
+
+    /// The address of each monitor that the thread owns, and how often it has entered that.
+    pub(in crate::vm) fn owned(&self, thread: &Thread) -> Vec<(usize, usize)> {
+        let with_depth = |address| Some((address, thread.held.depth(thread, address)?));
+        thread.held.addresses(thread).into_iter().filter_map(with_depth).collect()
+    }
+
+    /// Undoes each entry that the thread has made since it [owned](Monitors::owned) these.
+    pub(in crate::vm) fn unlock_since(&self, thread: &Thread, before: &[(usize, usize)]) {
+        for (address, depth) in self.owned(thread) {
+            if let Some(&(_, kept)) = before.iter().find(|&&(other, _)| other == address) {
+                thread.held.deepen(thread, address, -depth.saturating_sub(kept).cast_signed());
+            } else {
+                self.disown(thread, address);
+            }
         }
     }
 }

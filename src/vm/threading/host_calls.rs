@@ -29,11 +29,15 @@ impl CallState {
     }
 
     pub fn halt(&self) -> Option<Halt> {
-        match self.0.load(SeqCst) {
-            INTERRUPTED => Some(Halt::Interrupted),
-            TIMED_OUT => Some(Halt::TimedOut),
-            _ => None,
-        }
+        halt_of(self.0.load(SeqCst))
+    }
+}
+
+fn halt_of(state: u64) -> Option<Halt> {
+    match state {
+        INTERRUPTED => Some(Halt::Interrupted),
+        TIMED_OUT => Some(Halt::TimedOut),
+        _ => None,
     }
 }
 
@@ -80,7 +84,7 @@ pub fn run<R>(thread: &Thread, work: impl FnOnce(&Thread) -> R) -> R {
             let was_stopped = call.is_stopped();
             call.0.store(NO_CALL, Relaxed);
             if was_stopped || thread.is_cut_short.get() {
-                recover(thread, &before);
+                recover(thread, &before, &[]);
             }
             result
         },
@@ -106,13 +110,19 @@ pub fn nest<R>(thread: &Thread, work: impl FnOnce(&Thread) -> R) -> R {
 }
 
 /// Whether managed code is waiting for the caller to return.
-pub fn is_in_callback(thread: &Thread) -> bool {
+fn is_in_callback(thread: &Thread) -> bool {
     thread.all_frames().next().is_some()
 }
 
-/// Runs `work` with a time limit of its own, and says whether that has run out. The call that it is part of then goes on,
-/// so that must not be [in a callback](is_in_callback). The call's own limit holds too, unless it `is_replaced`.
-pub fn limit(thread: &Thread, allowed: Duration, is_replaced: bool, work: impl FnOnce()) -> Result<bool> {
+/// Runs `work` with a time limit of its own. If only `work` was stopped, this says why, and what it is part of goes on with
+/// the monitors that it had. That may be a callback, also on a thread of the runtime's own. A limit of the host's call holds
+/// too, unless it `is_replaced`.
+pub fn limit(
+    thread: &Thread,
+    allowed: Duration,
+    is_replaced: bool,
+    work: impl FnOnce(),
+) -> Result<Option<Halt>> {
     let (call, watchdog) = (&thread.record.call.0, &thread.vm.watchdog);
     if !watchdog.start(thread.vm) {
         return Err(thread.out_of_memory());
@@ -126,18 +136,21 @@ pub fn limit(thread: &Thread, allowed: Duration, is_replaced: bool, work: impl F
         return Err(Thrown::Halt);
     }
     watchdog.expect(deadline);
-    let before = thread.ambient.save(thread);
+    let (before, monitors) = (thread.ambient.save(thread), thread.vm.monitors.owned(thread));
+    let was_cut_short = thread.is_cut_short.get();
     work();
-    let is_own = |state| state == deadline || state == TIMED_OUT && deadline != outer;
-    let has_expired =
-        call.fetch_update(SeqCst, SeqCst, |state| is_own(state).then_some(outer)) == Ok(TIMED_OUT);
-    if has_expired {
-        recover(thread, &before);
+    // Outside a call from the host, nothing else would take back an interrupt.
+    let is_own = |state| state == deadline || outer == NO_CALL || state == TIMED_OUT && deadline != outer;
+    let stop =
+        call.fetch_update(SeqCst, SeqCst, |state| is_own(state).then_some(outer)).ok().and_then(halt_of);
+    if stop.is_some() {
+        recover(thread, &before, &monitors);
+        thread.is_cut_short.set(was_cut_short);
     }
     if outer >= RUNNING {
         watchdog.expect(outer);
     }
-    Ok(has_expired)
+    Ok(stop)
 }
 
 /// Notes that a call from the host fails with `thrown`.
@@ -149,9 +162,9 @@ pub fn note_failure(thread: &Thread, thrown: Thrown) {
 
 /// Does what the handlers that did not run would have done for the thread itself.
 #[cold]
-fn recover(thread: &Thread, before: &Snapshot) {
+fn recover(thread: &Thread, before: &Snapshot, monitors: &[(usize, usize)]) {
     if thread.stopping.has_begun() {
-        thread.vm.monitors.unlock_all(thread);
+        thread.vm.monitors.unlock_since(thread, monitors);
         scrub_stack::<4096>();
     }
     if thread.is_cut_short.take() || thread.stopping.has_begun() {

@@ -57,13 +57,11 @@ fn the_c_interface_converts_values_and_reports_errors() {
 
 #[test]
 fn the_c_interface_serves_an_engine() {
-    for library in [
-        "/usr/lib/mono/4.5",
-        #[cfg(target_pointer_width = "64")]
-        "dotnet",
-    ] {
-        run_c("tests/embedding/engine.c", "librgctx.so", &[engine::path(), Path::new(library)]);
-    }
+    let run_on =
+        |library| run_c("tests/embedding/engine.c", "librgctx.so", &[engine::path(), Path::new(library)]);
+    run_on("/usr/lib/mono/4.5");
+    #[cfg(target_pointer_width = "64")]
+    run_on("dotnet");
 }
 
 /// The installed files are for the machine's own processor.

@@ -7,7 +7,7 @@
 use hashbrown::HashSet;
 use parking_lot::Mutex;
 
-use crate::loader::{Assembly, FieldDef, Result, Scope};
+use crate::loader::{Assembly, FieldDef, Result, Scope, restraint};
 use crate::metadata::cil::{Instructions, OpCode};
 use crate::metadata::{TableId, Token};
 
@@ -45,6 +45,9 @@ impl Finals {
             {
                 self.search(assembly);
             }
+            if restraint::check().is_err() {
+                return false;
+            }
         }
         let mut known = self.0.lock();
         if known.built_in.contains(field) {
@@ -72,7 +75,9 @@ impl Finals {
             rows.flat_map(|row| statics_changed_by(assembly, row).unwrap_or_default()).collect();
         let mut known = self.0.lock();
         known.changing.extend(changed);
-        known.searched.insert(assembly);
+        if restraint::check().is_ok() {
+            known.searched.insert(assembly);
+        }
     }
 }
 

@@ -191,3 +191,29 @@ fn a_host_gets_a_list_only_if_it_asks() {
     }
     assert_eq!(files_in(&folder).len(), 1);
 }
+
+#[test]
+fn the_literals_of_methods_that_are_not_called_leave_the_heap_to_the_program() {
+    let scratch = Scratch::new();
+    let method =
+        |index| format!("static int M{index}() {{ return Length(\"{index}{}\"); }}", "x".repeat(100_000));
+    let source = format!(
+        "using System; using System.Runtime.CompilerServices;
+        static class Program {{
+            [MethodImpl(MethodImplOptions.NoInlining)] static int Length(string text) {{ return text.Length; }}
+            {}
+            static void Main(string[] args) {{
+                if (args.Length > 0) Console.WriteLine({} > 0);
+                else {{ System.Threading.Thread.Sleep(200); Console.WriteLine(GC.GetTotalMemory(true) < 1 << 20); }}
+            }}
+        }}",
+        (0..20).map(|index| format!("[MethodImpl(MethodImplOptions.NoInlining)] {}", method(index))).collect::<String>(),
+        (0..20).map(|index| format!("M{index}()")).collect::<Vec<_>>().join(" + "),
+    );
+    let program = scratch.csharp("literals.exe", &source, &[]);
+    for args in [&["all"][..], &[]] {
+        let mut command = rgctx();
+        command.env("RGCTX_CACHE", scratch.path().join("cache")).args(["run", "--max-heap", "16M"]);
+        Run::of(command.arg(&program).args(args)).unwrap().expect_stdout("True\n").unwrap();
+    }
+}

@@ -217,7 +217,8 @@ impl<'a> Emitter<'a> {
                 continue;
             };
             let second = moves.next();
-            if let Some(Move { from: Loc::Reg(b), .. }) = second
+            if let Some(Move { to, from: Loc::Reg(b), .. }) = second
+                && to == Loc::Reg(a)
                 && !a.is_float()
                 && moves.next_if(|third| (third.to, third.from) == (Loc::Reg(b), Loc::Spare)).is_some()
             {

@@ -67,7 +67,10 @@ pub const BINDINGS: &[Class] = bindings! {
         "String_Intern" => intern,
         "String_IsInterned" => find_interned,
         "Buffer_Clear" => |_: &Thread, start: Pointer, count: usize| start.clear(count),
-        "Buffer_MemMove" => |_: &Thread, to: Pointer, from: Pointer, count: usize| to.copy_from(from, count),
+        "Buffer_MemMove" => |thread: &Thread, to: Pointer, from: Pointer, count: usize| {
+            // The library has pinned both.
+            thread.mutator.blocking(|| to.copy_from(from, count))
+        },
     }
 };
 

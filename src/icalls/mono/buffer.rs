@@ -38,7 +38,8 @@ fn block_copy(thread: &Thread, source: Array, from: u32, target: Array, to: u32,
             .map(|first| unsafe { Pointer::to(first) }.plus(offset as usize)))
     };
     let Some((from, to)) = start(source, from)?.zip(start(target, to)?) else { return Ok(false) };
-    to.copy_from(from, count as usize);
+    // The arguments keep both arrays where they are, so a collection need not wait for a long copy.
+    thread.mutator.blocking(|| to.copy_from(from, count as usize));
     Ok(true)
 }
 

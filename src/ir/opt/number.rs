@@ -223,7 +223,7 @@ impl Numbering<'_> {
             self.builder.function[value].op
             && self.builder.as_const(null) == Some(0)
         {
-            self.builder.function[value].op = Op::Check(Cond::Eq, self.origin(pointer), null, failure);
+            self.builder.function[value].op = Op::Check(Cond::Eq, self.origin(pointer, null), null, failure);
         }
         let height = self.builder.function[block].insts.len();
         let folded = self.builder.refold(value);
@@ -241,21 +241,20 @@ impl Numbering<'_> {
         self.builder.function[value].op.visit_values_mut(|operand| self.substitution.update(operand));
     }
 
-    /// What a pointer has come from by an index or in small steps, also round a loop. If either is null, it is that one.
-    fn origin(&self, mut pointer: Value) -> Value {
+    /// The pointer whose null check can stand for this one's: what it has come from in small steps, also round a loop, or
+    /// by an index. A number that has been worked out is no origin, since null may lie a step after it.
+    fn origin(&self, checked: Value, null: Value) -> Value {
         const SMALL: u64 = 256;
         let function = &self.builder.function;
         let before_step =
             |value| function.with_constant(BinaryOp::Add, value).filter(|it| it.1.unsigned_abs() <= SMALL);
-        if let Some((base, _)) = before_step(pointer) {
-            pointer = base;
-        }
-        if let Op::Binary(BinaryOp::Add, a, b) = function[pointer].op
-            && let Some((base, _)) = [(a, b), (b, a)].into_iter().find(|&(base, offset)| {
-                matches!(function[base].op, Op::Symbol(_)) || is_index(function, offset)
-            })
-        {
-            pointer = self.substitution.resolve(base);
+        let mut pointer = before_step(checked).map_or(checked, |(base, _)| base);
+        if let Op::Binary(BinaryOp::Add, a, b) = function[pointer].op {
+            // Added to null, an index may be a low address.
+            let is_base = |&(base, offset): &(Value, Value)| {
+                is_index(function, offset) && self.facts.decide(function, Cond::Eq, base, null) == Some(false)
+            };
+            return [(a, b), (b, a)].into_iter().find(is_base).map_or(checked, |(base, _)| base);
         }
         if let Op::Phi(inputs) = &function[pointer].op
             && let [(_, first), (_, second)] = inputs[..]
@@ -264,9 +263,12 @@ impl Numbering<'_> {
             })
             && self.seen.get(start.index()) == Some(&true)
         {
+            if pointer == checked {
+                return self.substitution.resolve(start);
+            }
             pointer = self.substitution.resolve(start);
         }
-        pointer
+        if matches!(function[pointer].op, Op::Binary(..)) { checked } else { pointer }
     }
 
     /// Numbers what the builder added since the block had `height` instructions. Returns whether it added
@@ -443,7 +445,7 @@ impl Numbering<'_> {
     }
 }
 
-/// Whether a word is a narrower number, perhaps scaled, and so cannot be an address.
+/// Whether a word is a narrower number, perhaps scaled.
 fn is_index(function: &Function, offset: Value) -> bool {
     let scaled = function.with_constant(BinaryOp::Shl, offset).filter(|it| it.1 <= 4);
     matches!(

@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 use parking_lot::Mutex;
 
-use crate::loader::{Type, Types};
+use crate::loader::{Type, Types, restraint};
 
 /// A program with more classes than this gets no guesses about the rest.
 const MAX_CLASSES: usize = 8192;
@@ -35,7 +35,9 @@ impl Census {
                 found.push(class);
             }
         }
-        self.subtypes.lock().insert(target, (seen, found.clone()));
+        if restraint::check().is_ok() {
+            self.subtypes.lock().insert(target, (seen, found.clone()));
+        }
         if found.len() <= limit { found } else { Types::new() }
     }
 }

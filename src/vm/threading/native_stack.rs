@@ -58,9 +58,12 @@ fn thread_stack() -> Option<Range<usize>> {
     Some(end - size.min(usable_stack())..end)
 }
 
+pub(super) fn is_limited(resource: Resource) -> bool {
+    getrlimit(resource).current.is_some()
+}
+
 /// How much of its stack the current thread can count on. Any but the main one has it all mapped already.
 fn usable_stack() -> usize {
-    let is_limited = |resource| getrlimit(resource).current.is_some();
     if gettid() != getpid() {
         usize::MAX
     } else if is_limited(Resource::As) {

@@ -10,10 +10,10 @@ use std::time::{Duration, Instant};
 
 use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
-use rustix::process::{Resource, getrlimit};
+use rustix::process::Resource;
 
 use super::host_calls::CallState;
-use super::native_stack::{MIN_STACK, STACK_RESERVE};
+use super::native_stack::{MIN_STACK, STACK_RESERVE, is_limited};
 use super::polling::Alarm;
 use crate::gc::Interrupter;
 use crate::vm::{
@@ -239,7 +239,6 @@ impl Vm {
     /// Starts a thread that runs no managed code. It takes no id, so the program cannot tell that it is there.
     pub(in crate::vm) fn spawn_compiler(&'static self, body: fn(&Thread) -> Result<()>) -> bool {
         // The program has more use for what little there is.
-        let is_limited = |resource| getrlimit(resource).current.is_some();
         !is_limited(Resource::As)
             && !is_limited(Resource::Data)
             && self.spawn(self.threads.record_with_id(0), Some(MIN_STACK), body)

@@ -3,13 +3,16 @@
 
 use super::Expansion;
 use crate::arch;
-use crate::ir::{Callee, Cond, Symbol, SymbolKind, Ty, Value, Values};
+use crate::ir::{Callee, Cond, Op, Symbol, SymbolKind, Ty, Value, Values};
 use crate::jit::emitter::Emitter;
 use crate::jit::import::errors::invalid;
 use crate::jit::import::importer::Importer;
 use crate::jit::import::state::item::Item;
 use crate::loader::{Method, Primitive, Result, Storage};
 use crate::metadata::flags::ImplFlags;
+
+/// A longer copy would hold up a collection.
+const LONGEST_BRIEF_MOVE: usize = 1 << 18;
 
 macro_rules! functions {
     ($($method:literal $double:ident $single:ident($($argument:ident),*);)*) => {
@@ -70,7 +73,20 @@ pub fn move_bytes(importer: &mut Importer<'_>, _: Method) -> Result<()> {
     importer.ir.when(Cond::Ne, count, none, |ir| {
         ir.check_not_null(to);
         ir.check_not_null(from);
-        outcome = call(ir, (libc::memmove as *const ()).addr(), &[to, from, count], &[]).map(drop);
+        let (function, args) = ((libc::memmove as *const ()).addr(), [to, from, count]);
+        let (most, long, short, done) =
+            (ir.word(LONGEST_BRIEF_MOVE), ir.new_cold_block(), ir.new_block(), ir.new_block());
+        ir.branch(Cond::GtU, count, most, long, short);
+        ir.block = long;
+        let address = ir.address(SymbolKind::Code, function);
+        ir.call(Callee::C(address), &args, &[]);
+        ir.effect(Op::KeepAlive(to));
+        ir.effect(Op::KeepAlive(from));
+        ir.jump(done);
+        ir.block = short;
+        outcome = call(ir, function, &args, &[]).map(drop);
+        ir.jump(done);
+        ir.block = done;
     });
     outcome
 }

@@ -42,6 +42,8 @@ pub struct Ahead {
     needed: Mutex<Vec<[Method; 2]>>,
     /// How many of those were ready.
     pub adopted: AtomicUsize,
+    /// The bytes of the literals that these threads have asked for.
+    proposed: AtomicUsize,
     /// How many there were when the list was last looked at for saving.
     saved: AtomicUsize,
 }

@@ -1,10 +1,11 @@
-//! One compilation of a method that has not been called. The program cannot tell that it has happened.
+//! One compilation of a method that has not been called. The program sees nothing of it but the size of its literals.
 
 use std::cell::RefCell;
+use std::sync::atomic::Ordering::Relaxed;
 
 use crate::abi::{Entry, HelperFn};
 use crate::jit::{FinalValue, Host, Native, NativeCode, Probes, Prototype, Service, Stub};
-use crate::loader::{Field, Method, MethodDef, Result, Signature, Type, Types};
+use crate::loader::{Field, LoadError, Method, MethodDef, Result, Signature, Type, Types};
 use crate::sharing::SlotKey;
 use crate::vm::{Thread, Vm};
 
@@ -31,6 +32,9 @@ impl Prepared {
     }
 }
 
+/// The most bytes of the heap that may go to the literals of code that has yet to be called.
+const MOST_TEXT: usize = 4 << 20;
+
 /// Answers as the thread does, but interns nothing.
 struct Trial<'t> {
     thread: &'t Thread,
@@ -39,7 +43,12 @@ struct Trial<'t> {
 
 impl Host for Trial<'_> {
     fn string(&self, text: &[u16], _: &MethodDef) -> Result<usize> {
-        let thread = self.thread;
+        let (thread, heap) = (self.thread, &self.thread.vm.heap);
+        let room = heap.limit().map_or(MOST_TEXT, |limit| MOST_TEXT.min(limit / 64));
+        let size = size_of_val(text) + 32;
+        if heap.is_in_region() || thread.vm.ahead.proposed.fetch_add(size, Relaxed) + size > room {
+            return Err(LoadError::out_of_memory());
+        }
         let address =
             thread.mutator.resumed(|| thread.vm.strings.propose(thread, text).map(|it| it.address()))?;
         self.literals.borrow_mut().push((text.into(), address));

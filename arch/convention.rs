@@ -38,11 +38,16 @@ impl Convention {
 
     /// The size of the stack area that holds arguments of these types.
     pub fn stack_size(&self, types: impl IntoIterator<Item = Ty>) -> u32 {
+        self.stack_used(types).next_multiple_of(self.stack_alignment)
+    }
+
+    /// The same without the padding at its end.
+    pub fn stack_used(&self, types: impl IntoIterator<Item = Ty>) -> u32 {
         let mut places = self.arguments(Loc::Outgoing);
         for ty in types {
             places.next(ty);
         }
-        places.stack.next_multiple_of(self.stack_alignment)
+        places.stack
     }
 }
 

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use super::frame::{KEPT_CONTEXT, NativeFrame};
+use super::frame::{KEPT_CONTEXT, LINK_SIZE, NativeFrame};
 use super::layout::Layout;
 use super::target::{CONVENTION, failure_slot, saved_registers};
 use crate::abi::WORD;
@@ -86,6 +86,8 @@ pub struct FrameMap {
     /// The distance from the frame pointer down to the lowest home, and to the stack pointer if that is fixed.
     depth: u32,
     size: Option<u32>,
+    /// The padding after its stack arguments, as offsets from the frame pointer. After a tail call, only the callee knows it.
+    padding: Range<u32>,
     homes: Box<[Home]>,
 }
 
@@ -112,7 +114,9 @@ impl FrameMap {
             let life = layout.slot_life(slot).filter(|_| words != 0)?;
             Some(Home { offset: layout.slot(slot), words, is_reference: references.has_slot(slot), life })
         });
+        let arguments = CONVENTION.stack_used(function.signature.params.iter().copied());
         Some(Self {
+            padding: LINK_SIZE as u32 + arguments..LINK_SIZE as u32 + u32::from(layout.incoming),
             has_kept_context: layout.kept_context.is_some(),
             saved: layout.saved,
             depth: layout.depth(),
@@ -203,6 +207,8 @@ impl<'a> StackScan<'a> {
             self.registers[reg.index()] = self.read(pushed);
         }
         self.rest.start = frame.fp;
+        self.read_up_to(frame.fp + map.padding.start as usize);
+        self.rest.start = frame.fp + map.padding.end as usize;
     }
 
     pub fn finish(mut self) {

@@ -1,14 +1,10 @@
 // What an engine needs of the C interface. The arguments are the path of engine.exe, and the class library.
-#include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "rgctx.h"
+#include "checks.h"
 
-#define OK(call) assert((call) == RGCTX_STATUS_OK)
-#define FAILS(call, status) assert((call) == RGCTX_STATUS_##status)
-#define ARGS(...) (rgctx_value[]){__VA_ARGS__}, sizeof((rgctx_value[]){__VA_ARGS__}) / sizeof(rgctx_value)
 #define VEC3 "{float, float, float}"
 #define MATRIX "{float[4][4]}"
 #define BODY "{" VEC3 "," VEC3 ", bool, double}"
@@ -18,23 +14,10 @@ typedef struct { float m[4][4]; } matrix;
 typedef struct { vec3 position, velocity; bool is_awake; double mass; } body;
 typedef struct { int32_t id; double weight; } mixed;
 
-static rgctx_runtime *runtime;
 static rgctx_assembly *assembly;
 static rgctx_status status;
 static int releases, thread_exceptions, failures, notices;
 static char asked[32];
-
-static rgctx_type *type(const char *name) {
-    rgctx_type *found;
-    OK(rgctx_runtime_find_type(runtime, name, &found));
-    return found;
-}
-
-static rgctx_method *method(const char *owner, const char *name) {
-    rgctx_method *found;
-    OK(rgctx_type_method(type(owner), name, &found));
-    return found;
-}
 
 static rgctx_pointer function(const char *owner, const char *name, const char *signature) {
     rgctx_function *made;

@@ -1,28 +1,10 @@
 // The parts of the C interface that examples/embed.c does not show. The argument is the path of guest.exe.
-#include <assert.h>
 #include <string.h>
 
-#include "rgctx.h"
+#include "checks.h"
 
-#define OK(call) assert((call) == RGCTX_STATUS_OK)
-#define FAILS(call, status) assert((call) == RGCTX_STATUS_##status)
-#define ARGS(...) (rgctx_value[]){__VA_ARGS__}, sizeof((rgctx_value[]){__VA_ARGS__}) / sizeof(rgctx_value)
-
-static rgctx_runtime *runtime;
 static char printed[16];
 static int releases;
-
-static rgctx_type *type(const char *name) {
-    rgctx_type *found;
-    OK(rgctx_runtime_find_type(runtime, name, &found));
-    return found;
-}
-
-static rgctx_method *method(const char *owner, const char *name) {
-    rgctx_method *found;
-    OK(rgctx_type_method(type(owner), name, &found));
-    return found;
-}
 
 static void print(void *to, const char *bytes, size_t length) { strncat(to, bytes, length); }
 static void release(void *counter) { ++*(int *)counter; }

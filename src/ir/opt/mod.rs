@@ -13,6 +13,7 @@ mod key;
 mod memory;
 mod narrow;
 mod number;
+mod origins;
 mod peel;
 mod polls;
 mod promote;

@@ -15,15 +15,13 @@ use super::facts::Facts;
 use super::induction::{self, Edges};
 use super::key::{Key, is_repeatable};
 use super::memory::{Regions, Writes};
-use super::narrow;
 use super::support::{Graph, Substitution, edge_condition, reopen, successors, with_builder};
 use super::thread::{self, Shortcut};
 use super::tidy::sole_input;
+use super::{narrow, origins};
 use crate::abi::Trap;
 use crate::ir::fold::Folded;
-use crate::ir::{
-    Alias, BinaryOp, BlockId, Builder, Cond, Conversion, Failure, Function, Op, Terminator, Value,
-};
+use crate::ir::{Alias, BinaryOp, BlockId, Builder, Cond, Failure, Function, Op, Terminator, Value};
 
 #[derive(Default)]
 pub struct Numbered {
@@ -223,7 +221,11 @@ impl Numbering<'_> {
             self.builder.function[value].op
             && self.builder.as_const(null) == Some(0)
         {
-            self.builder.function[value].op = Op::Check(Cond::Eq, self.origin(pointer, null), null, failure);
+            let function = &self.builder.function;
+            let is_not_null = |base| self.facts.decide(function, Cond::Eq, base, null) == Some(false);
+            let is_seen = |start: Value| self.seen.get(start.index()) == Some(&true);
+            let origin = self.substitution.resolve(origins::of(function, pointer, is_not_null, is_seen));
+            self.builder.function[value].op = Op::Check(Cond::Eq, origin, null, failure);
         }
         let height = self.builder.function[block].insts.len();
         let folded = self.builder.refold(value);
@@ -239,36 +241,6 @@ impl Numbering<'_> {
 
     fn update_operands(&mut self, value: Value) {
         self.builder.function[value].op.visit_values_mut(|operand| self.substitution.update(operand));
-    }
-
-    /// The pointer whose null check can stand for this one's: what it has come from in small steps, also round a loop, or
-    /// by an index. A number that has been worked out is no origin, since null may lie a step after it.
-    fn origin(&self, checked: Value, null: Value) -> Value {
-        const SMALL: u64 = 256;
-        let function = &self.builder.function;
-        let before_step =
-            |value| function.with_constant(BinaryOp::Add, value).filter(|it| it.1.unsigned_abs() <= SMALL);
-        let mut pointer = before_step(checked).map_or(checked, |(base, _)| base);
-        if let Op::Binary(BinaryOp::Add, a, b) = function[pointer].op {
-            // Added to null, an index may be a low address.
-            let is_base = |&(base, offset): &(Value, Value)| {
-                is_index(function, offset) && self.facts.decide(function, Cond::Eq, base, null) == Some(false)
-            };
-            return [(a, b), (b, a)].into_iter().find(is_base).map_or(checked, |(base, _)| base);
-        }
-        if let Op::Phi(inputs) = &function[pointer].op
-            && let [(_, first), (_, second)] = inputs[..]
-            && let Some(start) = [(first, second), (second, first)].into_iter().find_map(|(start, next)| {
-                before_step(next).is_some_and(|(base, _)| base == pointer).then_some(start)
-            })
-            && self.seen.get(start.index()) == Some(&true)
-        {
-            if pointer == checked {
-                return self.substitution.resolve(start);
-            }
-            pointer = self.substitution.resolve(start);
-        }
-        if matches!(function[pointer].op, Op::Binary(..)) { checked } else { pointer }
     }
 
     /// Numbers what the builder added since the block had `height` instructions. Returns whether it added
@@ -443,13 +415,4 @@ impl Numbering<'_> {
         }
         self.facts.cut_back(height);
     }
-}
-
-/// Whether a word is a narrower number, perhaps scaled.
-fn is_index(function: &Function, offset: Value) -> bool {
-    let scaled = function.with_constant(BinaryOp::Shl, offset).filter(|it| it.1 <= 4);
-    matches!(
-        function[scaled.map_or(offset, |it| it.0)].op,
-        Op::Convert(Conversion::ZeroExtend | Conversion::SignExtend, _)
-    )
 }

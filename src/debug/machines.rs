@@ -14,19 +14,11 @@ const AWAITER: &str = "<>u__";
 /// The field of a builder, or of one inside it.
 const TASK: &str = "m_task";
 
-/// The field of a task that has what is to run after it, and those that lead on from there to a state machine.
+/// The field of a task that has what is to run after it, and those that lead on from there to a state machine. So
+/// does the target of a delegate.
 const CONTINUATION: &str = "m_continuationObject";
-const LINKS: [&str; 9] = [
-    "StateMachine",
-    "m_stateMachine",
-    "_target",
-    "m_target",
-    "m_action",
-    "_continuation",
-    "m_continuation",
-    "m_task",
-    "_items",
-];
+const LINKS: [&str; 7] =
+    ["StateMachine", "m_stateMachine", "m_action", "_continuation", "m_continuation", "m_task", "_items"];
 const MAX_LINKS: usize = 16;
 
 /// The states that are no place to resume at.
@@ -95,7 +87,9 @@ fn awaited_task<'t>(task: Object<'t>, next: Value<'t>, links: usize) -> Option<O
         return (0..array.len()).find_map(|at| awaited_task(task, Value::of(array.variable(at)?), links));
     }
     let follow = |task, name| awaited_task(task, next.field_named(name)?, links);
-    LINKS.into_iter().find_map(|name| follow(task, name)).or_else(|| follow(next.object()?, CONTINUATION))
+    let delegate = task.ty().loader.library.delegate;
+    let mut names = LINKS.into_iter().chain([delegate.target.unwrap_or(delegate.first_argument).name()]);
+    names.find_map(|name| follow(task, name)).or_else(|| follow(next.object()?, CONTINUATION))
 }
 
 /// # Safety

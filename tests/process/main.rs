@@ -14,8 +14,10 @@ use std::process::{Command, ExitCode};
 
 use libtest_mimic::{Arguments, Trial};
 
-/// The C library counts what a thread's cache of free blocks holds as in use, and reads this only as a process starts.
-const NO_CACHE: (&str, &str) = ("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0");
+/// The C library counts what a thread's cache of free blocks holds as in use, and keeps megabytes of free memory at the end
+/// of each thread's arena. It reads this only as a process starts.
+const NO_CACHE: (&str, &str) =
+    ("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0:glibc.malloc.trim_threshold=131072");
 
 fn main() -> ExitCode {
     if env::var_os(NO_CACHE.0).is_none() {

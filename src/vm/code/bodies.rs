@@ -169,7 +169,7 @@ impl Bodies {
         thread: &Thread,
         compile: impl Fn(&Compiler) -> loader::Result<C>,
     ) -> Result<C> {
-        let made = self.run_compiler(thread, &compile);
+        let made = thread.insisting(|| self.run_compiler(thread, &compile))?;
         // The refusal of a shape is on record, and stands.
         let is_refused = made.as_ref().is_ok_and(|&made| made.into().is_none());
         if loader_events::ask_for_assemblies(thread)? && !is_refused {

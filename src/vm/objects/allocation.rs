@@ -10,7 +10,7 @@ use super::strings::Str;
 use crate::abi::VTable;
 use crate::abi::object::Bounds;
 use crate::gc::{HandleKind, Mutator, Scarcity};
-use crate::loader::{self, Known, LoadError, Type, TypeKind};
+use crate::loader::{self, Known, LoadError, LoadErrorKind, Type, TypeKind, restraint};
 use crate::vm::{Fault, Result, Thread};
 
 /// As on .NET.
@@ -43,6 +43,20 @@ impl Thread {
         object.ok_or_else(|| self.out_of_memory())
     }
 
+    /// Tries again if `attempt` lacks memory that finalisers have yet to give up.
+    pub(in crate::vm) fn insisting<T>(
+        &self,
+        attempt: impl Fn() -> loader::Result<T>,
+    ) -> Result<loader::Result<T>> {
+        let first = attempt();
+        let lacks_memory = first.as_ref().is_err_and(|error| error.kind() == LoadErrorKind::OutOfMemory);
+        // Under restraint, that error stands for a missing assembly.
+        if lacks_memory && !restraint::is_on() && self.vm.finalizer.catch_up(self)? {
+            return Ok(attempt());
+        }
+        Ok(first)
+    }
+
     /// A zeroed object or box. No constructor runs.
     pub fn new_object(&self, ty: Type) -> Result<Object<'_>> {
         if ty.is_abstract() || !ty.is_closed() || ty.def().is_none() {
@@ -56,7 +70,7 @@ impl Thread {
     }
 
     pub fn new_string_utf16(&self, chars: &[u16]) -> Result<Str<'_>> {
-        self.load(self.try_new_string(chars))
+        self.load(self.insisting(|| self.try_new_string(chars))?)
     }
 
     /// A string of `length` NULs.

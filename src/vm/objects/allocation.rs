@@ -21,8 +21,11 @@ impl Thread {
     pub fn try_allocate(&self, vtable: &'static VTable, length: u32) -> Option<Object<'_>> {
         let object = self.mutator.allocate(vtable, length).map(Object);
         self.holds_nothing.set(false);
-        if self.vm.finalizer.is_needed(&self.vm.heap) {
-            self.vm.finalizer.wake(self.vm);
+        let (finalizer, heap) = (&self.vm.finalizer, &self.vm.heap);
+        // By the time that these objects die, they may have left no memory for the thread's stack.
+        let is_due = vtable.has_finalizer && !finalizer.has_thread() && heap.collections() > 0;
+        if is_due || finalizer.is_needed(heap) {
+            finalizer.wake(self.vm);
         }
         object
     }

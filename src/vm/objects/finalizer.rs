@@ -37,6 +37,10 @@ impl Finalizer {
             || self.chore.get().is_some() && self.chore_done.load(SeqCst) != heap.collections()
     }
 
+    pub(in crate::vm) fn has_thread(&self) -> bool {
+        self.thread.get().is_some()
+    }
+
     /// Has the thread look at the queue.
     pub(in crate::vm) fn wake(&self, vm: &'static Vm) {
         let start = || {

@@ -207,6 +207,7 @@ impl Collection<'_> {
         let mut marker = Marker::new(space, self.heap.mark_stack_limit, most_remembered);
         self.roots.all().filter_map(|slot| slot.get()).for_each(|object| marker.mark(object));
         self.queue.members().for_each(|object| marker.mark(*object));
+        self.queue.left_out = 0;
         self.handles.visit(true, |kind, target| {
             if !kind.is_weak() {
                 marker.mark(target);

@@ -25,14 +25,15 @@ pub struct Copier<'a> {
     /// For any object, and for those above a line that do not fit there. So no small hole is passed over.
     small: Destination,
     overflow: Destination,
-    is_out_of_memory: bool,
+    /// The size of the largest object that may yet find room.
+    largest: usize,
     bytes: usize,
 }
 
 impl<'a> Copier<'a> {
     pub fn new(space: &'a mut Space, is_marking: bool) -> Self {
         let (small, overflow) = Default::default();
-        Self { space, is_marking, small, overflow, is_out_of_memory: false, bytes: 0 }
+        Self { space, is_marking, small, overflow, largest: LARGEST_MOVED, bytes: 0 }
     }
 
     /// An old copy of the object, unless that is large or fixed, or there is no room.
@@ -95,7 +96,7 @@ impl<'a> Copier<'a> {
 
     #[inline(never)]
     fn reserve_slowly(&mut self, size: usize) -> Option<usize> {
-        if size > LARGEST_MOVED || self.is_out_of_memory {
+        if size > self.largest {
             return None;
         }
         let mut destination = std::mem::take(if size <= LINE { &mut self.small } else { &mut self.overflow });
@@ -103,7 +104,7 @@ impl<'a> Copier<'a> {
             self.retire(destination);
             let least = size.next_multiple_of(LINE);
             let Some(hole) = self.space.take_hole(least, least.max(BITE), Pages::Small) else {
-                self.is_out_of_memory = size <= LINE;
+                self.largest = least - LINE;
                 return None;
             };
             destination = Destination { start: hole.run.start, free: hole.run };

@@ -276,6 +276,11 @@ impl Heap {
         self.queue.lock().len()
     }
 
+    /// For how many dead objects the finalisation queue had no room.
+    pub fn unqueued_count(&self) -> usize {
+        self.queue.lock().left_out
+    }
+
     fn update_queue<R>(&self, update: impl FnOnce(&mut Queue) -> R) -> R {
         let mut queue = self.queue.lock();
         let result = update(&mut queue);

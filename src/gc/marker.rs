@@ -122,7 +122,10 @@ impl Marker {
     #[cold]
     fn grow_stack(&mut self) -> bool {
         let grown = self.stack.len() < self.stack_limit && self.stack.try_reserve(1).is_ok();
-        self.overflowed |= !grown;
+        if !grown {
+            // To be refused memory takes system calls, and millions of objects may follow.
+            (self.stack_limit, self.overflowed) = (self.stack.len(), true);
+        }
         grown
     }
 

@@ -69,9 +69,27 @@ impl Finalizer {
         thread.wait(&self.is_idle, deadline, is_done).map(drop)
     }
 
-    /// Waits for the queue to empty, but only while it shrinks: a finaliser may be waiting for the caller. Says whether
-    /// any object has left it, which the next collection can then free.
+    /// After a full collection, waits for the finalisers of all that is dead. Says whether any has run, so that the next
+    /// collection can free more.
     pub(in crate::vm) fn catch_up(&self, thread: &Thread) -> Result<bool> {
+        if !self.wait_while_shrinking(thread)? {
+            return Ok(false);
+        }
+        // Those that were queued earlier may have kept others alive. Those that the queue had no room for may refer to
+        // all the rest. Since a finaliser can register its object again, the rounds last only while those get fewer.
+        let mut left_out = usize::MAX;
+        loop {
+            thread.collect(true);
+            let before = std::mem::replace(&mut left_out, thread.vm.heap.unqueued_count());
+            if !self.wait_while_shrinking(thread)? || left_out == 0 || left_out >= before {
+                return Ok(true);
+            }
+        }
+    }
+
+    /// Waits for the queue to empty, but only while it shrinks: a finaliser may be waiting for the caller. Says whether
+    /// any object has left it.
+    fn wait_while_shrinking(&self, thread: &Thread) -> Result<bool> {
         const PATIENCE: Duration = Duration::from_millis(500);
         let heap = &thread.vm.heap;
         let at_first = heap.statistics().last_blocking.finalizable;

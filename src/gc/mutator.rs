@@ -370,6 +370,17 @@ impl Mutator {
         }
     }
 
+    /// Runs `work`, during which the thread's stack keeps no object. The thread must be running.
+    ///
+    /// # Safety
+    /// `work` uses no object, and none that the thread holds is used again.
+    pub unsafe fn without_stack<R>(&self, work: impl FnOnce() -> R) -> R {
+        assert!(self.member.is_running());
+        let top = self.member.stack_top.swap(0, Relaxed);
+        let _restore = OnExit(|| self.member.stack_top.store(top, Relaxed));
+        work()
+    }
+
     /// Undoes [`Mutator::idle`].
     ///
     /// # Safety

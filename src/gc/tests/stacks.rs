@@ -96,3 +96,23 @@ fn objects_in_rust_locals_survive() {
         assert!(heap.statistics().minor_collections > 0);
     }
 }
+
+#[test]
+fn a_thread_that_rests_keeps_nothing_until_it_goes_on() {
+    let (heap, types) = (Arc::new(Heap::new(NORMAL).unwrap()), Types::new());
+    attached(&heap, |mutator, _| {
+        for rests in [true, false] {
+            let node = mutator.allocate(types.node, 0).unwrap();
+            let (watch, stale) = (heap.new_handle(HandleKind::Weak, Some(node)), [address(node)]);
+            std::hint::black_box(&stale);
+            if rests {
+                // SAFETY: the node is not used again.
+                unsafe { mutator.without_stack(|| mutator.collect(true)) };
+            } else {
+                mutator.collect(true);
+            }
+            std::hint::black_box(&stale);
+            assert_eq!(mutator.handle_target(watch).is_none(), rests);
+        }
+    });
+}

@@ -33,9 +33,9 @@ impl Job {
         method
     }
 
-    fn run(self, thread: &Thread) {
+    fn run(&self, thread: &Thread) {
         let vm = thread.vm;
-        match self {
+        match *self {
             Job::Hot(method) => _ = vm.bodies.hot_code_for(thread, method),
             Job::Copy(method) => _ = vm.tiers.specializer.copy(thread, method),
             Job::Continuation { quick, exact, from } => {
@@ -55,7 +55,8 @@ pub(super) struct Optimizer {
 
 #[derive(Default)]
 struct Jobs {
-    queue: VecDeque<Job>,
+    /// A copy of a job has unused bytes, with what the program's stack had there. They stay off this thread's stack.
+    queue: VecDeque<Box<Job>>,
     is_done: HashMap<Job, bool>,
 }
 
@@ -78,8 +79,8 @@ impl Optimizer {
         }
         jobs.is_done.insert(job, false);
         match job {
-            Job::Continuation { .. } => jobs.queue.push_front(job),
-            _ => jobs.queue.push_back(job),
+            Job::Continuation { .. } => jobs.queue.push_front(Box::new(job)),
+            _ => jobs.queue.push_back(Box::new(job)),
         }
         drop(jobs);
         self.has_work.notify_all();
@@ -87,12 +88,14 @@ impl Optimizer {
     }
 
     fn serve(&self, thread: &Thread) -> Result<()> {
-        while let Some(job) =
-            thread.wait(&self.has_work, Deadline::NEVER, || self.jobs.lock().queue.pop_front())?
-        {
+        let next = || self.jobs.lock().queue.pop_front();
+        // SAFETY: this is the body of the thread, and has no object.
+        while let Some(job) = unsafe { thread.wait_for_work(&self.has_work, Deadline::NEVER, next) }? {
             thread.safepoint()?;
             restraint::without_loading(|| job.run(thread));
-            self.jobs.lock().is_done.insert(job, true);
+            if let Some(is_done) = self.jobs.lock().is_done.get_mut(&*job) {
+                *is_done = true;
+            }
         }
         Ok(())
     }

@@ -8,7 +8,6 @@ use once_cell::sync::OnceCell;
 
 use crate::gc::Heap;
 use crate::loader::known;
-use crate::vm::threading::native_stack::scrub_stack;
 use crate::vm::{Deadline, Object, Result, Thread, Vm, WaitQueue, domain_events};
 
 #[derive(Default)]
@@ -103,15 +102,16 @@ impl Finalizer {
     fn run(&self, thread: &Thread) -> Result<()> {
         let heap = &thread.vm.heap;
         loop {
-            thread.wait(&self.has_work, Deadline::NEVER, || self.is_needed(heap).then_some(()))?;
+            // SAFETY: this is the body of the thread, and has no object.
+            unsafe {
+                thread.wait_for_work(&self.has_work, Deadline::NEVER, || self.is_needed(heap).then_some(()))
+            }?;
             self.is_busy.store(true, SeqCst);
             self.drain(thread)?;
             if let Some(chore) = self.chore.get() {
                 self.chore_done.store(heap.collections(), SeqCst);
                 chore(thread);
             }
-            // The frames of the wait would otherwise show what finalisers have left, for as long as it lasts.
-            scrub_stack::<512>();
             self.is_busy.store(false, SeqCst);
             self.is_idle.notify_all();
         }

@@ -92,6 +92,21 @@ impl Thread {
             || !matches!(self.poll_descriptors(&mut [pollfd { fd, events, revents: 0 }], deadline)?, Ok(0)))
     }
 
+    /// As [`Thread::wait`], for a thread of the runtime's own between two jobs. It may rest for good, so a stale word
+    /// in its frames must keep nothing.
+    ///
+    /// # Safety
+    /// The thread holds no object, and `attempt` uses none.
+    pub unsafe fn wait_for_work<T>(
+        &self,
+        queue: &WaitQueue,
+        deadline: Deadline,
+        attempt: impl FnMut() -> Option<T>,
+    ) -> Result<Option<T>> {
+        // SAFETY: the caller's promise.
+        unsafe { self.mutator.without_stack(|| self.wait(queue, deadline, attempt)) }
+    }
+
     /// As [`Thread::wait`], for a lock that another thread holds for a moment.
     pub fn wait_for_lock(&self, queue: &WaitQueue, mut try_lock: impl FnMut() -> bool) -> Result<()> {
         let _place = queue.join(self);

@@ -70,7 +70,9 @@ impl Watchdog {
             self.next_look.store(next, SeqCst);
             let pause = Duration::from_nanos(next.saturating_sub(now)).max(RESOLUTION);
             let deadline = if next == NEVER { Deadline::NEVER } else { Deadline::after(pause) };
-            thread.park_until(deadline, || self.is_woken.swap(false, SeqCst).then_some(()))?;
+            let rest = || thread.park_until(deadline, || self.is_woken.swap(false, SeqCst).then_some(()));
+            // SAFETY: this thread never has an object.
+            unsafe { thread.mutator.without_stack(rest) }?;
         }
     }
 }

@@ -146,8 +146,10 @@ fn work(thread: &Thread) -> Result<()> {
     let dispatch = thread.known(mono::_ThreadPoolWaitCallback::PerformWaitCallback)?;
     loop {
         make_pool_thread(thread)?;
-        if thread.park_until(Deadline::after(IDLE_LIFE), || pool.state.lock().take_request(record))?.is_none()
-        {
+        let rest =
+            || thread.park_until(Deadline::after(IDLE_LIFE), || pool.state.lock().take_request(record));
+        // SAFETY: this is the body of the thread, and has no object.
+        if unsafe { thread.mutator.without_stack(rest) }?.is_none() {
             let mut state = pool.state.lock();
             if state.take_request(record).is_none() {
                 state.idle.pop();
@@ -166,7 +168,8 @@ fn supervise(thread: &Thread) -> Result<()> {
     let pool = thread.vm.state::<Pool>();
     let has_requests = || pool.state.lock().requests > 0;
     loop {
-        thread.wait(&pool.is_behind, Deadline::NEVER, || has_requests().then_some(()))?;
+        // SAFETY: this thread never has an object.
+        unsafe { thread.wait_for_work(&pool.is_behind, Deadline::NEVER, || has_requests().then_some(())) }?;
         let mut last_progress = Instant::now();
         while has_requests() {
             thread.park_until(Deadline::after(TICK), || None::<()>)?;

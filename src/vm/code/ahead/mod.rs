@@ -99,9 +99,10 @@ impl Ahead {
                 thread.safepoint()?;
             }
             let has_work = || (!self.work.lock().ready.is_empty()).then_some(());
-            if self.work.lock().postponed.is_empty()
-                || thread.wait(&self.has_work, Deadline::after(PATIENCE), has_work)?.is_none()
-            {
+            // SAFETY: this is the body of the thread, and has no object.
+            let wait =
+                || unsafe { thread.wait_for_work(&self.has_work, Deadline::after(PATIENCE), has_work) };
+            if self.work.lock().postponed.is_empty() || wait()?.is_none() {
                 return Ok(());
             }
         }

@@ -126,7 +126,12 @@ const SUITES: &[Suite] = &[
     },
     Suite::mono("tests/cases/generics"),
     Suite::mono("tests/cases/library"),
-    Suite::mono("tests/cases/faults"),
+    // Many of these wait, or repeat a race for seconds.
+    Suite {
+        always: &[FEW],
+        swept: &[MORE, OTHER_PAIRS, COLLECTOR_STRESS, MOVING],
+        ..Suite::mono("tests/cases/faults")
+    },
     Suite::mono("tests/cases/programs"),
     Suite::mono("tests/cases/stress"),
     Suite { always: &[FEW], swept: &[MORE, MOVING], ..Suite::mono("tests/cases/collector") },

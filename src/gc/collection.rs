@@ -77,8 +77,8 @@ impl Collection<'_> {
             self.collect_young_and_advance(cause);
         }
         let Memory { space, policy, statistics, .. } = &mut *self.memory;
-        let stack_words = self.world.stacks().map(|(_, stack)| stack.len() / size_of::<usize>()).sum();
-        policy.end_pause(count, space.old_bytes(), stack_words);
+        let stack_bytes: usize = self.world.stacks().map(|(_, stack)| stack.len()).sum();
+        policy.end_pause(count, space.old_bytes(), stack_bytes / size_of::<usize>() + self.record.pinned);
         if stress.is_some_and(|stress| stress != HeapStress::Collect || self.record.is_full) {
             verifier::verify(space, self.roots, &self.handles);
         }

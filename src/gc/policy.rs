@@ -210,7 +210,7 @@ impl Policy {
         young.saturating_add(self.new_pressure).saturating_add(size) > self.nursery()
     }
 
-    /// Notes a pause, which is that after `collections` others and has left `old`.
+    /// Notes a pause, which is that after `collections` others and has left `old`. A pinned object counts as a word of a stack.
     pub fn end_pause(&mut self, collections: u64, old: usize, stack_words: usize) {
         self.new_pressure = 0;
         let rounds = (collections / STRESS_ROUND) as usize;
